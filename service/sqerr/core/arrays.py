@@ -1,0 +1,48 @@
+"""Array types, and scaling by powers of two, which is exact and keeps squares in range."""
+
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+EPSILON = sys.float_info.epsilon
+SMALLEST = sys.float_info.min
+# A few arrays of this many values fit in the processor's cache together.
+BLOCK = 16_384
+
+
+def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
+    for start in range(0, length, size):
+        yield slice(start, min(start + size, length))
+
+
+def exponent_of(magnitude: Any) -> Ints:
+    """The power of two that brings `magnitude` below 1. Its inverse is always finite."""
+    exponent: Ints = np.frexp(np.maximum(magnitude, SMALLEST))[1]
+    return exponent
+
+
+def unit_scaled(values: Floats) -> Floats:
+    """`values` times the power of two that puts the largest just below 1."""
+    scaled: Floats = values * np.ldexp(1.0, -exponent_of(np.abs(values).max()))
+    return scaled
+
+
+def norms(matrix: Floats) -> Floats:
+    """The length of each row, also where its squares would overflow."""
+    lengths: Floats = np.hypot.reduce(matrix, axis=-1, initial=0.0)
+    return lengths
+
+
+def representable(value: float, *, nonzero: bool) -> float:
+    """Refuse a figure that overflowed, or that underflowed although it is not zero."""
+    if not math.isfinite(value) or (nonzero and abs(value) < SMALLEST):
+        raise OverflowError("outside the range of float64")
+    return value

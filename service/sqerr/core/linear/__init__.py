@@ -1,0 +1,1 @@
+"""Least squares, and the fits that build on it."""

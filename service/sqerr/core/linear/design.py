@@ -1,0 +1,150 @@
+"""The working basis of a fit: columns shifted to their means and scaled by powers of two.
+
+Both steps are exact in double-double, so the fit is that of the caller's own numbers.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from sqerr.core import twofold
+from sqerr.core.arrays import SMALLEST, Floats, Ints, blocks, exponent_of, unit_scaled
+from sqerr.core.tree import reduce_as_tree
+from sqerr.core.twofold import Twofold
+
+
+@dataclass(frozen=True)
+class Shift:
+    """value = centre + 2**exponent · working value, for each column."""
+
+    centre: Floats
+    exponent: Ints
+
+    @classmethod
+    def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "Shift":
+        top, bottom = _down_columns(np.maximum, columns), _down_columns(np.minimum, columns)
+        centre = np.zeros(columns.shape[1])
+        if centred:
+            share = np.ones(len(columns)) if weights is None else weights
+            centre = np.clip((share / share.sum()) @ columns, bottom, top)
+        reach = np.maximum(top - centre, centre - bottom)
+        if not np.isfinite(reach).all():
+            raise OverflowError("outside the range of float64")
+        return cls(centre, exponent_of(np.where(reach > 0, reach, np.abs(centre) + (centre == 0))))
+
+    @property
+    def offset(self) -> Floats:
+        """The centre in working units."""
+        return np.ldexp(self.centre, -self.exponent)
+
+    def exact(self, columns: Floats) -> Twofold:
+        high, low = twofold.two_sum(columns, -self.centre)
+        shrink = np.ldexp(1.0, -self.exponent)
+        return high * shrink, low * shrink
+
+
+def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
+    # NumPy reduces a tall, narrow matrix slowly. Folding it makes the rows long.
+    fold = max(1, 1024 // columns.shape[1])
+    folded = len(columns) // fold * fold
+    rest = columns[folded:]
+    if folded:
+        partial = reduction.reduce(columns[:folded].reshape(-1, fold * columns.shape[1]))
+        rest = np.vstack([partial.reshape(fold, -1), rest])
+    result: Floats = reduction.reduce(rest)
+    return result
+
+
+def _triangle(block: Floats) -> Floats:
+    from scipy.linalg.lapack import dgeqrt
+
+    return np.triu(dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0][: block.shape[1]])
+
+
+class Design:
+    """The matrix [1, columns or powers, y] in working units, made a block at a time."""
+
+    def __init__(
+        self,
+        x: Floats,
+        y: Floats,
+        weights: Floats | None = None,
+        *,
+        intercept: bool = True,
+        degree: int = 1,
+    ) -> None:
+        self.x, self.y, self.intercept, self.degree = x, y, intercept, degree
+        self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
+        self.weight_exponent = 0 if weights is None else int(exponent_of(weights.max()))
+        self.x_shift = Shift.of(x, self.weights, centred=intercept or degree > 1)
+        self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
+        self.parameters = intercept + x.shape[1] * degree
+        # Without an intercept, a polynomial's basis is x · t**k, for x shifted to t.
+        self._factor = None if intercept or degree == 1 else Shift.of(x, None, centred=False)
+
+    def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
+        size = max(32_768 // (self.parameters + 1), 2 * self.parameters)
+        return blocks(len(self.y) if rows is None else rows, size)
+
+    def exact(self, x: Floats, y: Floats | None = None) -> Twofold:
+        """The working matrix of these rows. Without `y`, its last column is zero."""
+        high, low = np.zeros((2, self.parameters + 1, len(x))).transpose(0, 2, 1)
+        first = int(self.intercept)
+        high[:, :first] = 1.0
+        shifted = self.x_shift.exact(x)
+        power = self._factor.exact(x) if self._factor else shifted
+        for k in range(self.degree):
+            if k:
+                power = twofold.multiply(power, shifted)
+            columns = slice(first + k, first + k + x.shape[1])
+            high[:, columns], low[:, columns] = power
+        if y is not None:
+            high[:, -1:], low[:, -1:] = self.y_shift.exact(y[:, None])
+        return high, low
+
+    def rounded(self, rows: slice) -> Floats:
+        """The working matrix in float64, each row times the root of its weight."""
+        if self.degree != 1:
+            block = self.exact(self.x[rows], self.y[rows])[0]
+        else:
+            block = np.empty((rows.stop - rows.start, self.parameters + 1), order="F")
+            first = int(self.intercept)
+            block[:, :first] = 1.0
+            block[:, first:-1], block[:, -1] = self.x[rows], self.y[rows]
+            block[:, first:] -= np.append(self.x_shift.centre, self.y_shift.centre)
+            block[:, first:] *= np.ldexp(
+                1.0, -np.append(self.x_shift.exponent, self.y_shift.exponent)
+            )
+        if self.weights is not None:
+            block *= np.sqrt(self.weights[rows, None])
+        return block
+
+    def triangle(self) -> Floats:
+        """R of the QR factorisation of the whole working matrix, a block at a time."""
+        width = self.parameters + 1
+        # Combining as a tree keeps the rounding from growing with the number of blocks.
+        parts = (_triangle(self.rounded(rows)) for rows in self.row_blocks())
+        top = reduce_as_tree(parts, lambda a, b: _triangle(np.vstack([a, b])))
+        return np.vstack([top, np.zeros((width - len(top), width))])
+
+    def to_caller(self) -> tuple[Twofold, Ints]:
+        """(M, e): the caller's coefficients are M @ the working ones, times 2**e for each row.
+
+        The intercept comes first, and still lacks the centre of y.
+        """
+        size, unit = self.parameters, self.x_shift.exponent
+        high, low = np.eye(size), np.zeros((size, size))
+        if self.degree == 1:
+            if self.intercept:
+                high[0, 1:], unit = -self.x_shift.offset, np.append(0, unit)
+            return (high, low), self.y_shift.exponent - unit
+        power = np.ones(1), np.zeros(1)
+        for gap in range(1, size):
+            power = twofold.multiply(power, (-self.x_shift.offset, 0.0))
+            row = np.arange(size - gap)
+            binomials = np.array([float(math.comb(j + gap, gap)) for j in row])
+            high[row, row + gap], low[row, row + gap] = twofold.multiply(power, (binomials, 0.0))
+        unit = np.arange(size) * unit + (self._factor.exponent if self._factor else 0)
+        return (high, low), self.y_shift.exponent - unit

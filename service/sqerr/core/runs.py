@@ -1,0 +1,88 @@
+"""Rows arranged so that each group is one run. The cost never grows as rows × groups."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, Ints, blocks
+from sqerr.core.twofold import Twofold, round_to_grid, two_sum
+
+
+class Groups(NamedTuple):
+    """Each row's number in `names`. Every name has at least one row."""
+
+    codes: Ints
+    names: list[str | None]
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Consecutive, non-empty runs that cover `length` rows."""
+
+    starts: Ints
+    length: int
+
+    @classmethod
+    def whole(cls, length: int) -> "Runs":
+        return cls(np.zeros(min(length, 1), dtype=np.intp), length)
+
+    @classmethod
+    def equal(cls, count: int, size: int) -> "Runs":
+        return cls(np.arange(count) * size, count * size)
+
+    @classmethod
+    def of_sorted(cls, keys: Ints | Floats) -> "Runs":
+        is_first = np.ones(len(keys), dtype=bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        return cls(np.flatnonzero(is_first), len(keys))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts, append=self.length)
+
+    def spread(self, per_run: Any) -> Any:
+        """One value for each run, as something that broadcasts against the rows."""
+        return per_run if len(self) == 1 else np.repeat(per_run, self.sizes)
+
+    def sum(self, values: Any) -> Any:
+        # reduceat adds pairwise. bincount adds in sequence, and loses three digits on 1e6 rows.
+        return np.add.reduceat(values, self.starts)
+
+    def max(self, values: Any) -> Any:
+        return np.maximum.reduceat(values, self.starts)
+
+    def min(self, values: Any) -> Any:
+        return np.minimum.reduceat(values, self.starts)
+
+    def twofold_sum(self, values: Floats, low: Floats | None = None) -> Twofold:
+        """The sum of values of magnitude at most 1, in two parts."""
+        coarse = round_to_grid(values, 52 - self.length.bit_length())
+        rest = values - coarse
+        if low is not None:
+            rest += low
+        return two_sum(self.sum(coarse), self.sum(rest))
+
+    def in_blocks(self) -> Iterator[tuple[slice, "Runs", Ints]]:
+        """Each block's rows, its own runs, and the number of the run that each one continues."""
+        for rows in blocks(self.length):
+            after_first, end = self.starts.searchsorted([rows.start + 1, rows.stop])
+            starts = np.maximum(self.starts[after_first - 1 : end] - rows.start, 0)
+            yield rows, Runs(starts, rows.stop - rows.start), np.arange(after_first - 1, end)
+
+
+def group_rows(codes: Ints) -> tuple[Ints, Runs]:
+    """The stable order that brings equal codes together, and their runs in that order."""
+    # NumPy sorts integers of 16 bits or fewer by radix, in linear time.
+    narrow = codes.astype(np.min_scalar_type(int(codes.max(initial=0))), copy=False)
+    order = np.argsort(narrow, kind="stable")
+    return order, Runs.of_sorted(narrow[order])
+
+
+def take(values: Floats | None, rows: Ints | slice) -> Floats | None:
+    return None if values is None else values[rows]

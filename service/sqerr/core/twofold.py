@@ -1,0 +1,91 @@
+"""Double-double arithmetic: a value is the unevaluated sum of a high and a low float64.
+
+The sum is Knuth's and the product is Dekker's. Operands of a product must be below 2**996.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, exponent_of
+
+Twofold = tuple[Floats, Floats]
+_SPLITTER = 2.0**27 + 1
+
+
+def two_sum(a: Any, b: Any) -> Twofold:
+    """a + b, and what rounding lost."""
+    total = a + b
+    shifted = total - a
+    return total, (a - (total - shifted)) + (b - shifted)
+
+
+def _halves(a: Any) -> Twofold:
+    stretched = a * _SPLITTER
+    high = stretched - (stretched - a)
+    return high, a - high
+
+
+def two_product(a: Any, b: Any) -> Twofold:
+    """a · b, and what rounding lost."""
+    product = a * b
+    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+
+
+def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+    high, low = two_sum(a[0], b[0])
+    return two_sum(high, low + (a[1] + b[1]))
+
+
+def multiply(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+    high, low = two_product(a[0], b[0])
+    return two_sum(high, low + (a[0] * b[1] + a[1] * b[0]))
+
+
+def divide(a: Twofold, b: Twofold) -> Twofold:
+    quotient = a[0] / b[0]
+    product, lost = two_product(quotient, b[0])
+    return two_sum(quotient, ((a[0] - product) - lost + a[1] - quotient * b[1]) / b[0])
+
+
+def round_to_grid(values: Floats, bits: int) -> Floats:
+    """Round values of magnitude at most 1 to multiples of 2**-bits, so that they add exactly."""
+    pivot = 1.5 * 2.0 ** (52 - bits)
+    rounded: Floats = values + pivot
+    rounded -= pivot
+    return rounded
+
+
+def _layers(value: tuple[Floats, Any], axis: int, bits: int) -> tuple[Floats, ...]:
+    """A scale for each row or column, then the scaled value as two short layers and a rest."""
+    scale = np.ldexp(1.0, exponent_of(np.abs(value[0]).max(axis=axis, keepdims=True)))
+    rest = value[0] * (1 / scale)
+    first = round_to_grid(rest, bits)
+    rest -= first
+    second = round_to_grid(rest, 2 * bits)
+    rest -= second
+    rest += value[1] * (1 / scale)
+    return scale, first, second, rest
+
+
+def matmul(a: tuple[Floats, Any], b: tuple[Floats, Any]) -> Twofold:
+    """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry).
+
+    Ozaki's scheme: the leading layers have so few bits that BLAS multiplies them exactly.
+    """
+    bits = (52 - a[0].shape[1].bit_length()) // 2
+    a_scale, a1, a2, a3 = _layers(a, 1, bits)
+    b_scale, b1, b2, b3 = _layers(b, 0, bits)
+    high, low = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
+    high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
+    scale = a_scale * b_scale
+    return high * scale, low * scale
+
+
+def matmul_termwise(a: Twofold, b: Twofold) -> Twofold:
+    """a @ b to about 2**-104 of each entry's own terms. Slower: for small, badly scaled input."""
+    total: Twofold = (np.zeros(()), np.zeros(()))
+    for k in range(a[0].shape[1]):
+        total = add(total, multiply((a[0][:, k, None], a[1][:, k, None]), (b[0][k], b[1][k])))
+    return total

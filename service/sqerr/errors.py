@@ -1,0 +1,246 @@
+"""The exception tree, and the catalogue of problems. Neither knows an HTTP status."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from itertools import islice
+from typing import NamedTuple
+
+MAX_FAULTS = 20
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing that is wrong, and where. `line` counts from 1, and `row` from 0."""
+
+    pointer: str
+    detail: str
+    line: int | None = None
+    row: int | None = None
+    column: str | None = None
+    source: str | None = None
+
+    @property
+    def place(self) -> str:
+        """The place in the caller's file, or else the JSON pointer."""
+        parts = [
+            None if self.line is None else f"line {self.line}",
+            None if self.row is None else f"row {self.row}",
+            None if self.column is None else f"column {quoted(self.column)}",
+        ]
+        inside = ", ".join(filter(None, parts)) or self.pointer
+        return ", ".join(filter(None, [self.source, inside]))
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.detail}" if self.place else self.detail
+
+
+class SqerrError(Exception):
+    """Any failure. `code` names the problem, and `errors` lists the places."""
+
+    def __init__(self, code: str, errors: Sequence[Fault]) -> None:
+        super().__init__(code, errors)
+        self.code, self.errors = code, list(errors)
+
+    def __str__(self) -> str:
+        return str(self.errors[0])
+
+
+class UnreadableError(SqerrError):
+    """The body or file is malformed or cut short."""
+
+
+class UnauthorizedError(SqerrError):
+    """The token is wrong or absent."""
+
+
+class LimitError(SqerrError):
+    """The input is past a stated limit."""
+
+
+class UnsupportedMediaError(SqerrError):
+    """The format or encoding is unknown."""
+
+
+class InvalidInputError(SqerrError):
+    """The input is readable, but unusable."""
+
+
+class BusyError(SqerrError):
+    """The service has no room for the request now."""
+
+
+class ServiceError(SqerrError):
+    """The service could not be reached, or failed."""
+
+
+class Problem(NamedTuple):
+    kind: type[SqerrError]
+    title: str
+    cause: str
+    cure: str
+
+
+PROBLEMS = {
+    "unreadable-body": Problem(
+        UnreadableError,
+        "The body cannot be read",
+        "The body is malformed, was cut short, or is not in the format or encoding it declares.",
+        "Send it whole, with the right Content-Type. In JSON, write null in place of NaN.",
+    ),
+    "unauthorized": Problem(
+        UnauthorizedError,
+        "The token is wrong or absent",
+        "This service was started with a token.",
+        "Send the header Authorization: Bearer TOKEN.",
+    ),
+    "too-large": Problem(
+        LimitError,
+        "The request is over a limit",
+        "The body, the values in it, or the work it asks for is past a stated limit.",
+        "Send less. To evaluate any number of rows, send parts to summarize, then merge them.",
+    ),
+    "unsupported-media-type": Problem(
+        UnsupportedMediaError,
+        "The format is not supported",
+        "The Content-Type, its charset or the Content-Encoding is unknown to this operation.",
+        "Use a media type that /openapi.yaml lists, either plain or under gzip.",
+    ),
+    "invalid-value": Problem(
+        InvalidInputError,
+        "A value is not valid",
+        "A field is absent, has the wrong type, or is outside its range.",
+        "Correct the value at each pointer. Numbers are finite, and are not in quotes.",
+    ),
+    "unknown-field": Problem(
+        InvalidInputError,
+        "A field is unknown",
+        "The request has a field that this operation lacks. Ignoring it could hide a typing error.",
+        "Correct its name or remove it.",
+    ),
+    "shape-mismatch": Problem(
+        InvalidInputError,
+        "The arrays do not line up",
+        "Fields differ in their number of rows or columns, or a matrix is ragged.",
+        "Give every field one row for each observation. Nothing is broadcast.",
+    ),
+    "missing-value": Problem(
+        InvalidInputError,
+        "A value is missing",
+        "A numeric field or a cluster holds null, NaN, NA or an empty cell.",
+        'Fill it in, or set missing to "drop" to leave such rows out and count them.',
+    ),
+    "no-rows": Problem(
+        InvalidInputError,
+        "No row is usable",
+        "The data is empty, every row was dropped, or every weight is zero.",
+        "Send at least one complete row of positive weight.",
+    ),
+    "out-of-domain": Problem(
+        InvalidInputError,
+        "A value is outside its domain",
+        "A weight is negative, a spread is not positive, or a probability is not between 0 and 1.",
+        "Correct the value at each pointer.",
+    ),
+    "conflicting-fields": Problem(
+        InvalidInputError,
+        "The fields do not go together",
+        "Two fields exclude each other, or an option needs a field that is absent.",
+        "Remove one of them, or add the field that is needed.",
+    ),
+    "overflow": Problem(
+        InvalidInputError,
+        "A result is outside the range of float64",
+        "A figure would be above 1.8e308, or below 2.2e-308 without being zero.",
+        "Rescale the data or the weights.",
+    ),
+    "unknown-column": Problem(
+        InvalidInputError,
+        "A column is not in the table",
+        "A field names a column that the table lacks. A required field defaults to its own name.",
+        "Name one of the table's columns, as in ?y_true=price.",
+    ),
+    "ambiguous-table": Problem(
+        InvalidInputError,
+        "The table can be read in more than one way",
+        "It has an unclear decimal mark, a totals row, two columns of one name, or a ragged row.",
+        "Correct the line, or set decimal, delimiter or totals.",
+    ),
+    "invalid-summary": Problem(
+        InvalidInputError,
+        "A summary cannot be merged",
+        "It has an unknown format or impossible contents, or was made from other fields.",
+        "Pass summaries unchanged, all made by summarize from the same fields.",
+    ),
+    "busy": Problem(
+        BusyError,
+        "The service is busy",
+        "The requests in flight hold as many bytes as a worker accepts.",
+        "Retry after the number of seconds in Retry-After.",
+    ),
+    "not-found": Problem(
+        ServiceError,
+        "There is nothing at this path",
+        "The path is not one that the service has.",
+        "See /docs for the operations.",
+    ),
+    "method-not-allowed": Problem(
+        ServiceError,
+        "The method is not allowed here",
+        "Operations take POST, and everything else takes GET.",
+        "Use a method from the Allow header.",
+    ),
+    "service-failure": Problem(
+        ServiceError,
+        "The service failed",
+        "The fault is in the service or the way to it, not in the request.",
+        "Give the operator the X-Request-ID of the response.",
+    ),
+}
+
+
+def problem(code: str, detail: str, pointer: str = "") -> SqerrError:
+    return problems(code, [Fault(pointer, detail)])
+
+
+def problems(code: str, faults: Iterable[Fault]) -> SqerrError:
+    kind = PROBLEMS[code].kind if code in PROBLEMS else ServiceError
+    return kind(code, list(islice(faults, MAX_FAULTS)))
+
+
+@contextmanager
+def naming_source(name: str) -> Iterator[None]:
+    """Add a file's name to the faults that lie in it."""
+    try:
+        yield
+    except SqerrError as error:
+        if isinstance(error, ServiceError | BusyError | UnauthorizedError):
+            raise
+        named = (replace(fault, source=fault.source or name) for fault in error.errors)
+        raise problems(error.code, named) from None
+
+
+def pointer_to(*steps: object) -> str:
+    escaped = (clipped(str(step)).replace("~", "~0").replace("/", "~1") for step in steps)
+    return "".join(f"/{step}" for step in escaped)
+
+
+def clipped(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def quoted(text: str) -> str:
+    """A caller's text for a message: short, and with control characters spelled out."""
+    return repr(clipped(text))
+
+
+def listed(names: Sequence[str], limit: int = 25) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(quoted(clipped(name, 40)) for name in names[:limit]) + more
+
+
+def unknown_field(name: str, known: Sequence[str]) -> SqerrError:
+    nearest = get_close_matches(clipped(name).lower(), known, n=1, cutoff=0)[0]
+    detail = f"unknown field. Did you mean {nearest}? The fields are {', '.join(known)}."
+    return problem("unknown-field", detail, pointer_to(name))
