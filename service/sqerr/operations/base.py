@@ -1,0 +1,58 @@
+"""What every operation has. Routes, the OpenAPI document and commands are loops over these."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from inspect import cleandoc
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from sqerr.errors import problem
+from sqerr.schema.limits import MAX_VALUES
+from sqerr.schema.models import Request, Result
+
+RequestT = TypeVar("RequestT", bound=Request)
+Answer = TypeVar("Answer")
+ResultT = TypeVar("ResultT", bound=Result)
+
+
+@dataclass(frozen=True)
+class Operation(Generic[RequestT, ResultT]):
+    name: str
+    request: type[RequestT]
+    result: type[ResultT]
+    compute: Callable[[RequestT], ResultT]  # its docstring is the operation's documentation
+    example: Mapping[str, Any]
+    command_example: str
+    max_values: int = MAX_VALUES  # over HTTP
+    is_instant: bool = False  # a small body means little work, whatever the options
+
+    @property
+    def summary(self) -> str:
+        return cleandoc(self.compute.__doc__ or "").partition("\n\n")[0]
+
+    @property
+    def description(self) -> str:
+        return cleandoc(self.compute.__doc__ or "").partition("\n\n")[2]
+
+    @property
+    def takes_tables(self) -> bool:
+        return bool(self.request.data_fields())
+
+    def run(self, request: RequestT) -> ResultT:
+        return refusing_overflow(self.compute, request)
+
+
+def refusing_overflow(compute: Callable[..., Answer], *arguments: Any) -> Answer:
+    """Infinities may arise on the way. No result model accepts one."""
+    try:
+        with np.errstate(all="ignore"):
+            return compute(*arguments)
+    except ValidationError as error:
+        if any(item["type"] != "finite_number" for item in error.errors()):
+            raise
+    except OverflowError:
+        pass
+    detail = "a result would overflow or underflow float64. Rescale the data or the weights."
+    raise problem("overflow", detail)

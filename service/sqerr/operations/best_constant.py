@@ -1,0 +1,109 @@
+import numpy as np
+from pydantic import Field
+
+from sqerr.core import constants, moments
+from sqerr.core.arrays import representable
+from sqerr.operations.base import Operation
+from sqerr.schema.fields import LabelColumn, OtherVector, Vector
+from sqerr.schema.limits import check_limit
+from sqerr.schema.models import Missing, Part, Request, Result, missing_field, weights_field
+from sqerr.schema.rows import usable_rows
+
+MAX_GROUPS = 100_000
+
+
+class BestConstantRequest(Request):
+    y_true: Vector = Field(description="The observed values.")
+    group: LabelColumn | None = Field(None, description="Asks for the best constant of each group.")
+    sample_weight: Vector | None = weights_field()
+    candidates: OtherVector | None = Field(None, description="Constants to compare with the best.")
+    missing: Missing = missing_field()
+
+    def check_service_limits(self) -> None:
+        if self.group is not None:
+            check_limit(self.group.distinct, MAX_GROUPS, "groups", "Use coarser ones.", "/group")
+        if self.candidates is not None:
+            check_limit(len(self.candidates), MAX_GROUPS, "constants", "Try fewer.", "/candidates")
+
+
+class Candidate(Part):
+    constant: float
+    mse: float
+    excess: float = Field(description="Its MSE above the least: (constant − mean)².")
+    derivative: float = Field(description="The slope of the MSE there: 2 (constant − mean).")
+
+
+class Group(Part):
+    value: str | None = Field(description="The label. Blank labels are the group null.")
+    n: int
+    constant: float
+    mse: float
+
+
+class BestConstantResult(Result):
+    constant: float = Field(description="The mean, which has the least MSE.")
+    mse: float = Field(description="Its MSE, which is the variance.")
+    median: float = Field(description="The middle of the constants with the least MAE.")
+    median_mae: float
+    candidates: list[Candidate] | None
+    groups: list[Group] | None = Field(description="In order of first appearance.")
+    within_variance: float | None = Field(description="What no function of the group can remove.")
+    between_variance: float | None = Field(description="What the group means remove.")
+
+
+def best_constant(request: BestConstantRequest) -> BestConstantResult:
+    """The constant with the least squared error, overall and by group.
+
+    The mean is best, and its MSE is the variance:
+
+        mse(c) = variance + (c − mean)²
+
+    With `group`, each group's mean is the Bayes rule, and
+
+        mse = within_variance + between_variance
+    """
+    rows = usable_rows(request)
+    y, weights = rows.of(request.y_true), rows.of(request.sample_weight)
+    whole = moments.accumulate(y, weights)
+    variance = representable(float(whole.variance[0]), nonzero=bool(y.min() < y.max()))
+    median = constants.median(y, weights)
+
+    candidates = groups = rule = None
+    if request.candidates is not None:
+        gaps = (request.candidates - whole.mean) - whole.mean_low
+        candidates = [
+            Candidate(constant=constant, mse=variance + gap**2, excess=gap**2, derivative=2 * gap)
+            for constant, gap in zip(request.candidates.tolist(), gaps.tolist(), strict=True)
+        ]
+    if request.group is not None:
+        codes, names = request.group.groups(rows.kept)
+        rule = constants.bayes_rule(y, weights, codes)
+        figures = rule.groups.count.tolist(), rule.groups.mean, rule.groups.variance
+        groups = [
+            Group(value=name, n=n, constant=mean, mse=mse)
+            for name, n, mean, mse in zip(names, *figures, strict=True)
+        ]
+    return BestConstantResult(
+        constant=whole.mean[0],
+        mse=variance,
+        median=median,
+        median_mae=moments.mean(np.abs(y - median), weights),
+        candidates=candidates,
+        groups=groups,
+        within_variance=rule.within_variance if rule else None,
+        between_variance=rule.between_variance if rule else None,
+        n=rows.n,
+        dropped=rows.dropped,
+        notes=[],
+    )
+
+
+BEST_CONSTANT = Operation(
+    "best-constant",
+    BestConstantRequest,
+    BestConstantResult,
+    best_constant,
+    example={"y_true": [1, 3, 10, 14], "group": ["a", "a", "b", "b"], "candidates": [12]},
+    command_example="examples/visits.csv --y-true visits --group health",
+    max_values=8_000_000,
+)

@@ -1,0 +1,91 @@
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sqerr.core import likelihood, scores
+from sqerr.errors import problem
+from sqerr.operations.base import Operation
+from sqerr.schema.fields import NumberOrVector
+from sqerr.schema.models import Part, PredictionsRequest, Result, note
+from sqerr.schema.numbers import refuse_where
+from sqerr.schema.rows import usable_rows
+
+
+class GaussianNllRequest(PredictionsRequest):
+    sigma: NumberOrVector | None = Field(
+        None, description="The standard deviation: one number, or one for each row."
+    )
+    variance: NumberOrVector | None = Field(None, description="Or its square, likewise.")
+
+    @model_validator(mode="after")
+    def _one_positive_spread(self) -> Self:
+        if self.sigma is not None and self.variance is not None:
+            raise problem("conflicting-fields", "send sigma or variance, not both.", "/variance")
+        for name, spread in (("sigma", self.sigma), ("variance", self.variance)):
+            if spread is not None:
+                detail = f"{name} must be above 0. Leave it out to have it estimated."
+                refuse_where(np.asarray(spread <= 0), "out-of-domain", detail, f"/{name}")
+        return self
+
+
+class Coverage(Part):
+    level: float = Field(description="The probability of the central interval.")
+    observed: float | None = Field(description="The weighted share of rows inside it.")
+
+
+class GaussianNllResult(Result):
+    nll: float | None = Field(description="The weighted sum.")
+    mean_nll: float | None
+    sigma: float | None = Field(description="Null where it was given by row.")
+    mse: float
+    coverage: list[Coverage]
+
+
+def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
+    """The Gaussian negative log-likelihood, and the coverage of its intervals.
+
+    With no floor on the variance:
+
+        nll = Σ w (½ ln 2π + ln σ + e² / 2σ²)
+
+    With neither `sigma` nor `variance`, σ² is the maximum-likelihood value, the MSE.
+    """
+    rows = usable_rows(request)
+    y, p, weights = rows.of(request.y_true), rows.of(request.y_pred), rows.of(request.sample_weight)
+    figures = scores.score(y, p, weights)
+    sigma = rows.of(request.sigma)
+    if sigma is None:
+        variance = figures.mse if request.variance is None else rows.of(request.variance)
+        sigma = np.asarray(np.sqrt(variance))
+
+    found, notes = None, []
+    if sigma.all():
+        found = likelihood.gaussian(y - p, sigma, weights)
+    else:
+        message = "Every error is 0, so the likelihood has no maximum. Send sigma or variance."
+        notes.append(note("perfect-fit", "nll", message))
+    return GaussianNllResult(
+        nll=found.nll if found else None,
+        mean_nll=found.mean_nll if found else None,
+        sigma=None if sigma.ndim else float(sigma),
+        mse=figures.mse,
+        coverage=[
+            Coverage(level=level, observed=found.coverage[index] if found else None)
+            for index, level in enumerate(likelihood.COVERAGE_LEVELS)
+        ],
+        n=rows.n,
+        dropped=rows.dropped,
+        notes=notes,
+    )
+
+
+GAUSSIAN_NLL = Operation(
+    "gaussian-nll",
+    GaussianNllRequest,
+    GaussianNllResult,
+    gaussian_nll,
+    example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10], "sigma": 2},
+    command_example="examples/visits.csv --y-true visits --y-pred boosted --sigma 4",
+    max_values=12_000_000,
+)

@@ -1,0 +1,109 @@
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from sqerr.core import scores
+from sqerr.operations.base import Operation
+from sqerr.schema.fields import Matrix, Vector
+from sqerr.schema.limits import check_limit
+from sqerr.schema.models import (
+    Missing,
+    Note,
+    Part,
+    Request,
+    Result,
+    as_matrix,
+    check_same_columns,
+    missing_field,
+    note,
+    weights_field,
+)
+from sqerr.schema.rows import usable_rows
+
+MAX_OUTPUTS = 200_000
+
+
+class ScoreRequest(Request):
+    y_true: Matrix = Field(description="The observed values: a vector, or a column an output.")
+    y_pred: Matrix = Field(description="The predictions, in the same shape.")
+    sample_weight: Vector | None = weights_field()
+    data_range: float | None = Field(
+        None, gt=0, description="The span of possible values, such as 255. Asks for `psnr`."
+    )
+    missing: Missing = missing_field()
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        check_same_columns(self.y_true, self.y_pred)
+        return self
+
+    def check_service_limits(self) -> None:
+        cure = "To score all values as one output, send them as a vector."
+        check_limit(as_matrix(self.y_true).shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
+
+
+class Scores(Part):
+    mse: float = Field(description="The mean of e².")
+    rmse: float = Field(description="The root of `mse`.")
+    sse: float = Field(description="The weighted sum of e².")
+    mae: float = Field(description="The mean of |e|.")
+    max_error: float = Field(description="The largest |e|.")
+    mean_error: float = Field(description="The mean of e. Positive where predictions are too low.")
+    r2: float | None = Field(description="1 − mse / variance of `y_true`.")
+    psnr: float | None = Field(None, description="In decibels. Only with `data_range`.")
+
+
+class ScoreResult(Result, Scores):
+    outputs: list[Scores] | None = Field(description="The scores of each column of a matrix.")
+
+
+def constant_target(field: str) -> Note:
+    return note("constant-target", field, "R² is undefined where the target does not vary.")
+
+
+def score(request: ScoreRequest) -> ScoreResult:
+    """MSE, RMSE, MAE, R² and PSNR.
+
+    With e = y_true − y_pred and weights w:
+
+        mse = Σ w e² / Σ w
+        r2 = 1 − mse / variance(y_true)
+        psnr = 10 log₁₀(data_range² / mse)
+
+    For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
+    pooled `mse`, and `r2` is the mean over the columns.
+    """
+    rows, data_range = usable_rows(request), request.data_range
+    y_true, y_pred = rows.of(request.y_true), rows.of(request.y_pred)
+    weights = rows.of(request.sample_weight)
+
+    def psnr(figures: scores.Scores) -> float | None:
+        return None if data_range is None else scores.psnr(figures.mse, data_range)
+
+    columns: list[scores.Scores] = []
+    if y_true.size == rows.n:
+        whole = scores.score(y_true.reshape(-1), y_pred.reshape(-1), weights)
+    else:
+        whole, columns = scores.score_columns(y_true, y_pred, weights)
+    notes = [constant_target("r2")] if whole.r2 is None else []
+    if data_range is not None and any(not figures.mse for figures in (whole, *columns)):
+        notes.append(note("perfect-fit", "psnr", "PSNR is undefined where the MSE is 0."))
+    return ScoreResult(
+        **whole._asdict(),
+        psnr=psnr(whole),
+        outputs=[Scores(**column._asdict(), psnr=psnr(column)) for column in columns] or None,
+        n=rows.n,
+        dropped=rows.dropped,
+        notes=notes,
+    )
+
+
+SCORE = Operation(
+    "score",
+    ScoreRequest,
+    ScoreResult,
+    score,
+    example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10]},
+    command_example="examples/visits.csv --y-true visits --y-pred boosted",
+    is_instant=True,
+)

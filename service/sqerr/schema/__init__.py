@@ -1,0 +1,1 @@
+"""What all operations share: array types, base models, limits and JSON."""

@@ -1,0 +1,117 @@
+"""Field types. Each validates a whole array at once, and says how a reader should decode it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic_core import core_schema
+
+from sqerr.core.arrays import Floats
+from sqerr.errors import pointer_to, problem
+from sqerr.schema.labels import Labels
+from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.numbers import refuse_where, to_floats
+
+Kind = Literal["vector", "matrix", "number_or_vector", "labels", "segments"]
+
+
+def _list_of(items: Mapping[str, Any], **bounds: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, **bounds}
+
+
+@dataclass(frozen=True)
+class Data:
+    """Marks a field that holds an array. Those with `by_row` have one row for each observation."""
+
+    kind: Kind
+    by_row: bool = True
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> core_schema.CoreSchema:
+        return core_schema.with_info_plain_validator_function(self._validate)
+
+    def __get_pydantic_json_schema__(
+        self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        labels = _list_of({"type": ["string", "integer", "boolean", "null"]})
+        if self.kind == "labels":
+            return labels
+        if self.kind == "segments":
+            most = {"maxProperties": MAX_SEGMENT_COLUMNS}
+            return {"type": "object", "additionalProperties": labels, **most}
+        number = {"type": ["number", "null"] if self.by_row else "number"}
+        row = _list_of(number, minItems=1, **({} if self.kind == "matrix" else {"maxItems": 1}))
+        single = [{"type": "number"}] if self.kind == "number_or_vector" else []
+        return {"anyOf": [*single, _list_of(number), _list_of(row)]}
+
+    def _validate(self, value: Any, info: core_schema.ValidationInfo) -> Any:
+        pointer = f"/{info.field_name}"
+        if self.kind == "labels":
+            return Labels.of(value, pointer)
+        if self.kind == "segments":
+            return _segments(value, pointer)
+        array = to_floats(value, pointer)
+        if not array.ndim and self.kind != "number_or_vector":
+            raise problem("invalid-value", "expected a list of numbers, not one number.", pointer)
+        if array.ndim == 2 and array.shape[1] == 1 and self.kind != "matrix":
+            array = array[:, 0]
+        if array.ndim > (2 if self.kind == "matrix" else 1) or 0 in array.shape[1:]:
+            wanted = "a list of non-empty rows" if self.kind == "matrix" else "one number a row"
+            raise problem("shape-mismatch", f"has shape {array.shape}. Send {wanted}.", pointer)
+        refuse_where(np.isinf(array), "invalid-value", "infinite. Send finite numbers.", pointer)
+        if not (self.by_row and array.ndim):
+            refuse_where(np.isnan(array), "missing-value", "missing. Send a number.", pointer)
+        return array
+
+
+def _segments(value: Any, pointer: str) -> dict[str, Labels]:
+    if not hasattr(value, "items") or hasattr(value, "dtype"):
+        raise problem("invalid-value", 'expected names with labels: {"city": [...]}.', pointer)
+    columns = dict(value.items())
+    check_limit(len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer)
+    return {str(n): Labels.of(column, pointer + pointer_to(n)) for n, column in columns.items()}
+
+
+class _Output:
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> core_schema.CoreSchema:
+        as_lists = core_schema.plain_serializer_function_ser_schema(
+            np.ndarray.tolist, when_used="json"
+        )
+        return core_schema.no_info_plain_validator_function(self._validate, serialization=as_lists)
+
+    def __get_pydantic_json_schema__(
+        self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        vector = _list_of({"type": "number"})
+        return {"anyOf": [vector, _list_of(vector)]}
+
+    @staticmethod
+    def _validate(value: Any) -> Floats:
+        array = np.ascontiguousarray(value, dtype=np.float64)
+        if not np.isfinite(array).all():
+            raise OverflowError("outside the range of float64")
+        return array
+
+
+def _whole(value: Any) -> Any:
+    """JSON makes no difference between 3 and 3.0, and NumPy's integers are not Python's."""
+    is_whole = isinstance(value, np.integer) or (isinstance(value, float) and value.is_integer())
+    return int(value) if is_whole else value
+
+
+Vector = Annotated[Floats, Data("vector")]
+Matrix = Annotated[Floats, Data("matrix")]
+NumberOrVector = Annotated[Floats, Data("number_or_vector")]
+LabelColumn = Annotated[Labels, Data("labels")]
+LabelColumns = Annotated[dict[str, Labels], Data("segments")]
+OtherVector = Annotated[Floats, Data("vector", by_row=False)]
+OtherMatrix = Annotated[Floats, Data("matrix", by_row=False)]
+OutputArray = Annotated[Floats, _Output()]
+# Goes after a field's bounds, so that they still reach the JSON schema.
+WHOLE = BeforeValidator(_whole)
+Seed = Annotated[int, Field(ge=0, le=2**32 - 1, description="Seeds the random draws."), WHOLE]

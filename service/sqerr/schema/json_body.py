@@ -1,0 +1,135 @@
+"""A JSON body to the fields of a request, and a result to JSON."""
+
+import codecs
+import re
+from typing import Any
+
+import msgspec
+import orjson
+
+from sqerr.errors import SqerrError, pointer_to, problem, unknown_field
+from sqerr.schema.fields import Data
+from sqerr.schema.json_arrays import count_bytes, read_labels, read_numbers
+from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
+from sqerr.schema.models import Part, Request
+
+Bytes = bytes | bytearray
+_MAX_KEYS = 100
+_LONGEST_COPY = 2**20
+_KEY_OF_ARRAY = rb'[ \t\r\n]*+"(\w{1,40})"[ \t\r\n]*+:[ \t\r\n]*+\['
+_FIRST_ARRAY = re.compile(rb"[ \t\r\n]*+\{" + _KEY_OF_ARRAY)
+_NEXT_ARRAY = re.compile(rb"[ \t\r\n]*+," + _KEY_OF_ARRAY)
+_NOT_JSON = re.compile(rb"[\[,:]\s*+(NaN|-?Infinity|nan|-?inf)\s*+[,\]}]")
+_CLOSING = re.compile(rb"[ \t\r\n]*+\}[ \t\r\n]*+")
+
+
+class _Key:
+    """Hashed by identity, so that a repeated key is seen, not overwritten."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any]:
+    data_fields = model.data_fields()
+    fields: dict[str, Any] = {}
+    try:
+        for name, text in _members(body, data_fields):
+            if name not in data_fields and name not in model.model_fields:
+                raise unknown_field(name, list(model.model_fields))
+            if name in fields:
+                raise _repeated(f"/{name}")
+            fields[name] = _read_value(text, f"/{name}", data_fields.get(name), budget)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _malformed(body) from None
+    except RecursionError:
+        raise _too_deep("") from None
+    return fields
+
+
+def write_result(result: Part) -> bytes:
+    return orjson.dumps(result, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def _members(body: Bytes, data_fields: dict[str, Data]) -> list[tuple[str, memoryview]]:
+    """Each key of the body's object, with the text of its value."""
+    first = start = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
+    whole, members = memoryview(body), []
+    # A vector of numbers ends at the next bracket. Finding that spares it a parsing pass.
+    while match := (_NEXT_ARRAY if members else _FIRST_ARRAY).match(body, start):
+        name, end = match[1].decode(), body.find(b"]", match.end()) + 1
+        is_numeric = name in data_fields and data_fields[name].kind in ("vector", "matrix")
+        if not (end and is_numeric) or len(members) == len(data_fields):
+            break
+        if body.find(b"[", match.end(), end) >= 0 or body.find(b'"', match.end(), end) >= 0:
+            break
+        members.append((name, whole[match.end() - 1 : end]))
+        start = end
+    if not members or len(body) - start > _LONGEST_COPY:
+        return _object(whole[first:], "")
+    if _CLOSING.fullmatch(body, start):
+        return members
+    return members + _object(memoryview(b'{"":""' + whole[start:]), "")[1:]
+
+
+def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
+    keys: list[_Key] = []
+
+    def make_key(_: type, name: str) -> _Key:
+        keys.append(_Key(name))
+        check_limit(len(keys), _MAX_KEYS, "or more keys", "Send fewer.", pointer)
+        return keys[-1]
+
+    try:
+        members = msgspec.json.decode(text, type=dict[_Key, msgspec.Raw], dec_hook=make_key)
+    except msgspec.ValidationError:
+        msgspec.json.decode(text, type=msgspec.Raw)  # malformed comes before mistyped
+        raise problem("invalid-value", "expected a JSON object: {...}.", pointer) from None
+    return [(key.name, memoryview(raw)) for key, raw in members.items()]
+
+
+def _read_value(text: memoryview, pointer: str, data: Data | None, budget: Budget) -> Any:
+    if data and data.kind == "segments" and text[0] == ord("{"):
+        columns = {}
+        for name, labels in _object(text, pointer):
+            place = pointer + pointer_to(name)
+            if name in columns:
+                raise _repeated(place)
+            columns[name] = _read_value(labels, place, Data("labels"), budget)
+        return columns
+    if data and data.kind != "segments" and text[0] == ord("["):
+        return (read_labels if data.kind == "labels" else read_numbers)(text, pointer, budget)
+    if len(text) > 1024:
+        # Anything else becomes Python objects, at several times the cost of an array's values.
+        objects = count_bytes(text, b",") + 2 * (count_bytes(text, b"[") + count_bytes(text, b"{"))
+        budget.spend(8 * objects + len(text) // BYTES_PER_VALUE, pointer)
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.ValidationError:
+        raise problem("invalid-value", "a number is too large for float64.", pointer) from None
+
+
+def _repeated(pointer: str) -> SqerrError:
+    return problem("unreadable-body", "this key is in the object twice. Send it once.", pointer)
+
+
+def _too_deep(pointer: str) -> SqerrError:
+    detail = "the JSON is nested too deeply. Data is a list of numbers, or a list of rows."
+    return problem("unreadable-body", detail, pointer)
+
+
+def _malformed(body: Bytes) -> SqerrError:
+    """Parse the body whole, so that the position counts from its start."""
+    cause = "it is not UTF-8. Name its encoding with charset or --encoding"
+    try:
+        skipped = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
+        msgspec.json.decode(memoryview(body)[skipped:], type=msgspec.Raw)
+    except RecursionError:
+        return _too_deep("")
+    except msgspec.DecodeError as error:
+        if bare := _NOT_JSON.search(body):
+            word, at = bare[1].decode(), bare.start(1)
+            cause = f"{word} at byte {at} is not JSON. Send null for a missing value"
+        elif b"\0" not in body[:4]:
+            cause = f"{error}. Send one whole JSON object"
+    return problem("unreadable-body", f"cannot read the JSON: {cause}.")

@@ -1,0 +1,48 @@
+"""Limits on the size of a request. The service sets them; in process there are none."""
+
+import sys
+
+from sqerr.errors import problem
+
+MAX_VALUES = 24_000_000
+MAX_COLUMNS = 1_000
+MAX_SEGMENT_COLUMNS = 32
+# A label costs its offset and code, like one number, and its text on top.
+BYTES_PER_VALUE = 8
+
+
+def check_limit(amount: float, limit: float, what: str, cure: str, pointer: str = "") -> None:
+    if amount > limit:
+        detail = f"{amount:,.0f} {what} are over the limit of {limit:,.0f}. {cure}"
+        raise problem("too-large", detail, pointer)
+
+
+class Budget:
+    """Counts values as they are decoded, so that a small body cannot expand without bound."""
+
+    def __init__(self, values: int = sys.maxsize, inflated_bytes: int = sys.maxsize) -> None:
+        self.limit, self.inflated_bytes, self.spent = values, inflated_bytes, 0
+
+    @property
+    def is_limited(self) -> bool:
+        return self.limit < sys.maxsize
+
+    @property
+    def left(self) -> int:
+        return self.limit - self.spent
+
+    def expect(self, values: int, pointer: str = "") -> None:
+        if values > self.left:
+            detail = (
+                f"the request holds more than the {self.limit:,} values that this operation takes. "
+                "Send fewer rows, or run it in process. To evaluate, summarize parts and merge."
+            )
+            raise problem("too-large", detail, pointer)
+
+    def spend(self, values: int, pointer: str = "") -> None:
+        self.expect(values, pointer)
+        self.spent += values
+
+    def expect_inflated(self, size: int) -> None:
+        cure = "Write the file in smaller batches, or with fewer columns."
+        check_limit(size, self.inflated_bytes, "bytes after decompression", cure)

@@ -1,0 +1,135 @@
+"""The base of every request and every result."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from sqerr.core.arrays import Floats
+from sqerr.errors import Fault, SqerrError, pointer_to, problem, problems, unknown_field
+from sqerr.schema.fields import Data, Vector
+from sqerr.schema.labels import Labels
+
+Missing = Literal["refuse", "drop"]
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True
+    )
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            raise cls._explain(error) from None
+
+    @classmethod
+    @cache
+    def data_fields(cls) -> dict[str, Data]:
+        """The fields that hold arrays. All others are options."""
+        found = {}
+        for name, field in cls.model_fields.items():
+            optional = (getattr(part, "__metadata__", ()) for part in get_args(field.annotation))
+            for marker in [*field.metadata, *(item for items in optional for item in items)]:
+                if isinstance(marker, Data):
+                    found[name] = marker
+        return found
+
+    def row_fields(self) -> Iterator[tuple[str, Floats | Labels]]:
+        """The pointer and the array of each given field that has a row for each observation."""
+        for name, data in self.data_fields().items():
+            value = getattr(self, name)
+            if value is None or not data.by_row:
+                continue
+            if isinstance(value, dict):
+                yield from ((pointer_to(name, key), labels) for key, labels in value.items())
+            elif isinstance(value, Labels) or value.ndim:
+                yield f"/{name}", value
+
+    def check_service_limits(self) -> None:
+        """Refuse what would take a shared worker too much memory or time."""
+
+    @model_validator(mode="after")
+    def _rows_line_up(self) -> Self:
+        fields = list(self.row_fields())
+        for pointer, array in fields[1:]:
+            if len(array) != len(fields[0][1]):
+                detail = (
+                    f"has {len(array):,} rows, but {fields[0][0][1:]} has {len(fields[0][1]):,}. "
+                    "Send one row for each observation in every field."
+                )
+                raise problem("shape-mismatch", detail, pointer)
+        return self
+
+    @classmethod
+    def _explain(cls, error: ValidationError) -> SqerrError:
+        faults = []
+        for item in error.errors(include_url=False, include_input=False):
+            if item["type"] == "extra_forbidden" and len(item["loc"]) == 1:
+                return unknown_field(str(item["loc"][0]), list(cls.model_fields))
+            detail = item["msg"].replace("Input should", "should", 1)
+            if item["type"] == "missing":
+                detail = "this field is required. Add it"
+            faults.append(Fault(pointer_to(*item["loc"]), f"{detail}."))
+        return problems("invalid-value", faults)
+
+
+def weights_field(note: str = "") -> Any:
+    description = f"Not negative, and not all zero. A row of weight 0 counts for nothing. {note}"
+    return Field(None, description=description.strip())
+
+
+def missing_field() -> Any:
+    description = "What a missing value does: `refuse` the request, or `drop` its row and count it."
+    return Field("refuse", description=description)
+
+
+class PredictionsRequest(Request):
+    """One observed and one predicted value for each row."""
+
+    y_true: Vector = Field(description="The observed values.")
+    y_pred: Vector = Field(description="The predictions.")
+    sample_weight: Vector | None = weights_field()
+    missing: Missing = missing_field()
+
+
+def as_matrix(array: Floats) -> Floats:
+    return array[:, np.newaxis] if array.ndim == 1 else array
+
+
+def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
+    if as_matrix(y_true).shape != as_matrix(y_pred).shape:
+        raise unlike_shapes(y_true, y_pred)
+
+
+def unlike_shapes(y_true: Floats, y_pred: Floats) -> SqerrError:
+    detail = f"has shape {y_pred.shape}, but y_true has {y_true.shape}. Nothing is broadcast."
+    return problem("shape-mismatch", detail, "/y_pred")
+
+
+class Part(BaseModel):
+    """Any object in an answer. None of its numbers is ever NaN or infinite."""
+
+    model_config = ConfigDict(
+        allow_inf_nan=False, defer_build=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Note(Part):
+    code: str = Field(description="A stable name for the kind of note.")
+    field: str | None = Field(description="The field of the answer that it concerns.")
+    message: str
+
+
+def note(code: str, field: str | None, message: str) -> Note:
+    return Note(code=code, field=field, message=message)
+
+
+class Result(Part):
+    n: int = Field(description="The rows used: complete, and of positive weight.")
+    dropped: int = Field(description="The rows left out for a missing value.")
+    notes: list[Note] = Field(description="Why a figure is null, or how to read it.")
