@@ -1,0 +1,72 @@
+"""Cells to numbers, in a file whose decimal mark may be a point or a comma."""
+
+import math
+import re
+from collections.abc import Iterable
+
+MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None"]
+OTHER_MARK = {".": ",", ",": "."}
+
+_MISSING = frozenset(MISSING)
+_SPACES = " \u00a0\u2009\u202f'’"
+_EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def _plain(mark: str) -> re.Pattern[str]:
+    return re.compile(rf"[-+]?(?:[0-9]++(?:[{mark}][0-9]*+)?|[{mark}][0-9]++)(?:[eE][-+]?[0-9]++)?")
+
+
+def _grouped(mark: str) -> re.Pattern[str]:
+    # Groups of three, or India's groups of two before the last three.
+    groups = rf"([{OTHER_MARK[mark]}{_SPACES}])(?:(?:[0-9]{{3}}\1)*|(?:[0-9]{{2}}\1)+)[0-9]{{3}}"
+    return re.compile(rf"[-+]?[1-9][0-9]{{0,2}}{groups}(?:[{mark}][0-9]*+)?")
+
+
+_PLAIN = {mark: _plain(mark) for mark in OTHER_MARK}
+_GROUPED = {mark: _grouped(mark) for mark in OTHER_MARK}
+
+
+def tidy(cell: str) -> str:
+    return cell.strip().replace("−", "-")
+
+
+def reads_either_way(cell: str) -> bool:
+    """3,125 is three and an eighth, or three thousand and more."""
+    return bool(_EITHER_WAY.fullmatch(cell))
+
+
+def parse(cell: str, mark: str) -> float | None:
+    """A tidy cell's number under this decimal mark: NaN if missing, None if it is no number."""
+    if _PLAIN[mark].fullmatch(cell):
+        return float(cell.replace(",", "."))
+    if cell in _MISSING:
+        return math.nan
+    if grouped := _GROUPED[mark].fullmatch(cell):
+        return float(cell.replace(grouped[1], "").replace(",", "."))
+    return None
+
+
+def proves_thousands(cell: str, mark: str) -> bool:
+    """Whether the cell uses the other mark for thousands beyond doubt, as 1,203.5 does."""
+    is_grouped = OTHER_MARK[mark] in cell and _GROUPED[mark].fullmatch(cell)
+    return bool(is_grouped) and not reads_either_way(cell)
+
+
+def evident_mark(cells: Iterable[str], delimiter: str) -> str | None:
+    """The decimal mark of the first tidy cell that only one mark can read."""
+    has_points = False
+    for cell in cells:
+        if "." in cell or "," in cell:
+            readable = [mark for mark in OTHER_MARK if parse(cell, mark) is not None]
+            if len(readable) == 1:
+                return readable[0]
+            has_points |= "." in cell
+    # Where the point marks thousands, spreadsheets put semicolons between the cells.
+    return "." if has_points and delimiter != ";" else None
+
+
+def last_digit(cell: str, mark: str) -> float:
+    """The size of one unit in the last decimal place that a cell shows. 0 for a whole number."""
+    digits, _, exponent = cell.lower().partition("e")
+    decimals = len(digits.partition(mark)[2])
+    return float(f"{10.0 ** -min(decimals, 300):.300f}e{exponent or 0}") if decimals else 0.0

@@ -1,0 +1,275 @@
+"""Read CSV a chunk at a time.
+
+pyarrow reads each chunk first. Its answer stands only if every line became one row; otherwise the
+chunk is read again cell by cell, which finds what to skip and names the line of a fault.
+"""
+
+import csv
+import io
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from sqerr.core.arrays import Floats
+from sqerr.errors import Fault, SqerrError, problem, problems, quoted
+from sqerr.schema.limits import Budget
+from sqerr.tables import chunks
+from sqerr.tables.columns import float_pieces
+from sqerr.tables.csv import numbers
+from sqerr.tables.csv.layout import Layout, find_layout, is_skipped, read_records
+from sqerr.tables.csv.totals import RunningSums
+from sqerr.tables.query import TableQuery
+from sqerr.tables.source import SAVE_AS_CSV, Batch, Source, wrong_encoding
+
+_CAREFUL_CELLS = 2**18
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batch]:
+    with source.open_text() as stream:
+        pieces = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
+        head = next(pieces, b"")
+        if len(head) < chunks.CHUNK_BYTES // 2:
+            head += next(pieces, b"")
+        if head.startswith(_WORKBOOK_SIGNATURES):
+            raise problem("unsupported-media-type", SAVE_AS_CSV)
+        if b"\0" in head[:100]:
+            raise wrong_encoding(source.encoding)
+        usual = "\t" if source.format == "tsv" else ","
+        layout = find_layout(head, query.columns, query.dialect, usual)
+        reader = _Reader(layout, query, budget)
+        yield from reader.without_totals(chain([head[layout.header_bytes :]], pieces))
+
+
+class _Reader:
+    def __init__(self, layout: Layout, query: TableQuery, budget: Budget) -> None:
+        self.layout, self.query, self.budget = layout, query, budget
+        self.numeric = [index for index, c in enumerate(query.columns) if not c.is_label]
+        self.numeric_positions = [layout.positions[index] for index in self.numeric]
+        self.mark: str | None = query.dialect.decimal or self._evident_mark(layout.sample)
+        self.grouped_columns: set[int] = set()
+        self.line = layout.header_lines + 1  # the first line of the next chunk
+        self.last_cells: list[str] = []
+        self.unfinished = b""  # a record whose quoted cell goes on in the next chunk
+
+    def without_totals(self, pieces: Iterator[bytes]) -> Iterator[Batch]:
+        """All batches. One row is held back until it is known not to be the last."""
+        sums, held = RunningSums(self.numeric_positions), None
+        for batch in self._batches(pieces):
+            assert batch.lines is not None
+            above = Batch([column[:-1] for column in batch.columns], batch.lines[:-1])
+            for ready in filter(None, (held, above)):
+                sums.add([float_pieces(ready.columns[index]) for index in self.numeric])
+                yield ready
+            held = Batch([column[-1:] for column in batch.columns], batch.lines[-1:])
+        if held is None:
+            return
+        values = [float(np.concatenate(float_pieces(held.columns[i]))[0]) for i in self.numeric]
+        choice = self.query.dialect.totals
+        if choice == "keep" or not sums.are_in(
+            self.last_cells, values, self.layout, self.mark or "."
+        ):
+            yield held
+        elif choice == "refuse":
+            assert held.lines is not None
+            detail = (
+                'the last row seems to hold totals. Remove it, or set totals to "drop" or "keep".'
+            )
+            raise self._fault("ambiguous-table", detail, held.lines[0], self.numeric_positions[0])
+
+    def _batches(self, pieces: Iterator[bytes]) -> Iterator[Batch]:
+        for piece in filter(None, pieces):
+            chunk, self.unfinished = self.unfinished + piece, b""
+            lines = chunks.count_lines(chunk)
+            self.budget.expect(lines * len(self.query.columns) // 2)
+            if batch := self._read_quickly(chunk, lines):
+                self.line += lines
+                yield batch
+            else:
+                yield from self._read_carefully(chunk)
+        if self.unfinished:
+            raise self._broken_quote(self.line)
+
+    def _read_quickly(self, chunk: bytes, lines: int) -> Batch | None:
+        layout, wanted = self.layout, self.query.columns
+        # Until the decimal mark is known, only whole numbers are safe.
+        number = pa.float64() if self.mark else pa.int64()
+        kinds = [pa.string() if column.is_label else number for column in wanted]
+        names = [str(position) for position in layout.positions]
+        types = dict(zip(names, kinds, strict=True))
+        if layout.spare_cell:
+            types[str(len(layout.names) - 1)] = pa.null()
+        if [types[name] for name in names] != kinds or (not self.mark and _has_hex(chunk)):
+            return None
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.py_buffer(chunk),
+                pyarrow.csv.ReadOptions(
+                    column_names=[str(at) for at in range(len(layout.names))], block_size=2**19
+                ),
+                pyarrow.csv.ParseOptions(delimiter=layout.delimiter),
+                pyarrow.csv.ConvertOptions(
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=numbers.MISSING,
+                    decimal_point=self.mark or ".",
+                ),
+            )
+            if table.num_rows != lines:
+                return None
+            last_cells = next(read_records([_last_line(chunk).decode()], layout.delimiter))
+        except (pa.ArrowInvalid, csv.Error):
+            return None
+        columns = [table[name] for name in names]
+        if len(last_cells) != len(layout.names) or self._may_have_empty_rows(columns):
+            return None
+        if any(map(_kept_quotes, columns)):
+            return None
+        self.last_cells = last_cells
+        return Batch(_trimmed(columns), range(self.line, self.line + lines))
+
+    def _may_have_empty_rows(self, columns: list[Any]) -> bool:
+        numeric = [columns[index] for index in self.numeric]
+        if not all(column.null_count for column in numeric):
+            return False
+        return bool(np.logical_and.reduce([c.is_null().to_numpy() for c in numeric]).any())
+
+    def _read_carefully(self, chunk: bytes) -> Iterator[Batch]:
+        text = io.StringIO(chunk.decode(), newline="")
+        records = read_records(text, self.layout.delimiter)
+        width, first_line = len(self.layout.names), self.line
+        rows: list[list[str]] = []
+        lines: list[int] = []
+        while True:
+            start = text.tell()
+            try:
+                cells = next(records)
+            except StopIteration:
+                break
+            except csv.Error as error:
+                if "unexpected end of data" not in str(error):
+                    raise self._broken_quote(self.line) from None
+                text.seek(start)
+                self.unfinished = text.read().encode()
+                break
+            if is_skipped(cells, width):
+                self.budget.spend(1)
+            else:
+                rows.append(self._fitted(cells))
+                lines.append(self.line)
+            self.line = first_line + records.line_num
+            # With the mark unknown, more rows are more evidence.
+            if len(rows) * width >= _CAREFUL_CELLS * (1 if self.mark else 4):
+                yield self._convert(rows, lines)
+                rows, lines = [], []
+        if rows:
+            yield self._convert(rows, lines)
+
+    def _fitted(self, cells: list[str]) -> list[str]:
+        """The cells, if there are as many as the header has."""
+        names, spare = self.layout.names, self.layout.spare_cell
+        if spare and len(cells) == len(names) - 1:
+            return [*cells, ""]
+        if len(cells) == len(names) and not (spare and cells[-1].strip()):
+            return cells
+        cure = "Add the missing cells."
+        if len(cells) >= len(names):
+            cure = (
+                f"Put quotes around a cell that holds {self.layout.delimiter!r}, "
+                "or set delimiter and decimal."
+            )
+        detail = f"{len(cells)} cells, but the header has {len(names) - spare}. {cure}"
+        raise self._fault(
+            "ambiguous-table", detail, self.line, min(len(cells), len(names) - 1 - spare)
+        )
+
+    def _convert(self, rows: list[list[str]], lines: list[int]) -> Batch:
+        self.mark = self.mark or self._evident_mark(rows)
+        self.last_cells = rows[-1]
+        columns = []
+        for column, at in zip(self.query.columns, self.layout.positions, strict=True):
+            if column.is_label:
+                columns.append(pa.array([row[at] for row in rows], pa.string()))
+            else:
+                cells = [numbers.tidy(row[at]) for row in rows]
+                columns.append(pa.array(self._numbers(cells, lines, at)))
+        return Batch(
+            _trimmed([pa.chunked_array([column]) for column in columns]), array("q", lines)
+        )
+
+    def _numbers(self, cells: list[str], lines: list[int], at: int) -> Floats:
+        mark = self.mark or "."
+        suspect = [numbers.OTHER_MARK[mark]] if self.mark else list(numbers.OTHER_MARK)
+        if not self.query.dialect.decimal and any(sign in "".join(cells) for sign in suspect):
+            if any(numbers.proves_thousands(cell, mark) for cell in cells):
+                self.grouped_columns.add(at)
+            for cell, line in zip(cells, lines, strict=True):
+                is_suspect = at not in self.grouped_columns and any(s in cell for s in suspect)
+                if is_suspect and numbers.reads_either_way(cell):
+                    detail = (
+                        f"the mark in {quoted(cell)} may be a decimal mark or a thousands mark. "
+                        'Set decimal to "." or ",".'
+                    )
+                    raise self._fault("ambiguous-table", detail, line, at)
+        values = [numbers.parse(cell, mark) for cell in cells]
+        if None in values:
+            row = values.index(None)
+            cure = "Write a plain number, or leave the cell empty."
+            if numbers.parse(cells[row], numbers.OTHER_MARK[mark]) is not None:
+                cure = (
+                    f"The decimal mark is {mark!r} here. Use one mark throughout, or set decimal."
+                )
+            detail = f"{quoted(cells[row])} is not a number. {cure}"
+            raise self._fault("invalid-value", detail, lines[row], at)
+        return np.array(values, dtype=np.float64)
+
+    def _evident_mark(self, rows: Sequence[list[str]]) -> str | None:
+        cells = (numbers.tidy(row[at]) for row in rows for at in self.numeric_positions)
+        return numbers.evident_mark(cells, self.layout.delimiter)
+
+    def _broken_quote(self, line: int) -> SqerrError:
+        detail = (
+            "a quoted cell does not end at a delimiter, or is over 128 KB. "
+            'Close its quote, and write a quote inside it as "".'
+        )
+        return problems("ambiguous-table", [Fault("", detail, line=line)])
+
+    def _fault(self, code: str, detail: str, line: int, position: int) -> SqerrError:
+        wanted = zip(self.query.columns, self.layout.positions, strict=True)
+        pointer = next((f"/{column.field}" for column, at in wanted if at == position), "")
+        name = self.layout.names[position] or str(position + 1)
+        return problems(code, [Fault(pointer, detail, line=line, column=name)])
+
+
+def _last_line(chunk: bytes) -> bytes:
+    end = len(chunk) - (2 if chunk.endswith(b"\r\n") else chunk[-1:] in b"\r\n")
+    start = chunk.rfind(b"\n", 0, end) + 1
+    return chunk[max(start, chunk.rfind(b"\r", start, end) + 1) : end]
+
+
+def _has_hex(chunk: bytes) -> bool:
+    """pyarrow reads 0x1F as an integer."""
+    return any(letter in chunk and b"0" + letter in chunk for letter in (b"x", b"X"))
+
+
+def _kept_quotes(column: Any) -> bool:
+    """pyarrow keeps the quotes of `1, "a"` as part of the label."""
+    if not pa.types.is_string(column.type):
+        return False
+    return any(
+        b'"' in (piece.buffers()[2] or pa.py_buffer(b"")).to_pybytes() for piece in column.chunks
+    )
+
+
+def _trimmed(columns: list[Any]) -> list[Any]:
+    """Labels lose the spaces around them."""
+    if not any(pa.types.is_string(column.type) for column in columns):
+        return columns
+    from pyarrow.compute import utf8_trim_whitespace
+
+    return [utf8_trim_whitespace(c) if pa.types.is_string(c.type) else c for c in columns]

@@ -1,0 +1,74 @@
+"""Parquet: the named columns only, in batches, with labels kept as dictionaries."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sqerr.schema.limits import Budget
+from sqerr.tables.query import TableQuery, find_columns
+from sqerr.tables.source import Batch, Source
+
+_BATCH_VALUES = 2**19
+_BATCH_BYTES = 32 * 2**20
+
+
+def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batch]:
+    with source.open_seekable() as stream:
+        outline = pq.ParquetFile(stream)
+        metadata, schema = outline.metadata, outline.schema_arrow
+        names = [schema.names[at] for at in find_columns(query.columns, schema.names)]
+        groups = source.row_groups or range(metadata.num_row_groups)
+        budget.expect(sum(metadata.row_group(g).num_rows for g in groups) * len(names))
+        if any(schema.field(name).type.num_fields for name in names):
+            yield Batch(
+                [pa.array([], schema.field(name).type) for name in names]
+            )  # refused by type
+
+        leaves = [
+            at for at in range(metadata.num_columns) if outline.schema.column(at).path in names
+        ]
+        for group in groups:
+            stored = [metadata.row_group(group).column(at) for at in leaves]
+            budget.expect_inflated(sum(column.total_uncompressed_size for column in stored))
+            rows, as_dictionary = _plan(stored, schema, budget)
+            # Buffered, so that a huge row group is not read whole.
+            file = pq.ParquetFile(
+                stream,
+                metadata=metadata,
+                read_dictionary=as_dictionary,
+                buffer_size=2**20,
+                pre_buffer=False,
+            )
+            for batch in file.iter_batches(rows, [group], list(set(names)), use_threads=False):
+                batch.validate(full=True)
+                yield Batch([batch[name] for name in names])
+
+
+def row_group_sizes(source: Source) -> list[int]:
+    with source.open_seekable() as stream:
+        metadata = pq.ParquetFile(stream).metadata
+        return [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+
+
+def _plan(stored: list[Any], schema: Any, budget: Budget) -> tuple[int, list[str]]:
+    """The rows in a batch, and the columns to read as dictionaries.
+
+    One stored string can stand for any number of rows. A dictionary keeps it single. Where the
+    encoding allows none, batches shrink until the longest possible string fits in each row.
+    """
+    rows, as_dictionary = _BATCH_VALUES // len(stored) + 1, []
+    for column in stored:
+        longest = 0
+        if column.physical_type == "FIXED_LEN_BYTE_ARRAY":
+            longest = getattr(schema.field(column.path_in_schema).type, "bit_width", 0) // 8
+        elif "DELTA_BYTE_ARRAY" in column.encodings and budget.is_limited:
+            longest = column.total_uncompressed_size
+        elif column.physical_type == "BYTE_ARRAY" and column.has_dictionary_page:
+            # Over two bytes a row means mostly distinct values, which are cheaper as they are.
+            is_repetitive = column.total_uncompressed_size < 2 * column.num_values
+            if is_repetitive or budget.is_limited:
+                as_dictionary.append(column.path_in_schema)
+        rows = min(rows, _BATCH_BYTES // max(longest, 1) + 1)
+    return rows, as_dictionary
