@@ -1,0 +1,40 @@
+"""What can be refused from the headers alone, before any of the body is read."""
+
+import hmac
+from hashlib import sha256
+from typing import Any
+
+from sqerr.errors import SqerrError, problem
+from sqerr.web.settings import Settings
+
+Environ = dict[str, Any]
+HEALTH_PATHS = ("/health/live", "/health/ready")
+_PUBLIC_PATHS = {*HEALTH_PATHS, "/", "/docs", "/openapi.yaml", "/openapi.json"}
+
+
+def check_headers(environ: Environ, settings: Settings) -> None:
+    path = environ["PATH_INFO"]
+    is_public = path in _PUBLIC_PATHS or path.startswith("/docs/")
+    if settings.token and not is_public:
+        scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
+        # Digests have one length, so the time taken does not reveal the token's.
+        given = sha256(token.strip().encode("latin-1")).digest()
+        expected = sha256(settings.token.get_secret_value().strip().encode()).digest()
+        if not (hmac.compare_digest(given, expected) and token and scheme.lower() == "bearer"):
+            detail = "the token is wrong or absent. Send the header Authorization: Bearer TOKEN."
+            raise problem("unauthorized", detail)
+    if (declared_length(environ) or 0) > settings.max_body:
+        raise body_too_large(settings)
+
+
+def declared_length(environ: Environ) -> int | None:
+    length = environ.get("CONTENT_LENGTH", "")
+    return int(length[:30]) if length.isdecimal() else None
+
+
+def body_too_large(settings: Settings, when: str = "") -> SqerrError:
+    detail = (
+        f"the body is over the limit of {settings.max_body.human_readable()}{when}. "
+        "Send fewer rows at a time, or ask the operator to raise --max-body."
+    )
+    return problem("too-large", detail)

@@ -1,0 +1,59 @@
+"""Errors as RFC 9457 problem documents."""
+
+from dataclasses import replace
+from typing import Any
+
+import orjson
+from flask import Response
+
+from sqerr import errors
+from sqerr.errors import PROBLEMS, Fault, SqerrError, clipped
+
+MEDIA_TYPE = "application/problem+json"
+MAX_BYTES = 8000
+_BY_KIND = {
+    errors.UnreadableError: 400,
+    errors.UnauthorizedError: 401,
+    errors.LimitError: 413,
+    errors.UnsupportedMediaError: 415,
+    errors.InvalidInputError: 422,
+    errors.ServiceError: 500,
+    errors.BusyError: 503,
+}
+STATUSES = {code: _BY_KIND[known.kind] for code, known in PROBLEMS.items()}
+STATUSES |= {"not-found": 404, "method-not-allowed": 405}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+def problem_response(error: SqerrError) -> Response:
+    status = STATUSES[error.code]
+    document: dict[str, Any] = {
+        "type": f"/problems/{error.code}",
+        "title": PROBLEMS[error.code].title,
+        "status": status,
+        "detail": _printable(str(error)),
+        "errors": [_entry(fault) for fault in error.errors],
+    }
+    while len(body := orjson.dumps(document)) > MAX_BYTES:
+        document["errors"].pop()
+    return Response(body, status, _HEADERS.get(status), content_type=MEDIA_TYPE)
+
+
+def explanation(code: str) -> dict[str, Any]:
+    _, title, cause, cure = PROBLEMS[code]
+    described = {"title": title, "status": STATUSES[code], "cause": cause, "cure": cure}
+    return {"type": f"/problems/{code}", **described}
+
+
+def _entry(fault: Fault) -> dict[str, Any]:
+    if fault.column is not None:
+        fault = replace(fault, column=clipped(fault.column))
+    place = {name: getattr(fault, name) for name in ("line", "row", "column")}
+    place = {name: value for name, value in place.items() if value is not None}
+    detail = _printable(str(fault) if place else fault.detail)
+    return {"pointer": _printable(fault.pointer), "detail": detail, **place}
+
+
+def _printable(text: str) -> str:
+    # JSON spells a control character in six bytes, so this many always fit.
+    return clipped(text, 1200).encode(errors="replace").decode()

@@ -1,0 +1,77 @@
+"""What an operator can set. Each setting is also an environment variable."""
+
+import ipaddress
+import math
+import os
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ByteSize, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from sqerr.errors import problem, quoted
+
+PREFIX = "SQERR_"
+
+
+def cpu_quota(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """The processors that this process may use. os.cpu_count() ignores a container's quota."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # no such cgroup version, or a quota of "max"
+            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
+            if quota > 0:
+                return min(count or 1, math.ceil(quota / period))
+    return count or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    workers: int = Field(default_factory=cpu_quota, ge=1)
+    max_body: ByteSize = Field(ByteSize(256 * 2**20), ge=1)
+    max_in_flight: ByteSize = Field(ByteSize(96 * 2**20), ge=1)
+    body_timeout: float = Field(20, gt=0, le=3600)
+    token: SecretStr | None = None
+    allow_anonymous: bool = False
+
+    @classmethod
+    def for_serving(cls, **flags: Any) -> "Settings":
+        """Settings from flags and the environment, unless they are mistyped or unsafe."""
+        known = [PREFIX + name.upper() for name in cls.model_fields]
+        for name in os.environ:
+            if name.upper().startswith(PREFIX) and name.upper() not in known:
+                nearest = get_close_matches(name.upper(), known, n=1, cutoff=0)[0]
+                detail = (
+                    f"{quoted(name)} is not a setting. Did you mean {nearest}? Fix or unset it."
+                )
+                raise problem("unknown-field", detail)
+        try:
+            settings = cls(**{name: value for name, value in flags.items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            place = (
+                f"--{name.replace('_', '-')}"
+                if flags.get(name) is not None
+                else PREFIX + name.upper()
+            )
+            raise problem("invalid-value", f"{place}: {first['msg']}.") from None
+        if not (settings.is_loopback or settings.token or settings.allow_anonymous):
+            detail = (
+                f"other machines could reach {quoted(settings.host)}. Set SQERR_TOKEN, "
+                "or SQERR_ALLOW_ANONYMOUS=true to serve without one."
+            )
+            raise problem("invalid-value", detail)
+        return settings
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host.strip("[]")).is_loopback
+        except ValueError:
+            return self.host == "localhost"
