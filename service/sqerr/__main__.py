@@ -1,0 +1,3 @@
+from sqerr.cli import main
+
+main()

@@ -1,0 +1,86 @@
+"""A file and the flags, as the fields of a request."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqerr.cli.flags import flag
+from sqerr.errors import naming_source, problem
+from sqerr.schema.json_body import read_fields
+from sqerr.schema.limits import Budget
+from sqerr.schema.models import Request
+from sqerr.tables.query import Dialect, TableQuery
+from sqerr.tables.source import Format, Source
+
+Fields = tuple[dict[str, Any], AbstractContextManager[None]]
+_SIGNATURES: dict[bytes, Format] = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow"}
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Those that were given, as a query string would hold them."""
+
+    texts: dict[str, list[str]]
+    format: Format | None
+    encoding: str
+
+    @classmethod
+    def of(cls, model: type[Request], given: Mapping[str, Any]) -> "Flags":
+        names = [*model.model_fields, *Dialect.model_fields]
+        values = {name: given[name] for name in names if given.get(name) not in (None, ())}
+        texts = {n: list(v) if isinstance(v, tuple) else [str(v)] for n, v in values.items()}
+        return cls(texts, given.get("format"), given["encoding"])
+
+
+@contextmanager
+def opened(name: str, flags: Flags) -> Iterator[Source]:
+    """The file of this name. Standard input and pipes are copied, so as to be read twice."""
+    path = Path(name)
+    if name != "-" and (path.is_file() or path.is_dir() or not path.exists()):
+        with naming_source(name):
+            if not path.is_file():
+                raise problem("unreadable-body", "there is no such file. Check the path.")
+            source = Source.of_file(path, flags.format, flags.encoding)
+        yield source
+        return
+    with ExitStack() as stack:
+        copy = stack.enter_context(tempfile.NamedTemporaryFile(prefix="sqerr-"))
+        shutil.copyfileobj(
+            sys.stdin.buffer if name == "-" else stack.enter_context(path.open("rb")), copy
+        )
+        copy.seek(0)
+        is_gzipped = copy.read(2) == b"\x1f\x8b"
+        with Source(Path(copy.name), "csv", is_gzipped=is_gzipped).open_text() as stream:
+            kind = flags.format or _format_of(stream.read(2**16))
+        yield Source(Path(copy.name), kind, flags.encoding, is_gzipped)
+
+
+def read(source: Source, model: type[Request], flags: Flags) -> Fields:
+    """The fields, and a context that words an error in the file's own terms."""
+    query = TableQuery.parse(model, flags.texts)
+    if source.format != "json":
+        from sqerr.tables.table import read_table
+
+        table = read_table(source, query, Budget())
+        return table.fields, table.places.naming_faults()
+    if named := [column.field for column in query.columns if column.field in flags.texts]:
+        detail = f"{flag(named[0])} names a column, but a JSON request has none. Leave it out."
+        raise problem("conflicting-fields", f"{detail} For JSON Lines, use --format jsonl.")
+    with source.open_text() as stream:
+        return read_fields(stream.read(), model, Budget()) | query.options, nullcontext()
+
+
+def _format_of(head: bytes) -> Format:
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            return kind
+    first_line = head.removeprefix(b"\xef\xbb\xbf").strip().partition(b"\n")[0].strip()
+    if not first_line.startswith(b"{"):
+        return "csv"
+    has_more = b"\n" in head.strip()
+    return "jsonl" if first_line.endswith(b"}") and (has_more or b"[" not in head) else "json"
