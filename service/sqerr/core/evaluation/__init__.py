@@ -1,0 +1,1 @@
+"""The figures behind evaluate, in a form that merges."""

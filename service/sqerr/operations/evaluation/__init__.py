@@ -1,0 +1,1 @@
+"""What evaluate, summarize and merge share."""

@@ -1,0 +1,50 @@
+from typing import ClassVar
+
+from pydantic import Field
+
+from sqerr.operations.base import Operation
+from sqerr.operations.evaluation.requests import NO_LAGS, EvaluationData, WorstRows
+from sqerr.operations.evaluation.rows import UsedRows
+from sqerr.operations.evaluation.summary_format import StoredSummary, store
+from sqerr.schema.models import Result
+
+MAX_CLUSTER_SUMS = 100_000
+
+
+class SummarizeRequest(EvaluationData):
+    declined: ClassVar[dict[str, str]] = {"lags": NO_LAGS}
+
+    worst_rows: WorstRows = 10
+    source: str | None = Field(None, max_length=1000, description="The name of this shard.")
+
+    def check_service_limits(self) -> None:
+        self.check_size(MAX_CLUSTER_SUMS)
+
+
+class SummarizeResult(Result):
+    summary: StoredSummary
+
+
+def summarize(request: SummarizeRequest) -> SummarizeResult:
+    """Reduce a shard of rows to a small summary, to store or to merge.
+
+    The summary holds centred moments, for the whole and for each segment:
+
+        W = Σ w,  mean = Σ w x / W,  second = Σ w (x − mean)² / W
+
+    Its size depends on the segments and clusters, not on the rows. A shard with no usable row has
+    a summary too.
+    """
+    summary = UsedRows(request, allow_none=True).summary(request.worst_rows, request.source)
+    return SummarizeResult(summary=store(summary), n=summary.n, dropped=summary.dropped, notes=[])
+
+
+SUMMARIZE = Operation(
+    "summarize",
+    SummarizeRequest,
+    SummarizeResult,
+    summarize,
+    example={"y_true": [3, 5, 8, 4], "y_pred": [2, 5, 10, 5], "worst_rows": 1, "source": "monday"},
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted --json > part.json",
+    max_values=20_000_000,
+)

@@ -1,0 +1,115 @@
+"""Charts as SVG paths in a 100 × 100 box. All are binned or capped, so their size is bounded.
+
+Their text is set in HTML around the box, so it stays text, and keeps its size on a narrow screen.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, unit_scaled
+from sqerr.core.calibration import isotonic_fit
+from sqerr.core.evaluation.summary import Predictions
+from sqerr.report.axes import Axis
+
+_MOST_DOTS, _GRID, _SHADES, _BARS, _STEPS = 5000, 72, 6, 48, 400
+_DIAGONAL = "M0 100L100 0"
+
+
+class Mark(NamedTuple):
+    style: str
+    path: str
+    opacity: float = 1.0
+
+
+class Chart(NamedTuple):
+    title: str
+    caption: str
+    x_title: str
+    y_title: str
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+
+
+def charts_of(rows: Predictions) -> list[Chart]:
+    axis = Axis.covering(rows.y_true, rows.y_pred)
+    return [_scatter(rows, axis), _histogram(rows), _calibration(rows, axis)]
+
+
+def _scatter(rows: Predictions, axis: Axis) -> Chart:
+    x, y = axis.at(rows.y_true), 100 - axis.at(rows.y_pred)
+    is_inside = (x >= 0) & (x < 100) & (y >= 0) & (y < 100)
+    x, y, caption = x[is_inside], y[is_inside], "A perfect model lies on the diagonal."
+    if len(x) <= _MOST_DOTS:
+        # In layers, because dots in one path do not darken where they overlap.
+        dots = [f"M{a:.1f} {b:.1f}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True)]
+        opacity = 0.7 if len(x) < 300 else 0.25
+        marks = [Mark("dots", "".join(dots[layer::12]), opacity) for layer in range(12)]
+    else:
+        side = 100 / _GRID
+        cells = np.minimum(np.stack([x, y]) // side, _GRID - 1).astype(np.intp)
+        counts = np.bincount(cells[0] * _GRID + cells[1], minlength=_GRID**2).reshape(_GRID, _GRID)
+        shades, marks = np.ceil(np.log1p(counts) / np.log1p(counts.max()) * _SHADES), []
+        for shade in range(1, _SHADES + 1):
+            boxes = (_box(i * side, j * side, side, side) for i, j in np.argwhere(shades == shade))
+            marks.append(Mark("area", "".join(boxes), round(0.1 + 0.9 * (shade / _SHADES) ** 2, 2)))
+        caption += " Darker cells hold more rows."
+    caption += _beyond(len(is_inside) - len(x))
+    marks.append(Mark("guide", _DIAGONAL))
+    return Chart("Predicted against observed", caption, "Observed", "Predicted", axis, axis, marks)
+
+
+def _histogram(rows: Predictions) -> Chart:
+    errors = [rows.error, *([] if rows.baseline is None else [rows.y_true - rows.baseline])]
+    x, bars = (
+        Axis.covering(*errors, np.zeros(1)),
+        int(np.clip(2 * len(rows.error) ** 0.5, 8, _BARS)),
+    )
+    weights = None if rows.weights is None else unit_scaled(rows.weights)
+    total = len(rows.error) if weights is None else weights.sum()
+    shares = [
+        np.histogram(x.at(e), bars, (0, 100), weights=weights)[0] / total * 100 for e in errors
+    ]
+    y = Axis(0.0, 1.08 * max(float(np.max(shares)), 1.0))
+    edges, heights = np.linspace(0, 100, bars + 1), [y.at(share) for share in shares]
+    width = 100 / bars * 0.88
+    boxes = (_box(left, 100 - h, width, h) for left, h in zip(edges[:-1], heights[0], strict=True))
+    marks = [Mark("area", "".join(boxes), 0.75), Mark("guide", f"M{x.at(0.0):.2f} 0V100")]
+    caption = "To the right of 0, the prediction was too low."
+    if len(errors) > 1:
+        outline = "".join(
+            f"V{100 - h:.2f}H{right:.2f}" for h, right in zip(heights[1], edges[1:], strict=True)
+        )
+        marks.append(Mark("outline", f"M0 100{outline}V100"))
+        caption = f"Bars are the candidate, and the outline is the baseline. {caption}"
+    caption += _beyond(int(np.count_nonzero((rows.error < x.low) | (rows.error > x.high))))
+    return Chart("Errors", caption, "Observed − predicted", "Per cent of rows", x, y, marks)
+
+
+def _calibration(rows: Predictions, axis: Axis) -> Chart:
+    fit = isotonic_fit(rows.y_true, rows.y_pred, rows.weights)
+    ends = np.column_stack([fit.steps.starts, fit.steps.starts + fit.steps.sizes - 1]).ravel()
+    x, y = axis.clamped(fit.y_pred[ends]), 100 - axis.clamped(np.repeat(fit.levels.mean, 2))
+    points = _thinned(np.column_stack([x, y]))
+    curve = "M" + "L".join(f"{a:.2f} {b:.2f}" for a, b in points.tolist()) + "h0"
+    caption = (
+        "The mean observed value at each prediction (isotonic). A calibrated model follows the "
+        "diagonal, though chance alone makes steps around it."
+    )
+    marks = [Mark("guide", _DIAGONAL), Mark("curve", curve)]
+    return Chart("Calibration", caption, "Predicted", "Mean observed", axis, axis, marks)
+
+
+def _thinned(points: Floats) -> Floats:
+    """The points of a monotone curve that move it by a visible step."""
+    travelled = np.floor((points[:, 0] - points[:, 1]) * _STEPS / 100)
+    return np.asarray(points[np.diff(travelled, prepend=-np.inf) != 0])
+
+
+def _box(left: float, top: float, width: float, height: float) -> str:
+    return f"M{left:.2f} {top:.2f}h{width:.2f}v{height:.2f}h{-width:.2f}z"
+
+
+def _beyond(count: int) -> str:
+    return f" Rows beyond the axes: {count:,}." if count else ""
