@@ -17,15 +17,16 @@ Answer = TypeVar("Answer")
 ResultT = TypeVar("ResultT", bound=Result)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation(Generic[RequestT, ResultT]):
     name: str
     request: type[RequestT]
     result: type[ResultT]
     compute: Callable[[RequestT], ResultT]  # its docstring is the operation's documentation
-    example: Mapping[str, Any]
+    example: Mapping[str, Any] | Callable[[], Mapping[str, Any]]
     command_example: str
     max_values: int = MAX_VALUES  # over HTTP
+    has_report: bool = False
     is_instant: bool = False  # a small body means little work, whatever the options
 
     @property
@@ -35,6 +36,10 @@ class Operation(Generic[RequestT, ResultT]):
     @property
     def description(self) -> str:
         return cleandoc(self.compute.__doc__ or "").partition("\n\n")[2]
+
+    @property
+    def example_request(self) -> Mapping[str, Any]:
+        return self.example() if callable(self.example) else self.example
 
     @property
     def takes_tables(self) -> bool:

@@ -104,6 +104,6 @@ BEST_CONSTANT = Operation(
     BestConstantResult,
     best_constant,
     example={"y_true": [1, 3, 10, 14], "group": ["a", "a", "b", "b"], "candidates": [12]},
-    command_example="examples/visits.csv --y-true visits --group health",
+    command_example="examples/fertility.csv --y-true fertility --group level",
     max_values=8_000_000,
 )

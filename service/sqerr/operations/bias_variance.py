@@ -63,6 +63,6 @@ BIAS_VARIANCE = Operation(
     BiasVarianceResult,
     bias_variance,
     example={"y_true": [2, 6], "y_pred": [[2.5, 3.5, 1.5], [4, 7, 5.5]], "f_true": [3, 6]},
-    command_example="examples/visits.csv --y-true visits --y-pred boosted --y-pred linear",
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted --y-pred linear",
     max_values=12_000_000,
 )

@@ -85,6 +85,6 @@ DECOMPOSE = Operation(
     DecomposeResult,
     decompose,
     example={"y_true": [1, 3, 2, 6], "y_pred": [0, 2, 4, 5]},
-    command_example="examples/visits.csv --y-true visits --y-pred boosted",
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted",
     max_values=6_300_000,
 )

@@ -86,6 +86,6 @@ GAUSSIAN_NLL = Operation(
     GaussianNllResult,
     gaussian_nll,
     example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10], "sigma": 2},
-    command_example="examples/visits.csv --y-true visits --y-pred boosted --sigma 4",
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted --sigma 0.2",
     max_values=12_000_000,
 )

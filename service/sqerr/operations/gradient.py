@@ -100,7 +100,7 @@ GRADIENT = Operation(
     GradientResult,
     gradient,
     example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10], "hessian": True},
-    command_example="examples/visits.csv --y-true visits --y-pred boosted --loss huber",
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted --loss huber",
     max_values=6_300_000,
     is_instant=True,
 )

@@ -167,6 +167,6 @@ OLS = Operation(
     OlsResult,
     ols,
     example={"x": [1, 2, 3, 4, 5], "y": [1.3, 2, 3.1, 4.5, 7], "x_new": [6]},
-    command_example="examples/visits.csv --x disease --x limitation --y visits",
+    command_example="examples/fertility.csv --x earlier --x trend --y fertility",
     max_values=22_000_000,
 )

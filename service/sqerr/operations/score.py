@@ -104,6 +104,6 @@ SCORE = Operation(
     ScoreResult,
     score,
     example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10]},
-    command_example="examples/visits.csv --y-true visits --y-pred boosted",
+    command_example="examples/fertility.csv --y-true fertility --y-pred boosted",
     is_instant=True,
 )

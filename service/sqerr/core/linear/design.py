@@ -57,10 +57,12 @@ def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
     return result
 
 
-def _triangle(block: Floats) -> Floats:
+def triangle_of(block: Floats) -> Floats:
     from scipy.linalg.lapack import dgeqrt
 
-    return np.triu(dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0][: block.shape[1]])
+    return np.asarray(
+        np.triu(dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0][: block.shape[1]])
+    )
 
 
 class Design:
@@ -125,8 +127,8 @@ class Design:
         """R of the QR factorisation of the whole working matrix, a block at a time."""
         width = self.parameters + 1
         # Combining as a tree keeps the rounding from growing with the number of blocks.
-        parts = (_triangle(self.rounded(rows)) for rows in self.row_blocks())
-        top = reduce_as_tree(parts, lambda a, b: _triangle(np.vstack([a, b])))
+        parts = (triangle_of(self.rounded(rows)) for rows in self.row_blocks())
+        top = reduce_as_tree(parts, lambda a, b: triangle_of(np.vstack([a, b])))
         return np.vstack([top, np.zeros((width - len(top), width))])
 
     def to_caller(self) -> tuple[Twofold, Ints]:
@@ -140,7 +142,7 @@ class Design:
             if self.intercept:
                 high[0, 1:], unit = -self.x_shift.offset, np.append(0, unit)
             return (high, low), self.y_shift.exponent - unit
-        power = np.ones(1), np.zeros(1)
+        power: Twofold = np.ones(1), np.zeros(1)
         for gap in range(1, size):
             power = twofold.multiply(power, (-self.x_shift.offset, 0.0))
             row = np.arange(size - gap)

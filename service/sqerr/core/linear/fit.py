@@ -63,7 +63,7 @@ class Fit:
         if not self.degrees_of_freedom or self.rank < self.design.parameters:
             return None
         sigma = np.sqrt(self._solution.sse / self.degrees_of_freedom)
-        return np.ldexp(sigma * norms(self._covariance_root()), self._exponents)
+        return np.asarray(np.ldexp(sigma * norms(self._covariance_root()), self._exponents))
 
     @property
     def p_values(self) -> Floats | None:
@@ -72,12 +72,12 @@ class Fit:
         if self.standard_errors is None or self.is_exact:
             return None
         t = np.abs(self.parameters / self.standard_errors)
-        return 2 * stdtr(float(self.degrees_of_freedom), -t)
+        return np.asarray(2 * stdtr(float(self.degrees_of_freedom), -t))
 
     def inverse_gram_root(self) -> Floats:
         """S with S Sᵀ = (XᵀX)⁻¹ in the caller's units, for an unweighted fit of full rank."""
         exponents = self._exponents - self.design.y_shift.exponent
-        return np.ldexp(self._covariance_root(), exponents[:, None])
+        return np.asarray(np.ldexp(self._covariance_root(), exponents[:, None]))
 
     def predict(self, x: Floats) -> Floats:
         return self._fitted_minus(x, None)

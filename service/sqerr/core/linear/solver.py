@@ -11,7 +11,7 @@ import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, norms
-from sqerr.core.linear.design import Design
+from sqerr.core.linear.design import Design, triangle_of
 from sqerr.core.linear.rank import Rank, find_rank
 from sqerr.core.twofold import Twofold
 
@@ -43,7 +43,7 @@ def _solve_in_twofold(design: Design) -> Solution:
     rank = find_rank(design, triangle)
     kept, size = rank.kept, design.parameters
     transform, start = np.zeros((size, len(kept))), np.zeros(size)
-    transform[kept], start[kept] = _first_answer(np.linalg.qr(triangle[:, [*kept, size]], mode="r"))
+    transform[kept], start[kept] = _first_answer(triangle_of(triangle[:, [*kept, size]]))
 
     to_basis_and_residual = np.zeros((size + 1, len(kept) + 1))
     to_basis_and_residual[:size] = np.column_stack([transform, -start])
@@ -127,4 +127,4 @@ def _first_answer(triangle: Floats) -> tuple[Floats, Floats]:
 def _inverse(triangle: Floats) -> Floats:
     from scipy.linalg import solve_triangular
 
-    return solve_triangular(triangle, np.eye(len(triangle)))
+    return np.asarray(solve_triangular(triangle, np.eye(len(triangle))))

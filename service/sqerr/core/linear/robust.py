@@ -1,0 +1,151 @@
+"""Fits that a few wild points cannot drag away."""
+
+import math
+from statistics import NormalDist
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import EPSILON, SMALLEST, Bools, Floats, norms
+from sqerr.core.linear.design import Design
+from sqerr.core.linear.fit import Fit
+
+Method = Literal["huber", "theil_sen", "ransac"]
+HUBER_TUNING = 1.345
+OUTLIER_SCALES = 3.0
+MAX_ITERATIONS = 500
+_MAD_OF_NORMAL = NormalDist().inv_cdf(0.75)
+_RANSAC_ROWS, _RANSAC_TRIALS = 2000, (200, 2000)
+
+
+class RobustFit(NamedTuple):
+    parameters: Floats  # the intercept, then the coefficients
+    scale: float
+    is_outlier: Bools
+    is_settled: bool = True
+
+
+def judged(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
+    """Add the MAD scale and the outliers. A residual within its row's rounding counts as 0."""
+    sizes = np.abs(residuals)
+    rounding = np.abs(y) + np.abs(x) @ np.abs(parameters[1:]) + abs(parameters[0])
+    sizes[sizes <= 8 * EPSILON * (rounding + np.median(rounding))] = 0.0
+    scale = float(np.median(sizes)) / _MAD_OF_NORMAL
+    return RobustFit(parameters, scale, sizes > OUTLIER_SCALES * scale)
+
+
+def huber(x: Floats, y: Floats) -> RobustFit:
+    """Reweighted least squares, with the scale taken anew from each round's residuals."""
+    # Starting from clipped targets spares a wild one hundreds of rounds. The limit is the same.
+    centre = np.median(y)
+    reach = 1e3 * np.median(np.abs(y - centre))
+    start = Fit(Design(x, np.clip(y, centre - reach, centre + reach)))
+    basis = np.empty((len(y), start.rank))
+    for rows, block in start.orthonormal_blocks():
+        basis[rows] = block
+    residuals, is_settled = start.residuals() + (y - start.design.y), False
+    floor = 4 * EPSILON * float(np.median(np.abs(y)) or np.median(np.abs(residuals)) * EPSILON)
+    for _ in range(MAX_ITERATIONS):
+        sizes = np.abs(residuals)
+        bend = max(HUBER_TUNING * float(np.median(sizes)) / _MAD_OF_NORMAL, floor, SMALLEST)
+        weights = bend / np.maximum(sizes, bend)
+        if is_settled:
+            break
+        gram = sum(basis[r].T @ (basis[r] * weights[r, None]) for r in start.design.row_blocks())
+        step = basis @ np.linalg.lstsq(gram, (weights * residuals) @ basis)[0]
+        residuals -= step
+        is_settled = bool(np.abs(step).max() <= 1e-12 * bend + floor / 16)
+
+    # Where most rows lie on one plane, the scale only tends to 0. That plane is the limit.
+    is_near = weights == 1
+    if bend < 1e-6 * np.median(sizes[~is_near] if not is_near.all() else 0.0) or bend <= floor:
+        exact = _refitted(x, y, is_near)
+        if not exact.scale:
+            return exact
+    fit = Fit(Design(x, y, np.maximum(weights, SMALLEST)))
+    return judged(x, y, fit.parameters, fit.residuals())._replace(is_settled=is_settled)
+
+
+def theil_sen(x: Floats, y: Floats) -> RobustFit:
+    """The median slope of all pairs with distinct x, and the median of what that leaves."""
+    column = x[:, 0]
+    order = np.argsort(column)
+    slope = _median_slope(column[order], y[order])
+    left = y - slope * column
+    intercept = float(np.median(left))
+    return judged(x, y, np.array([intercept, slope]), left - intercept)
+
+
+def ransac(x: Floats, y: Floats, seed: int) -> RobustFit:
+    """The exact fit to a few rows with the least median residual, refitted on its consensus."""
+    random = np.random.default_rng(seed)
+    sample = np.sort(random.permutation(len(y))[:_RANSAC_ROWS])
+    centre, target = np.median(x[sample], axis=0), y[sample] - np.median(y[sample])
+    spread = np.median(np.abs(x[sample] - centre), axis=0)
+    spread = np.where(
+        spread > 0, spread, np.maximum(np.abs(x[sample] - centre).max(axis=0), SMALLEST)
+    )
+    rows = np.column_stack([np.ones(len(sample)), (x[sample] - centre) / spread])
+    size = rows.shape[1]
+    # Enough trials to draw clean rows once, with probability 0.999, where half are outliers.
+    trials = int(np.clip(7 * 2.0 ** min(size, 20), *_RANSAC_TRIALS))
+    majority = min((len(sample) + size + 1) // 2, len(sample)) - 1
+    best, best_sizes = math.inf, np.zeros(len(sample))
+    for _ in range(trials):
+        chosen = _independent_rows(rows, random)
+        sizes = np.abs(target - rows @ np.linalg.lstsq(rows[chosen], target[chosen])[0])
+        if (typical := np.partition(sizes, majority)[majority]) < best:
+            best, best_sizes = typical, sizes
+
+    # The least of many medians is too low in a small sample; the factor is Rousseeuw and Leroy's.
+    scale = best / _MAD_OF_NORMAL * (1 + 5 / max(len(sample) - size, 1))
+    is_inlier = np.zeros(len(y), dtype=bool)
+    is_inlier[sample] = best_sizes <= OUTLIER_SCALES * scale
+    for _ in range(20):
+        fit = _refitted(x, y, is_inlier)
+        if np.array_equal(is_inlier, ~fit.is_outlier):
+            break
+        is_inlier = ~fit.is_outlier
+    return fit
+
+
+def _refitted(x: Floats, y: Floats, is_inlier: Bools) -> RobustFit:
+    fit = Fit(Design(x[is_inlier], y[is_inlier]))
+    return judged(x, y, fit.parameters, y - fit.predict(x))
+
+
+def _independent_rows(rows: Floats, random: np.random.Generator) -> list[int]:
+    """Random rows that span all the others, which a plain draw misses where a flag is rare."""
+    size = min(rows.shape)
+    chosen = random.choice(len(rows), size, replace=False).tolist()
+    _, singular, directions = np.linalg.svd(rows[chosen] / norms(rows[chosen])[:, None])
+    unseen = directions[np.count_nonzero(singular > 1e-9) :]
+    for direction in unseen:
+        reaching = np.flatnonzero(np.abs(rows @ direction) > 1e-6)
+        chosen += random.choice(reaching, 1).tolist() if len(reaching) else []
+    return list(chosen)
+
+
+def _median_slope(x: Floats, y: Floats) -> float:
+    """For rising x. Only the slopes near the median are kept, not all n²/2 of them."""
+    if x[0] == x[-1]:
+        return 0.0
+    random, n = np.random.default_rng(0), len(x)
+    first, second = random.integers(n, size=(2, min(n * n, 10**6)))
+    is_pair = x[first] != x[second]
+    sample = np.sort((y[first] - y[second])[is_pair] / (x[first] - x[second])[is_pair])
+    middle, margin = len(sample) // 2, 8 * math.isqrt(len(sample))
+    low, high = -math.inf, math.inf
+    if margin < middle - 1:  # sixteen standard deviations of the sample's median to either side
+        low, high = sample[middle - margin], sample[middle + margin]
+    pairs = up_to_low = 0
+    inside = []
+    for gap in range(1, n):
+        run = x[gap:] - x[:-gap]
+        slopes = (y[gap:] - y[:-gap])[run > 0] / run[run > 0]
+        inside.append(slopes[(slopes > low) & (slopes < high)])
+        pairs += len(slopes)
+        up_to_low += int(np.count_nonzero(slopes <= low))
+    ranked = np.concatenate([[low], np.sort(np.concatenate(inside)), [high]])
+    ranks = np.array([(pairs - 1) // 2, pairs // 2]) - up_to_low + 1
+    return float(ranked[np.clip(ranks, 0, len(ranked) - 1)].mean())

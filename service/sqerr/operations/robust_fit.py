@@ -1,0 +1,101 @@
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sqerr.core.linear import robust
+from sqerr.core.linear.design import Design
+from sqerr.core.linear.fit import Fit
+from sqerr.core.linear.threads import single_threaded
+from sqerr.errors import problem
+from sqerr.operations.base import Operation
+from sqerr.operations.ols import RegressionRequest, dependency_notes
+from sqerr.schema.fields import Seed
+from sqerr.schema.limits import check_limit
+from sqerr.schema.models import Part, Result, as_matrix, note
+from sqerr.schema.rows import usable_rows
+
+MAX_PAIRS = 500_000_000
+MAX_WORK = 500_000_000
+MAX_COLUMNS = {"huber": 200, "ransac": 50, "theil_sen": 1}
+
+
+class RobustFitRequest(RegressionRequest):
+    method: robust.Method = Field(
+        "huber", description="`huber` resists wild y. The others also resist wild x."
+    )
+    seed: Seed = 0
+
+    @model_validator(mode="after")
+    def _work_is_bounded(self) -> Self:
+        n = len(self.y)
+        if self.method == "theil_sen":
+            if self.columns > 1:
+                detail = (
+                    f"theil_sen takes one column, and x has {self.columns}. Use huber or ransac."
+                )
+                raise problem("conflicting-fields", detail, "/method")
+            check_limit(n * (n - 1) // 2, MAX_PAIRS, "pairs of rows", "Use huber or ransac.", "/x")
+        check_limit(self.columns, MAX_COLUMNS[self.method], "columns", "Send fewer.", "/x")
+        work = n * (self.columns + 1) ** 2
+        check_limit(work, MAX_WORK, "rows × parameters²", "Send a sample of the rows.", "/x")
+        return self
+
+
+class Line(Part):
+    coefficients: list[float]
+    intercept: float
+
+
+class RobustFitResult(Result, Line):
+    scale: float = Field(description="The median of |residual|, divided by 0.6745.")
+    outliers: list[int] = Field(description="The rows whose |residual| is above 3 × `scale`.")
+    ols: Line = Field(description="Least squares, to compare.")
+
+
+def robust_fit(request: RobustFitRequest) -> RobustFitResult:
+    """Whether a few points drag the line: a robust fit beside least squares.
+
+    With r the residuals, and scale = median |r| / 0.6745:
+
+        huber      minimises Σ ρ(r / scale), where ρ turns linear at 1.345
+        theil_sen  the median slope of all pairs, then the median of y − slope · x
+        ransac     least squares on the rows within 3 × scale, from the best of many random fits
+
+    An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
+    is an outlier.
+    """
+    rows = usable_rows(request)
+    x, y = as_matrix(rows.of(request.x)), rows.of(request.y)
+    with single_threaded():
+        plain = Fit(Design(x, y))
+        line = Line(coefficients=plain.parameters[1:].tolist(), intercept=plain.parameters[0])
+        if request.method == "ransac":
+            fit = robust.ransac(x, y, request.seed)
+        else:
+            fit = robust.huber(x, y) if request.method == "huber" else robust.theil_sen(x, y)
+    notes = dependency_notes(plain, "coefficients")
+    if not fit.is_settled:
+        message = f"The fit still moved after {robust.MAX_ITERATIONS} rounds. Compare with ransac."
+        notes.append(note("unsettled", "coefficients", message))
+    return RobustFitResult(
+        coefficients=fit.parameters[1:].tolist(),
+        intercept=fit.parameters[0],
+        scale=fit.scale,
+        outliers=rows.in_input(np.flatnonzero(fit.is_outlier)).tolist(),
+        ols=line,
+        n=rows.n,
+        dropped=rows.dropped,
+        notes=notes,
+    )
+
+
+ROBUST_FIT = Operation(
+    "robust-fit",
+    RobustFitRequest,
+    RobustFitResult,
+    robust_fit,
+    example={"x": [1, 2, 3, 4, 5, 6, 7], "y": [3.1, 4.8, 7.2, 40, 10.9, 13.1, 14.8]},
+    command_example="examples/fertility.csv --x earlier --y fertility",
+    max_values=8_400_000,
+)
