@@ -1,7 +1,7 @@
 """The exception tree, and the catalogue of problems. Neither knows an HTTP status."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
@@ -73,6 +73,9 @@ class BusyError(SqerrError):
 
 class ServiceError(SqerrError):
     """The service could not be reached, or failed."""
+
+
+NOT_THE_INPUT = (ServiceError, BusyError, UnauthorizedError)
 
 
 class Problem(NamedTuple):
@@ -210,15 +213,18 @@ def problems(code: str, faults: Iterable[Fault]) -> SqerrError:
 
 
 @contextmanager
-def naming_source(name: str) -> Iterator[None]:
-    """Add a file's name to the faults that lie in it."""
+def rewording(change: Callable[[Fault], Fault]) -> Iterator[None]:
+    """Change each fault of an error that the input caused."""
     try:
         yield
     except SqerrError as error:
-        if isinstance(error, ServiceError | BusyError | UnauthorizedError):
+        if isinstance(error, NOT_THE_INPUT):
             raise
-        named = (replace(fault, source=fault.source or name) for fault in error.errors)
-        raise problems(error.code, named) from None
+        raise problems(error.code, map(change, error.errors)) from None
+
+
+def naming_source(name: str) -> AbstractContextManager[None]:
+    return rewording(lambda fault: replace(fault, source=fault.source or name))
 
 
 def pointer_to(*steps: object) -> str:

@@ -15,7 +15,6 @@ from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 
 GATE_FAILED, BAD_INPUT, OTHER_FAILURE = 1, 2, 3
-_NOT_THE_INPUT = (errors.ServiceError, errors.BusyError, errors.UnauthorizedError)
 
 
 class _Commands(click.Group):
@@ -31,7 +30,7 @@ class _Commands(click.Group):
             raise
         except errors.SqerrError as error:
             message = flags.in_flag_terms(error, arguments)
-            code = OTHER_FAILURE if isinstance(error, _NOT_THE_INPUT) else BAD_INPUT
+            code = OTHER_FAILURE if isinstance(error, errors.NOT_THE_INPUT) else BAD_INPUT
         except BrokenPipeError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(OTHER_FAILURE)
@@ -51,7 +50,7 @@ def sqerr() -> None:
 
     \b
     Example:
-      sqerr score examples/visits.csv --y-true visits --y-pred boosted
+      sqerr score examples/fertility.csv --y-true fertility --y-pred boosted
 
     Exit codes: 0 done, 1 gate failed, 2 bad input or usage, 3 any other failure.
     """

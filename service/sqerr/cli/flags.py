@@ -20,8 +20,10 @@ def flag(name: str) -> str:
 
 def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     model = operation.request
+    is_sharded = operation.name in ("evaluate", "summarize")
+    metavar = "FILE..." if is_sharded or not operation.takes_tables else "FILE"
     found: list[click.Parameter] = [
-        click.Argument(["files"], metavar="FILE", nargs=-1, required=True)
+        click.Argument(["files"], metavar=metavar, nargs=-1, required=True)
     ]
     for name in table_fields(model):
         data = model.data_fields().get(name)
@@ -30,6 +32,12 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
         found += [_option(name, field, None, False) for name, field in Dialect.model_fields.items()]
         formats = click.Choice(get_args(Format))
         found.append(click.Option(["--format"], type=formats, help="By default, the extension's."))
+    if operation.has_report:
+        found.append(click.Option(["--report"], metavar="FILE", help="Also write an HTML report."))
+    if is_sharded:
+        found.append(
+            click.Option(["--scheduler"], metavar="ADDRESS", help="Run on a Dask cluster.")
+        )
     return [
         *found,
         click.Option(["--encoding"], default="utf-8", help="Of a text file. [default: utf-8]"),

@@ -1,19 +1,22 @@
 """A file and the flags, as the fields of a request."""
 
+import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sqerr.cli.flags import flag
-from sqerr.errors import naming_source, problem
-from sqerr.schema.json_body import read_fields
+from sqerr.errors import Fault, naming_source, problem, rewording
+from sqerr.operations.merge import MergeRequest
+from sqerr.schema.json_body import read_document, read_fields
 from sqerr.schema.limits import Budget
 from sqerr.schema.models import Request
+from sqerr.shards.files import find_files
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.source import Format, Source
 
@@ -37,11 +40,15 @@ class Flags:
         return cls(texts, given.get("format"), given["encoding"])
 
 
+def is_stream(name: str) -> bool:
+    return name == "-" or Path(name).is_fifo() or Path(name).is_char_device()
+
+
 @contextmanager
 def opened(name: str, flags: Flags) -> Iterator[Source]:
     """The file of this name. Standard input and pipes are copied, so as to be read twice."""
     path = Path(name)
-    if name != "-" and (path.is_file() or path.is_dir() or not path.exists()):
+    if not is_stream(name):
         with naming_source(name):
             if not path.is_file():
                 raise problem("unreadable-body", "there is no such file. Check the path.")
@@ -73,6 +80,31 @@ def read(source: Source, model: type[Request], flags: Flags) -> Fields:
         raise problem("conflicting-fields", f"{detail} For JSON Lines, use --format jsonl.")
     with source.open_text() as stream:
         return read_fields(stream.read(), model, Budget()) | query.options, nullcontext()
+
+
+def read_summaries(names: Sequence[str], flags: Flags) -> Fields:
+    """The fields of a merge, from summaries, answers that hold one, or whole requests."""
+    fields: dict[str, Any] = {}
+    summaries: list[Any] = []
+    origins: list[str] = []
+    piped = [name for name in dict.fromkeys(names) if is_stream(name)]
+    for name in piped + find_files([name for name in names if name not in piped]).names:
+        with opened(name, replace(flags, format="json")) as source, naming_source(name):
+            with source.open_text() as stream:
+                document = read_document(stream.read())
+            if "summaries" in document and isinstance(document["summaries"], list):
+                found, fields = document["summaries"], fields | document
+            else:
+                found = [document.get("summary", document)]
+        summaries += found
+        origins += [name] * len(found)
+
+    def with_origin(fault: Fault) -> Fault:
+        match = re.match(r"/summaries/(\d+)(.*)", fault.pointer)
+        return replace(fault, source=origins[int(match[1])], pointer=match[2]) if match else fault
+
+    options = TableQuery.parse(MergeRequest, flags.texts).options
+    return fields | options | {"summaries": summaries}, rewording(with_origin)
 
 
 def _format_of(head: bytes) -> Format:

@@ -1,28 +1,31 @@
 """A result as a short text for people."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from sqerr.cli.terminal import printable, table
+from sqerr.cli.evaluation_text import evaluation_lines
+from sqerr.cli.terminal import MOST_ROWS, more_line, table, wrapped
+from sqerr.operations.evaluation.results import Evaluation
+from sqerr.operations.evaluation.wording import notes_to_show
 from sqerr.operations.ols import OlsResult
+from sqerr.operations.summarize import SummarizeResult
 from sqerr.schema.models import Part, Result
 from sqerr.tables.query import Column
 
-MOST_ROWS = 25
-
 
 def render(result: Result, columns: Sequence[Column]) -> str:
-    names = [column.name for column in columns if column.field in ("x", "y_pred")]
-    lines = _fields(result, names)
-    for note in result.notes:
-        lines += [
-            "",
-            *textwrap.wrap(f"Note: {printable(note.message)}", 100, subsequent_indent="  "),
-        ]
-    return "\n".join(lines)
+    shown = result.notes
+    if isinstance(result, Evaluation):
+        lines, shown = evaluation_lines(result), notes_to_show(result)
+    elif isinstance(result, SummarizeResult):
+        lines = table([("n", result.n), ("dropped", result.dropped)])
+        lines += ["", "To keep the summary for sqerr merge, add --json and save the output."]
+    else:
+        lines = _fields(result, [c.name for c in columns if c.field in ("x", "y_pred")])
+    notes = [line for note in shown for line in wrapped(f"Note: {note.message}")]
+    return "\n".join([*lines, "", *notes] if notes else lines)
 
 
 def _fields(result: Result, names: list[str]) -> list[str]:
@@ -67,10 +70,6 @@ def _records(name: str, parts: list[Part], names: list[str]) -> list[str]:
     header = [key for key in rows[0] if any(row[key] is not None for row in rows)]
     lines = table([[row[key] for key in header] for row in shown], header, "  ")
     return lines + more_line(len(rows) - len(shown))
-
-
-def more_line(hidden: int) -> list[str]:
-    return [f"  … and {hidden:,} more, which --json shows"] if hidden > 0 else []
 
 
 def _coefficients(result: OlsResult, names: list[str]) -> list[str]:

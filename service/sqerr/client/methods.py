@@ -1,26 +1,41 @@
 """The client's methods. They are written out, so that editors and type checkers can see them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Protocol, Self
 
 from numpy.typing import ArrayLike
 
 from sqerr.client.transports import Http, InProcess, Transport
 from sqerr.core.arrays import Floats
+from sqerr.core.linear.descent import Optimizer
+from sqerr.core.linear.robust import Method
 from sqerr.core.losses import Link, Loss, Reduction
 from sqerr.operations.base import Operation, RequestT, ResultT
 from sqerr.operations.best_constant import BEST_CONSTANT, BestConstantResult
 from sqerr.operations.bias_variance import BIAS_VARIANCE, BiasVarianceResult
 from sqerr.operations.decompose import DECOMPOSE, DecomposeResult
+from sqerr.operations.evaluate import EVALUATE
+from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.gaussian_nll import GAUSSIAN_NLL, GaussianNllResult
 from sqerr.operations.gradient import GRADIENT, GradientResult
+from sqerr.operations.gradient_descent import GRADIENT_DESCENT, GradientDescentResult
+from sqerr.operations.merge import MERGE, MergeResult
 from sqerr.operations.ols import OLS, OlsResult
+from sqerr.operations.robust_fit import ROBUST_FIT, RobustFitResult
 from sqerr.operations.score import SCORE, ScoreResult
+from sqerr.operations.summarize import SUMMARIZE, SummarizeResult
+from sqerr.operations.validation_curve import VALIDATION_CURVE, ValidationCurveResult
 from sqerr.schema.models import Missing, unlike_shapes
 from sqerr.schema.numbers import to_floats
 
 Numbers = ArrayLike | Sequence[float | None] | Sequence[Sequence[float | None]]
 Labels = ArrayLike | Sequence[str | int | bool | None]
+
+
+class Segments(Protocol):
+    """Names with their labels: a dict, or a pandas DataFrame."""
+
+    def items(self) -> Iterable[tuple[Any, Labels]]: ...
 
 
 class Client:
@@ -173,6 +188,130 @@ class Client:
         2.0
         """
         return self._call(GAUSSIAN_NLL, locals())
+
+    def evaluate(
+        self,
+        *,
+        y_true: Numbers,
+        y_pred: Numbers,
+        baseline: Numbers | None = None,
+        sample_weight: Numbers | None = None,
+        cluster: Labels | None = None,
+        segments: Segments | None = None,
+        row_id: Labels | None = None,
+        missing: Missing = "refuse",
+        lags: int | None = None,
+        confidence: float = 0.95,
+        worst_rows: int = 10,
+        max_mse: float | None = None,
+        max_rmse: float | None = None,
+        min_r2: float | None = None,
+        require_better: bool = False,
+        max_mse_increase: float | None = None,
+        no_worse_segments: bool = False,
+    ) -> Evaluation:
+        """Whether a model may ship. A failed gate raises nothing: read `gate.passed`.
+
+        >>> Client().evaluate(y_true=[3, 5, 8], y_pred=[2.5, 5, 10], max_mse=1).gate.passed
+        False
+        """
+        return self._call(EVALUATE, locals())
+
+    def summarize(
+        self,
+        *,
+        y_true: Numbers,
+        y_pred: Numbers,
+        baseline: Numbers | None = None,
+        sample_weight: Numbers | None = None,
+        cluster: Labels | None = None,
+        segments: Segments | None = None,
+        row_id: Labels | None = None,
+        missing: Missing = "refuse",
+        worst_rows: int = 10,
+        source: str | None = None,
+    ) -> SummarizeResult:
+        """A shard's `summary`: a plain dict, to store as JSON or to pass to `merge`.
+
+        >>> Client().summarize(y_true=[3, 5], y_pred=[2, 5]).summary["n"]
+        2
+        """
+        return self._call(SUMMARIZE, locals())
+
+    def merge(
+        self,
+        *,
+        summaries: Iterable[Mapping[str, Any]],
+        confidence: float = 0.95,
+        worst_rows: int = 10,
+        max_mse: float | None = None,
+        max_rmse: float | None = None,
+        min_r2: float | None = None,
+        require_better: bool = False,
+        max_mse_increase: float | None = None,
+        no_worse_segments: bool = False,
+    ) -> MergeResult:
+        """The answer of `evaluate` for all the summaries' rows, and their merged `summary`.
+
+        >>> parts = [Client().summarize(y_true=[y], y_pred=[0]).summary for y in (1, 7)]
+        >>> Client().merge(summaries=parts).scores.rmse
+        5.0
+        """
+        summaries = list(summaries)
+        return self._call(MERGE, locals())
+
+    def gradient_descent(
+        self,
+        *,
+        x: Numbers,
+        y: Numbers,
+        learning_rate: float | None = None,
+        steps: int = 1000,
+        standardize: bool = False,
+        optimizer: Optimizer = "gd",
+        batch_size: int | None = None,
+        seed: int = 0,
+        missing: Missing = "refuse",
+    ) -> GradientDescentResult:
+        """Descent on a linear model's MSE, beside its Hessian and its exact optimum.
+
+        >>> Client().gradient_descent(x=[1, 2, 3], y=[2, 3, 7], learning_rate=1).status
+        'diverged'
+        """
+        return self._call(GRADIENT_DESCENT, locals())
+
+    def robust_fit(
+        self,
+        *,
+        x: Numbers,
+        y: Numbers,
+        method: Method = "huber",
+        seed: int = 0,
+        missing: Missing = "refuse",
+    ) -> RobustFitResult:
+        """A fit that resists outliers, beside least squares.
+
+        >>> Client().robust_fit(x=range(7), y=[0, 1, 2, 99, 4, 5, 6]).outliers
+        [3]
+        """
+        return self._call(ROBUST_FIT, locals())
+
+    def validation_curve(
+        self,
+        *,
+        x: Numbers,
+        y: Numbers,
+        max_degree: int = 10,
+        f_true: Numbers | None = None,
+        noise_variance: float | None = None,
+        missing: Missing = "refuse",
+    ) -> ValidationCurveResult:
+        """Training and leave-one-out MSE of polynomials in `x` (n,), by degree.
+
+        >>> Client().validation_curve(x=range(6), y=[0, 1, 4, 9, 16, 25], max_degree=4).best_degree
+        2
+        """
+        return self._call(VALIDATION_CURVE, locals())
 
     def _call(self, operation: Operation[RequestT, ResultT], names: Mapping[str, Any]) -> ResultT:
         """Run an operation on those of a method's local names that are its fields."""

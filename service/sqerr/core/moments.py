@@ -57,7 +57,9 @@ class Moments:
         return (self.mean - other.mean) + (self.mean_low - other.mean_low)
 
     def weight_over(self, other: "Moments") -> Floats:
-        return np.ldexp(self.weight / other.weight, self.weight_exponent - other.weight_exponent)
+        return np.asarray(
+            np.ldexp(self.weight / other.weight, self.weight_exponent - other.weight_exponent)
+        )
 
     def without_spread(self) -> "Moments":
         """As if every row held its group's mean. Pooled, this gives the variance between groups."""
@@ -189,7 +191,7 @@ def _mean(
 ) -> tuple[twofold.Twofold, twofold.Twofold]:
     """The total weight and the mean of each run."""
     if weights is None:
-        total = runs.sizes.astype(np.float64), np.zeros(len(runs))
+        total: twofold.Twofold = runs.sizes.astype(np.float64), np.zeros(len(runs))
         return total, twofold.divide(runs.twofold_sum(x, x_low), total)
     w, w_low = weights
     product, lost = twofold.two_product(w, x)

@@ -68,7 +68,7 @@ class Data:
 
 
 def _segments(value: Any, pointer: str) -> dict[str, Labels]:
-    if not hasattr(value, "items") or hasattr(value, "dtype"):
+    if not hasattr(value, "items") or getattr(value, "ndim", 2) != 2:
         raise problem("invalid-value", 'expected names with labels: {"city": [...]}.', pointer)
     columns = dict(value.items())
     check_limit(len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer)

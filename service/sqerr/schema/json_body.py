@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 import orjson
 
-from sqerr.errors import SqerrError, pointer_to, problem, unknown_field
+from sqerr.errors import SqerrError, pointer_to, problem
 from sqerr.schema.fields import Data
 from sqerr.schema.json_arrays import count_bytes, read_labels, read_numbers
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
@@ -15,6 +15,8 @@ from sqerr.schema.models import Part, Request
 
 Bytes = bytes | bytearray
 _MAX_KEYS = 100
+_NOT_UTF8 = "it is not UTF-8. Name its encoding with charset or --encoding"
+_OBJECT_COSTS = {b",": 8, b"[": 16, b"{": 16, b":": 48}
 _LONGEST_COPY = 2**20
 _KEY_OF_ARRAY = rb'[ \t\r\n]*+"(\w{1,40})"[ \t\r\n]*+:[ \t\r\n]*+\['
 _FIRST_ARRAY = re.compile(rb"[ \t\r\n]*+\{" + _KEY_OF_ARRAY)
@@ -36,7 +38,7 @@ def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
     try:
         for name, text in _members(body, data_fields):
             if name not in data_fields and name not in model.model_fields:
-                raise unknown_field(name, list(model.model_fields))
+                raise model.unknown(name)
             if name in fields:
                 raise _repeated(f"/{name}")
             fields[name] = _read_value(text, f"/{name}", data_fields.get(name), budget)
@@ -47,6 +49,14 @@ def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
     return fields
 
 
+def read_document(body: Bytes) -> dict[str, Any]:
+    """Any JSON object, whole. For trusted files."""
+    try:
+        return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise _malformed(body, "it is not a JSON object") from None
+
+
 def write_result(result: Part) -> bytes:
     return orjson.dumps(result, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
 
@@ -54,7 +64,7 @@ def write_result(result: Part) -> bytes:
 def _members(body: Bytes, data_fields: dict[str, Data]) -> list[tuple[str, memoryview]]:
     """Each key of the body's object, with the text of its value."""
     first = start = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
-    whole, members = memoryview(body), []
+    whole, members = memoryview(body), list[tuple[str, memoryview]]()
     # A vector of numbers ends at the next bracket. Finding that spares it a parsing pass.
     while match := (_NEXT_ARRAY if members else _FIRST_ARRAY).match(body, start):
         name, end = match[1].decode(), body.find(b"]", match.end()) + 1
@@ -101,8 +111,8 @@ def _read_value(text: memoryview, pointer: str, data: Data | None, budget: Budge
         return (read_labels if data.kind == "labels" else read_numbers)(text, pointer, budget)
     if len(text) > 1024:
         # Anything else becomes Python objects, at several times the cost of an array's values.
-        objects = count_bytes(text, b",") + 2 * (count_bytes(text, b"[") + count_bytes(text, b"{"))
-        budget.spend(8 * objects + len(text) // BYTES_PER_VALUE, pointer)
+        cost = sum(each * count_bytes(text, mark) for mark, each in _OBJECT_COSTS.items())
+        budget.spend(cost + len(text) // BYTES_PER_VALUE, pointer)
     try:
         return msgspec.json.decode(text)
     except msgspec.ValidationError:
@@ -118,9 +128,8 @@ def _too_deep(pointer: str) -> SqerrError:
     return problem("unreadable-body", detail, pointer)
 
 
-def _malformed(body: Bytes) -> SqerrError:
+def _malformed(body: Bytes, cause: str = _NOT_UTF8) -> SqerrError:
     """Parse the body whole, so that the position counts from its start."""
-    cause = "it is not UTF-8. Name its encoding with charset or --encoding"
     try:
         skipped = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
         msgspec.json.decode(memoryview(body)[skipped:], type=msgspec.Raw)
@@ -130,6 +139,8 @@ def _malformed(body: Bytes) -> SqerrError:
         if bare := _NOT_JSON.search(body):
             word, at = bare[1].decode(), bare.start(1)
             cause = f"{word} at byte {at} is not JSON. Send null for a missing value"
-        elif b"\0" not in body[:4]:
+        elif b"\0" in body[:4]:
+            cause = _NOT_UTF8
+        else:
             cause = f"{error}. Send one whole JSON object"
     return problem("unreadable-body", f"cannot read the JSON: {cause}.")

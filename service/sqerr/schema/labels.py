@@ -44,6 +44,10 @@ class Labels:
         return list(_as_text(self.column).to_pylist())
 
     @property
+    def codes(self) -> Ints:
+        return self._factors[0]
+
+    @property
     def distinct(self) -> int:
         return len(self._factors[1])
 

@@ -1,8 +1,8 @@
 """The base of every request and every result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -19,6 +19,15 @@ class Request(BaseModel):
     model_config = ConfigDict(
         extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True
     )
+
+    # Fields of a sister operation that this one cannot take, each with the reason.
+    declined: ClassVar[dict[str, str]] = {}
+
+    @classmethod
+    def unknown(cls, name: str, known: Sequence[str] = ()) -> SqerrError:
+        if name in cls.declined:
+            return problem("conflicting-fields", cls.declined[name], f"/{name}")
+        return unknown_field(name, known or list(cls.model_fields))
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
@@ -50,6 +59,17 @@ class Request(BaseModel):
             elif isinstance(value, Labels) or value.ndim:
                 yield f"/{name}", value
 
+    def sliced(self, rows: slice) -> Self:
+        """The same request for some of its rows."""
+
+        def cut(value: Any) -> Any:
+            return (
+                {k: v[rows] for k, v in value.items()} if isinstance(value, dict) else value[rows]
+            )
+
+        given = {name: getattr(self, name) for name in self.data_fields()}
+        return self.model_copy(update={n: cut(v) for n, v in given.items() if v is not None})
+
     def check_service_limits(self) -> None:
         """Refuse what would take a shared worker too much memory or time."""
 
@@ -70,7 +90,7 @@ class Request(BaseModel):
         faults = []
         for item in error.errors(include_url=False, include_input=False):
             if item["type"] == "extra_forbidden" and len(item["loc"]) == 1:
-                return unknown_field(str(item["loc"][0]), list(cls.model_fields))
+                return cls.unknown(str(item["loc"][0]))
             detail = item["msg"].replace("Input should", "should", 1)
             if item["type"] == "missing":
                 detail = "this field is required. Add it"

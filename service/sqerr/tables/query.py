@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from sqerr.errors import listed, problem, quoted, unknown_field
+from sqerr.errors import listed, problem, quoted
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.models import Request
 
@@ -58,7 +58,7 @@ class TableQuery:
             if name in model.model_fields and name not in known:
                 raise problem("invalid-value", "send this field in a JSON body.", f"/{name}")
             if name not in known:
-                raise unknown_field(name, known)
+                raise model.unknown(name, known)
             if len(texts) > 1 and not is_repeatable(model, name):
                 raise problem("invalid-value", "given more than once. Give one.", f"/{name}")
         cure = "Name fewer."
@@ -85,10 +85,10 @@ class TableQuery:
 
 
 def table_fields(model: type[Request]) -> list[str]:
-    """The fields that can go with a table: all but a matrix of other rows."""
+    """The fields that can go with a table: all but summaries, and a matrix of other rows."""
     data = model.data_fields()
     is_apart = {name for name in data if data[name].kind == "matrix" and not data[name].by_row}
-    return [name for name in model.model_fields if name not in is_apart]
+    return [name for name in model.model_fields if name not in {*is_apart, "summaries"}]
 
 
 def is_repeatable(model: type[Request], name: str) -> bool:

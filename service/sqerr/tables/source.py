@@ -6,7 +6,7 @@ import io
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +58,7 @@ class Source:
     encoding: str = "utf-8"
     is_gzipped: bool = False
     row_groups: range | None = None  # a part of a Parquet file
+    on_open: Callable[[Any], None] | None = None  # gets the raw stream, to follow its position
 
     @classmethod
     def of_file(cls, path: Path, kind: Format | None, encoding: str) -> "Source":
@@ -97,13 +98,15 @@ class Source:
                 raise problem("unreadable-body", detail) from None
 
     @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
+    def _open(self) -> Iterator[Any]:
         import pyarrow as pa
 
         is_file = isinstance(self.content, Path)
         try:
             with pa.OSFile(str(self.content)) if is_file else pa.BufferReader(self.content) as raw:
-                yield gzip.open(raw) if self.is_gzipped else raw
+                if self.on_open:
+                    self.on_open(raw)
+                yield gzip.GzipFile(fileobj=raw, mode="rb") if self.is_gzipped else raw
         except GZIP_ERRORS:
             raise broken_gzip() from None
         except UnicodeError:

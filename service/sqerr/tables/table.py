@@ -3,7 +3,7 @@
 import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.core.arrays import Floats
-from sqerr.errors import Fault, SqerrError, pointer_to, problem, problems, quoted
+from sqerr.errors import Fault, pointer_to, problem, quoted, rewording
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.columns import float_pieces, is_numeric
 from sqerr.tables.query import Column, TableQuery
@@ -27,12 +27,8 @@ class Places:
     starts: list[int] = field(default_factory=list)
     lines: list[Sequence[int]] = field(default_factory=list)
 
-    @contextmanager
-    def naming_faults(self) -> Iterator[None]:
-        try:
-            yield
-        except SqerrError as error:
-            raise problems(error.code, map(self._placed, error.errors)) from None
+    def naming_faults(self) -> AbstractContextManager[None]:
+        return rewording(self._placed)
 
     def _placed(self, fault: Fault) -> Fault:
         by_pointer: dict[str, list[str]] = {}
@@ -105,7 +101,9 @@ class _Gatherer:
                 self.labels[index] = []
             else:
                 self.numeric.setdefault(column.field, []).append(index)
-        self.arrays = {name: np.empty((0, len(at))) for name, at in self.numeric.items()}
+        self.arrays: dict[str, Floats] = {
+            name: np.empty((0, len(at))) for name, at in self.numeric.items()
+        }
 
     def add(self, batch: Batch) -> None:
         for column, values in zip(self.query.columns, batch.columns, strict=True):

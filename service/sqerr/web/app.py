@@ -13,6 +13,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 from sqerr.errors import PROBLEMS, SqerrError, problem
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
+from sqerr.report.page import render
 from sqerr.schema.json_body import write_result
 from sqerr.web import openapi
 from sqerr.web.access import HEALTH_PATHS, check_headers
@@ -68,7 +69,14 @@ def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:
         request = operation.request.parse(fields)
         request.check_service_limits()
         result = operation.run(request)
+    if operation.has_report and _prefers_html():
+        return Response(render(result, request), content_type="text/html; charset=utf-8")
     return Response(write_result(result), content_type="application/json")
+
+
+def _prefers_html() -> bool:
+    offered = ["application/json", "text/html"]
+    return flask.request.accept_mimetypes.best_match(offered) == "text/html"
 
 
 def _as_problem(error: Exception) -> Response:

@@ -116,13 +116,20 @@ def as_yaml() -> str:
 
 def _operation(operation: Operation[Any, Any], schemas: Json, dialect: Json) -> Json:
     request, result = operation.request.__name__, operation.result.__name__
-    answer = orjson.loads(write_result(operation.run(operation.request.parse(operation.example))))
+    answer = orjson.loads(
+        write_result(operation.run(operation.request.parse(operation.example_request)))
+    )
     bodies: Json = {
         media_type: {"schema": {"type": "string", "format": "binary"}}
         for media_type in media_types(operation)
     }
-    bodies["application/json"] = {"schema": _ref("schemas", request), "example": operation.example}
+    bodies["application/json"] = {
+        "schema": _ref("schemas", request),
+        "example": operation.example_request,
+    }
     answers = {"application/json": {"schema": _ref("schemas", result), "example": _short(answer)}}
+    if operation.has_report:
+        answers["text/html"] = {"schema": {"type": "string", "description": "The report."}}
     parameters = []
     if operation.takes_tables:
         properties = schemas[request]["properties"]

@@ -31,11 +31,11 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     host: str = "127.0.0.1"
-    port: int = Field(8000, ge=0, le=65535)
+    port: int = Field(default=8000, ge=0, le=65535)
     workers: int = Field(default_factory=cpu_quota, ge=1)
-    max_body: ByteSize = Field(ByteSize(256 * 2**20), ge=1)
-    max_in_flight: ByteSize = Field(ByteSize(96 * 2**20), ge=1)
-    body_timeout: float = Field(20, gt=0, le=3600)
+    max_body: ByteSize = Field(default=ByteSize(256 * 2**20), ge=1)
+    max_in_flight: ByteSize = Field(default=ByteSize(96 * 2**20), ge=1)
+    body_timeout: float = Field(default=20, gt=0, le=3600)
     token: SecretStr | None = None
     allow_anonymous: bool = False
 

@@ -1,0 +1,134 @@
+"""evaluate and summarize on any number of files, of any size."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from sqerr.cli import inputs
+from sqerr.client.transports import InProcess, Transport
+from sqerr.core.evaluation.summary import Summary
+from sqerr.errors import LimitError, listed, naming_source
+from sqerr.operations.base import Operation, refusing_overflow
+from sqerr.operations.evaluation.requests import EvaluationOptions
+from sqerr.operations.evaluation.summary_format import load, store
+from sqerr.operations.merge import finish_merged
+from sqerr.operations.summarize import SUMMARIZE, SummarizeRequest, SummarizeResult
+from sqerr.schema.limits import Budget
+from sqerr.schema.models import Request, Result, note
+from sqerr.shards.files import Part, find_files, parts_of, source_of
+from sqerr.shards.streaming import Advance, Job
+from sqerr.tables.query import TableQuery
+from sqerr.tables.source import Source
+from sqerr.tables.table import read_tables
+
+WHOLE_UP_TO_ROWS = 2_000_000
+
+
+def run_on_any_files(
+    operation: Operation[Any, Result],
+    patterns: Sequence[str],
+    flags: inputs.Flags,
+    transport: Transport,
+    scheduler: str | None,
+) -> tuple[Result, Request | None]:
+    """The answer, and the request if all rows were held at once."""
+    if scheduler and not isinstance(transport, InProcess):
+        raise click.UsageError("Give --url or --scheduler, not both.")
+    with ExitStack() as stack:
+        piped = [name for name in dict.fromkeys(patterns) if inputs.is_stream(name)]
+        names, ignored = find_files([name for name in patterns if name not in piped])
+        sources = {name: stack.enter_context(inputs.opened(name, flags)) for name in piped}
+        sources |= {name: source_of(name, flags.format, flags.encoding) for name in names}
+        answer: tuple[Result, Request | None] | None = None
+        if len(sources) == 1 and not scheduler:
+            ((name, source),) = sources.items()
+            with naming_source(name):
+                answer = _whole(operation, source, flags, transport)
+        if answer is None:
+            answer = _streamed(operation, sources, flags, transport, scheduler), None
+    if ignored:
+        shown = listed([os.path.basename(name) for name in ignored], 5)
+        message = f"Files and folders that start with . or _ were not read: {shown}."
+        answer[0].notes.append(note("ignored-files", None, message))
+    return answer
+
+
+def _whole(
+    operation: Operation[Any, Result], source: Source, flags: inputs.Flags, transport: Transport
+) -> tuple[Result, Request] | None:
+    """None where the file is too large for that, and can be streamed instead."""
+    can_stream = source.format != "json" and "lags" not in flags.texts
+    if can_stream:
+        query = TableQuery.parse(operation.request, flags.texts)
+        table = next(read_tables(source, query, Budget(), WHOLE_UP_TO_ROWS + 1))
+        if table.rows > WHOLE_UP_TO_ROWS:
+            return None
+    fields, naming_faults = (
+        (table.fields, table.places.naming_faults())
+        if can_stream
+        else inputs.read(source, operation.request, flags)
+    )
+    try:
+        with naming_faults:
+            request = operation.request.parse(fields)
+            return transport.run(operation, request), request
+    except LimitError:
+        if not can_stream or isinstance(transport, InProcess):
+            raise
+    return None
+
+
+def _streamed(
+    operation: Operation[Any, Result],
+    sources: dict[str, Source],
+    flags: inputs.Flags,
+    transport: Transport,
+    scheduler: str | None,
+) -> Result:
+    query = TableQuery.parse(operation.request, flags.texts)
+    if "lags" in query.options:
+        raise SummarizeRequest.unknown("lags")
+    rules = {name: v for name, v in query.options.items() if name in EvaluationOptions.model_fields}
+    options = EvaluationOptions.parse(rules)
+    options.check_rules(
+        has_baseline="baseline" in flags.texts, has_segments="segments" in flags.texts
+    )
+    rest = {name: v for name, v in query.options.items() if name in SummarizeRequest.model_fields}
+    job = Job(replace(query, options=rest))
+    if not isinstance(transport, InProcess):
+        job = replace(job, summarize=lambda batch: load(transport.run(SUMMARIZE, batch).summary))
+
+    parts = [part for name, source in sources.items() for part in parts_of(name, source)]
+    summary = _summarized(job, parts, scheduler)
+    if operation is SUMMARIZE:
+        return SummarizeResult(
+            summary=store(summary), n=summary.n, dropped=summary.dropped, notes=[]
+        )
+    return refusing_overflow(finish_merged, summary, options)
+
+
+def _summarized(job: Job, parts: list[Part], scheduler: str | None) -> Summary:
+    with _progress(sum(part.size for part in parts)) as advance:
+        if not scheduler:
+            return job.run(parts, advance)
+        from sqerr.shards.cluster import run_on_dask
+
+        return run_on_dask(scheduler, job, parts, advance)
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Advance]:
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Reading", total=total)
+        yield lambda size: progress.advance(task, size)

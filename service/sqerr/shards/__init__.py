@@ -1,0 +1,1 @@
+"""Files to batches to summaries, in this process or on Dask."""
