@@ -19,9 +19,16 @@ class BayesRule(NamedTuple):
 def bayes_rule(values: Floats, weights: Floats | None, codes: Ints) -> BayesRule:
     """Split the variance into the part inside the groups and the part between their means."""
     order, runs = group_rows(codes)
-    groups = moments.accumulate(values[order], take(weights, order), runs)
-    within = moments.mean(groups.variance, groups.weight_over(moments.pool(groups)))
-    return BayesRule(groups, within, float(moments.pool(groups.without_spread()).variance[0]))
+    values, weights = values[order], take(weights, order)
+    groups = moments.accumulate(values, weights, runs)
+    whole = moments.pool(groups)
+    # About the overall mean, nearly equal group means on an offset keep their differences.
+    centre = np.broadcast_to(whole.mean, values.shape)
+    centred = moments.accumulate(values, weights, runs, minus=centre, order=1)
+    between = moments.pool(centred.without_spread()).variance[0]
+    return BayesRule(
+        groups, moments.mean(groups.variance, groups.weight_over(whole)), float(between)
+    )
 
 
 def median(values: Floats, weights: Floats | None) -> float:

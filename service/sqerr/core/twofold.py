@@ -3,7 +3,7 @@
 The sum is Knuth's and the product is Dekker's. Operands of a product must be below 2**996.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,29 +57,48 @@ def round_to_grid(values: Floats, bits: int) -> Floats:
     return rounded
 
 
-def _layers(value: tuple[Floats, Any], axis: int, bits: int) -> tuple[Floats, ...]:
-    """A scale for each row or column, then the scaled value as two short layers and a rest."""
-    scale = np.ldexp(1.0, exponent_of(np.abs(value[0]).max(axis=axis, keepdims=True)))
-    rest = value[0] * (1 / scale)
-    first = round_to_grid(rest, bits)
-    rest -= first
-    second = round_to_grid(rest, 2 * bits)
-    rest -= second
-    rest += value[1] * (1 / scale)
-    return scale, first, second, rest
+class Layers(NamedTuple):
+    """A matrix of magnitude at most 1, as two layers with few bits and a rest.
 
-
-def matmul(a: tuple[Floats, Any], b: tuple[Floats, Any]) -> Twofold:
-    """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry).
-
-    Ozaki's scheme: the leading layers have so few bits that BLAS multiplies them exactly.
+    This is Ozaki's scheme: BLAS multiplies the short layers without rounding.
     """
-    bits = (52 - a[0].shape[1].bit_length()) // 2
-    a_scale, a1, a2, a3 = _layers(a, 1, bits)
-    b_scale, b1, b2, b3 = _layers(b, 0, bits)
-    high, low = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
-    high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
-    scale = a_scale * b_scale
+
+    first: Floats
+    second: Floats
+    rest: Floats
+
+    @classmethod
+    def of(cls, value: tuple[Floats, Any], bits: int) -> "Layers":
+        first = round_to_grid(value[0], bits)
+        rest = value[0] - first
+        second = round_to_grid(rest, 2 * bits)
+        rest -= second
+        rest += value[1]
+        return cls(first, second, rest)
+
+    def transposed(self) -> "Layers":
+        return Layers(self.first.T, self.second.T, self.rest.T)
+
+    def times(self, other: tuple[Floats, Any], bits: int) -> Twofold:
+        """The product, to about 2**-(53 + 2·bits) of each column's largest entry in `other`."""
+        scale = np.ldexp(1.0, exponent_of(np.abs(other[0]).max(axis=0)))
+        a1, a2, a3 = self
+        b1, b2, b3 = Layers.of((other[0] / scale, other[1] / scale), bits)
+        high, low = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
+        high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
+        return high * scale, low * scale
+
+
+def layer_bits(terms: int) -> int:
+    """The bits in a layer, such that this many products of two add up exactly."""
+    return (52 - terms.bit_length()) // 2
+
+
+def matmul(a: Twofold, b: tuple[Floats, Any]) -> Twofold:
+    """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry)."""
+    scale = np.ldexp(1.0, exponent_of(np.abs(a[0]).max(axis=1, keepdims=True)))
+    bits = layer_bits(a[0].shape[1])
+    high, low = Layers.of((a[0] / scale, a[1] / scale), bits).times(b, bits)
     return high * scale, low * scale
 
 

@@ -87,7 +87,7 @@ class Design:
         self._factor = None if intercept or degree == 1 else Shift.of(x, None, centred=False)
 
     def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
-        size = max(32_768 // (self.parameters + 1), 2 * self.parameters)
+        size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
         return blocks(len(self.y) if rows is None else rows, size)
 
     def exact(self, x: Floats, y: Floats | None = None) -> Twofold:

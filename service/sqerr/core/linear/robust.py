@@ -38,32 +38,33 @@ def huber(x: Floats, y: Floats) -> RobustFit:
     """Reweighted least squares, with the scale taken anew from each round's residuals."""
     # Starting from clipped targets spares a wild one hundreds of rounds. The limit is the same.
     centre = np.median(y)
-    reach = 1e3 * np.median(np.abs(y - centre))
+    reach = 1e3 * np.median(np.abs(y - centre)) or np.inf
     start = Fit(Design(x, np.clip(y, centre - reach, centre + reach)))
     basis = np.empty((len(y), start.rank))
     for rows, block in start.orthonormal_blocks():
         basis[rows] = block
     residuals, is_settled = start.residuals() + (y - start.design.y), False
-    floor = 4 * EPSILON * float(np.median(np.abs(y)) or np.median(np.abs(residuals)) * EPSILON)
+    fitted = start.predict(x)
+    floor = 4 * EPSILON * float(np.median(np.abs(y[y != 0]))) if y.any() else 0.0
     for _ in range(MAX_ITERATIONS):
         sizes = np.abs(residuals)
         bend = max(HUBER_TUNING * float(np.median(sizes)) / _MAD_OF_NORMAL, floor, SMALLEST)
-        weights = bend / np.maximum(sizes, bend)
+        pull, weights = np.clip(residuals, -bend, bend), bend / np.maximum(sizes, bend)
         if is_settled:
             break
         gram = sum(basis[r].T @ (basis[r] * weights[r, None]) for r in start.design.row_blocks())
-        step = basis @ np.linalg.lstsq(gram, (weights * residuals) @ basis)[0]
+        step = basis @ np.linalg.lstsq(gram, pull @ basis)[0]
         residuals -= step
+        fitted += step
         is_settled = bool(np.abs(step).max() <= 1e-12 * bend + floor / 16)
 
     # Where most rows lie on one plane, the scale only tends to 0. That plane is the limit.
     is_near = weights == 1
-    if bend < 1e-6 * np.median(sizes[~is_near] if not is_near.all() else 0.0) or bend <= floor:
-        exact = _refitted(x, y, is_near)
-        if not exact.scale:
-            return exact
-    fit = Fit(Design(x, y, np.maximum(weights, SMALLEST)))
-    return judged(x, y, fit.parameters, fit.residuals())._replace(is_settled=is_settled)
+    if (exact := _refitted(x, y, is_near)).scale == 0 and (bend <= 64 * floor or not is_settled):
+        return exact
+    # Huber's fit is least squares on targets that are pulled in to the bend.
+    fit = Fit(Design(x, np.where(is_near, y, fitted + pull)))
+    return judged(x, y, fit.parameters, y - fit.predict(x))._replace(is_settled=is_settled)
 
 
 def theil_sen(x: Floats, y: Floats) -> RobustFit:

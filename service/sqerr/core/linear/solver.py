@@ -1,11 +1,14 @@
 """Solve a least-squares problem in its working basis.
 
 A float64 factorisation gives a first answer, and a transform T that makes the columns nearly
-orthonormal. One more pass applies T and forms the residuals in double-double. What is left is a
+orthonormal. One more pass forms the residuals, and applies T, in double-double. What is left is a
 problem with a condition number near 1, which float64 solves to the last digit.
+
+A large, well-conditioned problem skips what cheap error bounds show that it does not need.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +16,13 @@ from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, norms
 from sqerr.core.linear.design import Design, triangle_of
 from sqerr.core.linear.rank import Rank, find_rank
-from sqerr.core.twofold import Twofold
+from sqerr.core.twofold import Layers, Twofold
 
-# Below this many values, the double-double pass costs a few milliseconds and always runs.
-_ALWAYS_REFINE = 100_000
-_QUICK_TOLERANCE = 1e-13
-_TWOFOLD_NOISE = 2.0**-92
+# Below this many values, the full method costs a few milliseconds and always runs.
+_LARGE = 100_000
+_TOLERANCE = 1e-13
+_TWOFOLD_NOISE = 2.0**-90
+_ZERO: Twofold = (np.zeros(()), np.zeros(()))
 
 
 @dataclass(frozen=True)
@@ -32,99 +36,136 @@ class Solution:
     rank: Rank
 
 
+class _Start(NamedTuple):
+    coefficients: Floats
+    transform: Floats
+    rank: Rank
+    reach: float  # the length of the terms that cancel in the residuals
+    rough_sse: float | None = None  # known only where T needs no polish
+
+
 def solve(design: Design) -> Solution:
-    is_large = len(design.y) * design.parameters > _ALWAYS_REFINE
-    quick = _solve_in_float64(design) if is_large and design.degree == 1 else None
-    return quick or _solve_in_twofold(design)
+    is_large = len(design.y) * design.parameters > _LARGE and design.degree == 1
+    start = (_start_by_cholesky(design) if is_large else None) or _start_by_qr(design)
+    if _float64_is_enough(design, start):
+        return _correct_in_float64(design, start)
+    return _correct_in_twofold(design, start)
 
 
-def _solve_in_twofold(design: Design) -> Solution:
-    triangle = design.triangle()
+def _start_by_qr(design: Design) -> _Start:
+    triangle, size = design.triangle(), design.parameters
     rank = find_rank(design, triangle)
-    kept, size = rank.kept, design.parameters
-    transform, start = np.zeros((size, len(kept))), np.zeros(size)
-    transform[kept], start[kept] = _first_answer(triangle_of(triangle[:, [*kept, size]]))
-
-    to_basis_and_residual = np.zeros((size + 1, len(kept) + 1))
-    to_basis_and_residual[:size] = np.column_stack([transform, -start])
-    to_basis_and_residual[size, -1] = 1.0
-    gram: Twofold = (np.zeros(()), np.zeros(()))
-    against_residual = gram
-    for rows in design.row_blocks():
-        block = design.exact(design.x[rows], design.y[rows])
-        high, low = twofold.matmul(block, (to_basis_and_residual, 0.0))
-        residual, weighted = (high[:, -1:], low[:, -1:]), high
-        if design.weights is not None:
-            residual = twofold.multiply(residual, (design.weights[rows, None], 0.0))
-            weighted = high * design.weights[rows, None]
-        against_residual = twofold.add(against_residual, twofold.matmul((high.T, low.T), residual))
-        gram = twofold.add(gram, (high.T @ weighted, 0.0))
-
-    slope, first_sse = against_residual[0][:-1, 0], float(against_residual[0][-1, 0])
-    polish = _inverse(np.linalg.cholesky(gram[0][:-1, :-1]).T)
-    step = polish @ (polish.T @ slope)
-    sse = first_sse - float(step @ slope)
-    high, low = twofold.two_sum(start, transform @ step)
-
-    # What is within the rounding of this arithmetic is zero, so that exact fits come out exact.
-    reach = float(norms(triangle.T) @ np.append(np.abs(start), 1.0))
-    is_noise = np.abs(high) < _TWOFOLD_NOISE * reach * norms(transform)
-    high[is_noise] = low[is_noise] = 0.0
-    if sse < 64 * EPSILON * first_sse + (_TWOFOLD_NOISE * reach) ** 2 or len(design.y) == len(kept):
-        sse = 0.0
-    return Solution((high, low), sse, transform, polish, rank)
+    reduced = triangle_of(triangle[:, [*rank.kept, size]])
+    transform = np.zeros((size, len(rank.kept)))
+    transform[rank.kept] = _inverse(reduced[:-1, :-1])
+    coefficients = np.zeros(size)
+    coefficients[rank.kept] = _solved(reduced[:-1, :-1], reduced[:-1, -1])
+    reach = float(norms(triangle.T) @ np.append(np.abs(coefficients), 1.0))
+    return _Start(coefficients, transform, rank, reach)
 
 
-def _solve_in_float64(design: Design) -> Solution | None:
-    """Normal equations and one correction, or None unless every figure keeps 13 digits."""
-    n, size = len(design.y), design.parameters
-    gram: Twofold = (np.zeros(()), np.zeros(()))
+def _start_by_cholesky(design: Design) -> _Start | None:
+    """From the normal equations, unless squaring the condition number costs the 13th digit."""
+    total = _ZERO
     for rows in design.row_blocks():
         block = design.rounded(rows)
-        gram = twofold.add(gram, (block.T @ block, 0.0))
+        total = twofold.add(total, (block.T @ block, 0.0))
+    gram, lengths = total[0], np.sqrt(np.diag(total[0]))
     try:
-        triangle = np.linalg.cholesky(gram[0]).T
+        triangle = np.linalg.cholesky(gram[:-1, :-1]).T
     except np.linalg.LinAlgError:
         return None
-    rank, lengths = find_rank(design, triangle), norms(triangle.T)
-    transform, start = _first_answer(triangle)
-    inflation = float((norms(transform) * lengths[:size]).max()) ** 2
-    if rank.condition_number is None or 4 * EPSILON * inflation > _QUICK_TOLERANCE:
+    transform = _inverse(triangle)
+    inflation = float((norms(transform) * lengths[:-1]).max()) ** 2
+    if not 4 * EPSILON * inflation < _TOLERANCE:
         return None
+    if (rank := find_rank(design, triangle)).condition_number is None:
+        return None
+    explained = transform.T @ gram[:-1, -1]
+    coefficients = transform @ explained
+    reach = float(norms(lengths * np.append(coefficients, 1.0)))
+    return _Start(coefficients, transform, rank, reach, float(gram[-1, -1] - explained @ explained))
 
-    # Each row's rounding acts as a little extra noise in y, so it moves a coefficient by a
-    # fraction of its standard error.
-    rounding = EPSILON * float(norms(lengths * np.append(start, 1.0))) / np.sqrt(n)
+
+def _float64_is_enough(design: Design, start: _Start) -> bool:
+    """Rounding acts as a little noise in y, and moves the figures as such noise would."""
+    noise = EPSILON * start.reach / np.sqrt(len(design.y))
+    if start.rough_sse is None or (4 * noise / _TOLERANCE) ** 2 >= start.rough_sse:
+        return False
     (to_caller, _), _ = design.to_caller()
-    coefficients = to_caller @ start
-    if design.intercept:
-        coefficients[0] += design.y_shift.offset[0]
-    drift = rounding * norms(to_caller @ transform)
-    if (
-        4 * rounding > _QUICK_TOLERANCE * triangle[size, size]
-        or (drift > _QUICK_TOLERANCE * np.abs(coefficients)).any()
-    ):
-        return None
+    coefficients = to_caller @ start.coefficients
+    coefficients[: int(design.intercept)] += design.y_shift.offset
+    drift = noise * norms(to_caller @ start.transform)
+    return bool((drift < _TOLERANCE * np.abs(coefficients)).all())
 
-    sums: Twofold = (np.zeros(()), np.zeros(()))
-    to_residual = np.append(-start, 1.0)
+
+def _correct_in_float64(design: Design, start: _Start) -> Solution:
+    sums, to_residual = _ZERO, np.append(-start.coefficients, 1.0)
     for rows in design.row_blocks():
         block = design.rounded(rows)
         block[:, -1] = block @ to_residual
         sums = twofold.add(sums, (block[:, -1] @ block, 0.0))
-    step = transform.T @ sums[0][:-1]
-    solved, sse = twofold.two_sum(start, transform @ step), float(sums[0][-1] - step @ step)
-    return Solution(solved, sse, transform, np.eye(size), rank)
+    step = start.transform.T @ sums[0][:-1]
+    coefficients = twofold.two_sum(start.coefficients, start.transform @ step)
+    sse = float(sums[0][-1] - step @ step)
+    return Solution(coefficients, sse, start.transform, np.eye(len(step)), start.rank)
 
 
-def _first_answer(triangle: Floats) -> tuple[Floats, Floats]:
-    """The inverse of the columns' R, and the coefficients."""
-    from scipy.linalg import solve_triangular
+def _correct_in_twofold(design: Design, start: _Start) -> Solution:
+    transform, noise = start.transform, _TWOFOLD_NOISE * start.reach
+    polish = np.eye(transform.shape[1]) if start.rough_sse is not None else None
+    coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
+    for _ in range(2):
+        slope, first_sse, gram = _measure(design, coefficients, transform, polish is None)
+        polish = _inverse(np.linalg.cholesky(gram).T) if polish is None else polish
+        step = polish @ (polish.T @ slope)
+        sse = first_sse - float(step @ slope)
+        coefficients = twofold.add(coefficients, (transform @ step, 0.0))
+        # In a nearly exact fit, the first answer's error can dwarf the residuals. Then go again.
+        if sse > first_sse / 30 or first_sse <= noise**2:
+            break
+    assert polish is not None
 
-    return _inverse(triangle[:-1, :-1]), solve_triangular(triangle[:-1, :-1], triangle[:-1, -1])
+    # What is within the rounding of this arithmetic is zero, so that exact fits come out exact.
+    is_noise = np.abs(coefficients[0]) < noise * norms(transform)
+    coefficients[0][is_noise] = coefficients[1][is_noise] = 0.0
+    if sse <= noise**2 + 64 * EPSILON * first_sse or len(design.y) == len(polish):
+        sse = 0.0
+    return Solution(coefficients, sse, transform, polish, start.rank)
+
+
+def _measure(
+    design: Design, coefficients: Twofold, transform: Floats, with_gram: bool
+) -> tuple[Floats, float, Floats]:
+    """For the basis Z = columns @ T and the residuals r: ZᵀW r, rᵀW r and, if asked, ZᵀW Z."""
+    to_residual = (
+        np.append(-coefficients[0], 1.0)[:, None],
+        np.append(-coefficients[1], 0.0)[:, None],
+    )
+    to_basis = np.vstack([transform, np.zeros(transform.shape[1])])
+    slopes = squares = gram = _ZERO
+    for rows in design.row_blocks():
+        exact = design.exact(design.x[rows], design.y[rows])
+        bits = twofold.layer_bits(max(exact[0].shape))
+        block, weights = Layers.of(exact, bits), design.weights
+        weighted = residual = block.times(to_residual, bits)
+        if weights is not None:
+            weighted = twofold.multiply(residual, (weights[rows, None], 0.0))
+        slopes = twofold.add(slopes, block.transposed().times(weighted, bits))
+        squares = twofold.add(squares, ((weighted[0] * residual[0]).sum(), 0.0))
+        if with_gram:
+            basis = block.times((to_basis, 0.0), bits)[0]
+            scaled = basis if weights is None else basis * weights[rows, None]
+            gram = twofold.add(gram, (basis.T @ scaled, 0.0))
+    slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0][:, 0]
+    return slope, float(squares[0]), gram[0]
 
 
 def _inverse(triangle: Floats) -> Floats:
+    return _solved(triangle, np.eye(len(triangle)))
+
+
+def _solved(triangle: Floats, targets: Floats) -> Floats:
     from scipy.linalg import solve_triangular
 
-    return np.asarray(solve_triangular(triangle, np.eye(len(triangle))))
+    return np.asarray(solve_triangular(triangle, targets))

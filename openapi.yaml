@@ -1,0 +1,3627 @@
+openapi: 3.1.0
+info:
+  title: sqerr
+  version: 0.1.0
+  description: |
+    Evaluates regression models by squared error, with e = y_true − y_pred.
+
+    Send one JSON object, or a table. With a table, options go in the query string, and each data
+    field names its column there. Query parameters are refused beside a JSON body. Any body may have
+    `Content-Encoding: gzip`.
+
+    A figure that does not exist is null, and an entry in `notes` says why. Errors are RFC 9457 problem
+    documents, and a GET on their `type` explains the cause and the cure.
+security:
+- {}
+- token: []
+paths:
+  /v1/score:
+    post:
+      operationId: score
+      tags: [operations]
+      summary: MSE, RMSE, MAE, R² and PSNR.
+      description: |-
+        With e = y_true − y_pred and weights w:
+
+            mse = Σ w e² / Σ w
+            r2 = 1 − mse / variance(y_true)
+            psnr = 10 log₁₀(data_range² / mse)
+
+        For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
+        pooled `mse`, and `r2` is the mean over the columns.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: data_range
+        in: query
+        description: Tables only. The span of possible values, such as 255. Asks for `psnr`.
+        schema: {type: number, exclusiveMinimum: 0}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ScoreRequest'}
+            example:
+              y_true: [3, 5, 8]
+              y_pred: [2.5, 5, 10]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ScoreResult'}
+              example:
+                mse: 1.4166667
+                rmse: 1.1902381
+                sse: 4.25
+                mae: 0.83333333
+                max_error: 2.0
+                mean_error: -0.5
+                r2: 0.66447368
+                psnr: null
+                n: 3
+                dropped: 0
+                notes: []
+                outputs: null
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/evaluate:
+    post:
+      operationId: evaluate
+      tags: [operations]
+      summary: 'Whether a model may ship: scores, comparison, segments and a gate.'
+      description: |-
+        The comparison is Student's t on m, the weighted mean of d, each row's difference in squared
+        error from `baseline`. With z = w (d − m) / Σw, the squared standard error is:
+
+            by default  n/(n − 1) · Σz²
+            cluster     (G − 1)/G · Σ(m without that cluster − m)²
+            lags        as the default, plus z's autocovariances in a Bartlett window
+
+        The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
+        undefined figure fails, and so does any gate where the candidate left rows unpredicted.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: baseline
+        in: query
+        description: Tables only. The column for `baseline`.
+        schema: {type: string}
+      - name: cluster
+        in: query
+        description: Tables only. The column for `cluster`.
+        schema: {type: string}
+      - name: segments
+        in: query
+        description: Tables only. The column for `segments`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: row_id
+        in: query
+        description: Tables only. The column for `row_id`.
+        schema: {type: string}
+      - name: confidence
+        in: query
+        description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0}
+      - name: worst_rows
+        in: query
+        description: 'Tables only. How many of the worst rows to list. Default: `10`.'
+        schema: {type: integer, maximum: 1000, minimum: 0}
+      - name: max_mse
+        in: query
+        description: 'Tables only. Gate: the MSE is at most this.'
+        schema: {type: number, minimum: 0}
+      - name: max_rmse
+        in: query
+        description: 'Tables only. Gate: the RMSE is at most this.'
+        schema: {type: number, minimum: 0}
+      - name: min_r2
+        in: query
+        description: 'Tables only. Gate: R² is at least this.'
+        schema: {type: number, maximum: 1}
+      - name: require_better
+        in: query
+        description: 'Tables only. Gate: the verdict is `better`. Default: `false`.'
+        schema: {type: boolean}
+      - name: max_mse_increase
+        in: query
+        description: 'Tables only. Gate: the difference''s interval ends at or below this fraction of
+          the baseline''s MSE.'
+        schema: {type: number, minimum: -1}
+      - name: no_worse_segments
+        in: query
+        description: 'Tables only. Gate: at least one segment was tested, and none is `worse`. Default:
+          `false`.'
+        schema: {type: boolean}
+      - name: lags
+        in: query
+        description: Tables only. The rows are a time series. Use twice the forecast horizon.
+        schema: {type: integer, minimum: 0}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/EvaluateRequest'}
+            example:
+              y_true: [12, 15, 9, 20, 17, 11, 14, 18]
+              y_pred: [12.5, 14, 9.5, 19, 17.5, 11, 13, 18.5]
+              baseline: [14, 13, 11, 17.5, 15, 13, 16, 15.5]
+              segments:
+                city: [Oslo, Lima, Oslo, Lima, Oslo, Lima, Oslo, Lima]
+              worst_rows: 2
+              require_better: true
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Evaluation'}
+              example:
+                n: 8
+                dropped: 0
+                notes:
+                - {code: skewed-differences, field: comparison.p_value, message: 'The differences are
+                    too skewed for this many rows (skewness of their mean: -0.30). A few of them decide
+                    the comparison, so its p-value is rough.'}
+                - {code: small-sample, field: decomposition.calibration.miscalibration, message: 'Chance
+                    alone gives some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000.
+                    That figure alone does not show that a model is miscalibrated.'}
+                gate:
+                  passed: true
+                  checks:
+                  - {rule: require_better, passed: true, detail: 'The verdict is better (-89.0% in MSE,
+                      p < 0.0001).'}
+                comparison:
+                  baseline_mse: 4.5625
+                  difference: -4.0625
+                  relative_change: -0.89041096
+                  standard_error: 0.37126112
+                  interval: [-4.9403931, -3.1846069]
+                  p_value: 1.178058e-05
+                  method: paired_t
+                  verdict: better
+                scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
+                  r2: 0.95918367, psnr: null}
+                confidence: 0.95
+                method: paired_t
+                mse_interval: [0.18140614, 0.90336678]
+                rmse_interval: [0.425918, 0.95045609]
+                decomposition:
+                  mse: 0.5
+                  mean_error: 0.125
+                  mean_error_squared: 0.015625
+                  error_variance: 0.484375
+                  calibration: {miscalibration: 0.5, discrimination: 12.25, uncertainty: 12.25, slope: 1.0295359,
+                    intercept: -0.29957806}
+                segments:
+                - column: city
+                  value: Oslo
+                  n: 4
+                  mse: 0.4375
+                  mean_error: -0.125
+                  share: 0.4375
+                  comparison:
+                    baseline_mse: 4.0
+                    difference: -3.5625
+                    relative_change: -0.890625
+                    standard_error: 0.1875
+                    interval: [-4.1592087, -2.9657913]
+                    p_value: 0.00031834344
+                    method: paired_t
+                    verdict: better
+                    adjusted_p_value: 0.00063668688
+                - column: city
+                  value: Lima
+                  n: 4
+                  mse: 0.5625
+                  mean_error: 0.375
+                  share: 0.5625
+                  comparison:
+                    baseline_mse: 5.125
+                    difference: -4.5625
+                    relative_change: -0.8902439
+                    standard_error: 0.66438411
+                    interval: [-6.6768668, -2.4481332]
+                    p_value: 0.0063229853
+                    method: paired_t
+                    verdict: better
+                    adjusted_p_value: 0.0063229853
+                worst_rows:
+                - {row: 1, row_id: null, source: null, y_true: 15.0, y_pred: 14.0, share: 0.25}
+                - {row: 3, row_id: null, source: null, y_true: 20.0, y_pred: 19.0, share: 0.25}
+            text/html:
+              schema: {type: string, description: The report.}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/summarize:
+    post:
+      operationId: summarize
+      tags: [operations]
+      summary: Reduce a shard of rows to a small summary, to store or to merge.
+      description: |-
+        The summary holds centred moments, for the whole and for each segment:
+
+            W = Σ w,  mean = Σ w x / W,  second = Σ w (x − mean)² / W
+
+        Its size depends on the segments and clusters, not on the rows. A shard with no usable row has
+        a summary too.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: baseline
+        in: query
+        description: Tables only. The column for `baseline`.
+        schema: {type: string}
+      - name: cluster
+        in: query
+        description: Tables only. The column for `cluster`.
+        schema: {type: string}
+      - name: segments
+        in: query
+        description: Tables only. The column for `segments`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: row_id
+        in: query
+        description: Tables only. The column for `row_id`.
+        schema: {type: string}
+      - name: worst_rows
+        in: query
+        description: 'Tables only. How many of the worst rows to list. Default: `10`.'
+        schema: {type: integer, maximum: 1000, minimum: 0}
+      - name: source
+        in: query
+        description: Tables only. The name of this shard.
+        schema: {type: string, maxLength: 1000}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/SummarizeRequest'}
+            example:
+              y_true: [3, 5, 8, 4]
+              y_pred: [2, 5, 10, 5]
+              worst_rows: 1
+              source: monday
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SummarizeResult'}
+              example:
+                n: 4
+                dropped: 0
+                notes: []
+                summary:
+                  format: 1
+                  fields: []
+                  n: 4
+                  dropped: 0
+                  unpredicted: 0
+                  whole:
+                    target:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [5.0]
+                      mean_low: [0.0]
+                      largest: [8.0]
+                      second: [0.013671875]
+                    error:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [-0.5]
+                      mean_low: [0.0]
+                      largest: [2.0]
+                      second: [0.078125]
+                    absolute:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [1.0]
+                      mean_low: [0.0]
+                      largest: [2.0]
+                    squared:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [1.5]
+                      mean_low: [0.0]
+                      largest: [4.0]
+                      second: [0.03515625]
+                      third: [0.005859375]
+                  segments: {}
+                  clusters: null
+                  cells: {}
+                  neighbour_pairs: 3
+                  neighbour_correlation: -0.47222222
+                  worst_limit: 1
+                  worst_rows:
+                  - {row: 2, row_id: null, source: monday, y_true: 8.0, y_pred: 10.0, weight: 1.0}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/merge:
+    post:
+      operationId: merge
+      tags: [operations]
+      summary: Merge summaries into the answer that evaluate gives for all their rows.
+      description: |-
+        Moments pool without loss, in any order and as a tree:
+
+            mean = Σ Wᵢ meanᵢ / Σ Wᵢ
+            second = Σ Wᵢ (secondᵢ + (meanᵢ − mean)²) / Σ Wᵢ
+
+        The answer agrees with evaluate to 1e-12. Calibration is null, and `lags` is refused, as both
+        need all rows at once.
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/MergeRequest'}
+            example:
+              summaries:
+              - format: 1
+                fields: []
+                n: 4
+                dropped: 0
+                unpredicted: 0
+                whole:
+                  target:
+                    count: [4]
+                    weight: [4.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [5.0]
+                    mean_low: [0.0]
+                    largest: [8.0]
+                    second: [0.013671875]
+                  error:
+                    count: [4]
+                    weight: [4.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [-0.5]
+                    mean_low: [0.0]
+                    largest: [2.0]
+                    second: [0.078125]
+                  absolute:
+                    count: [4]
+                    weight: [4.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [1.0]
+                    mean_low: [0.0]
+                    largest: [2.0]
+                  squared:
+                    count: [4]
+                    weight: [4.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [1.5]
+                    mean_low: [0.0]
+                    largest: [4.0]
+                    second: [0.03515625]
+                    third: [0.005859375]
+                segments: {}
+                clusters: null
+                cells: {}
+                neighbour_pairs: 3
+                neighbour_correlation: -0.4722222222222222
+                worst_limit: 1
+                worst_rows:
+                - {row: 2, row_id: null, source: monday, y_true: 8.0, y_pred: 10.0, weight: 1.0}
+              - format: 1
+                fields: []
+                n: 2
+                dropped: 0
+                unpredicted: 0
+                whole:
+                  target:
+                    count: [2]
+                    weight: [2.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [4.0]
+                    mean_low: [0.0]
+                    largest: [6.0]
+                    second: [0.0625]
+                  error:
+                    count: [2]
+                    weight: [2.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [-1.0]
+                    mean_low: [0.0]
+                    largest: [3.0]
+                    second: [0.25]
+                  absolute:
+                    count: [2]
+                    weight: [2.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [2.0]
+                    mean_low: [0.0]
+                    largest: [3.0]
+                  squared:
+                    count: [2]
+                    weight: [2.0]
+                    weight_low: [0.0]
+                    weight_exponent: [0]
+                    mean: [5.0]
+                    mean_low: [0.0]
+                    largest: [9.0]
+                    second: [0.0625]
+                    third: [0.0]
+                segments: {}
+                clusters: null
+                cells: {}
+                neighbour_pairs: 1
+                neighbour_correlation: -0.5
+                worst_limit: 1
+                worst_rows:
+                - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, weight: 1.0}
+              worst_rows: 1
+              max_rmse: 2
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/MergeResult'}
+              example:
+                n: 6
+                dropped: 0
+                notes:
+                - {code: needs-all-rows, field: decomposition.calibration, message: 'Calibration needs
+                    all rows at once, so an evaluation from parts has none.'}
+                gate:
+                  passed: true
+                  checks:
+                  - {rule: max_rmse, passed: true, detail: 'The RMSE is 1.633, within the limit of 2.'}
+                comparison: null
+                scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
+                  r2: 0.31428571, psnr: null}
+                confidence: 0.95
+                method: paired_t
+                mse_interval: [0.12106496, 16.491265]
+                rmse_interval: [0.3479439, 4.0609439]
+                decomposition: {mse: 2.6666667, mean_error: -0.66666667, mean_error_squared: 0.44444444,
+                  error_variance: 2.2222222, calibration: null}
+                segments: []
+                worst_rows:
+                - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, share: 0.5625}
+                summary:
+                  format: 1
+                  fields: []
+                  n: 6
+                  dropped: 0
+                  unpredicted: 0
+                  whole:
+                    target:
+                      count: [6]
+                      weight: [0.75]
+                      weight_low: [0.0]
+                      weight_exponent: [3]
+                      mean: [4.6666667]
+                      mean_low: [0.0]
+                      largest: [8.0]
+                      second: [0.015190972]
+                    error:
+                      count: [6]
+                      weight: [0.75]
+                      weight_low: [0.0]
+                      weight_exponent: [3]
+                      mean: [-0.66666667]
+                      mean_low: [0.0]
+                      largest: [3.0]
+                      second: [0.13888889]
+                    absolute:
+                      count: [6]
+                      weight: [0.75]
+                      weight_low: [0.0]
+                      weight_exponent: [3]
+                      mean: [1.3333333]
+                      mean_low: [0.0]
+                      largest: [3.0]
+                    squared:
+                      count: [6]
+                      weight: [0.75]
+                      weight_low: [0.0]
+                      weight_exponent: [3]
+                      mean: [2.6666667]
+                      mean_low: [0.0]
+                      largest: [9.0]
+                      second: [0.037326389]
+                      third: [0.0090964988]
+                  segments: {}
+                  clusters: null
+                  cells: {}
+                  neighbour_pairs: 4
+                  neighbour_correlation: -0.47916667
+                  worst_limit: 1
+                  worst_rows:
+                  - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, weight: 1.0}
+            text/html:
+              schema: {type: string, description: The report.}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/gradient:
+    post:
+      operationId: gradient
+      tags: [operations]
+      summary: A loss, with its gradient and Hessian.
+      description: |-
+        With p the prediction after the link, and e = y_true − p, each value's loss is:
+
+            squared        e²
+            absolute       |e|
+            huber          e²/2 where |e| ≤ delta, else delta (|e| − delta/2)
+            cross_entropy  −y ln p − (1 − y) ln(1 − p)
+
+        The derivatives are those of the reduced `value` with respect to `y_pred`. For the mean squared
+        error of n values, the gradient is 2 (y_pred − y_true) / n.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: loss
+        in: query
+        description: 'Tables only. The loss. `cross_entropy` is binary. Default: `"squared"`.'
+        schema:
+          enum: [squared, absolute, huber, cross_entropy]
+          type: string
+      - name: delta
+        in: query
+        description: 'Tables only. Where the Huber loss turns linear. Default: `1.0`.'
+        schema: {type: number, exclusiveMinimum: 0}
+      - name: link
+        in: query
+        description: 'Tables only. With `sigmoid`, `y_pred` holds logits. Default: `"identity"`.'
+        schema:
+          enum: [identity, sigmoid]
+          type: string
+      - name: reduction
+        in: query
+        description: 'Tables only. The weighted mean or sum of all values. Default: `"mean"`.'
+        schema:
+          enum: [mean, sum]
+          type: string
+      - name: hessian
+        in: query
+        description: 'Tables only. Also return the diagonal of the Hessian. Default: `false`.'
+        schema: {type: boolean}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/GradientRequest'}
+            example:
+              y_true: [3, 5, 8]
+              y_pred: [2.5, 5, 10]
+              hessian: true
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GradientResult'}
+              example:
+                n: 3
+                dropped: 0
+                notes: []
+                value: 1.4166667
+                gradient: [-0.33333333, 0.0, 1.3333333]
+                hessian: [0.66666667, 0.66666667, 0.66666667]
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/best-constant:
+    post:
+      operationId: best_constant
+      tags: [operations]
+      summary: The constant with the least squared error, overall and by group.
+      description: |-
+        The mean is best, and its MSE is the variance:
+
+            mse(c) = variance + (c − mean)²
+
+        With `group`, each group's mean is the Bayes rule, and
+
+            mse = within_variance + between_variance
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: group
+        in: query
+        description: Tables only. The column for `group`.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: candidates
+        in: query
+        description: Tables only. Constants to compare with the best. Repeat for several.
+        schema:
+          type: array
+          items: {type: number}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BestConstantRequest'}
+            example:
+              y_true: [1, 3, 10, 14]
+              group: [a, a, b, b]
+              candidates: [12]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/BestConstantResult'}
+              example:
+                n: 4
+                dropped: 0
+                notes: []
+                constant: 7.0
+                mse: 27.5
+                median: 6.5
+                median_mae: 5.0
+                candidates:
+                - {constant: 12.0, mse: 52.5, excess: 25.0, derivative: 10.0}
+                groups:
+                - {value: a, n: 2, constant: 2.0, mse: 1.0}
+                - {value: b, n: 2, constant: 12.0, mse: 4.0}
+                within_variance: 2.5
+                between_variance: 25.0
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/ols:
+    post:
+      operationId: ols
+      tags: [operations]
+      summary: Least squares, with standard errors, to 13 digits or more.
+      description: |-
+        Finds the b that minimises Σ w (y − X b)², which solves
+
+            XᵀW X b = XᵀW y
+            standard_errors = residual_sd · √diag((XᵀW X)⁻¹)
+
+        With dependent columns, the answer has the coefficients of least norm, no standard errors, and
+        a note that names the columns.
+      parameters:
+      - name: x
+        in: query
+        description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: y
+        in: query
+        description: Tables only. The column for `y`. By default, the one named y.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: fit_intercept
+        in: query
+        description: 'Tables only. Whether the model has a constant term. Default: `true`.'
+        schema: {type: boolean}
+      - name: degree
+        in: query
+        description: 'Tables only. Fits a polynomial in a single column. Default: `1`.'
+        schema: {type: integer, maximum: 20, minimum: 1}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/OlsRequest'}
+            example:
+              x: [1, 2, 3, 4, 5]
+              y: [1.3, 2, 3.1, 4.5, 7]
+              x_new: [6]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/OlsResult'}
+              example:
+                n: 5
+                dropped: 0
+                notes: []
+                coefficients: [1.39]
+                intercept: -0.59
+                standard_errors: [0.19553346]
+                intercept_standard_error: 0.64851112
+                p_values: [0.005727763]
+                intercept_p_value: 0.43001591
+                residual_sd: 0.61833109
+                mse: 0.2294
+                rmse: 0.4789572
+                r2: 0.94396131
+                rank: 2
+                condition_number: 1.0
+                predictions: [7.75]
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/decompose:
+    post:
+      operationId: decompose
+      tags: [operations]
+      summary: Split the MSE into offset and spread, and into calibration terms.
+      description: |-
+        Both lines add up exactly:
+
+            mse = mean_error_squared + error_variance
+            mse = miscalibration − discrimination + uncertainty
+
+        The second line rests on the isotonic estimate of E[y_true | y_pred].
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/DecomposeRequest'}
+            example:
+              y_true: [1, 3, 2, 6]
+              y_pred: [0, 2, 4, 5]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/DecomposeResult'}
+              example:
+                mse: 1.75
+                mean_error: 0.25
+                mean_error_squared: 0.0625
+                error_variance: 1.6875
+                calibration: {miscalibration: 1.625, discrimination: 3.375, uncertainty: 3.5, slope: 0.74576271,
+                  intercept: 0.94915254}
+                n: 4
+                dropped: 0
+                notes:
+                - {code: small-sample, field: calibration.miscalibration, message: 'Chance alone gives
+                    some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000. That figure
+                    alone does not show that a model is miscalibrated.'}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/bias-variance:
+    post:
+      operationId: bias_variance
+      tags: [operations]
+      summary: Bias, variance and noise from the predictions of retrained models.
+      description: |-
+        With p̄ each row's mean prediction and f the signal, each term is a mean over the rows:
+
+            mse = bias_squared + variance + noise + cross_term
+                = (f − p̄)² + (p − p̄)² + (y − f)² + 2 (y − f)(f − p̄)
+
+        Without `f_true`, y stands in for f, and `bias_squared` includes the noise.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: f_true
+        in: query
+        description: Tables only. The column for `f_true`.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BiasVarianceRequest'}
+            example:
+              y_true: [2, 6]
+              y_pred:
+              - [2.5, 3.5, 1.5]
+              - [4, 7, 5.5]
+              f_true: [3, 6]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/BiasVarianceResult'}
+              example:
+                n: 2
+                dropped: 0
+                notes: []
+                mse: 1.3333333
+                bias_squared: 0.25
+                variance: 1.0833333
+                noise: 0.5
+                cross_term: -0.5
+                ensemble_mse: 0.25
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/gaussian-nll:
+    post:
+      operationId: gaussian_nll
+      tags: [operations]
+      summary: The Gaussian negative log-likelihood, and the coverage of its intervals.
+      description: |-
+        With no floor on the variance:
+
+            nll = Σ w (½ ln 2π + ln σ + e² / 2σ²)
+
+        With neither `sigma` nor `variance`, σ² is the maximum-likelihood value, the MSE.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: y_pred
+        in: query
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
+        schema: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: sigma
+        in: query
+        description: Tables only. A number, or the column for `sigma`.
+        schema: {type: string}
+      - name: variance
+        in: query
+        description: Tables only. A number, or the column for `variance`.
+        schema: {type: string}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/GaussianNllRequest'}
+            example:
+              y_true: [3, 5, 8]
+              y_pred: [2.5, 5, 10]
+              sigma: 2
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GaussianNllResult'}
+              example:
+                n: 3
+                dropped: 0
+                notes: []
+                nll: 5.3675071
+                mean_nll: 1.789169
+                sigma: 2.0
+                mse: 1.4166667
+                coverage:
+                - {level: 0.5, observed: 0.66666667}
+                - {level: 0.8, observed: 1.0}
+                - {level: 0.95, observed: 1.0}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/gradient-descent:
+    post:
+      operationId: gradient_descent
+      tags: [operations]
+      summary: 'Why training crawls or blows up: descent beside the exact optimum.'
+      description: |-
+        The MSE of a linear model is a bowl with the Hessian H = (2/n) XᵀX, ones included. From θ = 0:
+
+            θ ← θ − learning_rate · (2/n) Xᵀ(X θ − y)
+            critical_learning_rate = 2 / eigenvalue_max
+
+        Divergence is an answer, not an error. With `standardize`, the Hessian's figures are those of
+        the standardized columns.
+      parameters:
+      - name: x
+        in: query
+        description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: y
+        in: query
+        description: Tables only. The column for `y`. By default, the one named y.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: learning_rate
+        in: query
+        description: Tables only. By default, a safe one.
+        schema: {type: number, exclusiveMinimum: 0}
+      - name: steps
+        in: query
+        description: 'Tables only. At most 1,000,000. Default: `1000`.'
+        schema: {type: integer, minimum: 1}
+      - name: standardize
+        in: query
+        description: 'Tables only. Descend on columns of mean 0 and variance 1. Default: `false`.'
+        schema: {type: boolean}
+      - name: optimizer
+        in: query
+        description: 'Tables only. `gd` uses all rows in every step. Default: `"gd"`.'
+        schema:
+          enum: [gd, sgd, adam]
+          type: string
+      - name: batch_size
+        in: query
+        description: Tables only. Rows in a step. By default, 32 for `sgd` and all for `adam`.
+        schema: {type: integer, minimum: 1}
+      - name: seed
+        in: query
+        description: 'Tables only. Seeds the random draws. Default: `0`.'
+        schema: {type: integer, maximum: 4294967295, minimum: 0}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/GradientDescentRequest'}
+            example:
+              x: [1, 2, 3, 4, 5]
+              y: [1.3, 2, 3.1, 4.5, 7]
+              learning_rate: 0.05
+              steps: 3
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/GradientDescentResult'}
+              example:
+                n: 5
+                dropped: 0
+                notes:
+                - {code: standardize, field: condition_number, message: standardize would lower the condition
+                    number from 70 to 1.}
+                status: unfinished
+                learning_rate: 0.05
+                critical_learning_rate: 0.084524053
+                eigenvalue_min: 0.33809621
+                eigenvalue_max: 23.661904
+                condition_number: 69.985711
+                coefficients: [1.15868]
+                intercept: 0.27232
+                mse: 0.36476297
+                optimal_mse: 0.2294
+                trace:
+                - {step: 0, mse: 16.91}
+                - {step: 1, mse: 0.927844}
+                - {step: 2, mse: 0.38739256}
+                - {step: 3, mse: 0.36476297}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/robust-fit:
+    post:
+      operationId: robust_fit
+      tags: [operations]
+      summary: 'Whether a few points drag the line: a robust fit beside least squares.'
+      description: |-
+        With r the residuals, and scale = median |r| / 0.6745:
+
+            huber      minimises Σ ρ(r / scale), where ρ turns linear at 1.345
+            theil_sen  the median slope of all pairs, then the median of y − slope · x
+            ransac     least squares on the rows within 3 × scale, from the best of many random fits
+
+        An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
+        is an outlier.
+      parameters:
+      - name: x
+        in: query
+        description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: y
+        in: query
+        description: Tables only. The column for `y`. By default, the one named y.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: method
+        in: query
+        description: 'Tables only. `huber` resists wild y. The others also resist wild x. Default: `"huber"`.'
+        schema:
+          enum: [huber, theil_sen, ransac]
+          type: string
+      - name: seed
+        in: query
+        description: 'Tables only. Seeds the random draws. Default: `0`.'
+        schema: {type: integer, maximum: 4294967295, minimum: 0}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RobustFitRequest'}
+            example:
+              x: [1, 2, 3, 4, 5, 6, 7]
+              y: [3.1, 4.8, 7.2, 40, 10.9, 13.1, 14.8]
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/RobustFitResult'}
+              example:
+                coefficients: [1.9785714]
+                intercept: 1.1177491
+                n: 7
+                dropped: 0
+                notes: []
+                scale: 0.21725555
+                outliers: [3]
+                ols:
+                  coefficients: [1.9785714]
+                  intercept: 5.5
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/validation-curve:
+    post:
+      operationId: validation_curve
+      tags: [operations]
+      summary: 'Whether a model is too flexible: training and validation error by degree.'
+      description: |-
+        For a polynomial fit with residuals r and hat matrix H, averaged over the given x:
+
+            validation_mse = mean (r / (1 − diag H))²
+            bias_squared = mean (f_true − H f_true)²
+            variance = noise_variance · (degree + 1) / n
+
+        A degree that the data cannot support is null, with a note.
+      parameters:
+      - name: x
+        in: query
+        description: Tables only. The column for `x`. By default, the one named x.
+        schema: {type: string}
+      - name: y
+        in: query
+        description: Tables only. The column for `y`. By default, the one named y.
+        schema: {type: string}
+      - name: max_degree
+        in: query
+        description: 'Tables only. The highest degree to try. Default: `10`.'
+        schema: {type: integer, maximum: 20, minimum: 0}
+      - name: f_true
+        in: query
+        description: Tables only. The column for `f_true`.
+        schema: {type: string}
+      - name: noise_variance
+        in: query
+        description: Tables only. Goes with `f_true`.
+        schema: {type: number, minimum: 0}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ValidationCurveRequest'}
+            example:
+              x: [-2, -1, 0, 1, 2, 3]
+              y: [4.1, 0.8, 0.2, 1.1, 3.9, 9.2]
+              max_degree: 3
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ValidationCurveResult'}
+              example:
+                n: 6
+                dropped: 0
+                notes: []
+                best_degree: 2
+                degrees:
+                - {degree: 0, train_mse: 9.4113889, validation_mse: 13.5524, bias_squared: null, variance: null}
+                - {degree: 1, train_mse: 6.3768889, validation_mse: 21.107571, bias_squared: null, variance: null}
+                - {degree: 2, train_mse: 0.020619048, validation_mse: 0.086287556, bias_squared: null,
+                  variance: null}
+                - {degree: 3, train_mse: 0.020582011, validation_mse: 0.97530917, bias_squared: null,
+                  variance: null}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /health/live:
+    get:
+      operationId: live
+      tags: [service]
+      summary: The worker answers.
+      security: []
+      responses:
+        '200':
+          description: The worker answers.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  status: {type: string}
+                required: [status]
+  /health/ready:
+    get:
+      operationId: ready
+      tags: [service]
+      summary: The worker takes requests.
+      security: []
+      responses:
+        '200':
+          description: The worker takes requests.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  status: {type: string}
+                required: [status]
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [service]
+      summary: Prometheus metrics.
+      responses:
+        '200':
+          description: Prometheus metrics.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            text/plain:
+              schema: {type: string}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+  /problems/{code}:
+    get:
+      operationId: explain_problem
+      tags: [service]
+      summary: The cause and the cure of a problem.
+      parameters:
+      - name: code
+        in: path
+        required: true
+        schema:
+          type: string
+          enum: [unreadable-body, unauthorized, too-large, unsupported-media-type, invalid-value, unknown-field,
+            shape-mismatch, missing-value, no-rows, out-of-domain, conflicting-fields, overflow, unknown-column,
+            ambiguous-table, invalid-summary, busy, not-found, method-not-allowed, service-failure]
+      responses:
+        '200':
+          description: The cause and the cure of a problem.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  type: {type: string}
+                  title: {type: string}
+                  cause: {type: string}
+                  cure: {type: string}
+                required: [type, title, cause, cure]
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '404': {$ref: '#/components/responses/NotFound'}
+components:
+  schemas:
+    Fault:
+      type: object
+      properties:
+        pointer: {type: string, description: 'A JSON pointer to the field, such as `/y_pred/3`.'}
+        detail: {type: string}
+        line: {type: integer, description: 'In a text table, from 1.'}
+        row: {type: integer, description: 'In a Parquet or Arrow table, from 0.'}
+        column: {type: string, description: In a table.}
+      required: [pointer, detail]
+      title: Fault
+    Problem:
+      type: object
+      properties:
+        type: {type: string, description: A path that explains the problem.}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string, description: 'The first fault: its place, its cause and its cure.'}
+        errors:
+          type: array
+          items: {$ref: '#/components/schemas/Fault'}
+          maxItems: 20
+      required: [type, title, status, detail, errors]
+      title: Problem
+    ScoreRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: 'The observed values: a vector, or a column an output.'
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: The predictions, in the same shape.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        data_range:
+          anyOf:
+          - {type: number, exclusiveMinimum: 0}
+          - {type: 'null'}
+          default: null
+          description: The span of possible values, such as 255. Asks for `psnr`.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [y_true, y_pred]
+      title: ScoreRequest
+      additionalProperties: false
+    Note:
+      type: object
+      properties:
+        code: {type: string, description: A stable name for the kind of note.}
+        field:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The field of the answer that it concerns.
+        message: {type: string}
+      required: [code, field, message]
+      title: Note
+    Scores:
+      type: object
+      properties:
+        mse: {type: number, description: The mean of e².}
+        rmse: {type: number, description: The root of `mse`.}
+        sse: {type: number, description: The weighted sum of e².}
+        mae: {type: number, description: The mean of |e|.}
+        max_error: {type: number, description: The largest |e|.}
+        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.}
+        r2:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: 1 − mse / variance of `y_true`.
+        psnr:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: In decibels. Only with `data_range`.
+      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr]
+      title: Scores
+    ScoreResult:
+      type: object
+      properties:
+        mse: {type: number, description: The mean of e².}
+        rmse: {type: number, description: The root of `mse`.}
+        sse: {type: number, description: The weighted sum of e².}
+        mae: {type: number, description: The mean of |e|.}
+        max_error: {type: number, description: The largest |e|.}
+        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.}
+        r2:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: 1 − mse / variance of `y_true`.
+        psnr:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: In decibels. Only with `data_range`.
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        outputs:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Scores'}
+          - {type: 'null'}
+          description: The scores of each column of a matrix.
+      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, outputs]
+      title: ScoreResult
+    EvaluateRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The predictions.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        baseline:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Another model's predictions, to compare.
+        cluster:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Rows with one label are dependent.
+        segments:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: [string, integer, boolean, 'null']
+            maxProperties: 32
+          - {type: 'null'}
+          default: null
+          description: Labels to break the result down by.
+        row_id:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Names the rows in `worst_rows`.
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts.}
+        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
+            worst rows to list.}
+        max_mse:
+          anyOf:
+          - {type: number, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the MSE is at most this.'
+        max_rmse:
+          anyOf:
+          - {type: number, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the RMSE is at most this.'
+        min_r2:
+          anyOf:
+          - {type: number, maximum: 1}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: R² is at least this.'
+        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
+        max_mse_increase:
+          anyOf:
+          - {type: number, minimum: -1}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
+            MSE.'
+        no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
+            tested, and none is `worse`.'}
+        lags:
+          anyOf:
+          - {type: integer, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: The rows are a time series. Use twice the forecast horizon.
+      required: [y_true, y_pred]
+      title: EvaluateRequest
+      additionalProperties: false
+    Check:
+      type: object
+      properties:
+        rule: {type: string}
+        passed: {type: boolean}
+        detail: {type: string, description: 'The reason, in words and figures.'}
+      required: [rule, passed, detail]
+      title: Check
+    Gate:
+      type: object
+      properties:
+        passed: {type: boolean}
+        checks:
+          type: array
+          items: {$ref: '#/components/schemas/Check'}
+      required: [passed, checks]
+      title: Gate
+    Comparison:
+      type: object
+      properties:
+        baseline_mse: {type: number}
+        difference: {type: number, description: Candidate − baseline. Negative is better.}
+        relative_change:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: '`difference` / `baseline_mse`.'
+        standard_error:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `difference`.
+        p_value:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Two-sided.
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          type: string
+        verdict:
+          enum: [better, worse, inconclusive, identical]
+          type: string
+      required: [baseline_mse, difference, relative_change, standard_error, interval, p_value, method,
+        verdict]
+      title: Comparison
+    Calibration:
+      type: object
+      properties:
+        miscalibration: {type: number, description: The MSE that an isotonic recalibration removes.}
+        discrimination: {type: number, description: What the recalibrated model gains on the mean.}
+        uncertainty: {type: number, description: The variance of `y_true`.}
+        slope:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Of `y_true` on `y_pred`. Ideally 1.
+        intercept:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Ideally 0.
+      required: [miscalibration, discrimination, uncertainty, slope, intercept]
+      title: Calibration
+    Decomposition:
+      type: object
+      properties:
+        mse: {type: number}
+        mean_error: {type: number}
+        mean_error_squared: {type: number}
+        error_variance: {type: number}
+        calibration:
+          anyOf:
+          - {$ref: '#/components/schemas/Calibration'}
+          - {type: 'null'}
+          description: Null only from merged summaries.
+      required: [mse, mean_error, mean_error_squared, error_variance, calibration]
+      title: Decomposition
+    SegmentComparison:
+      type: object
+      properties:
+        baseline_mse: {type: number}
+        difference: {type: number, description: Candidate − baseline. Negative is better.}
+        relative_change:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: '`difference` / `baseline_mse`.'
+        standard_error:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `difference`.
+        p_value:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Two-sided.
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          type: string
+        verdict:
+          enum: [better, worse, inconclusive, identical]
+          type: string
+        adjusted_p_value:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Holm's, over all tested segments. It decides `verdict`.
+      required: [baseline_mse, difference, relative_change, standard_error, interval, p_value, method,
+        verdict, adjusted_p_value]
+      title: SegmentComparison
+    Segment:
+      type: object
+      properties:
+        column: {type: string}
+        value:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The label. Blank labels are the segment null.
+        n: {type: integer}
+        mse: {type: number}
+        mean_error: {type: number}
+        share:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Its part of the total weighted squared error.
+        comparison:
+          anyOf:
+          - {$ref: '#/components/schemas/SegmentComparison'}
+          - {type: 'null'}
+      required: [column, value, n, mse, mean_error, share, comparison]
+      title: Segment
+    WorstRow:
+      type: object
+      properties:
+        row: {type: integer, description: 'Its number in the input or in its source, from 0.'}
+        row_id:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        source:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The shard or file.
+        y_true: {type: number}
+        y_pred: {type: number}
+        share:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Its part of the total weighted squared error.
+      required: [row, row_id, source, y_true, y_pred, share]
+      title: WorstRow
+    Evaluation:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        gate:
+          anyOf:
+          - {$ref: '#/components/schemas/Gate'}
+          - {type: 'null'}
+          description: Null without rules. A failed gate is still status 200.
+        comparison:
+          anyOf:
+          - {$ref: '#/components/schemas/Comparison'}
+          - {type: 'null'}
+          description: Null without `baseline`.
+        scores: {$ref: '#/components/schemas/Scores'}
+        confidence: {type: number}
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          type: string
+          description: What the intervals and tests assume of the rows.
+        mse_interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Corrected for skewness. Never below 0.
+        rmse_interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+        decomposition: {$ref: '#/components/schemas/Decomposition'}
+        segments:
+          type: array
+          items: {$ref: '#/components/schemas/Segment'}
+          description: By column, in order of first appearance.
+        worst_rows:
+          type: array
+          items: {$ref: '#/components/schemas/WorstRow'}
+      required: [n, dropped, notes, gate, comparison, scores, confidence, method, mse_interval, rmse_interval,
+        decomposition, segments, worst_rows]
+      title: Evaluation
+    SummarizeRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The predictions.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        baseline:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Another model's predictions, to compare.
+        cluster:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Rows with one label are dependent.
+        segments:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: [string, integer, boolean, 'null']
+            maxProperties: 32
+          - {type: 'null'}
+          default: null
+          description: Labels to break the result down by.
+        row_id:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Names the rows in `worst_rows`.
+        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
+            worst rows to list.}
+        source:
+          anyOf:
+          - {type: string, maxLength: 1000}
+          - {type: 'null'}
+          default: null
+          description: The name of this shard.
+      required: [y_true, y_pred]
+      title: SummarizeRequest
+      additionalProperties: false
+    StoredMoments:
+      type: object
+      properties:
+        count:
+          type: array
+          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+        weight:
+          type: array
+          items: {type: number, exclusiveMinimum: 0}
+        weight_low:
+          type: array
+          items: {type: number}
+        weight_exponent:
+          type: array
+          items: {type: integer, maximum: 5000, minimum: -5000}
+        mean:
+          type: array
+          items: {type: number}
+        mean_low:
+          type: array
+          items: {type: number}
+        largest:
+          type: array
+          items: {type: number, minimum: 0}
+        second:
+          type: array
+          items: {type: number, minimum: 0}
+        third:
+          type: array
+          items: {type: number}
+      required: [count, weight, weight_low, weight_exponent, mean, mean_low, largest]
+      additionalProperties: false
+      title: StoredMoments
+      description: One entry for each group. Spreads are relative to the power of two above `largest`.
+    StoredBreakdown:
+      type: object
+      properties:
+        labels:
+          type: array
+          items:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+        figures:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
+      required: [labels, figures]
+      additionalProperties: false
+      title: StoredBreakdown
+    StoredCells:
+      type: object
+      properties:
+        segment:
+          type: array
+          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+        cluster:
+          type: array
+          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+        difference: {$ref: '#/components/schemas/StoredMoments'}
+      required: [segment, cluster, difference]
+      additionalProperties: false
+      title: StoredCells
+      description: '`segment` and `cluster` are positions in those lists of labels.'
+    StoredRow:
+      type: object
+      properties:
+        row: {type: integer, maximum: 9007199254740992, minimum: 0}
+        row_id:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        source:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        y_true: {type: number}
+        y_pred: {type: number}
+        weight: {type: number, exclusiveMinimum: 0}
+      required: [row, row_id, source, y_true, y_pred, weight]
+      additionalProperties: false
+      title: StoredRow
+    StoredSummary:
+      type: object
+      properties:
+        format: {const: 1, type: integer}
+        fields:
+          type: array
+          items:
+            enum: [baseline, sample_weight, cluster, row_id]
+            type: string
+        n: {type: integer, maximum: 9007199254740992, minimum: 0}
+        dropped: {type: integer, maximum: 9007199254740992, minimum: 0}
+        unpredicted: {type: integer, maximum: 9007199254740992, minimum: 0}
+        whole:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
+        segments:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredBreakdown'}
+        clusters:
+          anyOf:
+          - {$ref: '#/components/schemas/StoredBreakdown'}
+          - {type: 'null'}
+        cells:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredCells'}
+        neighbour_pairs: {type: integer, maximum: 9007199254740992, minimum: 0}
+        neighbour_correlation: {type: number, maximum: 1, minimum: -1}
+        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0}
+        worst_rows:
+          type: array
+          items: {$ref: '#/components/schemas/StoredRow'}
+      required: [format, fields, n, dropped, unpredicted, whole, segments, clusters, cells, neighbour_pairs,
+        neighbour_correlation, worst_limit, worst_rows]
+      additionalProperties: false
+      title: StoredSummary
+      description: Made by summarize or merge. Store it or pass it on unchanged.
+    SummarizeResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        summary: {$ref: '#/components/schemas/StoredSummary'}
+      required: [n, dropped, notes, summary]
+      title: SummarizeResult
+    MergeRequest:
+      type: object
+      properties:
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts.}
+        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
+            worst rows to list.}
+        max_mse:
+          anyOf:
+          - {type: number, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the MSE is at most this.'
+        max_rmse:
+          anyOf:
+          - {type: number, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the RMSE is at most this.'
+        min_r2:
+          anyOf:
+          - {type: number, maximum: 1}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: R² is at least this.'
+        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
+        max_mse_increase:
+          anyOf:
+          - {type: number, minimum: -1}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
+            MSE.'
+        no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
+            tested, and none is `worse`.'}
+        summaries:
+          type: array
+          items: {$ref: '#/components/schemas/StoredSummary'}
+          minItems: 1
+          description: From summarize or merge.
+      required: [summaries]
+      title: MergeRequest
+      additionalProperties: false
+    MergeResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        gate:
+          anyOf:
+          - {$ref: '#/components/schemas/Gate'}
+          - {type: 'null'}
+          description: Null without rules. A failed gate is still status 200.
+        comparison:
+          anyOf:
+          - {$ref: '#/components/schemas/Comparison'}
+          - {type: 'null'}
+          description: Null without `baseline`.
+        scores: {$ref: '#/components/schemas/Scores'}
+        confidence: {type: number}
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          type: string
+          description: What the intervals and tests assume of the rows.
+        mse_interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Corrected for skewness. Never below 0.
+        rmse_interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+        decomposition: {$ref: '#/components/schemas/Decomposition'}
+        segments:
+          type: array
+          items: {$ref: '#/components/schemas/Segment'}
+          description: By column, in order of first appearance.
+        worst_rows:
+          type: array
+          items: {$ref: '#/components/schemas/WorstRow'}
+        summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
+            further.'}
+      required: [n, dropped, notes, gate, comparison, scores, confidence, method, mse_interval, rmse_interval,
+        decomposition, segments, worst_rows, summary]
+      title: MergeResult
+    GradientRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: 'The targets: a vector or a matrix.'
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: The predictions, in the same shape.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        loss:
+          enum: [squared, absolute, huber, cross_entropy]
+          type: string
+          default: squared
+          description: The loss. `cross_entropy` is binary.
+        delta: {type: number, exclusiveMinimum: 0, default: 1.0, description: Where the Huber loss turns
+            linear.}
+        link:
+          enum: [identity, sigmoid]
+          type: string
+          default: identity
+          description: With `sigmoid`, `y_pred` holds logits.
+        reduction:
+          enum: [mean, sum]
+          type: string
+          default: mean
+          description: The weighted mean or sum of all values.
+        hessian: {type: boolean, default: false, description: Also return the diagonal of the Hessian.}
+      required: [y_true, y_pred]
+      title: GradientRequest
+      additionalProperties: false
+    GradientResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        value: {type: number, description: The reduced loss.}
+        gradient:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+          description: ∂value/∂y_pred, in the shape of `y_pred`.
+        hessian:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+          - {type: 'null'}
+          description: ∂²value/∂y_pred², if asked for.
+      required: [n, dropped, notes, value, gradient, hessian]
+      title: GradientResult
+    BestConstantRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        group:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Asks for the best constant of each group.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        candidates:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Constants to compare with the best.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [y_true]
+      title: BestConstantRequest
+      additionalProperties: false
+    Candidate:
+      type: object
+      properties:
+        constant: {type: number}
+        mse: {type: number}
+        excess: {type: number, description: 'Its MSE above the least: (constant − mean)².'}
+        derivative: {type: number, description: 'The slope of the MSE there: 2 (constant − mean).'}
+      required: [constant, mse, excess, derivative]
+      title: Candidate
+    Group:
+      type: object
+      properties:
+        value:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The label. Blank labels are the group null.
+        n: {type: integer}
+        constant: {type: number}
+        mse: {type: number}
+      required: [value, n, constant, mse]
+      title: Group
+    BestConstantResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        constant: {type: number, description: 'The mean, which has the least MSE.'}
+        mse: {type: number, description: 'Its MSE, which is the variance.'}
+        median: {type: number, description: The middle of the constants with the least MAE.}
+        median_mae: {type: number}
+        candidates:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Candidate'}
+          - {type: 'null'}
+        groups:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Group'}
+          - {type: 'null'}
+          description: In order of first appearance.
+        within_variance:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: What no function of the group can remove.
+        between_variance:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: What the group means remove.
+      required: [n, dropped, notes, constant, mse, median, median_mae, candidates, groups, within_variance,
+        between_variance]
+      title: BestConstantResult
+    OlsRequest:
+      type: object
+      properties:
+        x:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: 'The features: a vector, or a matrix with a column for each.'
+        y:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The target.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: 'Not negative, and not all zero. A row of weight 0 counts for nothing. Weights
+            are precisions: 1 / variance.'
+        fit_intercept: {type: boolean, default: true, description: Whether the model has a constant term.}
+        degree: {type: integer, maximum: 20, minimum: 1, default: 1, description: Fits a polynomial in
+            a single column.}
+        x_new:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+              minItems: 1
+          - {type: 'null'}
+          default: null
+          description: Rows to predict. In JSON only.
+      required: [x, y]
+      title: OlsRequest
+      additionalProperties: false
+    OlsResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        coefficients:
+          type: array
+          items: {type: number}
+          description: By column, or by rising power.
+        intercept: {type: number, description: 0 if none is fitted.}
+        standard_errors:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+        intercept_standard_error:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        p_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          description: Two-sided, from Student's t.
+        intercept_p_value:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        residual_sd:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: √(Σ w e² / (n − rank)).
+        mse: {type: number}
+        rmse: {type: number}
+        r2:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: About the mean, with or without an intercept.
+        rank: {type: integer, description: 'The independent columns, the intercept among them.'}
+        condition_number:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Of the columns at unit length, centred where there is an intercept.
+        predictions:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+          - {type: 'null'}
+          description: For `x_new`.
+      required: [n, dropped, notes, coefficients, intercept, standard_errors, intercept_standard_error,
+        p_values, intercept_p_value, residual_sd, mse, rmse, r2, rank, condition_number, predictions]
+      title: OlsResult
+    DecomposeRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The predictions.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [y_true, y_pred]
+      title: DecomposeRequest
+      additionalProperties: false
+    DecomposeResult:
+      type: object
+      properties:
+        mse: {type: number}
+        mean_error: {type: number}
+        mean_error_squared: {type: number}
+        error_variance: {type: number}
+        calibration: {$ref: '#/components/schemas/Calibration'}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+      required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes]
+      title: DecomposeResult
+    BiasVarianceRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: A column for each retrained model.
+        f_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: The signal without noise, where it is known.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [y_true, y_pred]
+      title: BiasVarianceRequest
+      additionalProperties: false
+    BiasVarianceResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        mse: {type: number, description: The mean over rows and models.}
+        bias_squared: {type: number}
+        variance: {type: number, description: 'Of the models about their mean, divided by their number.'}
+        noise:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        cross_term:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Tends to 0 as the rows grow.
+        ensemble_mse: {type: number, description: The MSE of the models' mean prediction.}
+      required: [n, dropped, notes, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      title: BiasVarianceResult
+    GaussianNllRequest:
+      type: object
+      properties:
+        y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The observed values.
+        y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The predictions.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        sigma:
+          anyOf:
+          - {type: number}
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: 'The standard deviation: one number, or one for each row.'
+        variance:
+          anyOf:
+          - {type: number}
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: Or its square, likewise.
+      required: [y_true, y_pred]
+      title: GaussianNllRequest
+      additionalProperties: false
+    Coverage:
+      type: object
+      properties:
+        level: {type: number, description: The probability of the central interval.}
+        observed:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: The weighted share of rows inside it.
+      required: [level, observed]
+      title: Coverage
+    GaussianNllResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        nll:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: The weighted sum.
+        mean_nll:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        sigma:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Null where it was given by row.
+        mse: {type: number}
+        coverage:
+          type: array
+          items: {$ref: '#/components/schemas/Coverage'}
+      required: [n, dropped, notes, nll, mean_nll, sigma, mse, coverage]
+      title: GaussianNllResult
+    GradientDescentRequest:
+      type: object
+      properties:
+        x:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: 'The features: a vector, or a matrix with a column for each.'
+        y:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The target.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        learning_rate:
+          anyOf:
+          - {type: number, exclusiveMinimum: 0}
+          - {type: 'null'}
+          default: null
+          description: By default, a safe one.
+        steps: {type: integer, minimum: 1, default: 1000, description: 'At most 1,000,000.'}
+        standardize: {type: boolean, default: false, description: Descend on columns of mean 0 and variance
+            1.}
+        optimizer:
+          enum: [gd, sgd, adam]
+          type: string
+          default: gd
+          description: '`gd` uses all rows in every step.'
+        batch_size:
+          anyOf:
+          - {type: integer, minimum: 1}
+          - {type: 'null'}
+          default: null
+          description: Rows in a step. By default, 32 for `sgd` and all for `adam`.
+        seed: {type: integer, maximum: 4294967295, minimum: 0, default: 0, description: Seeds the random
+            draws.}
+      required: [x, y]
+      title: GradientDescentRequest
+      additionalProperties: false
+    TracePoint:
+      type: object
+      properties:
+        step: {type: integer}
+        mse: {type: number}
+      required: [step, mse]
+      title: TracePoint
+    GradientDescentResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        status:
+          enum: [converged, unfinished, diverged]
+          type: string
+          description: '`converged`: `mse` exceeds the optimum by at most 1e-10 of the mean of y².'
+        learning_rate: {type: number, description: The one that was used.}
+        critical_learning_rate: {type: number, description: 'Above it, full-batch descent diverges.'}
+        eigenvalue_min: {type: number}
+        eigenvalue_max: {type: number}
+        condition_number:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: The steps needed grow with it.
+        coefficients:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          description: In the units of `x`.
+        intercept:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        mse:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        optimal_mse: {type: number, description: That of least squares.}
+        trace:
+          type: array
+          items: {$ref: '#/components/schemas/TracePoint'}
+          description: At most 200 points, from step 0.
+      required: [n, dropped, notes, status, learning_rate, critical_learning_rate, eigenvalue_min, eigenvalue_max,
+        condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      title: GradientDescentResult
+    RobustFitRequest:
+      type: object
+      properties:
+        x:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+          description: 'The features: a vector, or a matrix with a column for each.'
+        y:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The target.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        method:
+          enum: [huber, theil_sen, ransac]
+          type: string
+          default: huber
+          description: '`huber` resists wild y. The others also resist wild x.'
+        seed: {type: integer, maximum: 4294967295, minimum: 0, default: 0, description: Seeds the random
+            draws.}
+      required: [x, y]
+      title: RobustFitRequest
+      additionalProperties: false
+    Line:
+      type: object
+      properties:
+        coefficients:
+          type: array
+          items: {type: number}
+        intercept: {type: number}
+      required: [coefficients, intercept]
+      title: Line
+    RobustFitResult:
+      type: object
+      properties:
+        coefficients:
+          type: array
+          items: {type: number}
+        intercept: {type: number}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        scale: {type: number, description: 'The median of |residual|, divided by 0.6745.'}
+        outliers:
+          type: array
+          items: {type: integer}
+          description: The rows whose |residual| is above 3 × `scale`.
+        ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
+      required: [coefficients, intercept, n, dropped, notes, scale, outliers, ols]
+      title: RobustFitResult
+    ValidationCurveRequest:
+      type: object
+      properties:
+        x:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The single feature.
+        y:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          description: The target.
+        max_degree: {type: integer, maximum: 20, minimum: 0, default: 10, description: The highest degree
+            to try.}
+        f_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+              minItems: 1
+              maxItems: 1
+          - {type: 'null'}
+          default: null
+          description: The signal without noise, where it is known.
+        noise_variance:
+          anyOf:
+          - {type: number, minimum: 0}
+          - {type: 'null'}
+          default: null
+          description: Goes with `f_true`.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [x, y]
+      title: ValidationCurveRequest
+      additionalProperties: false
+    Degree:
+      type: object
+      properties:
+        degree: {type: integer}
+        train_mse:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        validation_mse:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Exact leave-one-out.
+        bias_squared:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Null without `f_true`.
+        variance:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Null without `f_true`.
+      required: [degree, train_mse, validation_mse, bias_squared, variance]
+      title: Degree
+    ValidationCurveResult:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
+        dropped: {type: integer, description: The rows left out for a missing value.}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        best_degree:
+          anyOf:
+          - {type: integer}
+          - {type: 'null'}
+          description: The lowest with the least `validation_mse`.
+        degrees:
+          type: array
+          items: {$ref: '#/components/schemas/Degree'}
+      required: [n, dropped, notes, best_degree, degrees]
+      title: ValidationCurveResult
+  responses:
+    Unreadable:
+      description: '- `unreadable-body`: The body cannot be read.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    Unauthorized:
+      description: '- `unauthorized`: The token is wrong or absent.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    NotFound:
+      description: '- `not-found`: There is nothing at this path.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    TooLarge:
+      description: '- `too-large`: The request is over a limit.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    UnsupportedMediaType:
+      description: '- `unsupported-media-type`: The format is not supported.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    Unusable:
+      description: |-
+        - `invalid-value`: A value is not valid.
+        - `unknown-field`: A field is unknown.
+        - `shape-mismatch`: The arrays do not line up.
+        - `missing-value`: A value is missing.
+        - `no-rows`: No row is usable.
+        - `out-of-domain`: A value is outside its domain.
+        - `conflicting-fields`: The fields do not go together.
+        - `overflow`: A result is outside the range of float64.
+        - `unknown-column`: A column is not in the table.
+        - `ambiguous-table`: The table can be read in more than one way.
+        - `invalid-summary`: A summary cannot be merged.
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+    Busy:
+      description: '- `busy`: The service is busy.'
+      headers:
+        Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+        X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+        Retry-After:
+          description: The seconds to wait.
+          required: true
+          schema: {type: string}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+  headers:
+    Sqerr-Version:
+      description: The version of the service.
+      required: true
+      schema: {type: string}
+    X-Request-ID:
+      description: Names the request in the log. A caller's own is kept if it is a plain word.
+      required: true
+      schema: {type: string}
+  securitySchemes:
+    token: {type: http, scheme: bearer}

@@ -1,0 +1,182 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.polynomial import Polynomial
+from scipy import stats
+
+from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
+
+
+@pytest.fixture
+def line(random):
+    x = random.normal([3, 0], [1, 4], (60, 2))
+    return {"x": x, "y": 1 + x @ [2, -1] + random.standard_t(3, 60)}
+
+
+def test_descent_is_the_textbook_loop(client, line):
+    design, theta = sm.add_constant(line["x"]), np.zeros(3)
+    for _ in range(37):
+        theta -= 0.01 * 2 / 60 * design.T @ (design @ theta - line["y"])
+    found = client.gradient_descent(**line, learning_rate=0.01, steps=37)
+    low, *_, high = np.linalg.eigvalsh(2 / 60 * design.T @ design)
+    assert [found.intercept, *found.coefficients] == close_to(theta.tolist(), 1e-12)
+    assert found.mse == close_to(np.mean((design @ theta - line["y"]) ** 2), 1e-12)
+    assert (found.eigenvalue_min, found.critical_learning_rate) == close_to((low, 2 / high), 1e-11)
+    assert [point.step for point in found.trace] == list(range(38))
+    standardized = client.gradient_descent(**line, standardize=True)
+    assert standardized.condition_number == close_to(
+        np.linalg.cond(np.corrcoef(line["x"].T)), 1e-12
+    )
+    assert f"to {standardized.condition_number:.3g}." in found.notes[0].message
+    assert (standardized.status, len(standardized.trace)) == ("converged", 200)
+    assert standardized.intercept == close_to(sm.OLS(line["y"], design).fit().params[0], 1e-9)
+
+
+def test_the_smallest_eigenvalue_survives_timestamps(client):
+    x = 1.8e9 + 60 * np.arange(9)
+    found = client.gradient_descent(x=x, y=np.arange(9) % 4)
+    determinant = 4 * exact_variance(exact(x))
+    assert found.eigenvalue_min * found.eigenvalue_max == close_to(determinant, 1e-13)
+    assert found.eigenvalue_max == close_to(2 + 2 * exact_mean([v * v for v in exact(x)]), 1e-13)
+
+
+@pytest.mark.parametrize("steps", [1, 100_000])
+@pytest.mark.parametrize("factor", [1.0001, 50, 1e300])
+def test_any_rate_above_the_critical_one_diverges(client, line, steps, factor):
+    rate = client.gradient_descent(**line, steps=1).critical_learning_rate * factor
+    found = client.gradient_descent(**line, learning_rate=rate, steps=steps)
+    assert (found.status, found.coefficients, found.mse) == ("diverged", None, None)
+    assert 1 <= len(found.trace) <= 200
+
+
+@pytest.mark.parametrize("optimizer", ["gd", "sgd", "adam"])
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_the_default_rate_is_safe(client, line, optimizer, scale):
+    line["x"][0] *= 30
+    data = {name: values * scale for name, values in line.items()}
+    found = client.gradient_descent(**data, optimizer=optimizer, batch_size=1)
+    assert found.status != "diverged"
+    assert found.mse < found.trace[0].mse
+
+
+def test_stochastic_descent_follows_its_seed(client, line):
+    first, again, other = (
+        client.gradient_descent(
+            **line, optimizer="sgd", standardize=True, learning_rate=0.01, seed=seed
+        )
+        for seed in (0, 0, 1)
+    )
+    assert first == again != other
+    assert first.mse == close_to(first.optimal_mse, 0.01)
+    assert client.gradient_descent(**line, optimizer="sgd", learning_rate=9).status == "diverged"
+
+
+def test_adams_first_step_is_the_rate(client, line):
+    found = client.gradient_descent(**line, optimizer="adam", learning_rate=0.01, steps=1)
+    signs = np.sign(line["y"] @ sm.add_constant(line["x"]))
+    assert [found.intercept, *found.coefficients] == close_to((0.01 * signs).tolist(), 1e-6)
+
+
+def test_huber_agrees_with_statsmodels(client, line):
+    peer = sm.RLM(line["y"], sm.add_constant(line["x"])).fit(maxiter=500, tol=1e-13, conv="coefs")
+    found = client.robust_fit(**line)
+    assert [found.intercept, *found.coefficients, found.scale] == close_to(
+        [*peer.params, peer.scale], 1e-9
+    )
+    assert found.outliers == np.flatnonzero(np.abs(peer.resid) > 3 * peer.scale).tolist()
+
+
+@pytest.mark.parametrize("n", [2, 7, 8, 1500])
+@pytest.mark.parametrize("digits", [0, 9])
+def test_theil_sen_agrees_with_scipy(client, random, n, digits):
+    x = np.append(random.normal(0, 3, n - 1).round(digits), 20)
+    y = (x + random.normal(size=n)).round(digits)
+    found, peer = (
+        client.robust_fit(x=x, y=y, method="theil_sen"),
+        stats.theilslopes(y, x, method="joint"),
+    )
+    assert (found.coefficients[0], found.intercept) == pytest.approx(peer[:2], rel=1e-14, abs=1e-14)
+
+
+@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+def test_one_far_point_moves_least_squares_without_bound_and_these_not(client, random, method):
+    x, noise = np.arange(30.0), random.normal(0, 0.1, 30)
+    for far in (1e3, 1e9, 1e100):
+        found = client.robust_fit(x=x, y=2 * x + noise + far * (x == 25), method=method)
+        assert found.ols.coefficients[0] > far / 1000
+        assert found.coefficients[0] == pytest.approx(2, abs=0.01)
+        assert 25 in found.outliers
+
+
+@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+@pytest.mark.parametrize("wild", [[], [4, 11]])
+@pytest.mark.parametrize(("slope", "intercept"), [(0.3, 0.1), (0, 0), (0, 7)])
+def test_an_exact_fit_has_a_scale_of_zero(client, method, scale, wild, slope, intercept):
+    x = np.append(np.nan, np.arange(20) * 0.7)
+    y = slope * x + intercept
+    y[wild] += 5
+    found = client.robust_fit(x=x * scale, y=y * scale, method=method, missing="drop")
+    assert (found.scale, found.outliers, found.notes) == (0, wild, [])
+    assert found.coefficients == pytest.approx([slope], abs=1e-14)
+
+
+def test_ransac_resists_far_x_and_keeps_a_rare_flag(client, random):
+    x = np.column_stack([random.normal(size=3000), np.arange(3000) % 200 == 0])
+    y = x @ [2, 50] + random.normal(0, 0.1, 3000)
+    x[1:900:2, 0] += 100
+    found = client.robust_fit(x=x, y=y, method="ransac")
+    assert found.coefficients == pytest.approx([2, 50], abs=0.1)
+    assert set(range(1, 900, 2)) <= set(found.outliers)
+
+
+@pytest.mark.parametrize("start", [0, 1.8e9])
+def test_leave_one_out_equals_real_refits(client, random, start):
+    x, y = np.append(random.integers(0, 1000, 14), 5000), random.normal(size=15)
+    for degree in client.validation_curve(x=x + start, y=y, max_degree=5).degrees:
+        refits = [
+            Polynomial.fit(np.delete(x, i), np.delete(y, i), degree.degree)(x[i]) for i in range(15)
+        ]
+        assert degree.validation_mse == close_to(np.mean((y - refits) ** 2), 1e-8)
+        fitted = Polynomial.fit(x, y, degree.degree)(x)
+        assert degree.train_mse == close_to(np.mean((y - fitted) ** 2), 1e-10)
+
+
+def test_bias_and_variance_equal_those_of_many_training_sets(client, random):
+    x = np.linspace(-1, 1, 25)
+    signal = np.sin(3 * x)
+    targets = signal[:, None] + random.normal(0, 0.5, (25, 20_000))
+    curve = client.validation_curve(
+        x=x, y=targets[:, 0], f_true=signal, noise_variance=0.25, max_degree=4
+    )
+    for degree in curve.degrees:
+        powers = np.vander(x, degree.degree + 1)
+        refits = powers @ np.linalg.lstsq(powers, targets)[0]
+        simulated = client.bias_variance(y_true=targets[:, 0], y_pred=refits, f_true=signal)
+        assert (degree.bias_squared, degree.variance) == close_to(
+            (simulated.bias_squared, simulated.variance), 0.03
+        )
+
+
+def test_an_unsupported_degree_is_null(client):
+    found = client.validation_curve(x=[0, 0, 1, 1, 2], y=[1, 2, 4, 3, 9], max_degree=3)
+    known = [(d.train_mse is not None, d.validation_mse is not None) for d in found.degrees]
+    assert known == [(True, True), (True, True), (True, False), (False, False)]
+    assert codes(found) == ["unsupported-degree"]
+    assert client.validation_curve(x=[1], y=[1]).best_degree is None
+
+
+@pytest.mark.parametrize(
+    ("method", "rows", "options"),
+    [
+        ("gradient_descent", 5, {"steps": 10**6 + 1}),
+        ("gradient_descent", 10**5, {"steps": 10**5, "optimizer": "sgd", "batch_size": 50_000}),
+        ("robust_fit", 40_000, {"method": "theil_sen"}),
+        ("validation_curve", 10**6, {"max_degree": 20}),
+    ],
+)
+def test_too_much_work_is_refused(client, method, rows, options):
+    assert (
+        refusal(getattr(client, method), x=np.ones(rows), y=np.ones(rows), **options).code
+        == "too-large"
+    )

@@ -1,0 +1,181 @@
+"""Least squares against the normal equations solved in fractions."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
+
+from sqerr import Client
+from sqerr.core.linear import solver
+from sqerr.core.linear.design import Design
+from tests.support import close_to, codes, exact, refusal
+
+client = Client()
+
+
+def exact_fit(x, y, sample_weight=None, fit_intercept=True, degree=1):
+    """Parameters, their standard errors and the residual SD."""
+    rows = [[v**k for v in exact(np.atleast_1d(r)) for k in range(1, degree + 1)] for r in x]
+    rows = np.array([[Fraction(1)] * fit_intercept + row for row in rows])
+    y, w = (
+        np.array(exact(y)),
+        np.array(exact(np.ones(len(y)) if sample_weight is None else sample_weight)),
+    )
+    size = rows.shape[1]
+    system = np.column_stack(
+        [rows.T * w @ rows, rows.T * w @ y, np.eye(size, dtype=int).astype(object)]
+    )
+    for k in range(size):
+        system[k] /= system[k, k]
+        for other in set(range(size)) - {k}:
+            system[other] -= system[other, k] * system[k]
+    noise = w @ (y - rows @ system[:, size]) ** 2 / (len(y) - size)
+    errors = [math.sqrt(noise * system[k, size + 1 + k]) for k in range(size)]
+    return [*map(float, system[:, size]), *errors, math.sqrt(noise)]
+
+
+def assert_exact(tolerance=1e-14, **fields):
+    found, first = client.ols(**fields), fields.get("fit_intercept", True)
+    figures = [found.intercept] * first + found.coefficients
+    figures += (
+        [found.intercept_standard_error] * first + found.standard_errors + [found.residual_sd]
+    )
+    assert figures == close_to(exact_fit(**fields), tolerance)
+
+
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+
+
+@given(seeds, st.sampled_from([1, 1e-4, 1e-9]), st.booleans(), st.booleans())
+def test_nearly_collinear_columns_in_any_units(random, independence, weighted, intercept):
+    x = random.normal(size=(25, 1)) + independence * random.normal(size=(25, 3))
+    y = x @ random.normal(size=3) + random.normal(size=25) * 10.0 ** random.integers(-9, 4)
+    x = (x + random.choice([0, 100], 3)) * 10.0 ** random.integers(-30, 30, 3)
+    weights = random.lognormal(0, 3, 25) if weighted else None
+    assert_exact(x=x, y=y, sample_weight=weights, fit_intercept=intercept)
+
+
+@given(seeds, st.integers(2, 6), st.sampled_from([1.8e9, 1.8e12, -7]), st.booleans(), st.booleans())
+def test_polynomials_over_timestamps(random, degree, start, weighted, intercept):
+    x = start + np.cumsum(random.integers(1, 120, 20))
+    y, weights = np.sin(np.arange(20) / 4) + random.normal(size=20) / 100, random.random(20)
+    assert_exact(
+        x=x,
+        y=y,
+        degree=degree,
+        sample_weight=weights if weighted else None,
+        fit_intercept=intercept,
+    )
+
+
+def test_a_polynomial_of_degree_fourteen(random):
+    assert_exact(x=random.uniform(-9, -3, 40), y=random.normal(size=40), degree=14)
+
+
+def test_many_blocks_and_one_far_row(random):
+    x = np.append(random.integers(0, 1000, 12_000), 10**9)
+    assert_exact(x=x, y=x * 3 + random.integers(-9, 9, len(x)))
+
+
+@pytest.mark.parametrize(
+    ("noise", "shared", "weighted", "by_cholesky", "in_float64"),
+    [
+        (1, 0, False, True, True),
+        (1, 0, True, True, True),
+        (1, 8, False, True, True),
+        (1e-9, 0, True, True, False),
+        (0, 0, False, True, False),
+        (1, 1e3, False, False, False),
+    ],
+)
+def test_each_short_cut_keeps_thirteen_digits(
+    random, monkeypatch, noise, shared, weighted, by_cholesky, in_float64
+):
+    monkeypatch.setattr(solver, "_LARGE", 0)
+    x = random.normal(size=(5000, 3)) + shared * random.normal(size=(5000, 1))
+    y = 4 + x @ [1, -2, 0.3] + noise * random.normal(size=5000)
+    weights = random.integers(1, 9, 5000).astype(float) if weighted else None
+    design = Design(x, y, weights)
+    start = solver._start_by_cholesky(design)
+    assert (start is not None) == by_cholesky
+    assert bool(start and solver._float64_is_enough(design, start)) == in_float64
+    assert_exact(1e-13, x=x, y=y, sample_weight=weights)
+
+
+def test_the_callers_blas_threads_change_no_bit(random):
+    x, y = random.normal(size=(20_000, 30)), random.normal(size=20_000)
+    with threadpool_limits(1):
+        single = client.ols(x=x, y=y)
+    with threadpool_limits(2):
+        assert client.ols(x=x, y=y) == single
+
+
+def test_inference_agrees_with_statsmodels(random):
+    x, y, w = random.normal(size=(50, 3)), random.normal(size=50), random.random(50)
+    found, peer = (
+        client.ols(x=x, y=y, sample_weight=w, x_new=x[:4]),
+        sm.WLS(y, sm.add_constant(x), w).fit(),
+    )
+    assert [found.intercept_p_value, *found.p_values] == close_to(peer.pvalues.tolist(), 1e-11)
+    assert (found.r2, found.mse) == close_to((peer.rsquared, peer.ssr / w.sum()), 1e-11)
+    assert found.predictions == close_to(peer.fittedvalues[:4], 1e-12)
+    assert client.ols(x=x, y=y).condition_number == close_to(
+        np.linalg.cond((x - x.mean(0)) / x.std(0)), 1e-12
+    )
+
+
+def test_an_exact_line_over_timestamps_stays_exact_at_any_degree():
+    x = 1.8e9 + 60 * np.arange(12)
+    found = client.ols(x=x, y=2 * x + 1, degree=5, x_new=[1.8e9 + 30])
+    assert (found.intercept, found.coefficients, found.mse) == (1, [2, 0, 0, 0, 0], 0)
+    assert (found.predictions[0], found.p_values, codes(found)) == (
+        3600000061,
+        None,
+        ["perfect-fit"],
+    )
+
+
+@given(seeds, st.sampled_from([3, 6, 30]), st.booleans())
+def test_dependent_columns_get_the_least_norm(random, rows, intercept):
+    free = random.normal(size=(rows, 4))
+    x, y = np.column_stack([free, free[:, 0] - 2 * free[:, 2]]), random.normal(size=rows)
+    found = client.ols(x=x, y=y, fit_intercept=intercept, x_new=x)
+    centred = x - intercept * x.mean(axis=0)
+    expected = np.linalg.pinv(centred, rcond=1e-10) @ (y - intercept * y.mean())
+    assert found.coefficients == pytest.approx(expected, rel=1e-9, abs=1e-12)
+    assert found.predictions == pytest.approx(centred @ expected + intercept * y.mean(), abs=1e-9)
+    assert found.standard_errors is None
+    assert rows == 3 or "columns 0, 2, 4 of x" in found.notes[0].message
+
+
+@pytest.mark.parametrize("rows", [6, 50_000])
+@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
+def test_rank_allows_for_the_rounding_of_the_input(random, rows, scale):
+    celsius, other = random.normal(37, 0.4, rows), random.normal(size=rows)
+    one_hot = np.eye(3)[np.arange(rows) % 3]
+    for columns, rank in [
+        ([celsius, celsius + 273.15], 2),
+        ([celsius, celsius * 1.8 + 32, other], 3),
+        ([celsius * 1e7, one_hot[:, 0]], 3),
+        (list(one_hot.T), 3),
+        ([np.full(rows, 0.1), other], 2),
+        ([np.zeros(rows)], 1),
+        ([1.8e12 + np.arange(rows)], 2),
+    ]:
+        assert (
+            client.ols(x=np.column_stack(columns) * scale, y=random.normal(size=rows)).rank == rank
+        )
+
+
+def test_too_few_rows_or_levels():
+    assert codes(client.ols(x=[1, 2], y=[3, 7])) == ["no-degrees-of-freedom"]
+    found = client.ols(x=[1, 2, 1, 2], y=[1, 5, 3, 7], degree=3)
+    assert (found.rank, found.mse) == (2, 1)
+    assert found.coefficients == close_to([4 / 59, 12 / 59, 28 / 59], 1e-12)
+    assert client.ols(x=[0, 0], y=[1, 3], fit_intercept=False).mse == 5
+    assert refusal(client.ols, x=[[1, 2]], y=[1], x_new=[1, 2]).errors[0].pointer == "/x_new"
