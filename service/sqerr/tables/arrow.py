@@ -39,6 +39,9 @@ def read_arrow(source: Source, query: TableQuery, budget: Budget) -> Iterator[Ba
             budget.expect(batch.num_rows * len(positions))
             batch.validate(full=True)
             yield Batch([batch.column(order[position]) for position in positions])
+        if not is_file and stream.read(1):
+            detail = "more follows the end of the Arrow stream. Write all batches to one stream."
+            raise problem("unreadable-body", detail)
 
 
 def _open(stream: Any, is_file: bool, fields: list[int]) -> Any:

@@ -12,14 +12,18 @@ from sqerr.tables.source import Batch, Source
 
 _BATCH_VALUES = 2**19
 _BATCH_BYTES = 32 * 2**20
+# Without these, a huge row group is read whole.
+_BUFFERED = {"buffer_size": 2**20, "pre_buffer": False}
 
 
 def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batch]:
     with source.open_seekable() as stream:
-        outline = pq.ParquetFile(stream)
+        outline = pq.ParquetFile(stream, **_BUFFERED)
         metadata, schema = outline.metadata, outline.schema_arrow
         names = [schema.names[at] for at in find_columns(query.columns, schema.names)]
         groups = source.row_groups or range(metadata.num_row_groups)
+        if not source.row_groups and sum(_sizes(metadata)) != metadata.num_rows:
+            raise pa.ArrowInvalid("the row groups do not add up")
         budget.expect(sum(metadata.row_group(g).num_rows for g in groups) * len(names))
         if any(schema.field(name).type.num_fields for name in names):
             yield Batch(
@@ -30,26 +34,33 @@ def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[
             at for at in range(metadata.num_columns) if outline.schema.column(at).path in names
         ]
         for group in groups:
+            if not metadata.row_group(group).num_rows:
+                continue
+            budget.expect_inflated(metadata.row_group(group).total_byte_size)
+            # pyarrow aborts the process when asked for damaged column metadata. Reading a row
+            # meets the same damage with an exception.
+            next(outline.iter_batches(1, [group], list(set(names)), use_threads=False), None)
             stored = [metadata.row_group(group).column(at) for at in leaves]
-            budget.expect_inflated(sum(column.total_uncompressed_size for column in stored))
             rows, as_dictionary = _plan(stored, schema, budget)
-            # Buffered, so that a huge row group is not read whole.
             file = pq.ParquetFile(
-                stream,
-                metadata=metadata,
-                read_dictionary=as_dictionary,
-                buffer_size=2**20,
-                pre_buffer=False,
+                stream, metadata=metadata, read_dictionary=as_dictionary, **_BUFFERED
             )
+            unread = metadata.row_group(group).num_rows
             for batch in file.iter_batches(rows, [group], list(set(names)), use_threads=False):
                 batch.validate(full=True)
+                unread -= batch.num_rows
                 yield Batch([batch[name] for name in names])
+            if unread:
+                raise pa.ArrowInvalid("rows are missing from a row group")
 
 
 def row_group_sizes(source: Source) -> list[int]:
     with source.open_seekable() as stream:
-        metadata = pq.ParquetFile(stream).metadata
-        return [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+        return _sizes(pq.ParquetFile(stream).metadata)
+
+
+def _sizes(metadata: Any) -> list[int]:
+    return [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
 
 
 def _plan(stored: list[Any], schema: Any, budget: Budget) -> tuple[int, list[str]]:

@@ -92,7 +92,7 @@ class Source:
                 stream = plain
             try:
                 yield stream
-            except (pa.ArrowException, OSError, UnicodeError) as error:
+            except (pa.ArrowException, OSError, ValueError, KeyError) as error:
                 cause = quoted(str(error).partition("\n")[0])
                 detail = f"not a whole {self.format.title()} file ({cause}). Write it again."
                 raise problem("unreadable-body", detail) from None

@@ -55,8 +55,8 @@ def find_layout(head: bytes, wanted: Sequence[Column], dialect: Dialect, usual: 
     return replace(layout, sample=[cells for _, cells in below if len(cells) == len(layout.names)])
 
 
-def read_records(lines: Iterable[str], delimiter: str) -> "Reader":
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
+def read_records(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> "Reader":
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=strict)
 
 
 def is_skipped(cells: Sequence[str], width: int) -> bool:

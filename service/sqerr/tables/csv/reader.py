@@ -8,6 +8,7 @@ import csv
 import io
 from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -142,33 +143,42 @@ class _Reader:
     def _read_carefully(self, chunk: bytes) -> Iterator[Batch]:
         text = io.StringIO(chunk.decode(), newline="")
         records = read_records(text, self.layout.delimiter)
-        width, first_line = len(self.layout.names), self.line
+        width = len(self.layout.names)
         rows: list[list[str]] = []
         lines: list[int] = []
         while True:
-            start = text.tell()
+            start, lines_before = text.tell(), records.line_num
             try:
                 cells = next(records)
             except StopIteration:
                 break
             except csv.Error as error:
-                if "unexpected end of data" not in str(error):
-                    raise self._broken_quote(self.line) from None
                 text.seek(start)
-                self.unfinished = text.read().encode()
-                break
+                if "unexpected end of data" in str(error):
+                    self.unfinished = text.read().encode()
+                    break
+                cells, lines_before = self._leniently(text.readline()), records.line_num - 1
             if is_skipped(cells, width):
                 self.budget.spend(1)
             else:
                 rows.append(self._fitted(cells))
                 lines.append(self.line)
-            self.line = first_line + records.line_num
+            self.line += records.line_num - lines_before
             # With the mark unknown, more rows are more evidence.
             if len(rows) * width >= _CAREFUL_CELLS * (1 if self.mark else 4):
                 yield self._convert(rows, lines)
                 rows, lines = [], []
         if rows:
             yield self._convert(rows, lines)
+
+    def _leniently(self, line: str) -> list[str]:
+        """Text after a closing quote is harmless within one line. Across lines, it hides rows."""
+        records = read_records([line, ""], self.layout.delimiter, strict=False)
+        with suppress(csv.Error):
+            cells = next(records)
+            if records.line_num == 1:
+                return cells
+        raise self._broken_quote(self.line)
 
     def _fitted(self, cells: list[str]) -> list[str]:
         """The cells, if there are as many as the header has."""

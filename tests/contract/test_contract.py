@@ -1,0 +1,208 @@
+"""Hold the service to the committed openapi.yaml."""
+
+import gzip
+import json
+
+import pytest
+import schemathesis
+import yaml
+from hypothesis import HealthCheck, given, settings
+from openapi_core import Config, OpenAPI
+from openapi_core.contrib.werkzeug import WerkzeugOpenAPIRequest, WerkzeugOpenAPIResponse
+from schemathesis.specs.openapi import checks
+from werkzeug.test import EnvironBuilder
+
+from sqerr.errors import PROBLEMS
+from sqerr.operations import OPERATIONS
+from sqerr.web import openapi
+from sqerr.web.app import create_app
+from sqerr.web.bodies import REFUSAL
+from sqerr.web.in_flight import busy
+from sqerr.web.settings import Settings
+from tests.support import ROOT, leaves
+
+COMMITTED = (ROOT / "openapi.yaml").read_text(encoding="utf-8")
+SPEC = yaml.load(COMMITTED, yaml.CSafeLoader)
+CHECKS = [
+    schemathesis.checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+# What a schema cannot express. Any other refusal of a body that fits the schema is a fault.
+BEYOND_THE_SCHEMA = {"overflow", "no-rows", "out-of-domain", "conflicting-fields", "too-large"}
+each_operation = pytest.mark.parametrize("operation", OPERATIONS, ids=lambda op: op.name)
+
+
+@pytest.fixture(scope="module")
+def contract():
+    deserializers = {
+        "application/problem+json": json.loads,
+        "text/html": bytes.decode,
+        "text/csv": bytes.decode,
+    }
+    return OpenAPI.from_dict(SPEC, config=Config(extra_media_type_deserializers=deserializers))
+
+
+@pytest.fixture(scope="module")
+def generated():
+    spec = json.loads(json.dumps(SPEC))
+    for operation in OPERATIONS:  # tables are not generated; tests/tables has those
+        post = spec["paths"][f"/v1/{operation.name}"]["post"]
+        post["parameters"] = []
+        content = post["requestBody"]["content"]
+        post["requestBody"]["content"] = {"application/json": content["application/json"]}
+    schema = schemathesis.openapi.from_dict(spec)
+    schema.app = create_app()
+    return schema
+
+
+def exchange(contract, http, path, method="POST", check_request=True, **options):
+    request = WerkzeugOpenAPIRequest(EnvironBuilder(path, method=method, **options).get_request())
+    if check_request:
+        contract.validate_request(request)
+    response = http.open(path, method=method, **options)
+    contract.validate_response(request, WerkzeugOpenAPIResponse(response))
+    return response
+
+
+def test_the_committed_document_is_current(http):
+    assert openapi.as_yaml() == COMMITTED, "run: make openapi"
+    assert http.get("/openapi.yaml").text == COMMITTED
+    assert http.get("/openapi.json").json == SPEC
+
+
+@each_operation
+def test_the_example_gives_the_documented_answer(contract, http, operation):
+    post = SPEC["paths"][f"/v1/{operation.name}"]["post"]
+    example = post["requestBody"]["content"]["application/json"]["example"]
+    found = leaves(exchange(contract, http, f"/v1/{operation.name}", json=example).json)
+    documented = leaves(post["responses"]["200"]["content"]["application/json"]["example"])
+    assert found == {
+        p: pytest.approx(v) if isinstance(v, float) else v for p, v in documented.items()
+    }
+    assert "=" in post["description"]
+
+
+def test_tables_reports_and_pages(contract, http):
+    table = {"data": b"a,y_pred,s\n1,2,u\n3,5,v\n", "content_type": "text/csv"}
+    path = "/v1/evaluate?y_true=a&segments=s&segments=a&max_mse=1.5"
+    assert len(exchange(contract, http, path, **table).json["segments"]) == 4
+    assert (
+        exchange(contract, http, path, headers={"Accept": "text/html"}, **table).mimetype
+        == "text/html"
+    )
+    for page in ("/health/live", "/health/ready", "/metrics", "/problems/overflow"):
+        assert exchange(contract, http, page, "GET").status_code == 200
+
+
+ROWS = {"y_true": [1, 2], "y_pred": [1, 3]}
+ERRORS = {
+    "unreadable-body": ("/v1/score", {"data": "{", "content_type": "application/json"}),
+    "unauthorized": ("/v1/score", {"json": ROWS, "headers": {"Authorization": "Bearer no"}}),
+    "too-large": (
+        "/v1/score",
+        {
+            "data": gzip.compress(bytes(9999)),
+            "content_type": "text/csv",
+            "headers": {"Content-Encoding": "gzip"},
+        },
+    ),
+    "unsupported-media-type": ("/v1/merge", {"data": "a", "content_type": "text/csv"}),
+    "invalid-value": ("/v1/score", {"json": ROWS | {"data_range": "1"}}),
+    "unknown-field": ("/v1/score", {"json": ROWS | {"\0é" * 500: 1}}),
+    "shape-mismatch": ("/v1/score", {"json": ROWS | {"y_pred": [1]}}),
+    "missing-value": (
+        "/v1/score",
+        {"data": "y_true,y_pred\n" + "1,\n" * 99, "content_type": "text/csv"},
+    ),
+    "no-rows": ("/v1/score", {"json": {"y_true": [], "y_pred": []}}),
+    "out-of-domain": ("/v1/score", {"json": ROWS | {"sample_weight": [1, -1]}}),
+    "conflicting-fields": ("/v1/evaluate?max_mse=1", {"json": ROWS}),
+    "overflow": ("/v1/score", {"json": ROWS | {"y_true": [1e200, 0]}}),
+    "unknown-column": (
+        "/v1/score",
+        {"data": ",".join(["\x01" * 99] * 60), "content_type": "text/csv"},
+    ),
+    "ambiguous-table": (
+        "/v1/score",
+        {"data": "y_true,y_pred,y_pred\n1,2,3", "content_type": "text/csv"},
+    ),
+    "invalid-summary": ("/v1/merge", {"json": {"summaries": [{"format": 9}]}}),
+    "busy": ("/v1/score", {"json": ROWS, "environ_overrides": {REFUSAL: busy()}}),
+    "not-found": ("/problems/nothing", {"method": "GET"}),
+}
+
+
+@pytest.mark.parametrize(
+    "code", sorted(PROBLEMS.keys() - {"method-not-allowed", "service-failure"})
+)
+def test_every_kind_of_error(contract, code):
+    http = create_app(Settings(token="yes", max_body=9000)).test_client()
+    path, options = ERRORS[code]
+    options = options | {"headers": {"Authorization": "Bearer yes"} | options.get("headers", {})}
+    response = exchange(contract, http, path, check_request=False, **options)
+    assert (response.json["type"], response.json["status"]) == (
+        f"/problems/{code}",
+        response.status_code,
+    )
+    assert len(response.data) < 8192
+    assert http.get(response.json["type"], headers={"Authorization": "Bearer yes"}).json["cure"]
+
+
+def repaired(body, operation):
+    """Generated arrays are ragged, empty and of unlike lengths, and would never reach the maths."""
+    if operation.name == "merge":
+        return body | {"summaries": operation.example_request["summaries"]}
+    rows = 3 + len(json.dumps(body)) % 5
+
+    def filled(values, is_label):
+        flat = [v for v in leaves(values).values() if v not in (None, "") and str(v).strip()]
+        return (
+            [v if is_label else v % 1e3 for v in flat]
+            + [0.5 ** (i + 1) if not is_label else i for i in range(rows)]
+        )[:rows]
+
+    for name, data in operation.request.data_fields().items():
+        if isinstance(body.get(name), list):
+            body[name] = filled(body[name], data.kind == "labels")
+        elif isinstance(body.get(name), dict):
+            body[name] = {key: filled(labels, True) for key, labels in body[name].items()}
+    if "steps" in body:
+        body["steps"] = body["steps"] % 50 + 1
+    return body
+
+
+def fuzz(examples):
+    return settings(max_examples=examples, suppress_health_check=list(HealthCheck))
+
+
+@each_operation
+def test_generated_bodies_reach_the_maths(generated, operation):
+    statuses = []
+
+    @fuzz(25)
+    @given(generated[f"/v1/{operation.name}"]["POST"].as_strategy())
+    def send(case):
+        case.call_and_validate(checks=CHECKS)
+        case.body = repaired(case.body, operation)
+        response = case.call_and_validate(checks=CHECKS)
+        statuses.append(response.status_code)
+        if response.status_code != 200:
+            assert response.json()["type"].removeprefix("/problems/") in BEYOND_THE_SCHEMA
+
+    send()
+    assert statuses.count(200) >= len(statuses) / 4
+
+
+@each_operation
+def test_bodies_outside_the_schema_are_refused(generated, operation):
+    endpoint = generated[f"/v1/{operation.name}"]["POST"]
+
+    @fuzz(15)
+    @given(endpoint.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE))
+    def send(case):
+        assert 400 <= case.call_and_validate(checks=CHECKS).status_code < 500
+
+    send()

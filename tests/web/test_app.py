@@ -1,0 +1,140 @@
+import gzip
+import io
+import json
+import re
+
+import pytest
+
+from sqerr.core import scores
+from sqerr.web.app import create_app
+from sqerr.web.settings import Settings, cpu_quota
+from tests.support import command
+
+ROWS = {"y_true": [3, 5], "y_pred": [2, 5]}
+CSV = b"y_true,y_pred\n" + b"1,2\n" * 100
+
+
+def test_under_any_wsgi_server_a_partial_body_is_never_scored():
+    http = create_app(Settings(max_body=214)).test_client()
+
+    def status(data, **environ):
+        environ |= {"wsgi.input": io.BytesIO(data), "wsgi.input_terminated": True}
+        return http.post(
+            "/v1/score", content_type="text/csv", environ_overrides=environ
+        ).status_code
+
+    assert status(CSV[:214]) == 200
+    assert status(CSV) == 413
+    assert status(CSV[:102], CONTENT_LENGTH="202") == 400
+    assert status(gzip.compress(CSV[:102])[:-6], HTTP_CONTENT_ENCODING="gzip") == 400
+    assert status(CSV[:102], HTTP_CONTENT_ENCODING="br") == 415
+
+
+@pytest.mark.parametrize(("charset", "status"), [("utf-16", 200), ("ascii", 400), ("zip", 415)])
+def test_the_charset_parameter(http, charset, status):
+    body = json.dumps(ROWS).encode("utf-16")
+    assert (
+        http.post(
+            "/v1/score", data=body, content_type=f"application/json; charset={charset}"
+        ).status_code
+        == status
+    )
+
+
+def test_wrong_paths_and_methods_are_problems(http):
+    for response, status in [
+        (http.get("/v1/score"), 405),
+        (http.get("/v2//x"), 404),
+        (http.get("/docs/no"), 404),
+    ]:
+        assert (response.status_code, response.mimetype) == (status, "application/problem+json")
+        assert response.headers["Sqerr-Version"]
+    assert http.get("/v1/score").headers["Allow"] == "OPTIONS, POST"
+
+
+def test_the_docs_page_loads_only_from_the_service(http):
+    assert http.get("/").location == "/docs"
+    page = http.get("/docs").text
+    assert '"validatorUrl": null' in page
+    assert {http.get(link).status_code for link in re.findall(r'(?:src|href)="(.*?)"', page)} == {
+        200
+    }
+
+
+def test_the_token_guards_all_but_health_and_docs():
+    http = create_app(Settings(token="sécret")).test_client()
+    for path in (
+        "/health/live",
+        "/health/ready",
+        "/openapi.yaml",
+        "/openapi.json",
+        "/docs",
+        "/docs/index.css",
+    ):
+        assert http.get(path).status_code == 200
+    for path in ("/metrics", "/problems/busy", "/v1/score", "/nothing", "/docs-x"):
+        assert http.get(path).headers["WWW-Authenticate"] == "Bearer"
+    right = "sécret".encode().decode("latin-1")
+    for header, status in [
+        (f"bearer {right}", 200),
+        (f"Basic {right}", 401),
+        ("Bearer ", 401),
+        (f"Bearer {right}x", 401),
+    ]:
+        assert (
+            http.post("/v1/score", json=ROWS, headers={"Authorization": header}).status_code
+            == status
+        )
+
+
+def test_the_log_has_one_line_for_each_request_and_none_of_its_data(http, capfd, monkeypatch):
+    http.post("/v1/score?private=1", json=ROWS, headers={"X-Request-ID": "run-7"})
+    http.open("/private", method="PRIVATE", headers={"X-Request-ID": 'private "x'})
+    monkeypatch.setattr(scores, "score", lambda *_: {}["private"])
+    failed = http.post("/v1/score", json=ROWS)
+    out, err = capfd.readouterr()
+    lines = [json.loads(line) for line in out.splitlines()]
+    assert [(e["operation"], e["status"]) for e in lines] == [
+        ("score", 422),
+        ("other", 404),
+        ("score", 500),
+    ]
+    assert [lines[0]["request_id"], lines[2]["request_id"]] == [
+        "run-7",
+        failed.headers["X-Request-ID"],
+    ]
+    assert lines[2]["failure"]["type"] == "KeyError"
+    assert "private" not in (out + err + failed.text).lower()
+
+
+@pytest.mark.parametrize(
+    ("files", "quota"),
+    [
+        ({"cpu.max": "50000 100000"}, 1),
+        ({"cpu.max": "max 100000"}, 64),
+        ({"cpu/cpu.cfs_quota_us": "250000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 3),
+        ({}, 64),
+    ],
+)
+def test_workers_follow_the_cpu_quota(tmp_path, monkeypatch, files, quota):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert cpu_quota(tmp_path) == quota
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "words"),
+    [
+        (["--host", "0.0.0.0"], {"SQERR_TOKEN": ""}, "SQERR_ALLOW_ANONYMOUS=true"),
+        ([], {"SQERR_TOKN": "x"}, "Did you mean SQERR_TOKEN?"),
+        ([], {"SQERR_PORT": "tcp://x"}, "SQERR_PORT"),
+        (["--max-body", "lots"], {}, "--max-body"),
+    ],
+)
+def test_an_unsafe_or_mistyped_setting_stops_the_start(monkeypatch, flags, env, words):
+    monkeypatch.delattr("sqerr.web.server._Server")
+    result = command("serve", *flags, env=env)
+    assert result.exit_code == 2
+    assert words in result.stderr
