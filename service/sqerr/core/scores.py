@@ -10,6 +10,8 @@ from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, representable
 from sqerr.core.moments import Moments, accumulate, concatenate, pool
 from sqerr.core.runs import Runs
 
+_PLAIN_BLOCK = BLOCK // 2
+
 
 class Scores(NamedTuple):
     mse: float
@@ -104,25 +106,24 @@ def psnr(mse: float, data_range: float) -> float | None:
 
 def _score_plainly(y_true: Floats, y_pred: Floats) -> Scores | None:
     """The common case in a third of the passes, or None where plain sums might lose digits."""
-    n, total = len(y_true), np.add.reduce
-    sample = y_true[:: n // 1024 + 1]
-    pivot = total(sample) / len(sample)
-    sums = []
-    for rows in blocks(n):
-        error, centred = y_true[rows] - y_pred[rows], y_true[rows] - pivot
-        signed, shift = total(error), total(centred)
-        np.abs(error, out=error)
-        absolute, largest = total(error), np.maximum.reduce(error)
-        error *= error
-        centred *= centred
-        sums.append((signed, shift, absolute, total(error), total(centred), largest))
-    *additive, peaks = zip(*sums, strict=True)
-    if not max(additive[3]) + max(additive[4]) < 1e280:
-        return None
-    signed, shift, absolute, sse, squares = map(math.fsum, additive)
+    n, sample = len(y_true), y_true[:: len(y_true) // 1024 + 1]
+    pivot = np.add.reduce(sample) / len(sample)
+    scratch, sums, largest = np.empty((5, min(n, _PLAIN_BLOCK))), [], 0.0
+    for start in range(0, n, _PLAIN_BLOCK):
+        y = y_true[start : start + _PLAIN_BLOCK]
+        terms = scratch[:, : len(y)]  # e, y − pivot, |e|, and the squares of the first two
+        np.subtract(y, y_pred[start : start + _PLAIN_BLOCK], terms[0])
+        np.subtract(y, pivot, terms[1])
+        sizes = np.abs(terms[0], terms[2])
+        largest = max(largest, float(sizes[sizes.argmax()]))
+        np.square(terms[:2], terms[3:])
+        sums.append(np.add.reduce(terms, 1).tolist())
+        if not sums[-1][3] + sums[-1][4] < 1e280:
+            return None
+    signed, shift, absolute, sse, squares = map(math.fsum, zip(*sums, strict=True))
     spread = squares - shift * shift / n
     in_range = sse > 1e-280 and spread > 1e-280
     if not (in_range and spread > squares / 2 and signed * signed > sse * 1e-4):
         return None
-    mse, largest = sse / n, float(max(peaks))
+    mse = sse / n
     return Scores(mse, math.sqrt(mse), sse, absolute / n, largest, signed / n, 1 - sse / spread)

@@ -12,7 +12,7 @@ from sqerr.core.arrays import Floats
 from sqerr.errors import pointer_to, problem
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
-from sqerr.schema.numbers import refuse_where, to_floats
+from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
 
 Kind = Literal["vector", "matrix", "number_or_vector", "labels", "segments"]
 
@@ -61,8 +61,8 @@ class Data:
         if array.ndim > (2 if self.kind == "matrix" else 1) or 0 in array.shape[1:]:
             wanted = "a list of non-empty rows" if self.kind == "matrix" else "one number a row"
             raise problem("shape-mismatch", f"has shape {array.shape}. Send {wanted}.", pointer)
-        refuse_where(np.isinf(array), "invalid-value", "infinite. Send finite numbers.", pointer)
-        if not (self.by_row and array.ndim):
+        if not (self.by_row and array.ndim):  # Request.gaps looks through the others
+            refuse_infinite(array, pointer)
             refuse_where(np.isnan(array), "missing-value", "missing. Send a number.", pointer)
         return array
 

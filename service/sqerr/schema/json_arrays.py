@@ -55,6 +55,11 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
     return Labels(pa.chunked_array(chunks, pa.string()))
 
 
+def packed(numbers: list[float]) -> bytes:
+    """As float64. Three times as fast as np.array."""
+    return struct.pack(f"{len(numbers)}d", *numbers)
+
+
 def count_bytes(text: memoryview | bytes, wanted: bytes) -> int:
     """Several times faster than `bytes.count`."""
     codes = np.frombuffer(text, np.uint8)
@@ -94,8 +99,7 @@ def _decode(array: bytes, pointer: str, first: int, width: int | None) -> bytes:
     # struct would take true and false for numbers. No number holds a t or an f.
     if not (b"t" in array or b"f" in array or b"{" in array or array.find(b"[", 1) > 0):
         try:
-            items: Any = orjson.loads(array)
-            return struct.pack(f"{len(items)}d", *items)
+            return packed(orjson.loads(array))
         except (orjson.JSONDecodeError, struct.error):
             pass  # a null, or a fault to be placed
     if foreign := _NOT_A_NUMBER.search(array, 1):

@@ -2,19 +2,23 @@
 
 import codecs
 import re
+from functools import cache
 from typing import Any
 
 import msgspec
+import numpy as np
 import orjson
 
 from sqerr.errors import SqerrError, pointer_to, problem
 from sqerr.schema.fields import Data
-from sqerr.schema.json_arrays import count_bytes, read_labels, read_numbers
+from sqerr.schema.json_arrays import count_bytes, packed, read_labels, read_numbers
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
 from sqerr.schema.models import Part, Request
 
 Bytes = bytes | bytearray
 _MAX_KEYS = 100
+_SMALL = 32 * 1024
+_decode_vectors = msgspec.json.Decoder(dict[str, list[float]]).decode
 _NOT_UTF8 = "it is not UTF-8. Name its encoding with charset or --encoding"
 _OBJECT_COSTS = {b",": 8, b"[": 16, b"{": 16, b":": 48}
 _LONGEST_COPY = 2**20
@@ -33,10 +37,12 @@ class _Key:
 
 
 def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any]:
+    if len(body) <= _SMALL and (plain := _read_plain(body, model, budget)):
+        return plain
     data_fields = model.data_fields()
     fields: dict[str, Any] = {}
     try:
-        for name, text in _members(body, data_fields):
+        for name, text in _members(body, _numeric_fields(model)):
             if name not in data_fields and name not in model.model_fields:
                 raise model.unknown(name)
             if name in fields:
@@ -61,15 +67,33 @@ def write_result(result: Part) -> bytes:
     return orjson.dumps(result, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def _members(body: Bytes, data_fields: dict[str, Data]) -> list[tuple[str, memoryview]]:
+def _read_plain(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any] | None:
+    """The commonest body, vectors of numbers and nothing else, in one call."""
+    try:
+        vectors = _decode_vectors(body)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+    # Each colon follows a key, so fewer keys than colons means that one was repeated.
+    if not vectors.keys() <= _numeric_fields(model) or body.count(b":") != len(vectors):
+        return None
+    budget.spend(sum(map(len, vectors.values())))
+    return {name: np.frombuffer(packed(items)) for name, items in vectors.items()}
+
+
+@cache
+def _numeric_fields(model: type[Request]) -> set[str]:
+    data = model.data_fields()
+    return {name for name in data if data[name].kind not in ("labels", "segments")}
+
+
+def _members(body: Bytes, numeric: set[str]) -> list[tuple[str, memoryview]]:
     """Each key of the body's object, with the text of its value."""
     first = start = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
     whole, members = memoryview(body), list[tuple[str, memoryview]]()
     # A vector of numbers ends at the next bracket. Finding that spares it a parsing pass.
     while match := (_NEXT_ARRAY if members else _FIRST_ARRAY).match(body, start):
         name, end = match[1].decode(), body.find(b"]", match.end()) + 1
-        is_numeric = name in data_fields and data_fields[name].kind in ("vector", "matrix")
-        if not (end and is_numeric) or len(members) == len(data_fields):
+        if not (end and name in numeric) or len(members) == len(numeric):
             break
         if body.find(b"[", match.end(), end) >= 0 or body.find(b'"', match.end(), end) >= 0:
             break

@@ -1,16 +1,17 @@
 """The base of every request and every result."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from sqerr.core.arrays import Floats
+from sqerr.core.arrays import Bools, Floats
 from sqerr.errors import Fault, SqerrError, pointer_to, problem, problems, unknown_field
 from sqerr.schema.fields import Data, Vector
 from sqerr.schema.labels import Labels
+from sqerr.schema.numbers import refuse_infinite
 
 Missing = Literal["refuse", "drop"]
 
@@ -68,21 +69,38 @@ class Request(BaseModel):
             )
 
         given = {name: getattr(self, name) for name in self.data_fields()}
-        return self.model_copy(update={n: cut(v) for n, v in given.items() if v is not None})
+        data = {name: cut(value) for name, value in given.items() if value is not None}
+        return self.parse({name: getattr(self, name) for name in self.model_fields_set} | data)
 
     def check_service_limits(self) -> None:
         """Refuse what would take a shared worker too much memory or time."""
 
+    @property
+    def gaps(self) -> dict[str, Bools]:
+        """Where values are missing, for each field that has any."""
+        found: dict[str, Bools] = vars(self)["_gaps"]
+        return found
+
     @model_validator(mode="after")
-    def _rows_line_up(self) -> Self:
-        fields = list(self.row_fields())
-        for pointer, array in fields[1:]:
-            if len(array) != len(fields[0][1]):
+    def _check_rows(self) -> Self:
+        found, first, rows = {}, "", 0
+        for pointer, array in self.row_fields():
+            if not first:
+                first, rows = pointer, len(array)
+            elif len(array) != rows:
                 detail = (
-                    f"has {len(array):,} rows, but {fields[0][0][1:]} has {len(fields[0][1]):,}. "
+                    f"has {len(array):,} rows, but {first[1:]} has {rows:,}. "
                     "Send one row for each observation in every field."
                 )
                 raise problem("shape-mismatch", detail, pointer)
+            if isinstance(array, Labels):
+                if pointer == "/cluster" and (is_blank := array.is_blank()).any():
+                    found[pointer] = is_blank
+            elif rows and not (is_finite := np.isfinite(array)).flat[is_finite.argmin()]:
+                refuse_infinite(array, pointer)
+                found[pointer] = ~is_finite
+        # Not a private attribute: setting those up costs more than checking a small request.
+        vars(self)["_gaps"] = found
         return self
 
     @classmethod
@@ -122,7 +140,7 @@ def as_matrix(array: Floats) -> Floats:
 
 
 def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
-    if as_matrix(y_true).shape != as_matrix(y_pred).shape:
+    if y_true.shape != y_pred.shape and as_matrix(y_true).shape != as_matrix(y_pred).shape:
         raise unlike_shapes(y_true, y_pred)
 
 

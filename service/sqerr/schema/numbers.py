@@ -16,22 +16,27 @@ _PLAIN = {float, int, type(None), np.float64}
 
 def to_floats(value: Any, pointer: str) -> Floats:
     """A contiguous, aligned float64 array, so that sums are taken in one order."""
-    if isinstance(value, list | tuple | range):
+    if type(value) is np.ndarray and value.dtype.char == "d" and value.dtype.isnative:
+        array = value
+    elif isinstance(value, list | tuple | range):
         array = _from_sequence(value, pointer)
     elif isinstance(value, np.ma.MaskedArray):
         array = to_floats(value.filled(0), pointer).copy()
         array[np.ma.getmaskarray(value)] = np.nan
     else:
         array = _from_array(value, pointer)
-    if not (array.flags.c_contiguous and array.flags.aligned):
-        array = array.copy(order="C")
-    return array
+    flags = array.flags
+    return array if flags.c_contiguous and flags.aligned else array.copy(order="C")
 
 
 def refuse_where(is_bad: Bools, code: str, detail: str, pointer: str) -> None:
     """Raise with the first positions at which `is_bad` holds, if there are any."""
     if is_bad.any():
         raise problems(code, faults_at(is_bad, detail, pointer))
+
+
+def refuse_infinite(array: Floats, pointer: str) -> None:
+    refuse_where(np.isinf(array), "invalid-value", "infinite. Send finite numbers.", pointer)
 
 
 def faults_at(is_bad: Bools, detail: str, pointer: str) -> list[Fault]:

@@ -29,11 +29,8 @@ class Rows(NamedTuple):
 
 
 def usable_rows(request: Request, *, allow_none: bool = False) -> Rows:
-    fields = dict(request.row_fields())
-    first = next(iter(fields))
-    total = len(fields[first])
-    gaps = {p: gap for p, array in fields.items() if (gap := _gaps(p, array)) is not None}
-    options = vars(request)
+    first, array = next(request.row_fields())
+    total, gaps, options = len(array), request.gaps, vars(request)
     if gaps and options.get("missing") != "drop":
         cure = ', or set missing to "drop" to leave such rows out' if "missing" in options else ""
         detail = f"the value is missing. Fill it in{cure}."
@@ -63,13 +60,3 @@ def no_rows(dropped: int, total: int, pointer: str) -> SqerrError:
         return problem("no-rows", detail, "/sample_weight")
     cause = "every row has a missing value" if dropped else "there are no usable rows"
     return problem("no-rows", f"{cause}. Send at least one complete row.", pointer)
-
-
-def _gaps(pointer: str, array: Floats | Labels) -> Bools | None:
-    if isinstance(array, Labels):
-        if pointer != "/cluster":
-            return None
-        is_missing = array.is_blank()
-    else:
-        is_missing = np.isnan(array)
-    return is_missing if np.count_nonzero(is_missing) else None

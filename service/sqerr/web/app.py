@@ -18,6 +18,7 @@ from sqerr.schema.json_body import write_result
 from sqerr.web import openapi
 from sqerr.web.access import HEALTH_PATHS, check_headers
 from sqerr.web.bodies import REFUSAL, read_request
+from sqerr.web.lean_flask import JsonAnswer, LeanFlask
 from sqerr.web.problems import explanation, problem_response
 from sqerr.web.settings import Settings
 from sqerr.web.telemetry import FAILURE, PROBLEM, Telemetry, describe_failure
@@ -25,15 +26,13 @@ from sqerr.web.telemetry import FAILURE, PROBLEM, Telemetry, describe_failure
 
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings()
-    app = Flask("sqerr", static_folder=None)
+    app = LeanFlask("sqerr", partial(_admit, settings))
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
     app.wsgi_app = telemetry = Telemetry(app.wsgi_app)  # type: ignore[method-assign]
-    app.before_request(partial(_admit, settings))
     app.register_error_handler(Exception, _as_problem)
 
     for operation in OPERATIONS:
-        view = partial(_operate, operation, settings)
-        app.add_url_rule(f"/v1/{operation.name}", operation.name, view, methods=["POST"])
+        app.add_post(f"/v1/{operation.name}", partial(_operate, operation, settings))
     pages: dict[str, Callable[..., Any]] = {
         **dict.fromkeys(HEALTH_PATHS, lambda: {"status": "ok"}),
         "/": lambda: flask.redirect("/docs"),
@@ -71,7 +70,7 @@ def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:
         result = operation.run(request)
     if operation.has_report and _prefers_html():
         return Response(render(result, request), content_type="text/html; charset=utf-8")
-    return Response(write_result(result), content_type="application/json")
+    return JsonAnswer(write_result(result))
 
 
 def _prefers_html() -> bool:

@@ -1,7 +1,7 @@
 """Runs the WSGI app on gunicorn's asyncio worker.
 
 Bodies are buffered on the event loop, so a slow client holds no thread. Then each request takes
-one of three lanes: health checks and tiny scores run on the loop itself; other small requests
+one of three lanes: health checks and short scores run on the loop itself; other small requests
 share two threads; and whatever may need much memory runs one at a time.
 """
 
@@ -12,6 +12,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from sqerr.errors import SqerrError
@@ -26,14 +27,14 @@ Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
-_TINY, _SMALL = 32 * 1024, 256 * 1024
+_TINY, _SMALL, _INSTANT = 32 * 1024, 256 * 1024, 512 * 1024
 _SLOWEST_BYTES_A_SECOND = 64 * 1024
+_STALLED = "stalled"
 _SEND_SIZE = 2**20
 _MAX_WAITING = 256
 # Counted while the heavy lane runs, so that no outsized upload is admitted beside its arrays.
 _WORKING_BYTES = 32 * 2**20
 _INSTANT_PATHS = {f"/v1/{operation.name}" for operation in OPERATIONS if operation.is_instant}
-_BARE_HEADERS = {b"content-type": "CONTENT_TYPE", b"content-length": "CONTENT_LENGTH"}
 
 
 class _Answer(NamedTuple):
@@ -92,26 +93,29 @@ class Gateway:
 
     async def _buffer(self, receive: Receive, reservation: Reservation) -> bytearray:
         body, patience = bytearray(), self._settings.body_timeout
-        clock = asyncio.get_running_loop().time
-        started = renewed = clock()
+        task, call_later = asyncio.current_task(), asyncio.get_running_loop().call_later
+        assert task
+        # asyncio.timeout does the same, at a twentieth of a small request's whole cost.
+        started, alarm = time.monotonic(), call_later(patience, task.cancel, _STALLED)
         try:
-            async with asyncio.timeout_at(started + patience) as timeout:
-                while (message := await receive())["type"] == "http.request":
-                    size = len(body) + len(message["body"])
-                    if size > self._settings.max_body:
-                        raise body_too_large(self._settings)
-                    if size > _TINY:
-                        reservation.grow(size - reservation.held)
-                    body += message["body"]
-                    if not message["more_body"]:
-                        return body
-                    if (now := clock()) - renewed > patience / 20:
-                        # Progress buys time, but a trickle does not.
-                        earned = started + size / _SLOWEST_BYTES_A_SECOND
-                        timeout.reschedule(min(now, earned) + patience)
-                        renewed = now
-        except TimeoutError:
-            pass
+            while (message := await receive())["type"] == "http.request":
+                size = len(body) + len(message["body"])
+                if size > self._settings.max_body:
+                    raise body_too_large(self._settings)
+                if size > _TINY:
+                    reservation.grow(size - reservation.held)
+                body += message["body"]
+                if not message["more_body"]:
+                    return body
+                # Progress buys time, but a trickle does not.
+                behind = max(time.monotonic() - started - size / _SLOWEST_BYTES_A_SECOND, 0)
+                alarm.cancel()
+                alarm = call_later(patience - behind, task.cancel, _STALLED)
+        except asyncio.CancelledError as cancelled:
+            if cancelled.args != (_STALLED,) or task.uncancel():
+                raise
+        finally:
+            alarm.cancel()
         raise cut_short()
 
     def _lane(self, environ: Environ, reservation: Reservation) -> _Lane | None:
@@ -120,7 +124,8 @@ class Gateway:
             return None
         media_type = environ.get("CONTENT_TYPE", "").lower()
         may_expand = "HTTP_CONTENT_ENCODING" in environ or "apache" in media_type
-        if size <= _TINY and not may_expand and path in _INSTANT_PATHS and "json" in media_type:
+        is_instant = path in _INSTANT_PATHS and media_type == "application/json" and not may_expand
+        if is_instant and size <= _INSTANT and _holds_only_vectors(environ[BUFFERED_BODY]):
             return None
         lane = self._heavy if may_expand or size > _SMALL else self._light
         if lane.waiting >= _MAX_WAITING:
@@ -173,6 +178,21 @@ class Gateway:
                         pass
 
 
+def _holds_only_vectors(body: bytearray) -> bool:
+    """Two matrices take four brackets. Their columns could be many, and each gets its scores."""
+    at = -1
+    for _ in range(4):
+        if (at := body.find(b"[", at + 1)) < 0:
+            return True
+    return False
+
+
+@lru_cache(256)
+def _environ_key(header: bytes) -> str:
+    key = header.decode("latin-1").upper().replace("-", "_")
+    return key if key in ("CONTENT_TYPE", "CONTENT_LENGTH") else f"HTTP_{key}"
+
+
 def _environ(scope: Message) -> Environ:
     host, port = scope.get("server") or ("localhost", 0)
     environ = {
@@ -189,7 +209,6 @@ def _environ(scope: Message) -> Environ:
         STARTED: time.monotonic(),
     }
     for name, value in scope["headers"]:
-        key = _BARE_HEADERS.get(name) or "HTTP_" + name.decode("latin-1").upper().replace("-", "_")
-        text = value.decode("latin-1")
+        key, text = _environ_key(name), value.decode("latin-1")
         environ[key] = f"{environ[key]},{text}" if key in environ else text
     return environ

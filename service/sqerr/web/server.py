@@ -1,5 +1,6 @@
 """`sqerr serve`: gunicorn, set up in code."""
 
+import gc
 import os
 import shutil
 import tempfile
@@ -23,10 +24,13 @@ class _Server(BaseApplication):  # type: ignore[misc]
             "workers": settings.workers,
             "worker_class": "asgi",
             "asgi_lifespan": "off",
+            # The C parser drops a kept-alive connection whose next large request comes early.
+            "http_parser": "python",
             "preload_app": True,
             "timeout": int(settings.body_timeout) + 60,
             "graceful_timeout": 60,
             "keepalive": 5,
+            "secure_scheme_headers": {},  # no answer depends on the scheme
             "limit_request_line": 8190,
             "control_socket_disable": True,  # it needs a home folder
             "on_exit": lambda _: shutil.rmtree(self._metrics_folder, ignore_errors=True),
@@ -39,7 +43,10 @@ class _Server(BaseApplication):  # type: ignore[misc]
         from sqerr.web.app import create_app
         from sqerr.web.gateway import Gateway
 
-        return Gateway(create_app(self._settings), self._settings)
+        app = create_app(self._settings)
+        app.app_context().push()  # or Flask would make one for each request
+        gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers
+        return Gateway(app, self._settings)
 
 
 def serve(settings: Settings) -> None:

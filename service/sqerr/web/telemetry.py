@@ -23,6 +23,7 @@ _LABELS = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS}
 _LABELS |= dict.fromkeys(HEALTH_PATHS, "health") | {"/metrics": "metrics"}
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}
 _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
+_IGNORING_A_CLOSED_LOG = suppress(OSError)
 _SECONDS = (0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 30)
 
 
@@ -52,7 +53,6 @@ class Telemetry:
             headers += [
                 ("Sqerr-Version", __version__),
                 ("X-Request-ID", request_id),
-                ("X-Content-Type-Options", "nosniff"),
             ]
             self._record(environ, request_id, int(status[:3]), time.monotonic() - started)
             return start_response(status, headers, *rest)
@@ -77,14 +77,14 @@ class Telemetry:
             "method": method if method in _METHODS else "other",
             "operation": operation,
             "status": status,
-            "seconds": round(seconds, 6),
+            "seconds": int(seconds * 1e6) / 1e6,
             "request_bytes": min(declared_length(environ) or 0, sys.maxsize),
             "problem": environ.get(PROBLEM),
         }
         if FAILURE in environ:
             entry["failure"] = environ[FAILURE]
         # One write for each line, so that the workers' lines do not interleave.
-        with suppress(OSError):
+        with _IGNORING_A_CLOSED_LOG:
             os.write(1, orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
 
 
