@@ -48,7 +48,9 @@ def working_megabytes(work):
 
 
 def main():
-    header("Operation", "Time at 1e6 rows", "× that at 1e5", "Memory beyond the input", "× that at 1e5")
+    header(
+        "Operation", "Time at 1e6 rows", "× that at 1e5", "Memory beyond the input", "× that at 1e5"
+    )
     small, large = calls(10**5), calls(10**6)
     for name in small:
         costs, ratios = in_turns(timed(small[name]), timed(large[name]), rounds=3)

@@ -20,7 +20,16 @@ from sklearn import metrics
 from sklearn.linear_model import LinearRegression
 
 from benchmarks import scaling
-from benchmarks.measure import duration, header, in_turns, peak_megabytes, row, run_process, timed, wrk
+from benchmarks.measure import (
+    duration,
+    header,
+    in_turns,
+    peak_megabytes,
+    row,
+    run_process,
+    timed,
+    wrk,
+)
 from sqerr import Client
 from sqerr.client.encoding import encode
 from sqerr.operations.score import ScoreRequest
@@ -82,11 +91,16 @@ def http():
         answer = ours.post("score", content, media_type, params=query).json()
         agree([answer[name] for name in FIVE_METRICS], [f(**data) for f in FIVE_METRICS.values()])
         over_http, bare_http = (
-            wrk(f"{server.url}/v1/score?{query}", content, media_type, 1, 2) for server in (ours, floor)
+            wrk(f"{server.url}/v1/score?{query}", content, media_type, 1, 2)
+            for server in (ours, floor)
         )
         in_process = timed(lambda: [f(**data) for f in FIVE_METRICS.values()])
-        compare("1,000,000 rows of Arrow", "scikit-learn in process", over_http, in_process, bare_http)
-    print("\nPeak memory on 1,000,000 rows of JSON: sqerr {:.0f} MB, FastAPI {:.0f} MB".format(*peaks))
+        compare(
+            "1,000,000 rows of Arrow", "scikit-learn in process", over_http, in_process, bare_http
+        )
+    print(
+        "\nPeak memory on 1,000,000 rows of JSON: sqerr {:.0f} MB, FastAPI {:.0f} MB".format(*peaks)
+    )
 
 
 def ols():

@@ -56,11 +56,13 @@ def test_the_verdict_comes_first_and_the_gate_sets_the_exit_code(tmp_path):
     [
         (
             ["--y-true", "ytrue"],
-            "-, line 1: there is no column 'ytrue'. Did you mean 'y_true'? Give --y-true one of: 'y_true', 'y_pred', 'old', 'city'.",
+            "-, line 1: there is no column 'ytrue'. Did you mean 'y_true'? "
+            "Give --y-true one of: 'y_true', 'y_pred', 'old', 'city'.",
         ),
         (
             ["--y-pred", "city"],
-            "-, line 2, column 'city': '東京' is not a number. Write a plain number, or leave the cell empty.",
+            "-, line 2, column 'city': '東京' is not a number. "
+            "Write a plain number, or leave the cell empty.",
         ),
         (["--confidence", "95"], "--confidence: should be less than 1."),
         (["--max-mse", "nan"], "--max-mse: should be a finite number."),

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sqerr.core import twofold
+from sqerr.core.arrays import BLOCK
 from sqerr.core.moments import accumulate, concatenate, pool
 from sqerr.core.runs import Runs
 from sqerr.core.tree import reduce_as_tree
@@ -36,14 +37,17 @@ def test_any_split_merges_to_the_exact_moments(seed, offset, scale, weight_scale
 
 
 def test_runs_that_cross_blocks(random):
-    values, starts = random.normal(1e9, 1, 40_000), np.array([0, 1, 16_384, 16_385, 39_000])
+    values, starts = (
+        random.normal(1e9, 1, 2 * BLOCK + 9),
+        np.array([0, 1, BLOCK, BLOCK + 1, 2 * BLOCK + 5]),
+    )
     found = accumulate(values, None, Runs(starts, len(values)))
     for index, run in enumerate(np.split(values, starts[1:])):
         assert found.count[index] == len(run)
         assert found.variance[index] == close_to(exact_variance(exact(run)))
 
 
-@pytest.mark.parametrize("n", [3, 50_000])
+@pytest.mark.parametrize("n", [3, 150_000])
 def test_equal_values_have_no_variance_under_any_weights(n, random):
     found = accumulate(np.full(n, 0.7), random.random(n))
     assert (found.mean[0], found.mean_low[0], found.variance[0]) == (0.7, 0, 0)

@@ -5,9 +5,16 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
+from sqerr.core.arrays import blocks
 from tests.support import as_json, close_to, codes, refusal
 
 N = 240
+
+
+@pytest.fixture(autouse=True, params=["one block", "many blocks"])
+def block_size(request, monkeypatch):
+    if request.param == "many blocks":
+        monkeypatch.setattr(blocks, "__defaults__", (100,))
 
 
 @pytest.fixture

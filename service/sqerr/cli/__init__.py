@@ -1,5 +1,6 @@
 """The `sqerr` command."""
 
+import gc
 import os
 
 from sqerr.cli.allocator import reuse_freed_memory
@@ -11,6 +12,9 @@ def main() -> None:
     # Arrow's own allocator keeps freed memory from NumPy, which nearly doubles the peak.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     reuse_freed_memory()
+    gc.disable()  # imports make no garbage, and looking for it slows them by a tenth
     from sqerr.cli.commands import sqerr
 
+    gc.freeze()
+    gc.enable()
     sqerr(prog_name="sqerr")

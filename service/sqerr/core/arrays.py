@@ -15,8 +15,8 @@ Bools = NDArray[np.bool_]
 
 EPSILON = sys.float_info.epsilon
 SMALLEST = sys.float_info.min
-# A few arrays of this many values fit in the processor's cache together.
-BLOCK = 16_384
+# Small enough to stay in the processor's cache, and large enough to hide the cost of a call.
+BLOCK = 65_536
 
 
 def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
@@ -32,7 +32,7 @@ def exponent_of(magnitude: Any) -> Ints:
 
 def unit_scaled(values: Floats) -> Floats:
     """`values` times the power of two that puts the largest just below 1."""
-    scaled: Floats = values * np.ldexp(1.0, -exponent_of(np.abs(values).max()))
+    scaled: Floats = values * np.ldexp(1.0, -exponent_of(max(values.max(), -values.min())))
     return scaled
 
 

@@ -37,7 +37,7 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
     y, p, w = y_true[order], y_pred[order], take(weights, order)
     ties = Runs.of_sorted(p)
     # Centred, or an offset would decide which neighbours get pooled.
-    level = unit_scaled(y - moments.mean(y, w))
+    level = y - np.median(y[:: len(y) // 1000 + 1])
     mass = np.ones(len(y)) if w is None else np.maximum(unit_scaled(w), SMALLEST)
     if len(ties) < len(y):
         level, mass = ties.sum(level * mass), ties.sum(mass)
@@ -48,33 +48,34 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
 
 def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
     y, p, w, steps, levels = isotonic_fit(y_true, y_pred, weights)
-    target = moments.pool(levels)
-    high, low = steps.spread(levels.mean), steps.spread(levels.mean_low)
-    gap, residual = (high - p) + low, (y - high) - low
-    return Calibration(
+    target, prediction = moments.pool(levels), moments.accumulate(p, w)
+    scaled = None if w is None else unit_scaled(w)
+    total = len(y) if scaled is None else scaled.sum()
+    excess, covariance = [], []
+    for rows, local, number in steps.in_blocks():
+        share = 1 / total if scaled is None else scaled[rows] / total
+        high, low = local.spread(levels.mean[number]), local.spread(levels.mean_low[number])
+        gap, residual = (high - p[rows]) + low, (y[rows] - high) - low
         # (y − p)² − (y − level)², factored so that nothing cancels when it is small.
-        max(moments.mean(gap * (gap + 2 * residual), w), 0.0),
+        excess.append((gap * (gap + 2 * residual) * share).sum())
+        products = _deviations(y[rows], target) * _deviations(p[rows], prediction)
+        covariance.append((products * share).sum())
+    return Calibration(
+        max(float(np.sum(excess)), 0.0),
         float(moments.pool(levels.without_spread()).variance[0]),
         float(target.variance[0]),
-        *_line(y, p, w, target),
+        *_line(float(np.sum(covariance)), target, prediction),
     )
 
 
 def _line(
-    y: Floats, p: Floats, weights: Floats | None, target: moments.Moments
+    covariance: float, target: moments.Moments, prediction: moments.Moments
 ) -> tuple[float, float] | tuple[None, None]:
-    prediction = moments.accumulate(p, weights)
     variance = prediction.variance_in(prediction.exponent)[0]
     if not variance:
         return None, None
-    products = _deviations(y, target)
-    products *= _deviations(p, prediction)
-    ratio = moments.mean(products, weights) / variance
-    slope = np.ldexp(ratio, target.exponent - prediction.exponent)
-    intercept = target.mean_minus(prediction) + (1 - slope) * prediction.mean
-    if abs(1 - slope[0]) > abs(slope[0]):
-        intercept = target.mean - slope * prediction.mean
-    return float(slope[0]), float(intercept[0])
+    slope = np.ldexp(covariance / variance, target.exponent - prediction.exponent)
+    return float(slope[0]), float((target.mean - slope * prediction.mean)[0])
 
 
 def _deviations(values: Floats, whole: moments.Moments) -> Floats:

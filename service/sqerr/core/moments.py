@@ -86,6 +86,11 @@ def accumulate(
         )
         parts.append(_of_rows(block, take(weights, rows), local, order, power))
         numbers.append(number)
+    return join_blocks(parts, numbers)
+
+
+def join_blocks(parts: list[Moments], numbers: list[Ints]) -> Moments:
+    """One entry for each run, from the blocks and the numbers that `Runs.in_blocks` gave."""
     if len(parts) == 1:
         return parts[0]
     return _pool_runs(concatenate(parts), Runs.of_sorted(np.concatenate(numbers)))

@@ -44,7 +44,11 @@ class Runs:
 
     @cached_property
     def sizes(self) -> Ints:
-        return np.diff(self.starts, append=self.length)
+        return (
+            np.concatenate((self.starts[1:], (self.length,))) - self.starts
+            if len(self)
+            else self.starts
+        )
 
     def spread(self, per_run: Any) -> Any:
         """One value for each run, as something that broadcasts against the rows."""

@@ -10,7 +10,7 @@ from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, representable
 from sqerr.core.moments import Moments, accumulate, concatenate, pool
 from sqerr.core.runs import Runs
 
-_PLAIN_BLOCK = BLOCK // 2
+_PLAIN_BLOCK = BLOCK // 4
 
 
 class Scores(NamedTuple):
@@ -82,7 +82,7 @@ def score_columns(
     """The pooled scores of a matrix, and those of each column."""
     rows, columns = y_true.shape
     parts, keys = [], []
-    for block in blocks(rows, max(16 * BLOCK // columns, 16)):
+    for block in blocks(rows, max(4 * BLOCK // columns, 16)):
         height = block.stop - block.start
         tiled = None if weights is None else np.tile(weights[block], columns)
         flat = y_true[block].T.ravel(), y_pred[block].T.ravel()

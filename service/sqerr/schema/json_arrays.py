@@ -6,7 +6,6 @@ Slices keep the Python objects few, and let other threads run in between.
 import re
 import struct
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 import numpy as np

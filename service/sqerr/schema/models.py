@@ -1,7 +1,7 @@
 """The base of every request and every result."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np

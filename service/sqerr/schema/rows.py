@@ -4,9 +4,8 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats, Ints
+from sqerr.core.arrays import Floats, Ints
 from sqerr.errors import SqerrError, problem, problems
-from sqerr.schema.labels import Labels
 from sqerr.schema.models import Request
 from sqerr.schema.numbers import faults_at, refuse_where
 

@@ -50,8 +50,9 @@ class Job:
                 summary = self._within_limits(request)
             yield _moved(summary, table.places.first_row)
             if source.row_groups is None and not streams[-1].closed:
-                advance(streams[-1].tell() - done)
-                done = streams[-1].tell()
+                position = streams[-1].tell()
+                advance(position - done)
+                done = position
         advance(part.size - done)
 
     def _within_limits(self, request: SummarizeRequest) -> Summary:

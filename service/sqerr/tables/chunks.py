@@ -1,7 +1,8 @@
 """Text in pieces that end at a line's end."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import IO
 
 import numpy as np
@@ -26,6 +27,20 @@ def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
             raise problem("too-large", "a line is over 4 MiB. Write one row on each line.")
     if rest:
         yield rest
+
+
+def counted(pieces: Iterator[bytes]) -> Generator[tuple[bytes, int], None, None]:
+    """Each piece with its number of lines. After a large piece, a thread fetches the next one."""
+
+    def fetch() -> tuple[bytes, int] | None:
+        return next(((piece, count_lines(piece)) for piece in pieces if piece), None)
+
+    with ThreadPoolExecutor(1) as helper:
+        ready = fetch()
+        while ready:
+            coming = helper.submit(fetch).result if len(ready[0]) > 2**20 else fetch
+            yield ready
+            ready = coming()
 
 
 def count_lines(chunk: bytes) -> int:

@@ -127,7 +127,7 @@ class _Gatherer:
     def finish(self) -> Table:
         fields = dict(self.query.options)
         for name, array in self.arrays.items():
-            fields[name] = array[:, 0] if array.shape[1] == 1 else array
+            fields[name] = array[: self.rows, 0] if array.shape[1] == 1 else array[: self.rows]
         for index, pieces in self.labels.items():
             column = self.query.columns[index]
             labels = pa.chunked_array(pieces, None if pieces else pa.string())
@@ -151,9 +151,13 @@ class _Gatherer:
         if not self.rows and len(columns) == len(columns[0]) == 1:
             self.arrays[name] = columns[0][0][:, None]  # a table of one batch is never copied
             return
-        if not array.flags.owndata:
-            array = self.arrays[name] = array.copy()
-        # Growing in place remaps pages. Joining the pieces at the end would hold them twice.
-        array.resize((self.rows + rows, len(columns)), refcheck=False)
+        if (needed := self.rows + rows) > len(array):
+            # Pages that are never written cost nothing. Under a limit, a large table takes all
+            # the room that it may need at once, so that it is never held twice.
+            most = needed + self.budget.left // len(self.query.columns)
+            is_large = self.budget.is_limited and needed * len(columns) > 2**19
+            grown = np.empty((most if is_large else min(8 * needed, most), len(columns)))
+            grown[: self.rows] = array[: self.rows]
+            array = self.arrays[name] = grown
         for index, pieces in enumerate(columns):
-            np.concatenate(pieces, out=array[self.rows :, index])
+            np.concatenate(pieces, out=array[self.rows : needed, index])

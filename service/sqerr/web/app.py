@@ -17,7 +17,7 @@ from sqerr.report.page import render
 from sqerr.schema.json_body import write_result
 from sqerr.web import openapi
 from sqerr.web.access import HEALTH_PATHS, check_headers
-from sqerr.web.bodies import REFUSAL, read_request
+from sqerr.web.bodies import BUFFERED_BODY, REFUSAL, read_request
 from sqerr.web.lean_flask import JsonAnswer, LeanFlask
 from sqerr.web.problems import explanation, problem_response
 from sqerr.web.settings import Settings
@@ -59,7 +59,8 @@ def _admit(settings: Settings) -> None:
     environ = flask.request.environ
     if REFUSAL in environ:
         raise environ.pop(REFUSAL)
-    check_headers(environ, settings)
+    if BUFFERED_BODY not in environ:  # or the gateway has checked already
+        check_headers(environ, settings)
 
 
 def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:

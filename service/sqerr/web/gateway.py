@@ -181,10 +181,7 @@ class Gateway:
 def _holds_only_vectors(body: bytearray) -> bool:
     """Two matrices take four brackets. Their columns could be many, and each gets its scores."""
     at = -1
-    for _ in range(4):
-        if (at := body.find(b"[", at + 1)) < 0:
-            return True
-    return False
+    return any((at := body.find(b"[", at + 1)) < 0 for _ in range(4))
 
 
 @lru_cache(256)

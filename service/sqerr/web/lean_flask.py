@@ -58,6 +58,10 @@ class LeanFlask(flask.Flask):
     def process_response(self, response: flask.Response) -> flask.Response:
         return super().process_response(response) if self.after_request_funcs else response
 
+    def do_teardown_request(self, *arguments: Any) -> None:
+        if self.teardown_request_funcs:
+            super().do_teardown_request(*arguments)
+
     def ensure_sync(self, func: Callable[..., Any]) -> Callable[..., Any]:
         return func  # no view is async
 

@@ -5,14 +5,14 @@ import re
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
 import orjson
-from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
+from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest, multiprocess
 
 from sqerr import __version__
 from sqerr.operations import OPERATIONS
@@ -24,6 +24,7 @@ _LABELS |= dict.fromkeys(HEALTH_PATHS, "health") | {"/metrics": "metrics"}
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}
 _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
 _IGNORING_A_CLOSED_LOG = suppress(OSError)
+_LATENCY = "sqerr_request_duration_seconds"
 _SECONDS = (0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 30)
 
 
@@ -32,16 +33,14 @@ class Telemetry:
 
     def __init__(self, app: Callable[..., Iterable[bytes]]) -> None:
         self._app, self._registry = app, CollectorRegistry()
-        labels = ["operation", "status"]
-        count = Counter("sqerr_requests", "Requests answered.", labels, registry=self._registry)
         latency = Histogram(
-            "sqerr_request_duration_seconds",
+            _LATENCY,
             "From the headers' arrival until the answer is ready.",
-            labels,
+            ["operation", "status"],
             registry=self._registry,
             buckets=_SECONDS,
         )
-        self._meters = cache(lambda *values: (count.labels(*values), latency.labels(*values)))
+        self._latency_of = cache(latency.labels)
 
     def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
         started = environ.get(STARTED) or time.monotonic()
@@ -60,17 +59,24 @@ class Telemetry:
         return self._app(environ, start)
 
     def exposition(self) -> bytes:
-        registry = self._registry
+        return generate_latest(self)
+
+    def collect(self) -> Iterator[Metric]:
+        """The histogram of all workers, and a counter that is read off it."""
+        source: Any = self._registry
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
-            registry = CollectorRegistry()
-            multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-        return generate_latest(registry)
+            source = multiprocess.MultiProcessCollector(None)  # type: ignore[no-untyped-call]
+        requests = Metric("sqerr_requests", "Requests answered.", "counter")
+        for metric in source.collect():
+            yield metric
+            for sample in metric.samples:
+                if sample.name == f"{_LATENCY}_count":
+                    requests.add_sample("sqerr_requests_total", sample.labels, sample.value)
+        yield requests
 
     def _record(self, environ: Environ, request_id: str, status: int, seconds: float) -> None:
         operation, method = _LABELS.get(environ["PATH_INFO"], "other"), environ["REQUEST_METHOD"]
-        count, latency = self._meters(operation, status)
-        count.inc()
-        latency.observe(seconds)
+        self._latency_of(operation, status).observe(seconds)
         entry = {
             "time": datetime.now(UTC),
             "request_id": request_id,

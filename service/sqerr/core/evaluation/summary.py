@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, blocks, unit_scaled
-from sqerr.core.moments import Moments, accumulate, concatenate, pool
+from sqerr.core.arrays import Floats, Ints, blocks
+from sqerr.core.moments import Moments, accumulate, concatenate, join_blocks, pool
 from sqerr.core.runs import Groups, Runs, group_rows, take
 
 Figures = dict[str, Moments]
@@ -52,7 +52,7 @@ class Predictions:
     baseline: Floats | None
     weights: Floats | None
 
-    def __getitem__(self, rows: Ints) -> "Predictions":
+    def __getitem__(self, rows: Ints | slice) -> "Predictions":
         rest = take(self.baseline, rows), take(self.weights, rows)
         return Predictions(self.y_true[rows], self.y_pred[rows], *rest)
 
@@ -77,17 +77,23 @@ class Predictions:
         values *= self.baseline - self.y_pred
         return values
 
-    def figures(self, orders: dict[str, int], runs: Runs) -> Figures:
-        figures = {}
-        for key, order in orders.items():
-            name, _, power = key.partition("_w")
-            values, minus = (
-                (self.y_true, self.y_pred) if name == "error" else (self.values(name), None)
-            )
-            figures[key] = accumulate(
-                values, self.weights, runs, minus=minus, order=order, power=int(power or 1)
-            )
-        return figures
+    def figures(self, orders: dict[str, int], runs: Runs, order: Ints | None = None) -> Figures:
+        """The figures of each run of the rows, taken in this order, a cached block at a time."""
+        parts, numbers = [], []
+        for rows, local, number in runs.in_blocks():
+            block = self[rows if order is None else order[rows]]
+            parts.append({key: block._moments(key, orders[key], local) for key in orders})
+            numbers.append(number)
+        if not parts:
+            return {key: self._moments(key, orders[key], runs) for key in orders}
+        return {key: join_blocks([part[key] for part in parts], numbers) for key in orders}
+
+    def _moments(self, key: str, order: int, runs: Runs) -> Moments:
+        name, _, power = key.partition("_w")
+        values, minus = (self.y_true, self.y_pred) if name == "error" else (self.values(name), None)
+        return accumulate(
+            values, self.weights, runs, minus=minus, order=order, power=int(power or 1)
+        )
 
 
 class Breakdown(NamedTuple):
@@ -140,16 +146,15 @@ def summarize(
 ) -> Summary:
     def breakdown(groups: Groups, level: str) -> Breakdown:
         order, runs = group_rows(groups.codes)
-        return Breakdown(groups.names, rows[order].figures(fields.orders(level), runs))
+        return Breakdown(groups.names, rows.figures(fields.orders(level), runs, order))
 
     n, cells = len(rows.y_true), {}
     whole = rows.figures(fields.orders("whole"), Runs.whole(n))
     if cluster and fields.baseline:
-        difference = rows.values("difference")
         for name, groups in segments.items():
             order, runs = group_rows(cell_keys(groups.codes, cluster.codes, len(cluster.names)))
             first = order[runs.starts]
-            means = accumulate(difference[order], take(rows.weights, order), runs, order=1)
+            means = rows.figures({"difference": 1}, runs, order)["difference"]
             cells[name] = Cells(groups.codes[first], cluster.codes[first], means)
     tested = [name for name in ("squared", "difference") if name in whole and n and not cluster]
     return Summary(
@@ -159,7 +164,7 @@ def summarize(
         breakdown(cluster, "cluster") if cluster else None,
         cells,
         max(n - 1, 0),
-        max((_lag_one(rows.values(t), rows.weights, whole[t]) for t in tested), default=0.0),
+        max((_lag_one(rows, t, whole[t]) for t in tested), default=0.0),
     )
 
 
@@ -228,15 +233,14 @@ def _merge_figures(parts: list[Figures], keys: Ints | None) -> Figures:
     return {name: pool(concatenate([part[name] for part in parts]), keys) for name in parts[0]}
 
 
-def _lag_one(values: Floats, weights: Floats | None, whole: Moments) -> float:
+def _lag_one(rows: Predictions, name: str, whole: Moments) -> float:
     """The correlation of each row's weighted deviation with the next row's."""
-    scaled = None if weights is None else unit_scaled(weights)
     shrink, products, squares = np.ldexp(1.0, -whole.exponent), 0.0, 0.0
-    for rows in blocks(len(values)):
-        overlapping = slice(rows.start, rows.stop + 1)
-        z = values[overlapping] * shrink - whole.mean * shrink
-        if scaled is not None:
-            z *= scaled[overlapping]
+    for block in blocks(len(rows.y_true)):
+        with_next = rows[block.start : block.stop + 1]
+        z = with_next.values(name) * shrink - whole.mean * shrink
+        if with_next.weights is not None:
+            z *= with_next.weights * np.ldexp(1.0, -whole.weight_exponent)
         products += float((z[1:] * z[:-1]).sum())
-        squares += float(np.square(z[: rows.stop - rows.start]).sum())
+        squares += float(np.square(z[: block.stop - block.start]).sum())
     return min(max(products / squares, -1.0), 1.0) if squares else 0.0

@@ -40,9 +40,12 @@ class Shift:
         return np.ldexp(self.centre, -self.exponent)
 
     def exact(self, columns: Floats) -> Twofold:
-        high, low = twofold.two_sum(columns, -self.centre)
+        # Column by column: NumPy broadcasts slowly along short rows.
+        high, low = twofold.two_sum(np.asfortranarray(columns), -self.centre)
         shrink = np.ldexp(1.0, -self.exponent)
-        return high * shrink, low * shrink
+        high *= shrink
+        low *= shrink
+        return high, low
 
 
 def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
@@ -83,6 +86,9 @@ class Design:
         self.x_shift = Shift.of(x, self.weights, centred=intercept or degree > 1)
         self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
         self.parameters = intercept + x.shape[1] * degree
+        self._shrink = np.ldexp(1.0, -np.append(self.x_shift.exponent, self.y_shift.exponent))[
+            :, None
+        ]
         # Without an intercept, a polynomial's basis is x · t**k, for x shifted to t.
         self._factor = None if intercept or degree == 1 else Shift.of(x, None, centred=False)
 
@@ -111,14 +117,12 @@ class Design:
         if self.degree != 1:
             block = self.exact(self.x[rows], self.y[rows])[0]
         else:
-            block = np.empty((rows.stop - rows.start, self.parameters + 1), order="F")
-            first = int(self.intercept)
-            block[:, :first] = 1.0
-            block[:, first:-1], block[:, -1] = self.x[rows], self.y[rows]
-            block[:, first:] -= np.append(self.x_shift.centre, self.y_shift.centre)
-            block[:, first:] *= np.ldexp(
-                1.0, -np.append(self.x_shift.exponent, self.y_shift.exponent)
-            )
+            columns, first = np.empty((self.parameters + 1, rows.stop - rows.start)), self.intercept
+            columns[:first] = 1.0
+            np.subtract(self.x[rows].T, self.x_shift.centre[:, None], out=columns[first:-1])
+            np.subtract(self.y[rows], self.y_shift.centre, out=columns[-1])
+            columns[first:] *= self._shrink
+            block = columns.T
         if self.weights is not None:
             block *= np.sqrt(self.weights[rows, None])
         return block

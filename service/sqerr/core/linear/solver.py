@@ -113,18 +113,17 @@ def _correct_in_float64(design: Design, start: _Start) -> Solution:
 
 def _correct_in_twofold(design: Design, start: _Start) -> Solution:
     transform, noise = start.transform, _TWOFOLD_NOISE * start.reach
-    polish = np.eye(transform.shape[1]) if start.rough_sse is not None else None
+    polish: Floats = np.eye(transform.shape[1])
     coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
-    for _ in range(2):
-        slope, first_sse, gram = _measure(design, coefficients, transform, polish is None)
-        polish = _inverse(np.linalg.cholesky(gram).T) if polish is None else polish
+    for with_gram in (start.rough_sse is None, False):
+        slope, first_sse, gram = _measure(design, coefficients, transform, with_gram)
+        polish = _inverse(np.linalg.cholesky(gram).T) if with_gram else polish
         step = polish @ (polish.T @ slope)
         sse = first_sse - float(step @ slope)
         coefficients = twofold.add(coefficients, (transform @ step, 0.0))
         # In a nearly exact fit, the first answer's error can dwarf the residuals. Then go again.
         if sse > first_sse / 30 or first_sse <= noise**2:
             break
-    assert polish is not None
 
     # What is within the rounding of this arithmetic is zero, so that exact fits come out exact.
     is_noise = np.abs(coefficients[0]) < noise * norms(transform)

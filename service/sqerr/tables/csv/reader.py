@@ -8,7 +8,7 @@ import csv
 import io
 from array import array
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from typing import Any
 
@@ -44,7 +44,8 @@ def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batc
         usual = "\t" if source.format == "tsv" else ","
         layout = find_layout(head, query.columns, query.dialect, usual)
         reader = _Reader(layout, query, budget)
-        yield from reader.without_totals(chain([head[layout.header_bytes :]], pieces))
+        with closing(chunks.counted(chain([head[layout.header_bytes :]], pieces))) as body:
+            yield from reader.without_totals(body)
 
 
 class _Reader:
@@ -58,7 +59,7 @@ class _Reader:
         self.last_cells: list[str] = []
         self.unfinished = b""  # a record whose quoted cell goes on in the next chunk
 
-    def without_totals(self, pieces: Iterator[bytes]) -> Iterator[Batch]:
+    def without_totals(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Batch]:
         """All batches. One row is held back until it is known not to be the last."""
         sums, held = RunningSums(self.numeric_positions), None
         for batch in self._batches(pieces):
@@ -83,10 +84,10 @@ class _Reader:
             )
             raise self._fault("ambiguous-table", detail, held.lines[0], self.numeric_positions[0])
 
-    def _batches(self, pieces: Iterator[bytes]) -> Iterator[Batch]:
-        for piece in filter(None, pieces):
+    def _batches(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Batch]:
+        for piece, count in pieces:
+            lines = count + chunks.count_lines(self.unfinished)
             chunk, self.unfinished = self.unfinished + piece, b""
-            lines = chunks.count_lines(chunk)
             self.budget.expect(lines * len(self.query.columns) // 2)
             if batch := self._read_quickly(chunk, lines):
                 self.line += lines
