@@ -12,8 +12,9 @@ class Rows(BaseModel):
     y_pred: list[float]
 
 
+# `async` spares it the thread that a plain `def` would run in, so this is the peer at its fastest.
 @app.post("/v1/score")
-async def score(rows: Rows):  # async spares it a thread hop, so this is the peer at its fastest
+async def score(rows: Rows):
     return {"mse": mean_squared_error(rows.y_true, rows.y_pred)}
 
 

@@ -27,7 +27,6 @@ class IsotonicFit(NamedTuple):
     y_pred: Floats
     weights: Floats | None
     steps: Runs
-    levels: moments.Moments
 
 
 def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> IsotonicFit:
@@ -43,26 +42,31 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
         level, mass = ties.sum(level * mass), ties.sum(mass)
         level /= mass
     steps = Runs(ties.starts[isotonic_regression(level, weights=mass).blocks[:-1]], len(y))
-    return IsotonicFit(y, p, w, steps, moments.accumulate(y, w, steps))
+    return IsotonicFit(y, p, w, steps)
 
 
 def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
-    y, p, w, steps, levels = isotonic_fit(y_true, y_pred, weights)
-    target, prediction = moments.pool(levels), moments.accumulate(p, w)
+    y, p, w, steps = isotonic_fit(y_true, y_pred, weights)
+    target, prediction = moments.accumulate(y, w), moments.accumulate(p, w)
     scaled = None if w is None else unit_scaled(w)
     total = len(y) if scaled is None else scaled.sum()
-    excess, covariance = [], []
-    for rows, local, number in steps.in_blocks():
-        share = 1 / total if scaled is None else scaled[rows] / total
-        high, low = local.spread(levels.mean[number]), local.spread(levels.mean_low[number])
-        gap, residual = (high - p[rows]) + low, (y[rows] - high) - low
-        # (y − p)² − (y − level)², factored so that nothing cancels when it is small.
-        excess.append((gap * (gap + 2 * residual) * share).sum())
-        products = _deviations(y[rows], target) * _deviations(p[rows], prediction)
-        covariance.append((products * share).sum())
+    between, excess, covariance = [], [], []
+    # Some steps at a time, as there can be one for each row.
+    for span, runs in steps.in_batches():
+        levels = moments.accumulate(y[span], take(w, span), runs, order=1)
+        between.append(moments.pool(levels.without_spread()))
+        for block, local, number in runs.in_blocks():
+            rows = slice(span.start + block.start, span.start + block.stop)
+            share = 1 / total if scaled is None else scaled[rows] / total
+            high, low = local.spread(levels.mean[number]), local.spread(levels.mean_low[number])
+            gap, residual = (high - p[rows]) + low, (y[rows] - high) - low
+            # (y − p)² − (y − level)², factored so that nothing cancels when it is small.
+            excess.append((gap * (gap + 2 * residual) * share).sum())
+            products = _deviations(y[rows], target) * _deviations(p[rows], prediction)
+            covariance.append((products * share).sum())
     return Calibration(
         max(float(np.sum(excess)), 0.0),
-        float(moments.pool(levels.without_spread()).variance[0]),
+        float(moments.pool(moments.concatenate(between)).variance[0]),
         float(target.variance[0]),
         *_line(float(np.sum(covariance)), target, prediction),
     )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.core import twofold
-from sqerr.core.arrays import Floats, Ints, exponent_of
+from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
 from sqerr.core.runs import Runs, group_rows, take
 
 
@@ -33,7 +33,7 @@ class Moments:
     def __len__(self) -> int:
         return len(self.count)
 
-    def __getitem__(self, groups: Ints) -> "Moments":
+    def __getitem__(self, groups: Ints | slice) -> "Moments":
         return Moments(**{name: column[groups] for name, column in self.columns().items()})
 
     def columns(self) -> dict[str, Any]:
@@ -108,6 +108,8 @@ def concatenate(parts: Sequence[Moments]) -> Moments:
 def pool(parts: Moments, keys: Ints | None = None) -> Moments:
     """Merge the entries that share a key, in rising order of key. With no keys, merge them all."""
     if keys is None:
+        if len(parts) > BLOCK:
+            parts = concatenate([pool(parts[block]) for block in blocks(len(parts))])
         return _pool_runs(parts, Runs.whole(len(parts)))
     order, runs = group_rows(keys)
     return _pool_runs(parts[order], runs)

@@ -72,6 +72,13 @@ class Runs:
             rest += low
         return two_sum(self.sum(coarse), self.sum(rest))
 
+    def in_batches(self) -> Iterator[tuple[slice, "Runs"]]:
+        """The rows of some whole runs at a time, and those runs."""
+        for batch in blocks(len(self)):
+            first = int(self.starts[batch.start])
+            end = int(self.starts[batch.stop]) if batch.stop < len(self) else self.length
+            yield slice(first, end), Runs(self.starts[batch] - first, end - first)
+
     def in_blocks(self) -> Iterator[tuple[slice, "Runs", Ints]]:
         """Each block's rows, its own runs, and the number of the run that each one continues."""
         for rows in blocks(self.length):

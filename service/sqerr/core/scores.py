@@ -10,6 +10,7 @@ from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, representable
 from sqerr.core.moments import Moments, accumulate, concatenate, pool
 from sqerr.core.runs import Runs
 
+_SLAB_COLUMNS = 1024
 _PLAIN_BLOCK = BLOCK // 4
 
 
@@ -80,22 +81,31 @@ def score_columns(
     y_true: Floats, y_pred: Floats, weights: Floats | None
 ) -> tuple[Scores, list[Scores]]:
     """The pooled scores of a matrix, and those of each column."""
-    rows, columns = y_true.shape
-    parts, keys = [], []
-    for block in blocks(rows, max(4 * BLOCK // columns, 16)):
-        height = block.stop - block.start
-        tiled = None if weights is None else np.tile(weights[block], columns)
-        flat = y_true[block].T.ravel(), y_pred[block].T.ravel()
-        parts.append(ErrorMoments.of(*flat, tiled, Runs.equal(columns, height)))
-        keys.append(np.arange(columns))
-    moments = merge_error_moments(parts, np.concatenate(keys))
-    each = moments.scores()
+    columns = y_true.shape[1]
+    each: list[Scores] = []
+    pooled = []
+    for slab in blocks(columns, _SLAB_COLUMNS):
+        moments = _column_moments(y_true[:, slab], y_pred[:, slab], weights)
+        each += moments.scores()
+        pooled.append(moments.pooled())
     r2 = [column.r2 for column in each if column.r2 is not None]
     mean_r2 = math.fsum(r2) / columns if len(r2) == columns else None
-    return moments.pooled().scores()[0]._replace(r2=mean_r2), each
+    return _merge(pooled).scores()[0]._replace(r2=mean_r2), each
 
 
-def merge_error_moments(parts: list[ErrorMoments], keys: Ints | None = None) -> ErrorMoments:
+def _column_moments(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorMoments:
+    rows, columns = y_true.shape
+
+    def of_block(block: slice) -> ErrorMoments:
+        tiled = None if weights is None else np.tile(weights[block], columns)
+        flat = y_true[block].T.ravel(), y_pred[block].T.ravel()
+        return ErrorMoments.of(*flat, tiled, Runs.equal(columns, block.stop - block.start))
+
+    parts = [of_block(block) for block in blocks(rows, 4 * BLOCK // columns)]
+    return _merge(parts, np.tile(np.arange(columns), len(parts)))
+
+
+def _merge(parts: list[ErrorMoments], keys: Ints | None = None) -> ErrorMoments:
     by_quantity = zip(*((p.target, p.error, p.absolute, p.squared) for p in parts), strict=True)
     return ErrorMoments(*(pool(concatenate(moments), keys) for moments in by_quantity))
 

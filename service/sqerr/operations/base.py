@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from sqerr.errors import problem
-from sqerr.schema.limits import MAX_VALUES
+from sqerr.schema.limits import MAX_VALUES, SEND_LESS, check_limit
 from sqerr.schema.models import Request, Result
 
 RequestT = TypeVar("RequestT", bound=Request)
@@ -25,7 +25,8 @@ class Operation(Generic[RequestT, ResultT]):
     compute: Callable[[RequestT], ResultT]  # its docstring is the operation's documentation
     example: Mapping[str, Any] | Callable[[], Mapping[str, Any]]
     command_example: str
-    max_values: int = MAX_VALUES  # over HTTP
+    max_values: int = MAX_VALUES  # these two hold over HTTP only
+    max_rows: int = MAX_VALUES
     has_report: bool = False
     is_instant: bool = False  # a small body means little work, whatever the options
 
@@ -44,6 +45,12 @@ class Operation(Generic[RequestT, ResultT]):
     @property
     def takes_tables(self) -> bool:
         return bool(self.request.data_fields())
+
+    def check_service_limits(self, request: RequestT) -> None:
+        if self.max_rows < self.max_values:
+            pointer, array = next(request.row_fields())
+            check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
+        request.check_service_limits()
 
     def run(self, request: RequestT) -> ResultT:
         return refusing_overflow(self.compute, request)

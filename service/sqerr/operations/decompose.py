@@ -5,6 +5,7 @@ from sqerr.core.arrays import Floats
 from sqerr.core.calibration import calibrate
 from sqerr.core.moments import Moments
 from sqerr.operations.base import Operation
+from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.models import Note, Part, PredictionsRequest, Result, note
 from sqerr.schema.rows import usable_rows
 
@@ -86,5 +87,5 @@ DECOMPOSE = Operation(
     decompose,
     example={"y_true": [1, 3, 2, 6], "y_pred": [0, 2, 4, 5]},
     command_example="examples/fertility.csv --y-true fertility --y-pred boosted",
-    max_values=6_300_000,
+    max_rows=FEWER_ROWS,
 )

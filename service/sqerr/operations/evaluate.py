@@ -17,6 +17,7 @@ from sqerr.operations.evaluation.requests import EvaluationData, EvaluationOptio
 from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.evaluation.rows import UsedRows
 from sqerr.schema.fields import WHOLE
+from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.models import Note, note
 
 MAX_CLUSTER_SUMS = 1_000_000
@@ -39,7 +40,7 @@ class EvaluateRequest(EvaluationOptions, EvaluationData):
         return self
 
     def check_service_limits(self) -> None:
-        self.check_size(MAX_CLUSTER_SUMS)
+        self.check_cluster_sums(MAX_CLUSTER_SUMS)
 
 
 def evaluate(request: EvaluateRequest) -> Evaluation:
@@ -113,5 +114,6 @@ EVALUATE = Operation(
     command_example="examples/fertility.csv --y-true fertility --y-pred boosted \\\n"
     "    --baseline linear --cluster country --segments level --require-better",
     max_values=20_000_000,
+    max_rows=FEWER_ROWS,
     has_report=True,
 )

@@ -8,7 +8,7 @@ from sqerr.core.linear.threads import single_threaded
 from sqerr.operations.base import Operation
 from sqerr.operations.ols import RegressionRequest
 from sqerr.schema.fields import WHOLE, Seed
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.models import Note, Part, Result, as_matrix, note
 from sqerr.schema.rows import usable_rows
 
@@ -136,4 +136,5 @@ GRADIENT_DESCENT = Operation(
     example={"x": [1, 2, 3, 4, 5], "y": [1.3, 2, 3.1, 4.5, 7], "learning_rate": 0.05, "steps": 3},
     command_example="examples/fertility.csv --x earlier --x trend --y fertility",
     max_values=12_000_000,
+    max_rows=FEWER_ROWS,
 )

@@ -41,7 +41,6 @@ class RegressionRequest(Request):
     def check_service_limits(self) -> None:
         check_limit(self.columns, MAX_COLUMNS, "columns", "Send fewer, or fit in process.", "/x")
         cure = "Send fewer rows or columns, or fit in process."
-        check_limit(len(self.y), MAX_ROWS, "rows", cure, "/x")
         check_limit(len(self.y) * self.columns**2, MAX_WORK, "rows × columns²", cure, "/x")
 
 
@@ -169,4 +168,5 @@ OLS = Operation(
     example={"x": [1, 2, 3, 4, 5], "y": [1.3, 2, 3.1, 4.5, 7], "x_new": [6]},
     command_example="examples/fertility.csv --x earlier --x trend --y fertility",
     max_values=22_000_000,
+    max_rows=MAX_ROWS,
 )

@@ -11,7 +11,7 @@ from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.ols import RegressionRequest, dependency_notes
 from sqerr.schema.fields import Seed
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.models import Part, Result, as_matrix, note
 from sqerr.schema.rows import usable_rows
 
@@ -97,5 +97,6 @@ ROBUST_FIT = Operation(
     robust_fit,
     example={"x": [1, 2, 3, 4, 5, 6, 7], "y": [3.1, 4.8, 7.2, 40, 10.9, 13.1, 14.8]},
     command_example="examples/fertility.csv --x earlier --y fertility",
-    max_values=8_400_000,
+    max_values=6_300_000,
+    max_rows=FEWER_ROWS,
 )

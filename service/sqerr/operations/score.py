@@ -20,7 +20,7 @@ from sqerr.schema.models import (
 )
 from sqerr.schema.rows import usable_rows
 
-MAX_OUTPUTS = 200_000
+MAX_OUTPUTS = 160_000
 
 
 class ScoreRequest(Request):

@@ -6,6 +6,7 @@ from sqerr.operations.base import Operation
 from sqerr.operations.evaluation.requests import NO_LAGS, EvaluationData, WorstRows
 from sqerr.operations.evaluation.rows import UsedRows
 from sqerr.operations.evaluation.summary_format import StoredSummary, store
+from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.models import Result
 
 MAX_CLUSTER_SUMS = 100_000
@@ -18,7 +19,7 @@ class SummarizeRequest(EvaluationData):
     source: str | None = Field(None, max_length=1000, description="The name of this shard.")
 
     def check_service_limits(self) -> None:
-        self.check_size(MAX_CLUSTER_SUMS)
+        self.check_cluster_sums(MAX_CLUSTER_SUMS)
 
 
 class SummarizeResult(Result):
@@ -47,4 +48,5 @@ SUMMARIZE = Operation(
     example={"y_true": [3, 5, 8, 4], "y_pred": [2, 5, 10, 5], "worst_rows": 1, "source": "monday"},
     command_example="examples/fertility.csv --y-true fertility --y-pred boosted --json > part.json",
     max_values=20_000_000,
+    max_rows=FEWER_ROWS,
 )

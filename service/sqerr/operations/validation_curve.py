@@ -8,7 +8,7 @@ from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.ols import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, Vector
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.models import Missing, Part, Request, Result, missing_field, note
 from sqerr.schema.rows import usable_rows
 
@@ -89,5 +89,5 @@ VALIDATION_CURVE = Operation(
     validation_curve,
     example={"x": [-2, -1, 0, 1, 2, 3], "y": [4.1, 0.8, 0.2, 1.1, 3.9, 9.2], "max_degree": 3},
     command_example="examples/fertility.csv --x earlier --y fertility --max-degree 5",
-    max_values=8_400_000,
+    max_rows=FEWER_ROWS,
 )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, unit_scaled
+from sqerr.core.arrays import unit_scaled
 from sqerr.core.calibration import isotonic_fit
 from sqerr.core.evaluation.summary import Predictions
 from sqerr.report.axes import Axis
@@ -88,10 +88,15 @@ def _histogram(rows: Predictions) -> Chart:
 
 
 def _calibration(rows: Predictions, axis: Axis) -> Chart:
-    fit = isotonic_fit(rows.y_true, rows.y_pred, rows.weights)
-    ends = np.column_stack([fit.steps.starts, fit.steps.starts + fit.steps.sizes - 1]).ravel()
-    x, y = axis.clamped(fit.y_pred[ends]), 100 - axis.clamped(np.repeat(fit.levels.mean, 2))
-    points = _thinned(np.column_stack([x, y]))
+    observed, predicted, weights, steps = isotonic_fit(rows.y_true, rows.y_pred, rows.weights)
+    shares = (
+        np.ones(len(observed)) if weights is None else weights / steps.spread(steps.max(weights))
+    )
+    y = 100 - axis.clamped(steps.sum(observed * shares) / steps.sum(shares))
+    left, right = axis.clamped(predicted[steps.starts]), axis.clamped(steps.max(predicted))
+    # The curve is monotone, so steps that do not move it visibly can go.
+    shown = np.diff(np.floor((right - y) * _STEPS / 100), prepend=-np.inf) != 0
+    points = np.column_stack([left[shown], y[shown], right[shown], y[shown]]).reshape(-1, 2)
     curve = "M" + "L".join(f"{a:.2f} {b:.2f}" for a, b in points.tolist()) + "h0"
     caption = (
         "The mean observed value at each prediction (isotonic). A calibrated model follows the "
@@ -99,12 +104,6 @@ def _calibration(rows: Predictions, axis: Axis) -> Chart:
     )
     marks = [Mark("guide", _DIAGONAL), Mark("curve", curve)]
     return Chart("Calibration", caption, "Predicted", "Mean observed", axis, axis, marks)
-
-
-def _thinned(points: Floats) -> Floats:
-    """The points of a monotone curve that move it by a visible step."""
-    travelled = np.floor((points[:, 0] - points[:, 1]) * _STEPS / 100)
-    return np.asarray(points[np.diff(travelled, prepend=-np.inf) != 0])
 
 
 def _box(left: float, top: float, width: float, height: float) -> str:

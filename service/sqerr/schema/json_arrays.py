@@ -47,7 +47,7 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
         except msgspec.ValidationError:
             raise problem("invalid-value", NOT_A_LABEL, pointer) from None
         chunks.append(to_arrow(items, pointer, rows).cast(pa.string()))
-        budget.spend(len(items) + (chunks[-1].nbytes - 4 * len(items)) // BYTES_PER_VALUE, pointer)
+        budget.spend(max(len(items), chunks[-1].nbytes // BYTES_PER_VALUE), pointer)
         rows, start = rows + len(items), match.end()
     if start < len(text) and not _EMPTY.fullmatch(text):
         raise problem("invalid-value", NOT_A_LABEL, f"{pointer}/{rows}")

@@ -5,10 +5,13 @@ import sys
 from sqerr.errors import problem
 
 MAX_VALUES = 24_000_000
+# For the operations that need much more memory for each row than the row itself takes.
+FEWER_ROWS = 2_100_000
 MAX_COLUMNS = 1_000
 MAX_SEGMENT_COLUMNS = 32
-# A label costs its offset and code, like one number, and its text on top.
+# A label counts as one value, or as one for each of this many bytes that it takes.
 BYTES_PER_VALUE = 8
+SEND_LESS = "Send fewer rows, or run it in process. To evaluate, summarize parts and merge them."
 
 
 def check_limit(amount: float, limit: float, what: str, cure: str, pointer: str = "") -> None:
@@ -34,10 +37,9 @@ class Budget:
     def expect(self, values: int, pointer: str = "") -> None:
         if values > self.left:
             detail = (
-                f"the request holds more than the {self.limit:,} values that this operation takes. "
-                "Send fewer rows, or run it in process. To evaluate, summarize parts and merge."
+                f"the request holds more than the {self.limit:,} values that this operation takes."
             )
-            raise problem("too-large", detail, pointer)
+            raise problem("too-large", f"{detail} {SEND_LESS}", pointer)
 
     def spend(self, values: int, pointer: str = "") -> None:
         self.expect(values, pointer)

@@ -67,7 +67,7 @@ def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:
     fields, naming_faults = read_request(flask.request, operation, settings)
     with naming_faults:
         request = operation.request.parse(fields)
-        request.check_service_limits()
+        operation.check_service_limits(request)
         result = operation.run(request)
     if operation.has_report and _prefers_html():
         return Response(render(result, request), content_type="text/html; charset=utf-8")

@@ -6,6 +6,7 @@ share two threads; and whatever may need much memory runs one at a time.
 """
 
 import asyncio
+import gc
 import io
 import sys
 import time
@@ -79,6 +80,9 @@ class Gateway:
                 reservation.set(0)
             if lane is None:
                 answer = self._answer(environ)
+                await asyncio.sleep(
+                    0
+                )  # ready requests run back to back, while their code is cached
             else:
                 job = self._answer_alone if lane is self._heavy else self._answer
                 answer = await lane.run(job, environ)
@@ -140,7 +144,10 @@ class Gateway:
         working.set(_WORKING_BYTES)
         environ[RESERVE] = working.grow
         try:
-            return self._answer(environ)
+            answer = self._answer(environ)
+            if answer.status != 200:
+                gc.collect()  # an exception's frames can hold the arrays in a cycle
+            return answer
         finally:
             working.set(0)
 

@@ -1,6 +1,7 @@
 """`sqerr serve`: gunicorn, set up in code."""
 
 import gc
+import importlib
 import os
 import shutil
 import tempfile
@@ -9,6 +10,9 @@ from typing import Any
 from gunicorn.app.base import BaseApplication
 
 from sqerr.web.settings import Settings
+
+# Loaded before the workers fork, so that no request waits for an import.
+_USED_LATER = ("pyarrow.compute", "scipy.linalg", "scipy.optimize", "scipy.special")
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
@@ -43,6 +47,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
         from sqerr.web.app import create_app
         from sqerr.web.gateway import Gateway
 
+        for module in _USED_LATER:
+            importlib.import_module(module)
         app = create_app(self._settings)
         app.app_context().push()  # or Flask would make one for each request
         gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers

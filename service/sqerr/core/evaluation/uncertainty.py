@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
+from sqerr.core.arrays import Floats, Ints, blocks
 from sqerr.core.evaluation.summary import Figures
 from sqerr.core.moments import Moments
 from sqerr.core.runs import Runs
@@ -51,12 +51,14 @@ def clustered(groups: Moments, clusters: Moments, owner: Ints) -> Estimate:
 
     `owner` is each cluster's group, in rising order.
     """
-    runs, own = Runs.of_sorted(owner), groups[owner]
-    shift = clusters.weight_exponent - own.weight_exponent
-    weight, weight_low = np.ldexp(clusters.weight, shift), np.ldexp(clusters.weight_low, shift)
-    rest = (own.weight - weight) + (own.weight_low - weight_low)
-    gap = np.ldexp(clusters.mean_minus(own), -own.exponent)
-    moved = np.divide(weight * gap, rest, out=np.zeros(len(gap)), where=rest > 0)
+    runs, moved = Runs.of_sorted(owner), np.zeros(len(owner))
+    for block in blocks(len(owner)):
+        left_out, own = clusters[block], groups[owner[block]]
+        shift = left_out.weight_exponent - own.weight_exponent
+        weight, weight_low = np.ldexp(left_out.weight, shift), np.ldexp(left_out.weight_low, shift)
+        rest = (own.weight - weight) + (own.weight_low - weight_low)
+        gap = np.ldexp(left_out.mean_minus(own), -own.exponent)
+        np.divide(weight * gap, rest, out=moved[block], where=rest > 0)
     squares, count = runs.sum(moved**2), runs.sizes
     error = np.ldexp(np.sqrt(squares * (count - 1) / count), groups.exponent)
     return Estimate(groups.mean, error, count, _skew(runs.sum(moved**3), squares), groups.largest)
@@ -73,20 +75,25 @@ def serial_inflation(
     z = (values - runs.spread(groups.mean)) - runs.spread(groups.mean_low)
     if weights is not None:
         z *= weights / runs.spread(runs.max(weights))
-    peak = runs.max(np.abs(z))
+    peak = np.maximum(runs.max(z), -runs.min(z))
     z /= runs.spread(np.where(peak > 0, peak, 1.0))
-    # Each run gets a stretch of time of its own.
-    width = lags + 1
-    entering = times + runs.spread(np.arange(len(runs)) * (int(times.max()) + width + 1))
-    events = np.concatenate([entering, entering + width])
-    order = np.argsort(events, kind="stable")
-    moving = np.cumsum(np.concatenate([z, -z])[order])
-    lasting = np.diff(events[order], append=0)
-    lasting[2 * (runs.starts + runs.sizes) - 1] = 0
-    windowed = Runs(2 * runs.starts, 2 * runs.length).sum(moving**2 * lasting) / width
-    return np.asarray(
-        np.sqrt(np.divide(windowed, runs.sum(z * z), out=np.ones(len(runs)), where=peak > 0))
-    )
+    squares, before, width = runs.sum(z * z), np.append(0.0, np.cumsum(z)), lags + 1
+    # Each run gets a stretch of time of its own, and a last time closes them all.
+    stretch = int(times.max()) + 2 * width
+    enters = np.append(times + runs.spread(np.arange(len(runs)) * stretch), len(runs) * stretch)
+    for rows in blocks(len(z)):
+        after = slice(rows.start + 1, rows.stop + 1)
+        now, leaving = enters[rows], enters[rows] + width
+        oldest, unseen = enters.searchsorted(now - width, "right"), enters.searchsorted(leaving)
+        # The squared moving sum as each row enters, and as it leaves, times how long that lasts.
+        z[rows] = (before[after] - before[oldest]) ** 2 * (
+            np.minimum(enters[after], enters[oldest] + width) - now
+        )
+        z[rows] += (before[unseen] - before[after]) ** 2 * (
+            np.minimum(enters[unseen], enters[after] + width) - leaving
+        )
+    ratio = np.divide(runs.sum(z) / width, squares, out=np.ones(len(runs)), where=peak > 0)
+    return np.asarray(np.sqrt(ratio))
 
 
 def _skew(cubes: Floats, squares: Floats) -> Floats:

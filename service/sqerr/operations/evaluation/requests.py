@@ -11,10 +11,8 @@ from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, Vector
 from sqerr.schema.limits import check_limit
 from sqerr.schema.models import PredictionsRequest, Request
 
-MAX_ROWS = 2_100_000
 MAX_SEGMENTS = 10_000
 MAX_WORST_ROWS = 1_000
-SHARD_IT = "Send parts to summarize and merge them, or use the command line."
 NO_LAGS = (
     "lags needs all rows in order, and a summary has none. Use evaluate, or cluster by period."
 )
@@ -35,8 +33,7 @@ class EvaluationData(PredictionsRequest):
     segments: LabelColumns | None = Field(None, description="Labels to break the result down by.")
     row_id: LabelColumn | None = Field(None, description="Names the rows in `worst_rows`.")
 
-    def check_size(self, most_sums: int) -> None:
-        check_limit(len(self.y_true), MAX_ROWS, "rows", SHARD_IT, "/y_true")
+    def check_cluster_sums(self, most_sums: int) -> None:
         if self.cluster is None:
             return
         sums = clusters = self.cluster.distinct

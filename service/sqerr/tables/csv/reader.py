@@ -28,6 +28,7 @@ from sqerr.tables.query import TableQuery
 from sqerr.tables.source import SAVE_AS_CSV, Batch, Source, wrong_encoding
 
 _CAREFUL_CELLS = 2**18
+_SKIPPED_LINE_COST = 4  # in values, so that endless empty lines meet a limit too
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -160,7 +161,7 @@ class _Reader:
                     break
                 cells, lines_before = self._leniently(text.readline()), records.line_num - 1
             if is_skipped(cells, width):
-                self.budget.spend(1)
+                self.budget.spend(_SKIPPED_LINE_COST)
             else:
                 rows.append(self._fitted(cells))
                 lines.append(self.line)
