@@ -18,7 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 openapi: .venv/installed
-	$(BIN)/python -m sqerr.web.openapi > openapi.yaml
+	$(BIN)/python -m sqerr.web.openapi > openapi.new && mv openapi.new openapi.yaml
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed

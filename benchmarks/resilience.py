@@ -116,11 +116,11 @@ def requests_at_the_limits():
         ),
         "`gaussian-nll`": lambda: send("gaussian-nll", **pair(5_900_000)),
         "`evaluate`, every field, as a report": lambda: (
-            *send("evaluate", **evaluation(n, 150)),
+            *send("evaluate", **evaluation(n, 120)),
             {"Accept": "text/html"},
         ),
-        "`evaluate`, 1M clusters, every row a step": lambda: send(
-            "evaluate", **steps, baseline=normal(n), cluster=np.arange(n) % 10**6
+        "`evaluate`, 500,000 clusters, every row a step": lambda: send(
+            "evaluate", **steps, baseline=normal(n), cluster=np.arange(n) % 500_000
         ),
         "`evaluate` with lags": lambda: send(
             "evaluate", **evaluation(n, 1) | {"cluster": None, "lags": 9}

@@ -11,10 +11,12 @@ from tests.support import as_json, close_to, codes, refusal
 N = 240
 
 
-@pytest.fixture(autouse=True, params=["one block", "many blocks"])
+@pytest.fixture(autouse=True, params=["one block", "many blocks", "many blocks and groups"])
 def block_size(request, monkeypatch):
-    if request.param == "many blocks":
+    if "blocks" in request.param:
         monkeypatch.setattr(blocks, "__defaults__", (100,))
+    if "groups" in request.param:
+        monkeypatch.setattr("sqerr.core.runs.BLOCK", 0)
 
 
 @pytest.fixture

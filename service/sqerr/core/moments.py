@@ -86,14 +86,7 @@ def accumulate(
         )
         parts.append(_of_rows(block, take(weights, rows), local, order, power))
         numbers.append(number)
-    return join_blocks(parts, numbers)
-
-
-def join_blocks(parts: list[Moments], numbers: list[Ints]) -> Moments:
-    """One entry for each run, from the blocks and the numbers that `Runs.in_blocks` gave."""
-    if len(parts) == 1:
-        return parts[0]
-    return _pool_runs(concatenate(parts), Runs.of_sorted(np.concatenate(numbers)))
+    return parts[0] if len(parts) == 1 else pool(concatenate(parts), np.concatenate(numbers))
 
 
 def mean(values: Floats, weights: Floats | None = None) -> float:
@@ -111,6 +104,8 @@ def pool(parts: Moments, keys: Ints | None = None) -> Moments:
         if len(parts) > BLOCK:
             parts = concatenate([pool(parts[block]) for block in blocks(len(parts))])
         return _pool_runs(parts, Runs.whole(len(parts)))
+    if (keys[:-1] <= keys[1:]).all():
+        return _pool_runs(parts, Runs.of_sorted(keys))
     order, runs = group_rows(keys)
     return _pool_runs(parts[order], runs)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, blocks
+from sqerr.core.arrays import BLOCK, Floats, Ints, blocks
 from sqerr.core.twofold import Twofold, round_to_grid, two_sum
 
 
@@ -93,6 +93,25 @@ def group_rows(codes: Ints) -> tuple[Ints, Runs]:
     narrow = codes.astype(np.min_scalar_type(int(codes.max(initial=0))), copy=False)
     order = np.argsort(narrow, kind="stable")
     return order, Runs.of_sorted(narrow[order])
+
+
+def grouped_blocks(codes: Ints, groups: int) -> Iterator[tuple[Ints, Runs, Ints]]:
+    """For a block of rows at a time: the rows, in runs of one code, and each run's code."""
+    if groups <= BLOCK // 64:
+        # With few groups, each block is sorted by itself, in cache.
+        for block in blocks(len(codes)):
+            order, runs = group_rows(codes[block])
+            yield order + block.start, runs, codes[block][order[runs.starts]]
+        return
+    order, runs = group_rows(codes)
+    for rows, local, _ in runs.in_blocks():
+        yield order[rows], local, codes[order[rows][local.starts]]
+
+
+def distinct(keys: Ints) -> Ints:
+    """In rising order. np.unique hashes integers, which is far slower than sorting them."""
+    ordered = np.sort(keys)
+    return np.asarray(ordered[Runs.of_sorted(ordered).starts])
 
 
 def take(values: Floats | None, rows: Ints | slice) -> Floats | None:

@@ -20,7 +20,7 @@ from sqerr.schema.fields import WHOLE
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.models import Note, note
 
-MAX_CLUSTER_SUMS = 1_000_000
+MAX_CLUSTER_SUMS = 500_000
 
 
 class EvaluateRequest(EvaluationOptions, EvaluationData):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import unit_scaled
+from sqerr.core.arrays import Floats, blocks, unit_scaled
 from sqerr.core.calibration import isotonic_fit
 from sqerr.core.evaluation.summary import Predictions
 from sqerr.report.axes import Axis
@@ -34,30 +34,36 @@ class Chart(NamedTuple):
 
 def charts_of(rows: Predictions) -> list[Chart]:
     axis = Axis.covering(rows.y_true, rows.y_pred)
-    return [_scatter(rows, axis), _histogram(rows), _calibration(rows, axis)]
+    calibration = _calibration(rows, axis)  # first, before the histogram caches the errors
+    return [_scatter(rows, axis), _histogram(rows), calibration]
 
 
 def _scatter(rows: Predictions, axis: Axis) -> Chart:
-    x, y = axis.at(rows.y_true), 100 - axis.at(rows.y_pred)
-    is_inside = (x >= 0) & (x < 100) & (y >= 0) & (y < 100)
-    x, y, caption = x[is_inside], y[is_inside], "A perfect model lies on the diagonal."
-    if len(x) <= _MOST_DOTS:
+    caption, n = "A perfect model lies on the diagonal.", len(rows.y_true)
+    if n <= _MOST_DOTS:
+        dots = [f"M{x:.1f} {y:.1f}h0" for x, y in _points(rows, axis).T.tolist()]
         # In layers, because dots in one path do not darken where they overlap.
-        dots = [f"M{a:.1f} {b:.1f}h0" for a, b in zip(x.tolist(), y.tolist(), strict=True)]
-        opacity = 0.7 if len(x) < 300 else 0.25
-        marks = [Mark("dots", "".join(dots[layer::12]), opacity) for layer in range(12)]
+        marks = [Mark("dots", "".join(dots[k::12]), 0.7 if n < 300 else 0.25) for k in range(12)]
+        shown = len(dots)
     else:
-        side = 100 / _GRID
-        cells = np.minimum(np.stack([x, y]) // side, _GRID - 1).astype(np.intp)
-        counts = np.bincount(cells[0] * _GRID + cells[1], minlength=_GRID**2).reshape(_GRID, _GRID)
-        shades, marks = np.ceil(np.log1p(counts) / np.log1p(counts.max()) * _SHADES), []
+        side, counts, marks = 100 / _GRID, np.zeros((_GRID, _GRID), np.intp), []
+        for block in blocks(n):
+            i, j = np.minimum(_points(rows[block], axis) / side, _GRID - 1).astype(np.intp)
+            counts += np.bincount(i * _GRID + j, minlength=_GRID**2).reshape(_GRID, _GRID)
+        shades, shown = np.ceil(np.log1p(counts) / np.log1p(counts.max()) * _SHADES), counts.sum()
         for shade in range(1, _SHADES + 1):
             boxes = (_box(i * side, j * side, side, side) for i, j in np.argwhere(shades == shade))
             marks.append(Mark("area", "".join(boxes), round(0.1 + 0.9 * (shade / _SHADES) ** 2, 2)))
         caption += " Darker cells hold more rows."
-    caption += _beyond(len(is_inside) - len(x))
     marks.append(Mark("guide", _DIAGONAL))
+    caption += _beyond(n - shown)
     return Chart("Predicted against observed", caption, "Observed", "Predicted", axis, axis, marks)
+
+
+def _points(rows: Predictions, axis: Axis) -> Floats:
+    """The x and the y of each row that lies inside the chart."""
+    points = np.stack([axis.at(rows.y_true), 100 - axis.at(rows.y_pred)])
+    return np.asarray(points[:, ((points >= 0) & (points <= 100)).all(axis=0)])
 
 
 def _histogram(rows: Predictions) -> Chart:

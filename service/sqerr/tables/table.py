@@ -138,7 +138,7 @@ class _Gatherer:
         return Table(fields, self.rows, self.places)
 
     def _charged(self, piece: Any, earlier: list[Any]) -> Any:
-        """Count a piece's bytes beyond one value a row. A dictionary that the piece before it shares is counted once."""
+        """Count a piece's bytes beyond one value a row, and a shared dictionary only once."""
         size = piece.nbytes - BYTES_PER_VALUE * len(piece)
         if earlier and pa.types.is_dictionary(piece.type):
             before, now = (p.dictionary.buffers()[-1] for p in (earlier[-1], piece))

@@ -1,7 +1,7 @@
 """Rows to a summary, and summaries to one."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import Floats, Ints, blocks
-from sqerr.core.moments import Moments, accumulate, concatenate, join_blocks, pool
-from sqerr.core.runs import Groups, Runs, group_rows, take
+from sqerr.core.moments import Moments, accumulate, concatenate, pool
+from sqerr.core.runs import Groups, Runs, distinct, grouped_blocks, take
 
 Figures = dict[str, Moments]
 Labels = list[str | None]
@@ -77,16 +77,18 @@ class Predictions:
         values *= self.baseline - self.y_pred
         return values
 
-    def figures(self, orders: dict[str, int], runs: Runs, order: Ints | None = None) -> Figures:
-        """The figures of each run of the rows, taken in this order, a cached block at a time."""
-        parts, numbers = [], []
-        for rows, local, number in runs.in_blocks():
-            block = self[rows if order is None else order[rows]]
-            parts.append({key: block._moments(key, orders[key], local) for key in orders})
-            numbers.append(number)
-        if not parts:
-            return {key: self._moments(key, orders[key], runs) for key in orders}
-        return {key: join_blocks([part[key] for part in parts], numbers) for key in orders}
+    def figures(
+        self, orders: dict[str, int], pieces: Iterable[tuple[Ints | slice, Runs, Ints]]
+    ) -> tuple[Figures, Ints]:
+        """The figures of each group, and the groups' keys, from blocks of rows in runs."""
+        parts, keys = [], []
+        for rows, runs, own in list(pieces) or [(slice(0), Runs.whole(0), np.arange(0))]:
+            block = self[rows]
+            parts.append({name: block._moments(name, orders[name], runs) for name in orders})
+            keys.append(own)
+        if len(parts) == 1:
+            return parts[0], keys[0]
+        return _merge_figures(parts, np.concatenate(keys)), distinct(np.concatenate(keys))
 
     def _moments(self, key: str, order: int, runs: Runs) -> Moments:
         name, _, power = key.partition("_w")
@@ -145,17 +147,19 @@ def summarize(
     rows: Predictions, fields: Fields, segments: dict[str, Groups], cluster: Groups | None
 ) -> Summary:
     def breakdown(groups: Groups, level: str) -> Breakdown:
-        order, runs = group_rows(groups.codes)
-        return Breakdown(groups.names, rows.figures(fields.orders(level), runs, order))
+        pieces = grouped_blocks(groups.codes, len(groups.names))
+        return Breakdown(groups.names, rows.figures(fields.orders(level), pieces)[0])
 
     n, cells = len(rows.y_true), {}
-    whole = rows.figures(fields.orders("whole"), Runs.whole(n))
+    whole, _ = rows.figures(fields.orders("whole"), Runs.whole(n).in_blocks())
     if cluster and fields.baseline:
+        count = len(cluster.names)
         for name, groups in segments.items():
-            order, runs = group_rows(cell_keys(groups.codes, cluster.codes, len(cluster.names)))
-            first = order[runs.starts]
-            means = rows.figures({"difference": 1}, runs, order)["difference"]
-            cells[name] = Cells(groups.codes[first], cluster.codes[first], means)
+            pieces = grouped_blocks(
+                cell_keys(groups.codes, cluster.codes, count), count * len(groups.names)
+            )
+            figures, keys = rows.figures({"difference": 1}, pieces)
+            cells[name] = Cells(*np.divmod(keys, max(count, 1)), figures["difference"])
     tested = [name for name in ("squared", "difference") if name in whole and n and not cluster]
     return Summary(
         fields,
@@ -198,7 +202,7 @@ def merge(parts: Sequence[Summary]) -> Summary:
             keys = np.concatenate(
                 [cell_keys(s[c.segment], k[c.cluster], count) for c, s, k in renumbered]
             )
-            segment, cluster = np.divmod(np.unique(keys), max(count, 1))
+            segment, cluster = np.divmod(distinct(keys), max(count, 1))
             cells[name] = Cells(
                 segment, cluster, pool(concatenate([c.difference for c in own]), keys)
             )

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
 from sqerr.core.evaluation.summary import cell_keys
+from sqerr.core.runs import distinct
 from sqerr.errors import problem
 from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, Vector
 from sqerr.schema.limits import check_limit
@@ -38,7 +38,7 @@ class EvaluationData(PredictionsRequest):
             return
         sums = clusters = self.cluster.distinct
         for labels in (self.segments or {}).values() if self.baseline is not None else ():
-            sums += len(np.unique(cell_keys(labels.codes, self.cluster.codes, clusters)))
+            sums += len(distinct(cell_keys(labels.codes, self.cluster.codes, clusters)))
         what = "clusters and pairs of a segment and a cluster"
         check_limit(sums, most_sums, what, "Send fewer rows, or run in process.", "/cluster")
 
