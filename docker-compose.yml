@@ -1,0 +1,19 @@
+services:
+  sqerr:
+    build: .
+    ports:
+      - "127.0.0.1:8000:8000"
+    environment:
+      # Safe only while the port is published on loopback. A token, if set, is required anyway.
+      SQERR_ALLOW_ANONYMOUS: "true"
+      SQERR_TOKEN: ${SQERR_TOKEN:-}
+      SQERR_WORKERS: "2"
+    # 700 MB for each worker at its limits, and the rest for the arbiter and /tmp.
+    mem_limit: 1792m
+    read_only: true
+    tmpfs:
+      - /tmp:size=64m,mode=1777
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    stop_grace_period: 65s
+    restart: unless-stopped
