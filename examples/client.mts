@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import createClient from "openapi-fetch";
 import type { paths } from "./sqerr.js";
 
-const sqerr = createClient<paths>({ baseUrl: process.argv[2] });
+const sqerr = createClient<paths, "application/json" | "application/problem+json">({ baseUrl: process.argv[2] });
 const rows = { y_true: [3, 5, 8], y_pred: [2.5, 5, 10] };
 
 const scored = await sqerr.POST("/v1/score", { body: rows });

@@ -45,8 +45,10 @@ class Axis:
         values = [
             k * step for k in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         ]
-        largest = max(abs(self.low), abs(self.high))
-        digits = max(math.floor(math.log10(largest)) - math.floor(math.log10(step)) + 1, 6)
-        ticks = [(self.at(value), f"{value:,.{digits}g}".replace("-", "−")) for value in values]
-        is_crowded = sum(len(text) for _, text in ticks) > 36
+        thousands = min(math.floor(math.log10(step) / 3 + 0.34), 4) if 1e4 <= step < 1e15 else 0
+        unit, suffix = 1000.0**thousands, ("", "k", "M", "G", "T")[thousands]
+        digits = max(math.ceil(math.log10(max(-self.low, self.high, step) / step)) + 1, 6)
+        texts = [f"{value / unit:,.{digits}g}{suffix}" if value else "0" for value in values]
+        ticks = [(self.at(v), text.replace("-", "−")) for v, text in zip(values, texts, strict=True)]
+        is_crowded = len(texts) * max(map(len, texts), default=0) > 34
         return ticks[:: len(ticks) - 1 or 1] if is_crowded else ticks

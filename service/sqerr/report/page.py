@@ -66,10 +66,10 @@ def _spans(segments: list[Segment], result: Evaluation) -> tuple[Axis, list[Span
 
 
 def _number(value: float | None, digits: int = 4) -> str:
-    if value is None:
-        return "–"
-    text = f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e15 else f"{value:,.{digits}g}"
-    return text.replace("-", "−")
+    if value is None or isinstance(value, int):
+        return "–" if value is None else f"{value:,}"
+    text = f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e7 else f"{value:,.{digits}g}"
+    return text.replace("e+0", "e").replace("e+", "e").replace("-", "−")
 
 
 @cache
