@@ -23,7 +23,9 @@ def blocks(text, language):
 
 def shell(line):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    done = subprocess.run(line, shell=True, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    done = subprocess.run(
+        line, shell=True, env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    )
     assert done.returncode == 0, done.stdout
     return done.stdout
 
@@ -34,13 +36,19 @@ def in_a_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if re.search("```(console|pycon)", p.read_text())], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if re.search("```(console|pycon)", p.read_text())],
+    ids=lambda p: p.name,
+)
 def test_the_examples_print_what_the_page_shows(page, server):
     text = page.read_text().replace("localhost:8000", f"127.0.0.1:{server.port}")
     for line, shown in COMMAND.findall("".join(blocks(text, "console"))):
         printed = shell(line)
         assert doctest.OutputChecker().check_output(shown, printed, FLAGS), printed
-    session = doctest.DocTestParser().get_doctest("\n".join(blocks(text, "pycon")), {}, page.name, None, 0)
+    session = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(text, "pycon")), {}, page.name, None, 0
+    )
     assert not doctest.DocTestRunner(optionflags=FLAGS).run(session).failed
 
 

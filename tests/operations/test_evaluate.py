@@ -212,6 +212,28 @@ def test_refusals(client, data, fields, code, pointer):
     assert (error.code, error.errors[0].pointer) == (code, pointer)
 
 
+def test_rounding_alone_is_no_improvement(client):
+    y = np.arange(200.0) % 4
+    found = client.evaluate(y_true=y, y_pred=y - 0.1, baseline=y + 0.1, require_better=True)
+    assert (found.gate.passed, "negligible-difference" in codes(found)) == (False, True)
+
+
+@pytest.mark.parametrize("heavy", [9, 1e40])
+def test_the_jackknife_with_one_dominant_cluster(client, heavy):
+    rows = {
+        "y_true": np.zeros(4),
+        "y_pred": np.array([1, 2, 0.3, 4]),
+        "baseline": np.array([2, 1, 3, 1]),
+    }
+    w, d = np.array([heavy, 0.1, 0.7, 1]), differences(rows)
+    moved = [
+        np.average(np.delete(d, k), weights=np.delete(w, k)) - np.average(d, weights=w)
+        for k in range(4)
+    ]
+    found = client.evaluate(**rows, sample_weight=w, cluster=range(4))
+    assert found.comparison.standard_error == close_to(np.sqrt(0.75 * np.sum(np.square(moved))))
+
+
 def test_the_segments_are_limited(client):
     rows = np.arange(10_001)
     assert "10,000" in str(refusal(client.evaluate, y_true=rows, y_pred=rows, segments={"s": rows}))

@@ -121,6 +121,35 @@ def test_an_exact_fit_has_a_scale_of_zero(client, method, scale, wild, slope, in
     assert found.coefficients == pytest.approx([slope], abs=1e-14)
 
 
+@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+def test_a_mostly_constant_target(client, method):
+    flagged = client.robust_fit(x=[0] * 6 + [1] * 4, y=[10] * 6 + [15, 16, 17, 18], method=method)
+    assert 5 <= flagged.coefficients[0] <= 8
+    for far in (1e6, 1e36):
+        found = client.robust_fit(x=range(20), y=[3] * 5 + [far] + [3] * 14, method=method)
+        assert (found.intercept, found.coefficients, found.scale, found.outliers) == (
+            3,
+            [0],
+            0,
+            [5],
+        )
+
+
+@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+def test_an_offset_changes_neither_scale_nor_outliers(client, random, method):
+    x, jitter = np.arange(200.0), random.uniform(-1e-5, 1e-5, 200) + 1e-4 * (np.arange(200) == 7)
+    plain = client.robust_fit(x=x, y=x + jitter, method=method)
+    for y_offset, x_offset in ((1.7e9, 1.7e9), (0, 1.7e15)):
+        found = client.robust_fit(x=x + x_offset, y=x + y_offset + jitter, method=method)
+        assert (found.scale, found.outliers) == (close_to(plain.scale, 0.05), [7])
+
+
+def test_standardizing_does_not_magnify_rounding(client):
+    x = np.column_stack([range(5), [0.3, 0.1 + 0.2, 0.3, 0.3, 0.1 + 0.2]])
+    found = client.gradient_descent(x=x, y=[1, 3, 2, 5, 4], standardize=True)
+    assert found.coefficients == close_to([0.8, 0])
+
+
 def test_ransac_resists_far_x_and_keeps_a_rare_flag(client, random):
     x = np.column_stack([random.normal(size=3000), np.arange(3000) % 200 == 0])
     y = x @ [2, 50] + random.normal(0, 0.1, 3000)

@@ -77,6 +77,33 @@ def test_a_polynomial_of_degree_fourteen(random):
     assert_exact(x=random.uniform(-9, -3, 40), y=random.normal(size=40), degree=14)
 
 
+@pytest.mark.parametrize("degree", [6, 10])
+def test_a_polynomial_with_one_far_x(degree):
+    assert_exact(x=np.append(np.arange(20.0), 1e4), y=np.arange(21.0) % 3, degree=degree)
+
+
+def test_one_heavy_row_hides_no_column():
+    assert_exact(x=1.7e12 + np.arange(10), y=np.arange(10) ** 2, sample_weight=[1e9] + [1] * 9)
+
+
+def test_a_polynomials_condition_number_is_that_of_its_centred_powers(random):
+    x = random.normal(3, 1, 40)
+    powers = np.vander(x, 5)[:, :-1]
+    expected = np.linalg.cond((powers - powers.mean(0)) / powers.std(0))
+    assert client.ols(x=x, y=np.sin(x), degree=4).condition_number == close_to(expected, 1e-10)
+
+
+@pytest.mark.parametrize("degree", [3, 8])
+def test_too_few_timestamps_get_the_polynomial_of_least_norm(degree):
+    x, y = [1_700_000_000, 1_700_000_060, 1_700_000_120], [1, 3, 2]
+    a, b = (np.array([Fraction(v**k - x[0] ** k) for k in range(1, degree + 1)]) for v in x[1:])
+    b, rise = b - a * (a @ b) / (a @ a), 1 - 2 * (a @ b) / (a @ a)
+    found = client.ols(x=x, y=y, degree=degree, x_new=x, sample_weight=[1e14, 1, 1])
+    expected = 2 * a / (a @ a) + rise * b / (b @ b)
+    assert found.coefficients == close_to([float(value) for value in expected], 1e-13)
+    assert found.predictions.tolist() == close_to(y)
+
+
 def test_many_blocks_and_one_far_row(random):
     x = np.append(random.integers(0, 1000, 12_000), 10**9)
     assert_exact(x=x, y=x * 3 + random.integers(-9, 9, len(x)))

@@ -56,6 +56,8 @@ def assert_is_the_whole(answer, frame):
 def test_a_folder_a_glob_and_a_file_twice_count_each_row_once(folder, frame, monkeypatch):
     monkeypatch.setattr("sqerr.shards.streaming.BATCH_ROWS", 200)
     (folder / "_SUCCESS").touch()
+    (folder / "_temporary").mkdir()
+    frame.to_feather(folder / "_temporary/attempt.feather")
     (folder / "link.parquet").symlink_to(folder / "b.parquet")
     answer = evaluated(folder, folder / "**/*.feather", folder / "z/../a.csv.gz")
     assert_is_the_whole(answer, frame)

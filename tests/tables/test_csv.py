@@ -47,6 +47,8 @@ def values(text, **options):
         '"y_true","y_pred"\n"1",3,2.5\n"2",5,5\n"3",1208,10\n',
         '"";"y_true";"y_pred"\n"1";3;2,5\n"2";5;5\n"3";1208;10\n',
         "y_true\ty_pred\n1\t3\t2.5\n2\t5\t5\n3\t1208\t10\n",
+        '"y_true" "y_pred"\n"1" 3 2.5\n"2" 5 5\n"3" 1208 10\n',
+        "Of y_true and y_pred\ny_true,y_pred\n3,2.5\n5,5\n1208,10",
         "y_true,y_pred\n3,2.5,\n5,5,\n1208,10,\n",
         'y_true, y_pred\n3, "2,5"\n5, 5\n"1.208,0", 10\n',
         "y_true;y_pred\n3;2,5\n5;5\n1\u202f208;10\n",
@@ -81,6 +83,22 @@ def test_files_as_people_save_them(text):
         ("1,3.33,2.51\n2,5.33,5.01\nÖsszesen,8.67,7.53", 4, "y_true", "totals"),
         ("1,3,2\n2,5,5\nKeskiarvo,4,3.5", 4, "y_true", "totals"),
         ("a,3,2\nb,5,5\nTotal,99,1", 4, "y_true", "totals"),
+        ("a,1,2\nb,2,3\nc,5,5\nRata,2.66666666666667,3.33333333333333", 5, "y_true", "totals"),
+        ("Nord,10,12\nSüd,20,23\nJumlah,30,35", 4, "y_true", "totals"),
+        ("a,1.5,2\nb,2.5,3.1\nc,5,4.5\nAll,3,3.2", 5, "y_true", "totals"),
+        (
+            "1,10,12\n2,20,23\n3,5,6\nJumlah,35,41\nRata,11.67,13.67\nSource,,",
+            5,
+            "y_true",
+            "totals",
+        ),
+        ("Jumlah,35,41\n1,10,12\n2,20,23\n3,5,6", 2, "y_true", "totals"),
+        ("a,1,2\nb,3,3\nN,4,5\nc,7,9\nS,7,9\nJumlah,11,14", 7, "y_true", "totals"),
+        ("a,1,2\n# b,100,2\nc,3,5", 3, None, "commented out"),
+        ("1,1,2\n#2,100,2\n3,3,5", 3, None, "commented out"),
+        ("# 1,1,2\n# 2,NA,NA", 3, "y_true", "missing"),
+        ('"a",1,2,5\n"b",3,5,25', 2, "y_pred", "4 cells"),
+        ('"a,1,2\nb,3,5\nc",4,9\nd,1,1', 2, None, "joins several lines"),
     ],
 )
 def test_a_refusal_names_the_line_the_column_and_the_cure(rows, line, column, words):
@@ -102,9 +120,13 @@ def test_options_settle_what_is_ambiguous():
     text = "y_true;y_pred\n3.125;1\n"
     assert refusal(read, text).code == "ambiguous-table"
     assert (values(text, decimal="."), values(text, decimal=",")) == ([[3.125, 1]], [[3125, 1]])
+    assert refusal(read, "y_true\ty_pred\n1.200\t1\n950\t2\n").code == "ambiguous-table"
+    assert values("y_true\ty_pred\n1.200\t1\n9.500\t2\n") == [[1.2, 1], [9.5, 2]]
     assert values("y_true y_pred\n1 2\n", delimiter="space") == [[1, 2]]
     totals = "id,y_true,y_pred\n1,3,2\n2,5,5\nSumme,8,7\n"
     assert (len(values(totals, totals="drop")), len(values(totals, totals="keep"))) == (2, 3)
+    assert len(values(totals + "Mean,4,3.5\nSource: us,,\n", totals="drop")) == 2
+    assert "totals" in str(refusal(read, "id,y_true,y_pred\nAin,1,1\nSomme,5,2\n", totals="drop"))
     assert len(values("id,y_true,y_pred\na,1,1\nb,2,2\nc,3,3\n", totals="drop")) == 3
 
 
@@ -113,6 +135,23 @@ def test_another_encoding_must_be_named(encoding):
     content = "y_true,y_pred,städt\n1,2,Köln\n".encode(encoding)
     assert "--encoding" in str(refusal(read, content))
     assert read(content, encoding, row_id="STÄDT").row_id.all_texts() == ["Köln"]
+
+
+def test_a_single_columns_missing_value_is_no_empty_row():
+    assert refusal(read, 'y_true\n1\n\n""\n3\n', y_pred="y_true").errors[0].line == 4
+
+
+@pytest.mark.parametrize("digits", [0, 1, 3])
+def test_ordinary_data_is_seldom_taken_for_totals(random, digits):
+    refused = 0
+    for rows in random.integers(3, 60, 200):
+        data = random.normal(random.choice([0, 50]), 10, (rows, 2)).round(digits)
+        lines = (f"{random.choice(['north', 'south'])},{y},{p}\n" for y, p in data)
+        try:
+            read("city,y_true,y_pred\n" + "".join(lines))
+        except SqerrError:
+            refused += 1
+    assert refused <= 1
 
 
 def test_a_workbook_is_told_apart():

@@ -204,6 +204,20 @@ def test_a_file_cut_anywhere_is_never_scored(http, media_type, content):
         )
 
 
+def test_label_types_of_polars_and_pandas(http):
+    viewed = pa.DictionaryArray.from_arrays([1, 0], pa.array(["a", "b"], pa.string_view()))
+    body = arrow(pa.table({"y_true": [1, 2], "g": viewed}))
+    answer = http.post("/v1/best-constant?group=g", data=body, content_type=STREAM).json
+    assert [group["value"] for group in answer["groups"]] == ["b", "a"]
+    frame = pd.DataFrame({"y_true": [1, 2], "g": pd.period_range("2024-01", periods=2, freq="M")})
+    answer = http.post(
+        "/v1/best-constant?group=g", data=frame.to_parquet(), content_type=PARQUET
+    ).json
+    assert "Store it as text" in answer["detail"]
+    for labels, first in ((frame.g, "2024-01"), (pd.cut(frame.y_true, [0, 1, 2]), "(0, 1]")):
+        assert Client().best_constant(y_true=frame.y_true, group=labels).groups[0].value == first
+
+
 def test_a_second_stream_is_not_ignored(http):
     assert http.post("/v1/score", data=arrow(SMALL) * 2, content_type=STREAM).status_code == 400
 

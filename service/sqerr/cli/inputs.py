@@ -50,6 +50,8 @@ def opened(name: str, flags: Flags) -> Iterator[Source]:
     path = Path(name)
     if not is_stream(name):
         with naming_source(name):
+            if path.is_dir():
+                raise problem("unreadable-body", "this is a folder. Name a file, or use evaluate.")
             if not path.is_file():
                 raise problem("unreadable-body", "there is no such file. Check the path.")
             source = Source.of_file(path, flags.format, flags.encoding)

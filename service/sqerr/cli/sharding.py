@@ -1,6 +1,5 @@
 """evaluate and summarize on any number of files, of any size."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -52,7 +51,7 @@ def run_on_any_files(
         if answer is None:
             answer = _streamed(operation, sources, flags, transport, scheduler), None
     if ignored:
-        shown = listed([os.path.basename(name) for name in ignored], 5)
+        shown = listed(ignored, 5)
         message = f"Files and folders that start with . or _ were not read: {shown}."
         answer[0].notes.append(note("ignored-files", None, message))
     return answer

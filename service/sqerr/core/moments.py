@@ -154,7 +154,7 @@ def _reduce(
     """Reduce each run of rows, or of `parts` with those means. Weights are at most 1."""
     high, low = values
     top, bottom = runs.max(high), runs.min(high)
-    largest = np.maximum(top, -bottom) if parts is None else runs.max(parts.largest)
+    largest = np.maximum(np.abs(top), np.abs(bottom)) if parts is None else runs.max(parts.largest)
     if not np.isfinite(largest).all():
         raise OverflowError("outside the range of float64")
     exponent = exponent_of(largest)

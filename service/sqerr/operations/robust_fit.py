@@ -71,7 +71,7 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         plain = Fit(Design(x, y))
         line = Line(coefficients=plain.parameters[1:].tolist(), intercept=plain.parameters[0])
         if request.method == "ransac":
-            fit = robust.ransac(x, y, request.seed)
+            fit = robust.ransac(x, y, plain.rank, request.seed)
         else:
             fit = robust.huber(x, y) if request.method == "huber" else robust.theil_sen(x, y)
     notes = dependency_notes(plain, "coefficients")

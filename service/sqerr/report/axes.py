@@ -49,6 +49,8 @@ class Axis:
         unit, suffix = 1000.0**thousands, ("", "k", "M", "G", "T")[thousands]
         digits = max(math.ceil(math.log10(max(-self.low, self.high, step) / step)) + 1, 6)
         texts = [f"{value / unit:,.{digits}g}{suffix}" if value else "0" for value in values]
-        ticks = [(self.at(v), text.replace("-", "−")) for v, text in zip(values, texts, strict=True)]
+        ticks = [
+            (self.at(v), text.replace("-", "−")) for v, text in zip(values, texts, strict=True)
+        ]
         is_crowded = len(texts) * max(map(len, texts), default=0) > 34
         return ticks[:: len(ticks) - 1 or 1] if is_crowded else ticks

@@ -70,9 +70,16 @@ class Data:
 def _segments(value: Any, pointer: str) -> dict[str, Labels]:
     if not hasattr(value, "items") or getattr(value, "ndim", 2) != 2:
         raise problem("invalid-value", 'expected names with labels: {"city": [...]}.', pointer)
-    columns = dict(value.items())
+    columns: dict[str, Any] = {}
+    for name, column in value.items():
+        if columns.setdefault(str(name), column) is not column:
+            raise problem(
+                "invalid-value",
+                "two columns have this name. Rename one.",
+                pointer + pointer_to(name),
+            )
     check_limit(len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer)
-    return {str(n): Labels.of(column, pointer + pointer_to(n)) for n, column in columns.items()}
+    return {n: Labels.of(column, pointer + pointer_to(n)) for n, column in columns.items()}
 
 
 class _Output:

@@ -155,7 +155,11 @@ def _not_a_number(token: bytes, pointer: str, index: int, width: int | None) -> 
     if token == b"[":
         return ragged(index, pointer)
     shown = "an object" if token == b"{" else clipped(token.decode(errors="replace"))
-    cure = " Remove the quotes." if token.startswith(b'"') else ""
+    cure = (
+        " Send numbers without quotes, and null for a missing value."
+        if token.startswith(b'"')
+        else ""
+    )
     detail = f"expected a number, not {shown}.{cure}"
     return problem("invalid-value", detail, _place(pointer, index, width))
 

@@ -17,6 +17,7 @@ from sqerr.schema.models import Part, Request
 
 Bytes = bytes | bytearray
 _MAX_KEYS = 100
+_FOR_RECORDS = "For an object on each line, use .jsonl or application/x-ndjson."
 _SMALL = 32 * 1024
 _decode_vectors = msgspec.json.Decoder(dict[str, list[float]]).decode
 _NOT_UTF8 = "it is not UTF-8. Name its encoding with charset or --encoding"
@@ -118,7 +119,9 @@ def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
         members = msgspec.json.decode(text, type=dict[_Key, msgspec.Raw], dec_hook=make_key)
     except msgspec.ValidationError:
         msgspec.json.decode(text, type=msgspec.Raw)  # malformed comes before mistyped
-        raise problem("invalid-value", "expected a JSON object: {...}.", pointer) from None
+        raise problem(
+            "invalid-value", f"expected one JSON object of fields. {_FOR_RECORDS}", pointer
+        ) from None
     return [(key.name, memoryview(raw)) for key, raw in members.items()]
 
 
@@ -167,4 +170,5 @@ def _malformed(body: Bytes, cause: str = _NOT_UTF8) -> SqerrError:
             cause = _NOT_UTF8
         else:
             cause = f"{error}. Send one whole JSON object"
+            cause += f". {_FOR_RECORDS[:-1]}" if "trailing characters" in str(error) else ""
     return problem("unreadable-body", f"cannot read the JSON: {cause}.")

@@ -95,7 +95,9 @@ def to_arrow(value: Any, pointer: str, first_row: int = 0) -> "pa.Array":
     kinds = set(map(type, value)) - {type(None)} if isinstance(value, list | tuple) else set()
     if len(kinds) <= 1 and not kinds & {float, list, dict}:
         try:
-            return pa.array(value, from_pandas=True)
+            array = pa.array(value, from_pandas=True)
+            if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):
+                return array
         except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
             pass  # mixed types, or integers past 64 bits
     texts = [label_text(item, f"{pointer}/{row}") for row, item in enumerate(value, first_row)]
@@ -105,8 +107,10 @@ def to_arrow(value: Any, pointer: str, first_row: int = 0) -> "pa.Array":
 def label_text(item: Any, pointer: str) -> str | None:
     if isinstance(item, str):
         return item.encode(errors="replace").decode()
-    if item is None or type(item).__name__ == "NAType":
+    if item is None or type(item).__name__ in ("NAType", "NaTType"):
         return None
+    if type(item).__name__ in ("Interval", "Period"):  # from pandas
+        return str(item)
     if isinstance(item, bool | np.bool_):
         return "true" if item else "false"
     if isinstance(item, float | np.floating) and np.isnan(item):
@@ -129,6 +133,8 @@ def _checked(column: "pa.ChunkedArray", pointer: str) -> "pa.ChunkedArray":
         return pa.chunked_array(
             [pa.array(np.where(is_gap, 0, values).astype(np.int64), mask=is_gap)]
         )
+    if pa.types.is_string_view(kind) and pa.types.is_dictionary(column.type):
+        return column.cast(pa.dictionary(column.type.index_type, pa.string()))
     if pa.types.is_null(kind) or pa.types.is_string_view(kind):
         return column.cast(pa.string())
     tests = ("string", "large_string", "integer", "boolean", "date", "timestamp", "decimal")

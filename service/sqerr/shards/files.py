@@ -52,12 +52,20 @@ def find_files(patterns: Sequence[str]) -> Found:
 
     for pattern in patterns:
         is_glob = glob.escape(pattern) != pattern and not os.path.lexists(pattern)
-        if not sum(
-            map(visit, sorted(glob.glob(pattern, recursive=True)) if is_glob else [pattern])
-        ):
+        found, spelled = 0, set(Path(pattern).parts)
+        for name in sorted(glob.glob(pattern, recursive=True)) if is_glob else [pattern]:
+            # A wildcard passes over what a folder would, unless the pattern starts the name itself.
+            hidden = [part for part in Path(name).parts if _is_marker(part) and part not in spelled]
+            if hidden and not any(
+                part.startswith("_") and glob.escape(part) != part for part in spelled
+            ):
+                ignored.append(hidden[0])
+            else:
+                found += visit(name)
+        if not found:
             with naming_source(pattern):
                 raise problem("unreadable-body", "no file is there. Check the path.")
-    return Found(list(names.values()), ignored)
+    return Found(list(names.values()), list(dict.fromkeys(map(os.path.basename, ignored))))
 
 
 def _is_marker(name: str) -> bool:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from sqerr.errors import problem
 from sqerr.schema.limits import Budget
 from sqerr.tables.arrow_sizes import inflated_sizes
-from sqerr.tables.query import TableQuery, find_columns
+from sqerr.tables.query import TableQuery, find_fields
 from sqerr.tables.source import Batch, Source
 
 _FILE_MAGIC = b"ARROW1"
@@ -19,8 +19,7 @@ _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 def read_arrow(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batch]:
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
-        names = _open(stream, is_file, []).schema.names
-        positions = find_columns(query.columns, names)
+        positions = find_fields(query.columns, _open(stream, is_file, []).schema)
         if not is_file:
             # Cut between two batches, a stream would read as a shorter table.
             stream.seek(-len(_END_OF_STREAM), 2)

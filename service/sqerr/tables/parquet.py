@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqerr.schema.limits import Budget
-from sqerr.tables.query import TableQuery, find_columns
+from sqerr.tables.query import TableQuery, find_fields
 from sqerr.tables.source import Batch, Source
 
 _BATCH_VALUES = 2**19
@@ -20,7 +20,7 @@ def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[
     with source.open_seekable() as stream:
         outline = pq.ParquetFile(stream, **_BUFFERED)
         metadata, schema = outline.metadata, outline.schema_arrow
-        names = [schema.names[at] for at in find_columns(query.columns, schema.names)]
+        names = [schema.names[at] for at in find_fields(query.columns, schema)]
         groups = source.row_groups or range(metadata.num_row_groups)
         if not source.row_groups and sum(_sizes(metadata)) != metadata.num_rows:
             raise pa.ArrowInvalid("the row groups do not add up")

@@ -57,6 +57,9 @@ class TableQuery:
         for name, texts in given.items():
             if name in model.model_fields and name not in known:
                 raise problem("invalid-value", "send this field in a JSON body.", f"/{name}")
+            if name in ("encoding", "charset"):
+                detail = "name the encoding in the header: Content-Type: text/csv; charset=cp1252."
+                raise problem("unknown-field", detail, f"/{name}")
             if name not in known:
                 raise model.unknown(name, known)
             if len(texts) > 1 and not is_repeatable(model, name):
@@ -119,6 +122,18 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
             both = f"columns {found[0] + 1} and {found[1] + 1} are both named {name}"
             raise problem("ambiguous-table", f"{both}. Rename one.", pointer)
         positions.append(found[0])
+    return positions
+
+
+def find_fields(wanted: Sequence[Column], schema: Any) -> list[int]:
+    """As `find_columns`, in an Arrow schema."""
+    positions = find_columns(wanted, schema.names)
+    for column, field in zip(wanted, map(schema.field, positions), strict=True):
+        # Without pandas, a period would read as the number of months since 1970.
+        stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
+        if getattr(field.type, "extension_name", stored).startswith("pandas."):
+            detail = f"column {quoted(column.name)} has a type of pandas' own. Store it as text."
+            raise problem("invalid-value", detail, f"/{column.field}")
     return positions
 
 

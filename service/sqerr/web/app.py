@@ -75,8 +75,8 @@ def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:
 
 
 def _prefers_html() -> bool:
-    offered = ["application/json", "text/html"]
-    return flask.request.accept_mimetypes.best_match(offered) == "text/html"
+    offered = ["application/json", "text/html", "text/html; charset=utf-8"]
+    return flask.request.accept_mimetypes.best_match(offered) in offered[1:]
 
 
 def _as_problem(error: Exception) -> Response:

@@ -35,10 +35,17 @@ def t_tests(estimate: Estimate, confidence: float) -> Tests:
     return Tests(error, mean - margin, mean + margin, p_value)
 
 
-def verdict(difference: float, largest: float, p_value: float | None, confidence: float) -> Verdict:
+def is_negligible(difference: float, baseline_mse: float) -> bool:
+    """Whether the rounding of the predictions alone could have made this difference."""
+    return 0 < abs(difference) < 2.0**-44 * baseline_mse
+
+
+def verdict(
+    difference: float, baseline_mse: float, largest: float, p_value: float | None, confidence: float
+) -> Verdict:
     if p_value is not None and not largest:
         return "identical"
-    if p_value is None or p_value >= 1 - confidence:
+    if p_value is None or p_value >= 1 - confidence or is_negligible(difference, baseline_mse):
         return "inconclusive"
     return "better" if difference < 0 else "worse"
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from sqerr.core.arrays import Floats, Ints, blocks
 from sqerr.core.evaluation.summary import Figures
-from sqerr.core.moments import Moments
+from sqerr.core.moments import Moments, pool
 from sqerr.core.runs import Runs
 
 
@@ -52,13 +52,20 @@ def clustered(groups: Moments, clusters: Moments, owner: Ints) -> Estimate:
     `owner` is each cluster's group, in rising order.
     """
     runs, moved = Runs.of_sorted(owner), np.zeros(len(owner))
+    is_dominant = np.zeros(len(owner), dtype=bool)
     for block in blocks(len(owner)):
-        left_out, own = clusters[block], groups[owner[block]]
-        shift = left_out.weight_exponent - own.weight_exponent
-        weight, weight_low = np.ldexp(left_out.weight, shift), np.ldexp(left_out.weight_low, shift)
-        rest = (own.weight - weight) + (own.weight_low - weight_low)
-        gap = np.ldexp(left_out.mean_minus(own), -own.exponent)
-        np.divide(weight * gap, rest, out=moved[block], where=rest > 0)
+        own = groups[owner[block]]
+        share = clusters[block].weight_over(own)
+        gap = np.ldexp(clusters[block].mean_minus(own), -own.exponent)
+        is_dominant[block] = share > 0.75
+        moved[block] = gap * share / np.maximum(1 - share, 0.25)
+    # For a cluster with most of the weight, 1 − share cancels. The others are pooled instead.
+    has_rest = runs.max(is_dominant) & (runs.sizes > 1)
+    if has_rest.any():
+        others = np.flatnonzero(has_rest[owner] & ~is_dominant)
+        own = groups[np.flatnonzero(has_rest)]
+        gap = own.mean_minus(pool(clusters[others], owner[others]))
+        moved[has_rest[owner] & is_dominant] = np.ldexp(gap, -own.exponent)
     squares, count = runs.sum(moved**2), runs.sizes
     error = np.ldexp(np.sqrt(squares * (count - 1) / count), groups.exponent)
     return Estimate(groups.mean, error, count, _skew(runs.sum(moved**3), squares), groups.largest)

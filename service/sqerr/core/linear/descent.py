@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sqerr.core import moments
-from sqerr.core.arrays import SMALLEST, Floats, norms, representable
+from sqerr.core.arrays import EPSILON, SMALLEST, Floats, norms, representable
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
 from sqerr.core.runs import Runs
@@ -63,10 +63,12 @@ def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
     """The columns at mean 0 and variance 1, with their means and standard deviations."""
     columns = moments.accumulate(x.T.ravel(), None, Runs.equal(x.shape[1], len(x)))
     spread = np.ldexp(np.sqrt(columns.variance_in(columns.exponent)), columns.exponent)
-    spread[spread == 0] = 1.0
+    is_constant = spread <= 2 * EPSILON * np.abs(columns.mean)
+    spread[is_constant] = 1.0
     scaled = x - columns.mean
     scaled -= columns.mean_low
     scaled /= spread
+    scaled[:, is_constant] = 0.0
     return scaled, columns.mean, spread
 
 

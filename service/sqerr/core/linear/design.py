@@ -3,7 +3,6 @@
 Both steps are exact in double-double, so the fit is that of the caller's own numbers.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import SMALLEST, Floats, Ints, blocks, exponent_of, unit_scaled
+from sqerr.core.linear.polynomials import NewtonBasis
 from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Twofold
 
@@ -69,7 +69,7 @@ def triangle_of(block: Floats) -> Floats:
 
 
 class Design:
-    """The matrix [1, columns or powers, y] in working units, made a block at a time."""
+    """The matrix [1, columns or polynomials, y] in working units, made a block at a time."""
 
     def __init__(
         self,
@@ -83,14 +83,13 @@ class Design:
         self.x, self.y, self.intercept, self.degree = x, y, intercept, degree
         self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
         self.weight_exponent = 0 if weights is None else int(exponent_of(weights.max()))
-        self.x_shift = Shift.of(x, self.weights, centred=intercept or degree > 1)
+        self.x_shift = Shift.of(x, self.weights, centred=intercept)
         self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
         self.parameters = intercept + x.shape[1] * degree
         self._shrink = np.ldexp(1.0, -np.append(self.x_shift.exponent, self.y_shift.exponent))[
             :, None
         ]
-        # Without an intercept, a polynomial's basis is x · t**k, for x shifted to t.
-        self._factor = None if intercept or degree == 1 else Shift.of(x, None, centred=False)
+        self.powers = NewtonBasis(x[:, 0], self.weights, degree, intercept) if degree > 1 else None
 
     def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
         size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
@@ -101,20 +100,18 @@ class Design:
         high, low = np.zeros((2, self.parameters + 1, len(x))).transpose(0, 2, 1)
         first = int(self.intercept)
         high[:, :first] = 1.0
-        shifted = self.x_shift.exact(x)
-        power = self._factor.exact(x) if self._factor else shifted
-        for k in range(self.degree):
-            if k:
-                power = twofold.multiply(power, shifted)
-            columns = slice(first + k, first + k + x.shape[1])
-            high[:, columns], low[:, columns] = power
+        if self.powers:
+            for index, column in enumerate(self.powers.columns(x[:, 0]), first):
+                high[:, index], low[:, index] = column
+        else:
+            high[:, first:-1], low[:, first:-1] = self.x_shift.exact(x)
         if y is not None:
             high[:, -1:], low[:, -1:] = self.y_shift.exact(y[:, None])
         return high, low
 
     def rounded(self, rows: slice) -> Floats:
         """The working matrix in float64, each row times the root of its weight."""
-        if self.degree != 1:
+        if self.powers:
             block = self.exact(self.x[rows], self.y[rows])[0]
         else:
             columns, first = np.empty((self.parameters + 1, rows.stop - rows.start)), self.intercept
@@ -140,17 +137,10 @@ class Design:
 
         The intercept comes first, and still lacks the centre of y.
         """
-        size, unit = self.parameters, self.x_shift.exponent
-        high, low = np.eye(size), np.zeros((size, size))
-        if self.degree == 1:
-            if self.intercept:
-                high[0, 1:], unit = -self.x_shift.offset, np.append(0, unit)
-            return (high, low), self.y_shift.exponent - unit
-        power: Twofold = np.ones(1), np.zeros(1)
-        for gap in range(1, size):
-            power = twofold.multiply(power, (-self.x_shift.offset, 0.0))
-            row = np.arange(size - gap)
-            binomials = np.array([float(math.comb(j + gap, gap)) for j in row])
-            high[row, row + gap], low[row, row + gap] = twofold.multiply(power, (binomials, 0.0))
-        unit = np.arange(size) * unit + (self._factor.exponent if self._factor else 0)
-        return (high, low), self.y_shift.exponent - unit
+        if self.powers:
+            matrix, unit = self.powers.to_powers()
+            return matrix, self.y_shift.exponent - unit
+        high, unit = np.eye(self.parameters), self.x_shift.exponent
+        if self.intercept:
+            high[0, 1:], unit = -self.x_shift.offset, np.append(0, unit)
+        return (high, np.zeros_like(high)), self.y_shift.exponent - unit

@@ -23,17 +23,19 @@ class Fit:
         self.condition_number = self._solution.rank.condition_number
         self.degrees_of_freedom = len(design.y) - self.rank
         self.is_exact = self._solution.sse == 0
-        self._working = self._shortest(self._solution.coefficients)
+        self._working = self._solution.coefficients
+        if design.powers and self.rank < design.parameters:
+            y_shift = int(design.y_shift.exponent[0]), float(design.y_shift.centre[0])
+            self._working, self.parameters = design.powers.least_norm(self._working, *y_shift)
+        else:
+            self._working = self._shortest(self._working)
+            self.parameters = self._in_caller_units(self._working)
 
     @property
     def dependent_columns(self) -> list[int]:
         """Columns of x, or powers less one, that take part in a dependency."""
-        null_space = self._solution.rank.null_space[int(self.design.intercept) :]
+        null_space = (self._to_caller[0] @ self._solution.rank.null_space)[self.design.intercept :]
         return [int(column) for column in np.flatnonzero(null_space.any(axis=1))]
-
-    @cached_property
-    def parameters(self) -> Floats:
-        return self._in_caller_units(self._working)
 
     @property
     def mse(self) -> float:
@@ -112,7 +114,7 @@ class Fit:
     def _map(self, working: Twofold) -> Twofold:
         """M @ working. Most rows of M are those of the identity."""
         high, low = working[0].copy(), working[1].copy()
-        mixing = np.flatnonzero(np.count_nonzero(self._to_caller[0], axis=1) > 1)
+        mixing = np.flatnonzero((self._to_caller[0] != np.eye(len(high))).any(axis=1))
         if len(mixing):
             rows = self._to_caller[0][mixing], self._to_caller[1][mixing]
             high[mixing], low[mixing] = twofold.matmul_termwise(rows, working)
@@ -125,7 +127,7 @@ class Fit:
         values = twofold.add((mapped[0][:, 0], mapped[1][:, 0]), (centre, 0.0))[0]
         # Terms that cancel to within double-double rounding add up to zero.
         terms = np.abs(self._to_caller[0]) @ np.abs(working[0]) + np.abs(centre)
-        values[np.abs(values) < 2.0**-98 * terms] = 0.0
+        values[np.abs(values) < 2.0**-90 * terms] = 0.0
         unscaled: Floats = np.ldexp(values, self._exponents)
         for value, scaled in zip(unscaled.tolist(), values.tolist(), strict=True):
             representable(value, nonzero=scaled != 0)

@@ -23,11 +23,17 @@ def find_rank(design: Design, triangle: Floats) -> Rank:
     from scipy.linalg import qr, svdvals
 
     first, size = int(design.intercept), design.parameters
+    if powers := design.powers:
+        is_full = powers.rank == size
+        known = powers.condition_number(triangle[:size, :size]) if is_full else None
+        return Rank(np.arange(powers.rank), np.eye(size)[:, powers.rank :], known)
     centred = triangle[first:size, first:size]
     noise = 32 * EPSILON * norms(triangle[:size, first:size].T)
     if design.intercept:
-        offsets = design.x_shift.offset[: size - 1]
-        noise[: len(offsets)] += 2 * EPSILON * np.abs(offsets * triangle[0, 0])
+        # The heaviest row's rounding moves the mean with it, so only the other rows' counts.
+        weights = design.weights
+        rest = len(design.y) if weights is None else np.delete(weights, weights.argmax()).sum()
+        noise += 2 * EPSILON * np.abs(design.x_shift.offset) * np.sqrt(rest)
     noise[noise == 0] = 1.0
     scaled = centred / noise
     rank = int((svdvals(scaled) > 1).sum())

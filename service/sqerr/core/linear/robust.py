@@ -26,12 +26,15 @@ class RobustFit(NamedTuple):
 
 
 def judged(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
-    """Add the MAD scale and the outliers. A residual within its row's rounding counts as 0."""
+    """Add the MAD scale and the outliers. A scale within the rounding of the rows is 0."""
     sizes = np.abs(residuals)
-    rounding = np.abs(y) + np.abs(x) @ np.abs(parameters[1:]) + abs(parameters[0])
-    sizes[sizes <= 8 * EPSILON * (rounding + np.median(rounding))] = 0.0
-    scale = float(np.median(sizes)) / _MAD_OF_NORMAL
-    return RobustFit(parameters, scale, sizes > OUTLIER_SCALES * scale)
+    is_rounded = (x != np.rint(x)).any(axis=0) | (np.abs(x).max(axis=0) > 2.0**53)
+    rounding = EPSILON * (np.abs(y) + np.abs(x) @ np.abs(parameters[1:] * is_rounded))
+    typical, typical_rounding = float(np.median(sizes)), float(np.median(rounding))
+    if typical <= typical_rounding:
+        return RobustFit(parameters, 0.0, sizes > 8 * (rounding + typical_rounding))
+    scale = typical / _MAD_OF_NORMAL
+    return RobustFit(parameters, scale, sizes > np.maximum(OUTLIER_SCALES * scale, 8 * rounding))
 
 
 def huber(x: Floats, y: Floats) -> RobustFit:
@@ -39,32 +42,40 @@ def huber(x: Floats, y: Floats) -> RobustFit:
     # Starting from clipped targets spares a wild one hundreds of rounds. The limit is the same.
     centre = np.median(y)
     reach = 1e3 * np.median(np.abs(y - centre)) or np.inf
-    start = Fit(Design(x, np.clip(y, centre - reach, centre + reach)))
-    basis = np.empty((len(y), start.rank))
-    for rows, block in start.orthonormal_blocks():
+    fit = Fit(Design(x, np.clip(y, centre - reach, centre + reach)))
+    basis = np.empty((len(y), fit.rank))
+    for rows, block in fit.orthonormal_blocks():
         basis[rows] = block
-    residuals, is_settled = start.residuals() + (y - start.design.y), False
-    fitted = start.predict(x)
-    floor = 4 * EPSILON * float(np.median(np.abs(y[y != 0]))) if y.any() else 0.0
-    for _ in range(MAX_ITERATIONS):
-        sizes = np.abs(residuals)
-        bend = max(HUBER_TUNING * float(np.median(sizes)) / _MAD_OF_NORMAL, floor, SMALLEST)
-        pull, weights = np.clip(residuals, -bend, bend), bend / np.maximum(sizes, bend)
-        if is_settled:
-            break
-        gram = sum(basis[r].T @ (basis[r] * weights[r, None]) for r in start.design.row_blocks())
-        step = basis @ np.linalg.lstsq(gram, pull @ basis)[0]
-        residuals -= step
-        fitted += step
-        is_settled = bool(np.abs(step).max() <= 1e-12 * bend + floor / 16)
+    floor = EPSILON * float(
+        np.median(np.abs(y)) or np.abs(y[y != 0]).min(initial=np.inf if y.any() else 0)
+    )
+    fitted, rounds, is_settled = fit.predict(x), 0, False
+    while not is_settled and rounds < MAX_ITERATIONS:
+        residuals, first_bend = y - fitted, 0.0
+        # Each step leaves its rounding behind, so the steps start afresh as the scale shrinks.
+        while True:
+            sizes, rounds = np.abs(residuals), rounds + 1
+            bend = max(HUBER_TUNING * float(np.median(sizes)) / _MAD_OF_NORMAL, floor, SMALLEST)
+            pull, first_bend = np.clip(residuals, -bend, bend), first_bend or bend
+            if is_settled or rounds >= MAX_ITERATIONS or bend < 1e-3 * first_bend:
+                break
+            weights = bend / np.maximum(sizes, bend)
+            gram = sum(basis[r].T @ (basis[r] * weights[r, None]) for r in fit.design.row_blocks())
+            step = basis @ np.linalg.lstsq(gram, pull @ basis)[0]
+            residuals -= step
+            fitted += step
+            is_settled = bool(np.abs(step).max() <= 1e-12 * bend + floor / 16)
+        # Huber's fit is least squares on targets that are pulled in to the bend.
+        fit = Fit(Design(x, np.where(sizes <= bend, y, fitted + pull)))
+        fitted = fit.predict(x)
 
     # Where most rows lie on one plane, the scale only tends to 0. That plane is the limit.
-    is_near = weights == 1
-    if (exact := _refitted(x, y, is_near)).scale == 0 and (bend <= 64 * floor or not is_settled):
-        return exact
-    # Huber's fit is least squares on targets that are pulled in to the bend.
-    fit = Fit(Design(x, np.where(is_near, y, fitted + pull)))
-    return judged(x, y, fit.parameters, y - fit.predict(x))._replace(is_settled=is_settled)
+    if bend <= 64 * floor or not is_settled:
+        exact = _refitted(x, y, sizes <= bend, fit.rank)
+        if exact and not exact.scale:
+            return exact
+    found = judged(x, y, fit.parameters, np.where(sizes <= 2 * floor, 0.0, y - fitted))
+    return found._replace(is_settled=is_settled)
 
 
 def theil_sen(x: Floats, y: Floats) -> RobustFit:
@@ -72,12 +83,13 @@ def theil_sen(x: Floats, y: Floats) -> RobustFit:
     column = x[:, 0]
     order = np.argsort(column)
     slope = _median_slope(column[order], y[order])
-    left = y - slope * column
-    intercept = float(np.median(left))
-    return judged(x, y, np.array([intercept, slope]), left - intercept)
+    middle = order[len(y) // 2]  # measured from this x, an offset costs the residuals no digits
+    left = y - slope * (column - column[middle])
+    level = float(np.median(left))
+    return judged(x, y, np.array([level - slope * column[middle], slope]), left - level)
 
 
-def ransac(x: Floats, y: Floats, seed: int) -> RobustFit:
+def ransac(x: Floats, y: Floats, rank: int, seed: int) -> RobustFit:
     """The exact fit to a few rows with the least median residual, refitted on its consensus."""
     random = np.random.default_rng(seed)
     sample = np.sort(random.permutation(len(y))[:_RANSAC_ROWS])
@@ -102,17 +114,20 @@ def ransac(x: Floats, y: Floats, seed: int) -> RobustFit:
     scale = best / _MAD_OF_NORMAL * (1 + 5 / max(len(sample) - size, 1))
     is_inlier = np.zeros(len(y), dtype=bool)
     is_inlier[sample] = best_sizes <= OUTLIER_SCALES * scale
+    fit = None
     for _ in range(20):
-        fit = _refitted(x, y, is_inlier)
-        if np.array_equal(is_inlier, ~fit.is_outlier):
+        fit = _refitted(x, y, is_inlier, rank)
+        if not fit or np.array_equal(is_inlier, ~fit.is_outlier):
             break
         is_inlier = ~fit.is_outlier
-    return fit
+    # A consensus can leave a coefficient open, as where all of a flag's rows lie outside it.
+    return fit or huber(x, y)
 
 
-def _refitted(x: Floats, y: Floats, is_inlier: Bools) -> RobustFit:
+def _refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | None:
+    """Least squares on some rows, if they determine as many parameters as all rows do."""
     fit = Fit(Design(x[is_inlier], y[is_inlier]))
-    return judged(x, y, fit.parameters, y - fit.predict(x))
+    return judged(x, y, fit.parameters, y - fit.predict(x)) if fit.rank >= rank else None
 
 
 def _independent_rows(rows: Floats, random: np.random.Generator) -> list[int]:

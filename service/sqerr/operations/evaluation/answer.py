@@ -114,7 +114,9 @@ class _Finisher:
                 "p_value": p_value if is_tested else None,
                 "adjusted_p_value": decider,
                 "method": self.method,
-                "verdict": inference.verdict(difference, largest, decider, self.options.confidence),
+                "verdict": inference.verdict(
+                    difference, baseline, largest, decider, self.options.confidence
+                ),
             }
 
     def _segment_comparisons(self) -> Iterator[SegmentComparison]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from sqerr.core.evaluation.inference import is_negligible
 from sqerr.core.evaluation.summary import Summary
 from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.score import constant_target
@@ -42,6 +43,11 @@ def doubts(result: Evaluation, summary: Summary, skew: float) -> Iterator[Note]:
     if summary.clusters and 2 <= (count := len(summary.clusters.labels)) < FEW_CLUSTERS:
         message = f"With only {count} clusters, the intervals and tests are rough."
         yield note("few-clusters", "method", message)
+    if result.comparison and is_negligible(
+        result.comparison.difference, result.comparison.baseline_mse
+    ):
+        message = "The MSEs differ by no more than rounding, so the p-value is no evidence."
+        yield note("negligible-difference", "comparison.verdict", message)
     if abs(skew) > SKEWED:
         units = "clusters" if summary.clusters else "rows"
         message = (

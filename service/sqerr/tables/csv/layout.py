@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sqerr.errors import Fault, SqerrError, problem, problems
+from sqerr.tables.csv.numbers import MISSING
 from sqerr.tables.query import Column, Dialect, find_columns, folded
 
 if TYPE_CHECKING:
@@ -29,6 +30,13 @@ class Layout:
     spare_cell: bool = False  # the rows end with a delimiter that the header lacks
     sample: Sequence[list[str]] = ()  # the first rows
 
+    def is_commented_out(self, line: str) -> bool:
+        """Whether a row's leading # is unlike the first cells of the other rows."""
+        plain = [cells[0] for cells in self.sample if not cells[0].startswith("#")]
+        if not line.startswith("#") or 2 * len(plain) < len(self.sample):
+            return False
+        return line.startswith("# ") or all(map(is_number_like, plain))
+
 
 def find_layout(head: bytes, wanted: Sequence[Column], dialect: Dialect, usual: str) -> Layout:
     raw_lines = [m[0] for m in islice(_LINE.finditer(head), HEADER_WITHIN_LINES + _SAMPLE_ROWS)]
@@ -48,7 +56,7 @@ def find_layout(head: bytes, wanted: Sequence[Column], dialect: Dialect, usual: 
     below = [(lines[end + at], cells) for at, _, cells in _records(lines[end:], delimiter)]
     below = [row for row in below if not is_skipped(row[1], len(names))]
     if below and all(len(cells) == len(names) + 1 for _, cells in below):
-        if _has_row_names(below, delimiter):
+        if _has_row_names(lines[start], below, delimiter):
             layout = replace(layout, names=["", *names], positions=[at + 1 for at in positions])
         elif not any(cells[-1].strip() for _, cells in below):
             layout = replace(layout, names=[*names, ""], spare_cell=True)
@@ -63,7 +71,9 @@ def is_skipped(cells: Sequence[str], width: int) -> bool:
     """An empty row, or a comment that cannot be a row with a # in its first cell."""
     if not "".join(cells).strip():
         return True
-    is_comment = cells[0].startswith("#") and not any(map(is_number_like, cells[1:]))
+    is_comment = cells[0].startswith("#") and not any(
+        is_number_like(c) or (c and c in MISSING) for c in cells[1:]
+    )
     return is_comment and (len(cells) != width or cells[0].startswith("# "))
 
 
@@ -82,7 +92,7 @@ def _delimiters(lines: list[str], dialect: Dialect, usual: str) -> list[str]:
     if lines and (declared := re.fullmatch(r'"?sep=([!#-~\t])"?\s*', lines[0], re.IGNORECASE)):
         return [declared[1]]
     first = ";" if usual == "," and dialect.decimal == "," else usual
-    return list(dict.fromkeys([first, ",", ";", "\t", "|"]))
+    return list(dict.fromkeys([first, ",", ";", "\t", "|", " "]))
 
 
 def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
@@ -104,8 +114,12 @@ def _find_header(
 ) -> tuple[str, int, int, list[str]]:
     """The first record that has every wanted name, or failing that, the likeliest header."""
     keys = {folded(column.name) for column in wanted}
-    candidates = []
+    candidates: list[tuple[tuple[int, ...], tuple[str, int, int, list[str]]]] = []
     for delimiter in delimiters:
+        # Spaces also split titles and names, so they count only where nothing else fits.
+        is_last_resort = delimiter == " " and len(delimiters) > 1
+        if is_last_resort and any(rank[1] == len(keys) or rank[4] > 1 for rank, _ in candidates):
+            continue
         for start, end, cells in _records(lines[:HEADER_WITHIN_LINES], delimiter):
             names = [cell.strip() for cell in cells]
             if not any(names):
@@ -134,17 +148,14 @@ def _find_header(
     return max(candidates, key=lambda candidate: candidate[0])[1]
 
 
-def _has_row_names(rows: list[tuple[str, list[str]]], delimiter: str) -> bool:
-    """R's write.table gives the row names no heading. They are quoted, or count from 1."""
+def _has_row_names(header: str, rows: list[tuple[str, list[str]]], delimiter: str) -> bool:
+    """R's write.table gives the row names no heading. It quotes both, or counts from 1."""
     names = [cells[0] for _, cells in rows]
     if len(set(names)) < len(names) or not any(cells[-1].strip() for _, cells in rows):
         return False
-    counts = delimiter != "," and names == [str(row + 1) for row in range(len(rows))]
-    is_quoted = all(line.startswith('"') for line, _ in rows)
-    # In a file with every cell quoted, quotes say nothing about the first one.
-    return counts or (
-        is_quoted
-        and not all(
-            line.rstrip().endswith('"') and is_number_like(cells[-1]) for line, cells in rows
-        )
-    )
+    if not header.startswith('"'):
+        return delimiter in "\t " and names == [str(row + 1) for row in range(len(rows))]
+    # R quotes no number. Between commas, the extra cell could also be a decimal part.
+    quotes_numbers = all(line.rstrip().endswith('"') and is_number_like(c[-1]) for line, c in rows)
+    is_clear = delimiter != "," or all(name.isdecimal() for name in names)
+    return is_clear and not quotes_numbers and all(line.startswith('"') for line, _ in rows)

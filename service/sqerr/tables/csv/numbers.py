@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None"]
 OTHER_MARK = {".": ",", ",": "."}
@@ -52,17 +52,31 @@ def proves_thousands(cell: str, mark: str) -> bool:
     return bool(is_grouped) and not reads_either_way(cell)
 
 
-def evident_mark(cells: Iterable[str], delimiter: str) -> str | None:
-    """The decimal mark of the first tidy cell that only one mark can read."""
-    has_points = False
-    for cell in cells:
-        if "." in cell or "," in cell:
-            readable = [mark for mark in OTHER_MARK if parse(cell, mark) is not None]
-            if len(readable) == 1:
-                return readable[0]
-            has_points |= "." in cell
-    # Where the point marks thousands, spreadsheets put semicolons between the cells.
-    return "." if has_points and delimiter != ";" else None
+def evident_mark(rows: Sequence[list[str]], positions: list[int], delimiter: str) -> str | None:
+    """The decimal mark of the first cell in these columns that only one mark can read."""
+    cells = (tidy(row[at]) for row in rows for at in positions)
+    if mark := next(filter(None, map(_only_mark, cells)), None):
+        return mark
+    columns = [[tidy(row[at]) for row in rows] for at in positions]
+    # Where the point marks thousands, spreadsheets put semicolons or tabs between the cells.
+    if delimiter == ";" or not any("." in cell for column in columns for cell in column):
+        return None
+    if delimiter != ",":
+        # No way of printing decimals gives both 1.200 and 950.
+        for column in columns:
+            if any(c.isdecimal() for c in column) and any(
+                "." in c and c[-1] == "0" for c in column
+            ):
+                return None
+        if any("," in cell and _only_mark(tidy(cell)) == "," for row in rows for cell in row):
+            return None
+    return "."
+
+
+def _only_mark(cell: str) -> str | None:
+    is_marked = "." in cell or "," in cell
+    readable = [mark for mark in OTHER_MARK if is_marked and parse(cell, mark) is not None]
+    return readable[0] if len(readable) == 1 else None
 
 
 def last_digit(cell: str, mark: str) -> float:

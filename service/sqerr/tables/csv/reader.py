@@ -20,10 +20,10 @@ from sqerr.core.arrays import Floats
 from sqerr.errors import Fault, SqerrError, problem, problems, quoted
 from sqerr.schema.limits import Budget
 from sqerr.tables import chunks
-from sqerr.tables.columns import float_pieces
 from sqerr.tables.csv import numbers
-from sqerr.tables.csv.layout import Layout, find_layout, is_skipped, read_records
-from sqerr.tables.csv.totals import RunningSums
+from sqerr.tables.csv.footer import Read, without_totals
+from sqerr.tables.csv.layout import Layout, find_layout, is_number_like, is_skipped, read_records
+from sqerr.tables.csv.totals import FOOTER_ROWS
 from sqerr.tables.query import TableQuery
 from sqerr.tables.source import SAVE_AS_CSV, Batch, Source, wrong_encoding
 
@@ -46,7 +46,9 @@ def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batc
         layout = find_layout(head, query.columns, query.dialect, usual)
         reader = _Reader(layout, query, budget)
         with closing(chunks.counted(chain([head[layout.header_bytes :]], pieces))) as body:
-            yield from reader.without_totals(body)
+            yield from without_totals(
+                reader.batches(body), layout, query, lambda: reader.mark or "."
+            )
 
 
 class _Reader:
@@ -57,35 +59,9 @@ class _Reader:
         self.mark: str | None = query.dialect.decimal or self._evident_mark(layout.sample)
         self.grouped_columns: set[int] = set()
         self.line = layout.header_lines + 1  # the first line of the next chunk
-        self.last_cells: list[str] = []
         self.unfinished = b""  # a record whose quoted cell goes on in the next chunk
 
-    def without_totals(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Batch]:
-        """All batches. One row is held back until it is known not to be the last."""
-        sums, held = RunningSums(self.numeric_positions), None
-        for batch in self._batches(pieces):
-            assert batch.lines is not None
-            above = Batch([column[:-1] for column in batch.columns], batch.lines[:-1])
-            for ready in filter(None, (held, above)):
-                sums.add([float_pieces(ready.columns[index]) for index in self.numeric])
-                yield ready
-            held = Batch([column[-1:] for column in batch.columns], batch.lines[-1:])
-        if held is None:
-            return
-        values = [float(np.concatenate(float_pieces(held.columns[i]))[0]) for i in self.numeric]
-        choice = self.query.dialect.totals
-        if choice == "keep" or not sums.are_in(
-            self.last_cells, values, self.layout, self.mark or "."
-        ):
-            yield held
-        elif choice == "refuse":
-            assert held.lines is not None
-            detail = (
-                'the last row seems to hold totals. Remove it, or set totals to "drop" or "keep".'
-            )
-            raise self._fault("ambiguous-table", detail, held.lines[0], self.numeric_positions[0])
-
-    def _batches(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Batch]:
+    def batches(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Read]:
         for piece, count in pieces:
             lines = count + chunks.count_lines(self.unfinished)
             chunk, self.unfinished = self.unfinished + piece, b""
@@ -98,7 +74,7 @@ class _Reader:
         if self.unfinished:
             raise self._broken_quote(self.line)
 
-    def _read_quickly(self, chunk: bytes, lines: int) -> Batch | None:
+    def _read_quickly(self, chunk: bytes, lines: int) -> Read | None:
         layout, wanted = self.layout, self.query.columns
         # Until the decimal mark is known, only whole numbers are safe.
         number = pa.float64() if self.mark else pa.int64()
@@ -123,18 +99,21 @@ class _Reader:
                     decimal_point=self.mark or ".",
                 ),
             )
-            if table.num_rows != lines:
+            if table.num_rows != lines or _has_hash_line(chunk, layout):
                 return None
-            last_cells = next(read_records([_last_line(chunk).decode()], layout.delimiter))
+            last_cells = list(
+                read_records(_last_lines(chunk, min(lines, FOOTER_ROWS)), layout.delimiter)
+            )
         except (pa.ArrowInvalid, csv.Error):
             return None
         columns = [table[name] for name in names]
-        if len(last_cells) != len(layout.names) or self._may_have_empty_rows(columns):
+        if {len(cells) for cells in last_cells} != {len(layout.names)} or self._may_have_empty_rows(
+            columns
+        ):
             return None
         if any(map(_kept_quotes, columns)):
             return None
-        self.last_cells = last_cells
-        return Batch(_trimmed(columns), range(self.line, self.line + lines))
+        return Batch(_trimmed(columns), range(self.line, self.line + lines)), last_cells
 
     def _may_have_empty_rows(self, columns: list[Any]) -> bool:
         numeric = [columns[index] for index in self.numeric]
@@ -142,8 +121,9 @@ class _Reader:
             return False
         return bool(np.logical_and.reduce([c.is_null().to_numpy() for c in numeric]).any())
 
-    def _read_carefully(self, chunk: bytes) -> Iterator[Batch]:
-        text = io.StringIO(chunk.decode(), newline="")
+    def _read_carefully(self, chunk: bytes) -> Iterator[Read]:
+        whole = chunk.decode()
+        text = io.StringIO(whole, newline="")
         records = read_records(text, self.layout.delimiter)
         width = len(self.layout.names)
         rows: list[list[str]] = []
@@ -160,7 +140,10 @@ class _Reader:
                     self.unfinished = text.read().encode()
                     break
                 cells, lines_before = self._leniently(text.readline()), records.line_num - 1
-            if is_skipped(cells, width):
+            written = whole[start : text.tell()]
+            self._check_as_written(written, records.line_num - lines_before)
+            # pandas writes "" for a missing value that would otherwise be an empty line.
+            if is_skipped(cells, width) and not (width == 1 and written.startswith('""')):
                 self.budget.spend(_SKIPPED_LINE_COST)
             else:
                 rows.append(self._fitted(cells))
@@ -172,6 +155,28 @@ class _Reader:
                 rows, lines = [], []
         if rows:
             yield self._convert(rows, lines)
+
+    def _check_as_written(self, record: str, lines: int) -> None:
+        """Refuse a row that may be commented out, and rows that stray quotes join into one."""
+        if lines == 1 and not record.startswith("#"):
+            return
+        layout = self.layout
+        split = (line.split(layout.delimiter) for line in record.splitlines())
+        if not all(self._could_be_a_row(cells) for cells in split):
+            return
+        if lines > 1:
+            detail = "a quote joins several lines that each look like a row. Remove or double it."
+        elif layout.is_commented_out(record):
+            detail = (
+                "this row may be commented out. Remove it, or put quotes around its first cell."
+            )
+        else:
+            return
+        raise problems("ambiguous-table", [Fault("", detail, line=self.line)])
+
+    def _could_be_a_row(self, cells: list[str]) -> bool:
+        figures = (cells[at].strip('"') for at in self.numeric_positions)
+        return len(cells) == len(self.layout.names) and all(map(is_number_like, figures))
 
     def _leniently(self, line: str) -> list[str]:
         """Text after a closing quote is harmless within one line. Across lines, it hides rows."""
@@ -200,9 +205,8 @@ class _Reader:
             "ambiguous-table", detail, self.line, min(len(cells), len(names) - 1 - spare)
         )
 
-    def _convert(self, rows: list[list[str]], lines: list[int]) -> Batch:
+    def _convert(self, rows: list[list[str]], lines: list[int]) -> Read:
         self.mark = self.mark or self._evident_mark(rows)
-        self.last_cells = rows[-1]
         columns = []
         for column, at in zip(self.query.columns, self.layout.positions, strict=True):
             if column.is_label:
@@ -210,9 +214,8 @@ class _Reader:
             else:
                 cells = [numbers.tidy(row[at]) for row in rows]
                 columns.append(pa.array(self._numbers(cells, lines, at)))
-        return Batch(
-            _trimmed([pa.chunked_array([column]) for column in columns]), array("q", lines)
-        )
+        chunked = [pa.chunked_array([column]) for column in columns]
+        return Batch(_trimmed(chunked), array("q", lines)), rows[-FOOTER_ROWS:]
 
     def _numbers(self, cells: list[str], lines: list[int], at: int) -> Floats:
         mark = self.mark or "."
@@ -241,8 +244,7 @@ class _Reader:
         return np.array(values, dtype=np.float64)
 
     def _evident_mark(self, rows: Sequence[list[str]]) -> str | None:
-        cells = (numbers.tidy(row[at]) for row in rows for at in self.numeric_positions)
-        return numbers.evident_mark(cells, self.layout.delimiter)
+        return numbers.evident_mark(rows, self.numeric_positions, self.layout.delimiter)
 
     def _broken_quote(self, line: int) -> SqerrError:
         detail = (
@@ -258,10 +260,21 @@ class _Reader:
         return problems(code, [Fault(pointer, detail, line=line, column=name)])
 
 
-def _last_line(chunk: bytes) -> bytes:
-    end = len(chunk) - (2 if chunk.endswith(b"\r\n") else chunk[-1:] in b"\r\n")
-    start = chunk.rfind(b"\n", 0, end) + 1
-    return chunk[max(start, chunk.rfind(b"\r", start, end) + 1) : end]
+def _last_lines(chunk: bytes, count: int) -> list[str]:
+    size = 1024
+    while len(lines := chunk[-size:].splitlines()) <= count and size < len(chunk):
+        size *= 8
+    return [line.decode() for line in lines[-count:]]
+
+
+def _has_hash_line(chunk: bytes, layout: Layout) -> bool:
+    if b"#" not in chunk:
+        return False
+    marks = [sign for sign in ("# ", "#") if layout.is_commented_out(sign)]
+    return any(
+        chunk.startswith(m) or b"\n" + m in chunk or b"\r" + m in chunk
+        for m in map(str.encode, marks)
+    )
 
 
 def _has_hex(chunk: bytes) -> bool:

@@ -1,0 +1,60 @@
+"""Hold a file's last rows back until it is known whether they are data."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from sqerr.errors import Fault, problems
+from sqerr.tables.columns import float_pieces
+from sqerr.tables.csv.layout import Layout
+from sqerr.tables.csv.totals import FOOTER_ROWS, Row, Totals
+from sqerr.tables.query import TableQuery
+from sqerr.tables.source import Batch
+
+# A batch, with the cells of its last few rows.
+Read = tuple[Batch, list[list[str]]]
+
+
+def without_totals(
+    batches: Iterator[Read], layout: Layout, query: TableQuery, mark: Callable[[], str]
+) -> Iterator[Batch]:
+    numeric = [index for index, column in enumerate(query.columns) if not column.is_label]
+    totals = Totals(layout, [layout.positions[index] for index in numeric])
+
+    def row_of(batch: Batch, at: int, cells: list[str]) -> Row:
+        assert batch.lines is not None
+        values = (np.concatenate(float_pieces(batch.columns[i][at : at + 1])) for i in numeric)
+        return Row(cells, [float(value[0]) for value in values], batch.lines[at])
+
+    def released(batch: Batch) -> Batch:
+        totals.add([float_pieces(batch.columns[index]) for index in numeric])
+        return batch
+
+    first: Row | None = None
+    held: list[tuple[Batch, Row]] = []
+    for batch, last_cells in batches:
+        first = first or row_of(batch, 0, (layout.sample or last_cells)[0])
+        start = len(batch.columns[0]) - len(last_cells)
+        older = max(len(held) + len(last_cells) - FOOTER_ROWS, 0)
+        yield from (released(single) for single, _ in held[:older])
+        yield released(_cut(batch, 0, start))
+        tail = enumerate(last_cells, start)
+        held = held[older:] + [(_cut(batch, at, at + 1), row_of(batch, at, c)) for at, c in tail]
+
+    choice, kept = query.dialect.totals, len(held)
+    if first and choice != "keep" and (found := totals.find(first, [r for _, r in held], mark())):
+        if choice == "refuse" or found.data_rows is None:
+            options = '"keep"' if found.data_rows is None else '"drop" or "keep"'
+            detail = (
+                f"this row seems to hold totals. Remove all such rows, or set totals to {options}."
+            )
+            column = query.columns[numeric[0]]
+            fault = Fault(f"/{column.field}", detail, line=found.line, column=column.name)
+            raise problems("ambiguous-table", [fault])
+        kept = found.data_rows
+    yield from (single for single, _ in held[:kept])
+
+
+def _cut(batch: Batch, start: int, stop: int) -> Batch:
+    assert batch.lines is not None
+    return Batch([column[start:stop] for column in batch.columns], batch.lines[start:stop])
