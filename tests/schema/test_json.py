@@ -49,7 +49,7 @@ def test_numbers_keep_their_bits(value, indent):
 def test_labels_become_text(labels):
     found = read(json.dumps({"segments": {"a]": labels}}), EvaluateRequest)["segments"]["a]"]
     texts = [v if v is None or isinstance(v, str) else json.dumps(v) for v in labels]
-    assert found.all_texts() == [text if text and text.strip() else None for text in texts]
+    assert found.all_texts() == [(text or "").strip() or None for text in texts]
 
 
 @settings(max_examples=1500)

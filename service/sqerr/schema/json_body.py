@@ -159,15 +159,16 @@ def _malformed(body: Bytes, cause: str = _NOT_UTF8) -> SqerrError:
     """Parse the body whole, so that the position counts from its start."""
     try:
         skipped = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
+        codecs.utf_8_decode(body[:_SMALL])
         msgspec.json.decode(memoryview(body)[skipped:], type=msgspec.Raw)
+    except UnicodeDecodeError:
+        cause = _NOT_UTF8
     except RecursionError:
         return _too_deep("")
     except msgspec.DecodeError as error:
         if bare := _NOT_JSON.search(body):
             word, at = bare[1].decode(), bare.start(1)
             cause = f"{word} at byte {at} is not JSON. Send null for a missing value"
-        elif b"\0" in body[:4]:
-            cause = _NOT_UTF8
         else:
             cause = f"{error}. Send one whole JSON object"
             cause += f". {_FOR_RECORDS[:-1]}" if "trailing characters" in str(error) else ""

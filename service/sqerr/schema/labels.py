@@ -76,7 +76,7 @@ class Labels:
             values = combined.dictionary.take(present)
         else:
             codes, values = _factorize(self.column)
-        # Distinct values can share a text: all blanks are null.
+        # Distinct values can share a text: spaces around it do not count, and blanks are null.
         renumbered, names = _factorize(_as_text(values))
         return (codes if len(names) == len(values) else renumbered[codes]), names
 
@@ -153,9 +153,8 @@ def _as_text(values: "pa.Array") -> "pa.Array":
         return pc.replace_substring_regex(plain, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
     if pa.types.is_dictionary(values.type) and pa.types.is_timestamp(values.type.value_type):
         return _as_text(values.cast(values.type.value_type))
-    text = values.cast(pa.string())
-    is_blank = pc.or_(pc.utf8_is_space(text), pc.equal(pc.binary_length(text), 0))
-    return pc.if_else(is_blank, None, text)
+    text = pc.utf8_trim_whitespace(values.cast(pa.string()))
+    return pc.if_else(pc.equal(text, ""), None, text)
 
 
 def _factorize(values: "pa.Array") -> tuple[Ints, "pa.Array"]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
-from sqerr.errors import Fault, SqerrError, problem, problems, quoted
+from sqerr.errors import SqerrError, problem, quoted
 
 Format = Literal["json", "csv", "tsv", "jsonl", "parquet", "arrow"]
 
@@ -110,7 +110,7 @@ class Source:
         except GZIP_ERRORS:
             raise broken_gzip() from None
         except UnicodeError:
-            raise wrong_encoding(self.encoding) from None
+            raise _wrong_encoding(self.encoding) from None
         except OSError as error:
             raise problem("unreadable-body", f"cannot read it: {error}") from None
 
@@ -135,12 +135,12 @@ def text_codec(encoding: str) -> str:
     return name
 
 
-def wrong_encoding(encoding: str, line: int | None = None) -> SqerrError:
+def _wrong_encoding(encoding: str) -> SqerrError:
     detail = (
         f"the text is not {encoding}. Name its encoding, such as cp1252 or utf-16, with --encoding "
         "or the charset parameter of Content-Type."
     )
-    return problems("unreadable-body", [Fault("", detail, line=line)])
+    return problem("unreadable-body", detail)
 
 
 def broken_gzip() -> SqerrError:

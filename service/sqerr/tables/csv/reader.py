@@ -25,7 +25,7 @@ from sqerr.tables.csv.footer import Read, without_totals
 from sqerr.tables.csv.layout import Layout, find_layout, is_number_like, is_skipped, read_records
 from sqerr.tables.csv.totals import FOOTER_ROWS
 from sqerr.tables.query import TableQuery
-from sqerr.tables.source import SAVE_AS_CSV, Batch, Source, wrong_encoding
+from sqerr.tables.source import SAVE_AS_CSV, Batch, Source
 
 _CAREFUL_CELLS = 2**18
 _SKIPPED_LINE_COST = 4  # in values, so that endless empty lines meet a limit too
@@ -40,8 +40,6 @@ def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batc
             head += next(pieces, b"")
         if head.startswith(_WORKBOOK_SIGNATURES):
             raise problem("unsupported-media-type", SAVE_AS_CSV)
-        if b"\0" in head[:100]:
-            raise wrong_encoding(source.encoding)
         usual = "\t" if source.format == "tsv" else ","
         layout = find_layout(head, query.columns, query.dialect, usual)
         reader = _Reader(layout, query, budget)
@@ -113,7 +111,7 @@ class _Reader:
             return None
         if any(map(_kept_quotes, columns)):
             return None
-        return Batch(_trimmed(columns), range(self.line, self.line + lines)), last_cells
+        return Batch(columns, range(self.line, self.line + lines)), last_cells
 
     def _may_have_empty_rows(self, columns: list[Any]) -> bool:
         numeric = [columns[index] for index in self.numeric]
@@ -214,8 +212,7 @@ class _Reader:
             else:
                 cells = [numbers.tidy(row[at]) for row in rows]
                 columns.append(pa.array(self._numbers(cells, lines, at)))
-        chunked = [pa.chunked_array([column]) for column in columns]
-        return Batch(_trimmed(chunked), array("q", lines)), rows[-FOOTER_ROWS:]
+        return Batch(columns, array("q", lines)), rows[-FOOTER_ROWS:]
 
     def _numbers(self, cells: list[str], lines: list[int], at: int) -> Floats:
         mark = self.mark or "."
@@ -289,12 +286,3 @@ def _kept_quotes(column: Any) -> bool:
     return any(
         b'"' in (piece.buffers()[2] or pa.py_buffer(b"")).to_pybytes() for piece in column.chunks
     )
-
-
-def _trimmed(columns: list[Any]) -> list[Any]:
-    """Labels lose the spaces around them."""
-    if not any(pa.types.is_string(column.type) for column in columns):
-        return columns
-    from pyarrow.compute import utf8_trim_whitespace
-
-    return [utf8_trim_whitespace(c) if pa.types.is_string(c.type) else c for c in columns]
