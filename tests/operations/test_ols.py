@@ -117,7 +117,9 @@ def test_many_blocks_and_one_far_row(random):
         (1, 8, False, True, True),
         (1e-9, 0, True, True, False),
         (0, 0, False, True, False),
-        (1, 1e3, False, False, False),
+        (1, 3e3, True, True, False),
+        (0, 3e3, False, True, False),
+        (1, 1e5, False, False, False),
     ],
 )
 def test_each_short_cut_keeps_thirteen_digits(
@@ -132,6 +134,8 @@ def test_each_short_cut_keeps_thirteen_digits(
     assert (start is not None) == by_cholesky
     assert bool(start and solver._float64_is_enough(design, start)) == in_float64
     assert_exact(1e-13, x=x, y=y, sample_weight=weights)
+    expected = np.linalg.cond((x - x.mean(0)) / x.std(0))
+    assert client.ols(x=x, y=y).condition_number == close_to(expected, 1e-10)
 
 
 def test_the_callers_blas_threads_change_no_bit(random):

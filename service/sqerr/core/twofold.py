@@ -88,6 +88,14 @@ class Layers(NamedTuple):
         high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
         return high * scale, low * scale
 
+    def roughly_times(self, other: Floats, bits: int) -> Floats:
+        """The product in float64, but right although as many as `bits` bits cancel in it."""
+        scale = np.ldexp(1.0, exponent_of(np.abs(other).max(axis=0)))
+        short = round_to_grid(other / scale, bits) * scale
+        product: Floats = self.first @ (other - short) + (self.second + self.rest) @ other
+        product += self.first @ short
+        return product
+
 
 def layer_bits(terms: int) -> int:
     """The bits in a layer, such that this many products of two add up exactly."""

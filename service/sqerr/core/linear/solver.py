@@ -42,6 +42,7 @@ class _Start(NamedTuple):
     rank: Rank
     reach: float  # the length of the terms that cancel in the residuals
     rough_sse: float | None = None  # known only where T needs no polish
+    is_mild: bool = False  # the condition number is below about 1e4
 
 
 def solve(design: Design) -> Solution:
@@ -65,7 +66,7 @@ def _start_by_qr(design: Design) -> _Start:
 
 
 def _start_by_cholesky(design: Design) -> _Start | None:
-    """From the normal equations, unless squaring the condition number costs the 13th digit."""
+    """From the normal equations, unless squaring the condition number costs half the digits."""
     total = _ZERO
     for rows in design.row_blocks():
         block = design.rounded(rows)
@@ -77,14 +78,16 @@ def _start_by_cholesky(design: Design) -> _Start | None:
         return None
     transform = _inverse(triangle)
     inflation = float((norms(transform) * lengths[:-1]).max()) ** 2
-    if not 4 * EPSILON * inflation < _TOLERANCE:
+    if not inflation < 1e8:
         return None
     if (rank := find_rank(design, triangle)).condition_number is None:
         return None
     explained = transform.T @ gram[:-1, -1]
     coefficients = transform @ explained
     reach = float(norms(lengths * np.append(coefficients, 1.0)))
-    return _Start(coefficients, transform, rank, reach, float(gram[-1, -1] - explained @ explained))
+    needs_polish = 4 * EPSILON * inflation > _TOLERANCE
+    rough_sse = None if needs_polish else float(gram[-1, -1] - explained @ explained)
+    return _Start(coefficients, transform, rank, reach, rough_sse, is_mild=True)
 
 
 def _float64_is_enough(design: Design, start: _Start) -> bool:
@@ -116,7 +119,7 @@ def _correct_in_twofold(design: Design, start: _Start) -> Solution:
     polish: Floats = np.eye(transform.shape[1])
     coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
     for with_gram in (start.rough_sse is None, False):
-        slope, first_sse, gram = _measure(design, coefficients, transform, with_gram)
+        slope, first_sse, gram = _measure(design, coefficients, start, with_gram)
         polish = _inverse(np.linalg.cholesky(gram).T) if with_gram else polish
         step = polish @ (polish.T @ slope)
         sse = first_sse - float(step @ slope)
@@ -130,18 +133,22 @@ def _correct_in_twofold(design: Design, start: _Start) -> Solution:
     coefficients[0][is_noise] = coefficients[1][is_noise] = 0.0
     if sse <= noise**2 + 64 * EPSILON * first_sse or len(design.y) == len(polish):
         sse = 0.0
-    return Solution(coefficients, sse, transform, polish, start.rank)
+    rank = start.rank
+    if start.is_mild and start.rough_sse is None:  # the normal equations blurred this figure
+        polished = find_rank(design, _inverse(transform @ polish)).condition_number
+        rank = rank._replace(condition_number=polished or rank.condition_number)
+    return Solution(coefficients, sse, transform, polish, rank)
 
 
 def _measure(
-    design: Design, coefficients: Twofold, transform: Floats, with_gram: bool
+    design: Design, coefficients: Twofold, start: _Start, with_gram: bool
 ) -> tuple[Floats, float, Floats]:
     """For the basis Z = columns @ T and the residuals r: ZᵀW r, rᵀW r and, if asked, ZᵀW Z."""
     to_residual = (
         np.append(-coefficients[0], 1.0)[:, None],
         np.append(-coefficients[1], 0.0)[:, None],
     )
-    to_basis = np.vstack([transform, np.zeros(transform.shape[1])])
+    to_basis = np.vstack([start.transform, np.zeros(start.transform.shape[1])])
     slopes = squares = gram = _ZERO
     for rows in design.row_blocks():
         exact = design.exact(design.x[rows], design.y[rows])
@@ -153,7 +160,11 @@ def _measure(
         slopes = twofold.add(slopes, block.transposed().times(weighted, bits))
         squares = twofold.add(squares, ((weighted[0] * residual[0]).sum(), 0.0))
         if with_gram:
-            basis = block.times((to_basis, 0.0), bits)[0]
+            basis = (
+                block.roughly_times(to_basis, bits)
+                if start.is_mild
+                else block.times((to_basis, 0.0), bits)[0]
+            )
             scaled = basis if weights is None else basis * weights[rows, None]
             gram = twofold.add(gram, (basis.T @ scaled, 0.0))
     slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0][:, 0]
