@@ -118,7 +118,7 @@ def test_many_blocks_and_one_far_row(random):
         (1e-9, 0, True, True, False),
         (0, 0, False, True, False),
         (1, 3e3, True, True, False),
-        (0, 3e3, False, True, False),
+        (1e-9, 3e3, False, True, False),
         (1, 1e5, False, False, False),
     ],
 )

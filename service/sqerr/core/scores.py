@@ -110,14 +110,15 @@ def _merge(parts: list[ErrorMoments], keys: Ints | None = None) -> ErrorMoments:
     return ErrorMoments(*(pool(concatenate(moments), keys) for moments in by_quantity))
 
 
-def psnr(mse: float, data_range: float) -> float | None:
-    return 20 * math.log10(data_range) - 10 * math.log10(mse) if mse else None
+def psnr(mse: float, data_range: float | None) -> float | None:
+    return 20 * math.log10(data_range) - 10 * math.log10(mse) if mse and data_range else None
 
 
 def _score_plainly(y_true: Floats, y_pred: Floats) -> Scores | None:
     """The common case in a third of the passes, or None where plain sums might lose digits."""
-    n, sample = len(y_true), y_true[:: len(y_true) // 1024 + 1]
-    pivot = np.add.reduce(sample) / len(sample)
+    n = len(y_true)
+    sample = y_true[:: n // 16 + 1].tolist()
+    pivot = sum(sample) / len(sample)
     scratch, sums, largest = np.empty((5, min(n, _PLAIN_BLOCK))), [], 0.0
     for start in range(0, n, _PLAIN_BLOCK):
         y = y_true[start : start + _PLAIN_BLOCK]
@@ -130,7 +131,8 @@ def _score_plainly(y_true: Floats, y_pred: Floats) -> Scores | None:
         sums.append(np.add.reduce(terms, 1).tolist())
         if not sums[-1][3] + sums[-1][4] < 1e280:
             return None
-    signed, shift, absolute, sse, squares = map(math.fsum, zip(*sums, strict=True))
+    totals = sums[0] if len(sums) == 1 else map(math.fsum, zip(*sums, strict=True))
+    signed, shift, absolute, sse, squares = totals
     spread = squares - shift * shift / n
     in_range = sse > 1e-280 and spread > 1e-280
     if not (in_range and spread > squares / 2 and signed * signed > sse * 1e-4):

@@ -12,7 +12,6 @@ from sqerr.schema.models import (
     Part,
     Request,
     Result,
-    as_matrix,
     check_same_columns,
     missing_field,
     note,
@@ -38,8 +37,9 @@ class ScoreRequest(Request):
         return self
 
     def check_service_limits(self) -> None:
-        cure = "To score all values as one output, send them as a vector."
-        check_limit(as_matrix(self.y_true).shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
+        if self.y_true.ndim == 2:
+            cure = "To score all values as one output, send them as a vector."
+            check_limit(self.y_true.shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
 
 
 class Scores(Part):
@@ -74,24 +74,23 @@ def score(request: ScoreRequest) -> ScoreResult:
     pooled `mse`, and `r2` is the mean over the columns.
     """
     rows, data_range = usable_rows(request), request.data_range
-    y_true, y_pred = rows.of(request.y_true), rows.of(request.y_pred)
-    weights = rows.of(request.sample_weight)
+    y_true, y_pred, weights = request.y_true, request.y_pred, request.sample_weight
+    if rows.kept is not None:
+        y_true, y_pred, weights = rows.of(y_true), rows.of(y_pred), rows.of(weights)
 
-    def psnr(figures: scores.Scores) -> float | None:
-        return None if data_range is None else scores.psnr(figures.mse, data_range)
-
-    columns: list[scores.Scores] = []
+    outputs = None
     if y_true.size == rows.n:
-        whole = scores.score(y_true.reshape(-1), y_pred.reshape(-1), weights)
+        whole = scores.score(y_true.ravel(), y_pred.ravel(), weights)
     else:
         whole, columns = scores.score_columns(y_true, y_pred, weights)
+        outputs = [Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range)) for c in columns]
     notes = [constant_target("r2")] if whole.r2 is None else []
-    if data_range is not None and any(not figures.mse for figures in (whole, *columns)):
+    if data_range and not (whole.mse and all(output.mse for output in outputs or ())):
         notes.append(note("perfect-fit", "psnr", "PSNR is undefined where the MSE is 0."))
     return ScoreResult(
         **whole._asdict(),
-        psnr=psnr(whole),
-        outputs=[Scores(**column._asdict(), psnr=psnr(column)) for column in columns] or None,
+        psnr=scores.psnr(whole.mse, data_range),
+        outputs=outputs,
         n=rows.n,
         dropped=rows.dropped,
         notes=notes,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -33,7 +33,7 @@ class Request(BaseModel):
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
         try:
-            return cls.model_validate(fields)
+            return cast(Self, cls.__pydantic_validator__.validate_python(fields))
         except ValidationError as error:
             raise cls._explain(error) from None
 

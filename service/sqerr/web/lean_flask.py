@@ -31,7 +31,13 @@ class _Matched(MapAdapter):
         return self._rule, {}
 
 
+class _Request(flask.Request):
+    def close(self) -> None:
+        """No form is ever parsed, so there are no uploaded files to close."""
+
+
 class LeanFlask(flask.Flask):
+    request_class = _Request
     session_interface = _NoSessions()
 
     def __init__(self, name: str, admit: Callable[[], None]) -> None:

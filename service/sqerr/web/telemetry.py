@@ -1,6 +1,7 @@
 """A request ID, one log line and the metrics, for every request. None holds a caller's data."""
 
 import os
+import random
 import re
 import sys
 import time
@@ -46,7 +47,7 @@ class Telemetry:
         started = environ.get(STARTED) or time.monotonic()
         request_id = environ.get("HTTP_X_REQUEST_ID", "")
         if not _SAFE_ID.fullmatch(request_id):
-            request_id = os.urandom(16).hex()
+            request_id = random.randbytes(16).hex()
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
             headers += [

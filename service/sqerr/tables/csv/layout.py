@@ -141,6 +141,8 @@ def _find_header(
                 -start,
             )
             candidates.append((rank, (delimiter, start, end, names)))
+            if is_sure and not start:
+                return delimiter, start, end, names
             if is_sure:
                 break
     if not candidates:
