@@ -140,6 +140,9 @@ def requests_at_the_limits():
             b'{"row_id":[' + b'"a",' * 67_000_000 + b"1]}",
             JSON,
         ),
+        "past a limit: 2.1M long cluster labels": lambda: send(
+            "evaluate", **pair(n), cluster=[f"{k:055}" for k in range(n)]
+        ),
         "past a limit: 256 MiB of empty objects": lambda: (
             "merge",
             b'{"summaries":[' + b"{}," * 89_000_000 + b"1]}",

@@ -138,3 +138,29 @@ def test_an_unsafe_or_mistyped_setting_stops_the_start(monkeypatch, flags, env, 
     result = command("serve", *flags, env=env)
     assert result.exit_code == 2
     assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("operation", "fields", "words"),
+    [
+        ("evaluate", ROWS | {"row_id": ["a", "b" * 1001]}, "bytes in a label"),
+        ("evaluate", ROWS | {"cluster": ["a", "b" * 1001]}, "bytes in a label"),
+        (
+            "best-constant",
+            {"y_true": [0] * 30_000, "group": [f"{k:0900}" for k in range(30_000)]},
+            "distinct",
+        ),
+        ("evaluate", ROWS | {"segments": {str(k): [1, 2] for k in range(33)}}, "segment columns"),
+        ("best-constant", {"y_true": [0] * 100_001, "group": list(range(100_001))}, "groups"),
+        ("summarize", {name: list(range(100_001)) for name in [*ROWS, "cluster"]}, "clusters"),
+        ("score", {name: [[0] * 160_001] for name in ROWS}, "columns"),
+        ("ols", {"x": [[0] * 1001], "y": [0]}, "columns"),
+        ("decompose", {name: [0] * 2_100_001 for name in ROWS}, "rows"),
+        ("gradient", {name: [0] * 3_200_000 for name in ROWS}, "values"),
+    ],
+    ids=range(10),
+)
+def test_each_limit_of_the_service_is_named(http, operation, fields, words):
+    answer = http.post(f"/v1/{operation}", json=fields)
+    assert answer.status_code == 413
+    assert words in answer.json["detail"]

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import ValidationError
 
 from sqerr.errors import problem
+from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_VALUES, SEND_LESS, check_limit
 from sqerr.schema.models import Request, Result
 
@@ -47,9 +48,11 @@ class Operation(Generic[RequestT, ResultT]):
         return bool(self.request.data_fields())
 
     def check_service_limits(self, request: RequestT) -> None:
-        if self.max_rows < self.max_values:
-            pointer, array = next(request.row_fields())
+        # The instant operations have no labels, and no limit on rows of their own.
+        for pointer, array in () if self.is_instant else request.row_fields():
             check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
+            if isinstance(array, Labels):
+                array.check_service_limits(pointer, is_grouping=pointer != "/row_id")
         request.check_service_limits()
 
     def run(self, request: RequestT) -> ResultT:

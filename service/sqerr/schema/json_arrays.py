@@ -38,10 +38,11 @@ def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
     import pyarrow as pa
 
+    budget.expect((count_bytes(text, b'"') - count_bytes(text, b"\\")) // 2, pointer)
     chunks, rows, start = [], 0, 1
     while start < len(text) and (match := _LABELS.match(text, start)):
-        if match.end() - start > _LONGEST_LABEL_SLICE:
-            raise problem("too-large", "labels of over 1 KB. Send shorter ones.", pointer)
+        if match.end() - start > _LONGEST_LABEL_SLICE and budget.is_limited:
+            raise problem("too-large", "labels of over 1,000 bytes. Send shorter ones.", pointer)
         try:
             items = msgspec.json.decode(b"[" + text[start : match.end() - 1] + b"]")
         except msgspec.ValidationError:

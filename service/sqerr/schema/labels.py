@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Ints
+from sqerr.core.arrays import Bools, Ints, blocks
 from sqerr.core.runs import Groups
 from sqerr.errors import problem
+from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_LABEL_BYTES, check_limit
 from sqerr.schema.numbers import refuse_where
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 NOT_A_LABEL = "a label is a string, an integer or a boolean. Put measurements into bins first."
+_SHORTER = "Use shorter labels, or fewer."
 
 
 class Labels:
@@ -65,6 +67,29 @@ class Labels:
             codes, present = _factorize(pa.array(codes[rows]))
             names = names.take(present)
         return Groups(codes, names.to_pylist())
+
+    def check_service_limits(self, pointer: str, *, is_grouping: bool) -> None:
+        """A label's text is copied as it is tidied, and again into each answer that shows it."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        # Dictionaries that several chunks share appear once.
+        pieces = [getattr(chunk, "dictionary", chunk) for chunk in self.column.chunks]
+        texts = {(p.buffers()[-1].address, p.offset, len(p)): p for p in pieces if _has_text(p)}
+        for values in texts.values():
+            longest = pc.max(pc.binary_length(values)).as_py() or 0
+            check_limit(longest, MAX_LABEL_BYTES, "bytes in a label", _SHORTER, pointer)
+        if is_grouping and sum(values.nbytes for values in texts.values()) > MAX_DISTINCT_BYTES:
+            # A stretch at a time, or finding them all would itself take too much memory.
+            column = pa.chunked_array(texts.values())
+            seen = column[:0]
+            for rows in blocks(len(column), len(column) // 16 + 1):
+                seen = pa.chunked_array(
+                    [pa.chunked_array(seen.chunks + column[rows].chunks).unique()]
+                )
+                check_limit(
+                    seen.nbytes, MAX_DISTINCT_BYTES, "bytes of distinct labels", _SHORTER, pointer
+                )
 
     @cached_property
     def _factors(self) -> tuple[Ints, "pa.Array"]:
@@ -141,6 +166,10 @@ def _checked(column: "pa.ChunkedArray", pointer: str) -> "pa.ChunkedArray":
     if not any(getattr(pa.types, f"is_{name}")(kind) for name in tests):
         raise problem("invalid-value", NOT_A_LABEL, pointer)
     return column
+
+
+def _has_text(values: "pa.Array") -> bool:
+    return "string" in str(values.type) and values.buffers()[-1] is not None
 
 
 def _as_text(values: "pa.Array") -> "pa.Array":

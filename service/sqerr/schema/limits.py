@@ -9,6 +9,8 @@ MAX_VALUES = 24_000_000
 FEWER_ROWS = 2_100_000
 MAX_COLUMNS = 1_000
 MAX_SEGMENT_COLUMNS = 32
+MAX_LABEL_BYTES = 1_000
+MAX_DISTINCT_BYTES = 24_000_000  # of the labels in one column
 # A label counts as one value, or as one for each of this many bytes that it takes.
 BYTES_PER_VALUE = 8
 SEND_LESS = "Send fewer rows, or run it in process. To evaluate, summarize parts and merge them."

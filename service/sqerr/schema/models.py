@@ -77,7 +77,7 @@ class Request(BaseModel):
 
     @property
     def gaps(self) -> dict[str, Bools]:
-        """Where values are missing, for each field that has any."""
+        """Where numbers are missing, for each field that has any."""
         found: dict[str, Bools] = vars(self)["_gaps"]
         return found
 
@@ -93,10 +93,9 @@ class Request(BaseModel):
                     "Send one row for each observation in every field."
                 )
                 raise problem("shape-mismatch", detail, pointer)
-            if isinstance(array, Labels):
-                if pointer == "/cluster" and (is_blank := array.is_blank()).any():
-                    found[pointer] = is_blank
-            elif rows and not (is_finite := np.isfinite(array)).flat[is_finite.argmin()]:
+            if isinstance(array, Labels) or not rows:
+                continue
+            if not (is_finite := np.isfinite(array)).flat[is_finite.argmin()]:
                 refuse_infinite(array, pointer)
                 found[pointer] = ~is_finite
         # Not a private attribute: setting those up costs more than checking a small request.

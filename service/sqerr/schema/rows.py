@@ -30,6 +30,8 @@ class Rows(NamedTuple):
 def usable_rows(request: Request, *, allow_none: bool = False) -> Rows:
     first, array = next(request.row_fields())
     total, gaps, options = len(array), request.gaps, vars(request)
+    if (cluster := options.get("cluster")) is not None and (is_blank := cluster.is_blank()).any():
+        gaps = gaps | {"/cluster": is_blank}
     if gaps and options.get("missing") != "drop":
         cure = ', or set missing to "drop" to leave such rows out' if "missing" in options else ""
         detail = f"the value is missing. Fill it in{cure}."
