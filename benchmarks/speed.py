@@ -65,9 +65,9 @@ def agree(ours, theirs):
     np.testing.assert_allclose(ours, theirs, rtol=1e-8)
 
 
-def compare(work, peer, *trials, rounds=5):
+def compare(work, peer, *trials):
     """The trials are sqerr's, the peer's, and perhaps the floor's."""
-    costs, ratios = in_turns(*trials, rounds=rounds)
+    costs, ratios = in_turns(*trials, rounds=7)
     floor = [f"{duration(costs[2])} ({1 / ratios[2]:.1f}×)"] if len(trials) > 2 else []
     row(work, peer, *map(duration, costs[:2]), f"{ratios[1]:.2f}×", *floor)
 
