@@ -112,6 +112,14 @@ def test_an_open_quote_swallows_no_rows(ending):
     assert refusal(read, f"y_true,y_pred,note\n1,2,a\n{ending}").errors[0].line == 3
 
 
+@pytest.mark.parametrize("chunk_bytes", range(40, 80, 3))
+def test_a_footer_is_found_wherever_the_chunks_end(monkeypatch, chunk_bytes):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
+    rows = "".join(f"{k},{k}.5,2\n" for k in range(20))
+    text = f"id,y_true,y_pred\n{rows}Jumlah,200,40\nRata,10,2\n"
+    assert values(text, totals="drop") == [[k + 0.5, 2] for k in range(20)]
+
+
 def test_data_above_the_header_is_not_skipped():
     assert refusal(read, "1,2\ny_true,y_pred\n3,4\n").errors[0].line == 1
 
@@ -218,7 +226,7 @@ def test_the_quick_and_the_careful_path_agree_on_damaged_files(edits):
 
     quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader._Reader, "_read_quickly", lambda *_: None)
+        patch.setattr(reader, "read_quickly", lambda *_: None)
         assert outcome() == quick
 
 

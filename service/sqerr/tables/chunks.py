@@ -1,16 +1,20 @@
 """Text in pieces that end at a line's end."""
 
 import codecs
-from collections.abc import Generator, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import IO
+from functools import partial
+from typing import IO, TypeVar
 
 import numpy as np
 
 from sqerr.core.arrays import blocks
 from sqerr.errors import problem
 
-CHUNK_BYTES = 8 * 2**20
+Ready = TypeVar("Ready")
+CHUNK_BYTES = 4 * 2**20
+_AHEAD = 2
 LONGEST_LINE = 4 * 2**20
 
 
@@ -29,25 +33,28 @@ def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
         yield rest
 
 
-def counted(pieces: Iterator[bytes]) -> Generator[tuple[bytes, int], None, None]:
-    """Each piece with its number of lines. After a large piece, a thread fetches the next one."""
-
-    def fetch() -> tuple[bytes, int] | None:
-        return next(((piece, count_lines(piece)) for piece in pieces if piece), None)
-
-    with ThreadPoolExecutor(1) as helper:
-        ready = fetch()
-        while ready:
-            coming = helper.submit(fetch).result if len(ready[0]) > 2**20 else fetch
-            yield ready
-            ready = coming()
+def ahead(
+    pieces: Iterator[bytes], prepare: Callable[[bytes], Ready]
+) -> Generator[Ready, None, None]:
+    """Each piece, prepared. Large ones are prepared on threads while earlier ones are in use."""
+    coming: deque[Callable[[], Ready]] = deque()
+    with ThreadPoolExecutor(_AHEAD) as helpers:
+        for piece in filter(None, pieces):
+            is_large = len(piece) > 2**20
+            coming.append(
+                helpers.submit(prepare, piece).result if is_large else partial(prepare, piece)
+            )
+            if len(coming) > _AHEAD:
+                yield coming.popleft()()
+        while coming:
+            yield coming.popleft()()
 
 
 def count_lines(chunk: bytes) -> int:
     """Lines end with LF, CRLF or CR. The last may have no end."""
     codes, has_returns = np.frombuffer(chunk, np.uint8), b"\r" in chunk
     count = int(chunk[-1:] not in b"\r\n")
-    for block in blocks(len(codes), 2**17):
+    for block in blocks(len(codes), 2**19):
         is_feed = codes[block.start : block.stop + 1] == ord("\n")
         count += int(np.count_nonzero(is_feed[: block.stop - block.start]))
         if has_returns:

@@ -24,7 +24,7 @@ _LABEL_TYPES = {int: pa.int64(), bool: pa.bool_()}
 
 def read_jsonl(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batch]:
     with source.open_text() as stream:
-        pieces = chunks.line_chunks(stream, chunks.CHUNK_BYTES // 2)
+        pieces = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
         head = b"".join(islice(pieces, 2))
         examples: dict[str, Any] = {}
         for _, record in islice(_records(head, 1), _NAMES_WITHIN_LINES):

@@ -31,15 +31,20 @@ def without_totals(
         return batch
 
     first: Row | None = None
+    pending: list[Read] = []
+    for read in batches:
+        first = first or row_of(read[0], 0, (layout.sample or read[1])[0])
+        pending.append(read)
+        while sum(len(cells) for _, cells in pending[1:]) >= FOOTER_ROWS:
+            yield released(pending.pop(0)[0])
+
     held: list[tuple[Batch, Row]] = []
-    for batch, last_cells in batches:
-        first = first or row_of(batch, 0, (layout.sample or last_cells)[0])
-        start = len(batch.columns[0]) - len(last_cells)
-        older = max(len(held) + len(last_cells) - FOOTER_ROWS, 0)
-        yield from (released(single) for single, _ in held[:older])
+    for index, (batch, last_cells) in enumerate(pending):
+        wanted = FOOTER_ROWS - sum(len(cells) for _, cells in pending[index + 1 :])
+        start = len(batch.columns[0]) - len(last_cells[-wanted:])
         yield released(_cut(batch, 0, start))
-        tail = enumerate(last_cells, start)
-        held = held[older:] + [(_cut(batch, at, at + 1), row_of(batch, at, c)) for at, c in tail]
+        tail = enumerate(last_cells[-wanted:], start)
+        held += [(_cut(batch, at, at + 1), row_of(batch, at, cells)) for at, cells in tail]
 
     choice, kept = query.dialect.totals, len(held)
     if first and choice != "keep" and (found := totals.find(first, [r for _, r in held], mark())):

@@ -1,7 +1,7 @@
 """Read CSV a chunk at a time.
 
-pyarrow reads each chunk first. Its answer stands only if every line became one row; otherwise the
-chunk is read again cell by cell, which finds what to skip and names the line of a fault.
+A chunk that pyarrow cannot be trusted with is read again cell by cell, which finds what to skip and
+names the line of a fault.
 """
 
 import csv
@@ -10,11 +10,10 @@ from array import array
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from sqerr.core.arrays import Floats
 from sqerr.errors import Fault, SqerrError, problem, problems, quoted
@@ -23,6 +22,7 @@ from sqerr.tables import chunks
 from sqerr.tables.csv import numbers
 from sqerr.tables.csv.footer import Read, without_totals
 from sqerr.tables.csv.layout import Layout, find_layout, is_number_like, is_skipped, read_records
+from sqerr.tables.csv.quick import Found, read_quickly
 from sqerr.tables.csv.totals import FOOTER_ROWS
 from sqerr.tables.query import TableQuery
 from sqerr.tables.source import SAVE_AS_CSV, Batch, Source
@@ -43,10 +43,18 @@ def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Batc
         usual = "\t" if source.format == "tsv" else ","
         layout = find_layout(head, query.columns, query.dialect, usual)
         reader = _Reader(layout, query, budget)
-        with closing(chunks.counted(chain([head[layout.header_bytes :]], pieces))) as body:
+        body = chain([head[layout.header_bytes :]], pieces)
+        with closing(chunks.ahead(body, reader.attempt)) as attempts:
             yield from without_totals(
-                reader.batches(body), layout, query, lambda: reader.mark or "."
+                reader.batches(attempts), layout, query, lambda: reader.mark or "."
             )
+
+
+class _Attempt(NamedTuple):
+    chunk: bytes
+    lines: int
+    mark: str | None  # as it was known at the time
+    found: Found | None
 
 
 class _Reader:
@@ -59,65 +67,28 @@ class _Reader:
         self.line = layout.header_lines + 1  # the first line of the next chunk
         self.unfinished = b""  # a record whose quoted cell goes on in the next chunk
 
-    def batches(self, pieces: Iterator[tuple[bytes, int]]) -> Iterator[Read]:
-        for piece, count in pieces:
-            lines = count + chunks.count_lines(self.unfinished)
-            chunk, self.unfinished = self.unfinished + piece, b""
+    def attempt(self, chunk: bytes) -> _Attempt:
+        """Changes nothing, so it can run ahead on another thread."""
+        lines, mark = chunks.count_lines(chunk), self.mark
+        return _Attempt(
+            chunk, lines, mark, read_quickly(chunk, lines, self.layout, self.query.columns, mark)
+        )
+
+    def batches(self, attempts: Iterator[_Attempt]) -> Iterator[Read]:
+        for early in attempts:
+            is_stale = self.unfinished or early.mark != self.mark
+            chunk, lines, _, found = (
+                self.attempt(self.unfinished + early.chunk) if is_stale else early
+            )
+            self.unfinished = b""
             self.budget.expect(lines * len(self.query.columns) // 2)
-            if batch := self._read_quickly(chunk, lines):
+            if found:
                 self.line += lines
-                yield batch
+                yield Batch(found[0], range(self.line - lines, self.line)), found[1]
             else:
                 yield from self._read_carefully(chunk)
         if self.unfinished:
             raise self._broken_quote(self.line)
-
-    def _read_quickly(self, chunk: bytes, lines: int) -> Read | None:
-        layout, wanted = self.layout, self.query.columns
-        # Until the decimal mark is known, only whole numbers are safe.
-        number = pa.float64() if self.mark else pa.int64()
-        kinds = [pa.string() if column.is_label else number for column in wanted]
-        names = [str(position) for position in layout.positions]
-        types = dict(zip(names, kinds, strict=True))
-        if layout.spare_cell:
-            types[str(len(layout.names) - 1)] = pa.null()
-        if [types[name] for name in names] != kinds or (not self.mark and _has_hex(chunk)):
-            return None
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(chunk),
-                pyarrow.csv.ReadOptions(
-                    column_names=[str(at) for at in range(len(layout.names))], block_size=2**19
-                ),
-                pyarrow.csv.ParseOptions(delimiter=layout.delimiter),
-                pyarrow.csv.ConvertOptions(
-                    column_types=types,
-                    include_columns=list(types),
-                    null_values=numbers.MISSING,
-                    decimal_point=self.mark or ".",
-                ),
-            )
-            if table.num_rows != lines or _has_hash_line(chunk, layout):
-                return None
-            last_cells = list(
-                read_records(_last_lines(chunk, min(lines, FOOTER_ROWS)), layout.delimiter)
-            )
-        except (pa.ArrowInvalid, csv.Error):
-            return None
-        columns = [table[name] for name in names]
-        if {len(cells) for cells in last_cells} != {len(layout.names)} or self._may_have_empty_rows(
-            columns
-        ):
-            return None
-        if any(map(_kept_quotes, columns)):
-            return None
-        return Batch(columns, range(self.line, self.line + lines)), last_cells
-
-    def _may_have_empty_rows(self, columns: list[Any]) -> bool:
-        numeric = [columns[index] for index in self.numeric]
-        if not all(column.null_count for column in numeric):
-            return False
-        return bool(np.logical_and.reduce([c.is_null().to_numpy() for c in numeric]).any())
 
     def _read_carefully(self, chunk: bytes) -> Iterator[Read]:
         whole = chunk.decode()
@@ -255,34 +226,3 @@ class _Reader:
         pointer = next((f"/{column.field}" for column, at in wanted if at == position), "")
         name = self.layout.names[position] or str(position + 1)
         return problems(code, [Fault(pointer, detail, line=line, column=name)])
-
-
-def _last_lines(chunk: bytes, count: int) -> list[str]:
-    size = 1024
-    while len(lines := chunk[-size:].splitlines()) <= count and size < len(chunk):
-        size *= 8
-    return [line.decode() for line in lines[-count:]]
-
-
-def _has_hash_line(chunk: bytes, layout: Layout) -> bool:
-    if b"#" not in chunk:
-        return False
-    marks = [sign for sign in ("# ", "#") if layout.is_commented_out(sign)]
-    return any(
-        chunk.startswith(m) or b"\n" + m in chunk or b"\r" + m in chunk
-        for m in map(str.encode, marks)
-    )
-
-
-def _has_hex(chunk: bytes) -> bool:
-    """pyarrow reads 0x1F as an integer."""
-    return any(letter in chunk and b"0" + letter in chunk for letter in (b"x", b"X"))
-
-
-def _kept_quotes(column: Any) -> bool:
-    """pyarrow keeps the quotes of `1, "a"` as part of the label."""
-    if not pa.types.is_string(column.type):
-        return False
-    return any(
-        b'"' in (piece.buffers()[2] or pa.py_buffer(b"")).to_pybytes() for piece in column.chunks
-    )
