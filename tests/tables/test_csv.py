@@ -162,6 +162,10 @@ def test_ordinary_data_is_seldom_taken_for_totals(random, digits):
     assert refused <= 1
 
 
+def test_a_long_cell_in_another_column():
+    assert values(f"y_true,y_pred,text\n1,2,{'a' * 200_000}\n3,4,b\n") == [[1, 2], [3, 4]]
+
+
 def test_a_workbook_is_told_apart():
     assert "as CSV" in str(refusal(read, b"PK\x03\x04\x14\0\0\0\xff"))
 

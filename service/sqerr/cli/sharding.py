@@ -11,7 +11,7 @@ import click
 from sqerr.cli import inputs
 from sqerr.client.transports import InProcess, Transport
 from sqerr.core.evaluation.summary import Summary
-from sqerr.errors import LimitError, listed, naming_source
+from sqerr.errors import LimitError, listed, naming_source, problem
 from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.evaluation.requests import EvaluationOptions
 from sqerr.operations.evaluation.summary_format import load, store
@@ -91,7 +91,8 @@ def _streamed(
 ) -> Result:
     query = TableQuery.parse(operation.request, flags.texts)
     if "lags" in query.options:
-        raise SummarizeRequest.unknown("lags")
+        detail = "needs all rows at once. Join the files in time order, or cluster by period."
+        raise problem("conflicting-fields", detail, "/lags")
     rules = {name: v for name, v in query.options.items() if name in EvaluationOptions.model_fields}
     options = EvaluationOptions.parse(rules)
     options.check_rules(

@@ -8,11 +8,14 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sqerr.errors import Fault, SqerrError, problem, problems
+from sqerr.tables.chunks import LONGEST_LINE
 from sqerr.tables.csv.numbers import MISSING
 from sqerr.tables.query import Column, Dialect, find_columns, folded
 
 if TYPE_CHECKING:
     from _csv import Reader
+
+csv.field_size_limit(LONGEST_LINE)  # the default of 128 KB would refuse a long text in any column
 
 HEADER_WITHIN_LINES = 200
 _SAMPLE_ROWS = 200

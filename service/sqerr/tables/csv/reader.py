@@ -216,7 +216,7 @@ class _Reader:
 
     def _broken_quote(self, line: int) -> SqerrError:
         detail = (
-            "a quoted cell does not end at a delimiter, or is over 128 KB. "
+            "a quoted cell does not end at a delimiter, or a cell is over 4 MiB. "
             'Close its quote, and write a quote inside it as "".'
         )
         return problems("ambiguous-table", [Fault("", detail, line=line)])
