@@ -142,5 +142,5 @@ class Design:
             return matrix, self.y_shift.exponent - unit
         high, unit = np.eye(self.parameters), self.x_shift.exponent
         if self.intercept:
-            high[0, 1:], unit = -self.x_shift.offset, np.append(0, unit)
+            high[0, 1:], unit = -self.x_shift.offset, np.insert(unit, 0, 0)
         return (high, np.zeros_like(high)), self.y_shift.exponent - unit
