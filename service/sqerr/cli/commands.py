@@ -81,7 +81,14 @@ def serve(**given: Any) -> None:
     from sqerr.web import server
     from sqerr.web.settings import Settings
 
-    server.serve(Settings.for_serving(**given))
+    settings, own_pid = Settings.for_serving(**given), os.getpid()
+    try:
+        server.serve(settings)
+    except SystemExit as stop:
+        # Forked workers leave through here too, and gunicorn reads their codes.
+        if stop.code and os.getpid() == own_pid:
+            sys.exit(OTHER_FAILURE)
+        raise
 
 
 def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
