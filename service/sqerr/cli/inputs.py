@@ -16,7 +16,7 @@ from sqerr.operations.merge import MergeRequest
 from sqerr.schema.json_body import read_document, read_fields
 from sqerr.schema.limits import Budget
 from sqerr.schema.models import Request
-from sqerr.shards.files import find_files
+from sqerr.shards.files import Found, find_files
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.source import Format, Source
 
@@ -42,6 +42,13 @@ class Flags:
 
 def is_stream(name: str) -> bool:
     return name == "-" or Path(name).is_fifo() or Path(name).is_char_device()
+
+
+def find_inputs(patterns: Sequence[str]) -> Found:
+    """Streams as they are named, then the files behind the other patterns."""
+    streams = [name for name in dict.fromkeys(patterns) if is_stream(name)]
+    files = find_files([name for name in patterns if name not in streams])
+    return files._replace(names=streams + files.names)
 
 
 @contextmanager
@@ -89,8 +96,7 @@ def read_summaries(names: Sequence[str], flags: Flags) -> Fields:
     fields: dict[str, Any] = {}
     summaries: list[Any] = []
     origins: list[str] = []
-    piped = [name for name in dict.fromkeys(names) if is_stream(name)]
-    for name in piped + find_files([name for name in names if name not in piped]).names:
+    for name in find_inputs(names).names:
         with opened(name, replace(flags, format="json")) as source, naming_source(name):
             with source.open_text() as stream:
                 document = read_document(stream.read())

@@ -14,12 +14,12 @@ from sqerr.core.evaluation.summary import Summary
 from sqerr.errors import LimitError, listed, naming_source, problem
 from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.evaluation.requests import EvaluationOptions
-from sqerr.operations.evaluation.summary_format import load, store
+from sqerr.operations.evaluation.summary_format import load
 from sqerr.operations.merge import finish_merged
 from sqerr.operations.summarize import SUMMARIZE, SummarizeRequest, SummarizeResult
 from sqerr.schema.limits import Budget
 from sqerr.schema.models import Request, Result, note
-from sqerr.shards.files import Part, find_files, parts_of, source_of
+from sqerr.shards.files import Part, parts_of, source_of
 from sqerr.shards.streaming import Advance, Job
 from sqerr.tables.query import TableQuery
 from sqerr.tables.source import Source
@@ -39,10 +39,13 @@ def run_on_any_files(
     if scheduler and not isinstance(transport, InProcess):
         raise click.UsageError("Give --url or --scheduler, not both.")
     with ExitStack() as stack:
-        piped = [name for name in dict.fromkeys(patterns) if inputs.is_stream(name)]
-        names, ignored = find_files([name for name in patterns if name not in piped])
-        sources = {name: stack.enter_context(inputs.opened(name, flags)) for name in piped}
-        sources |= {name: source_of(name, flags.format, flags.encoding) for name in names}
+        names, ignored = inputs.find_inputs(patterns)
+        sources = {
+            name: stack.enter_context(inputs.opened(name, flags))
+            if inputs.is_stream(name)
+            else source_of(name, flags.format, flags.encoding)
+            for name in names
+        }
         answer: tuple[Result, Request | None] | None = None
         if len(sources) == 1 and not scheduler:
             ((name, source),) = sources.items()
@@ -67,11 +70,9 @@ def _whole(
         table = next(read_tables(source, query, Budget(), WHOLE_UP_TO_ROWS + 1))
         if table.rows > WHOLE_UP_TO_ROWS:
             return None
-    fields, naming_faults = (
-        (table.fields, table.places.naming_faults())
-        if can_stream
-        else inputs.read(source, operation.request, flags)
-    )
+        fields, naming_faults = table.fields, table.places.naming_faults()
+    else:
+        fields, naming_faults = inputs.read(source, operation.request, flags)
     try:
         with naming_faults:
             request = operation.request.parse(fields)
@@ -106,9 +107,7 @@ def _streamed(
     parts = [part for name, source in sources.items() for part in parts_of(name, source)]
     summary = _summarized(job, parts, scheduler)
     if operation is SUMMARIZE:
-        return SummarizeResult(
-            summary=store(summary), n=summary.n, dropped=summary.dropped, notes=[]
-        )
+        return SummarizeResult.of(summary)
     return refusing_overflow(finish_merged, summary, options)
 
 

@@ -1,7 +1,8 @@
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from pydantic import Field
 
+from sqerr.core.evaluation.summary import Summary
 from sqerr.operations.base import Operation
 from sqerr.operations.evaluation.requests import NO_LAGS, EvaluationData, WorstRows
 from sqerr.operations.evaluation.rows import UsedRows
@@ -25,6 +26,10 @@ class SummarizeRequest(EvaluationData):
 class SummarizeResult(Result):
     summary: StoredSummary
 
+    @classmethod
+    def of(cls, summary: Summary) -> Self:
+        return cls(summary=store(summary), n=summary.n, dropped=summary.dropped, notes=[])
+
 
 def summarize(request: SummarizeRequest) -> SummarizeResult:
     """Reduce a shard of rows to a small summary, to store or to merge.
@@ -37,7 +42,7 @@ def summarize(request: SummarizeRequest) -> SummarizeResult:
     a summary too.
     """
     summary = UsedRows(request, allow_none=True).summary(request.worst_rows, request.source)
-    return SummarizeResult(summary=store(summary), n=summary.n, dropped=summary.dropped, notes=[])
+    return SummarizeResult.of(summary)
 
 
 SUMMARIZE = Operation(

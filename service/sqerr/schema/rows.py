@@ -51,11 +51,11 @@ def usable_rows(request: Request, *, allow_none: bool = False) -> Rows:
         kept = np.flatnonzero(is_used)
         rows = Rows(len(kept), dropped, kept)
     if not rows.n and not allow_none:
-        raise no_rows(rows.dropped, total, first)
+        raise _no_rows(rows.dropped, total, first)
     return rows
 
 
-def no_rows(dropped: int, total: int, pointer: str) -> SqerrError:
+def _no_rows(dropped: int, total: int, pointer: str) -> SqerrError:
     if dropped < total:
         detail = "every weight is zero. Give at least one complete row a positive weight."
         return problem("no-rows", detail, "/sample_weight")

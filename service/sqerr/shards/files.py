@@ -47,7 +47,7 @@ def find_files(patterns: Sequence[str]) -> Found:
         if identity in folders:
             return 1
         folders.add(identity)
-        ignored.extend(os.path.join(name, entry) for entry in inside if _is_marker(entry))
+        ignored.extend(filter(_is_marker, inside))
         return sum(visit(os.path.join(name, entry)) for entry in inside if not _is_marker(entry))
 
     for pattern in patterns:
@@ -65,7 +65,7 @@ def find_files(patterns: Sequence[str]) -> Found:
         if not found:
             with naming_source(pattern):
                 raise problem("unreadable-body", "no file is there. Check the path.")
-    return Found(list(names.values()), list(dict.fromkeys(map(os.path.basename, ignored))))
+    return Found(list(names.values()), list(dict.fromkeys(ignored)))
 
 
 def _is_marker(name: str) -> bool:

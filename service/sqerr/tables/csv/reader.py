@@ -60,8 +60,8 @@ class _Attempt(NamedTuple):
 class _Reader:
     def __init__(self, layout: Layout, query: TableQuery, budget: Budget) -> None:
         self.layout, self.query, self.budget = layout, query, budget
-        self.numeric = [index for index, c in enumerate(query.columns) if not c.is_label]
-        self.numeric_positions = [layout.positions[index] for index in self.numeric]
+        wanted = zip(query.columns, layout.positions, strict=True)
+        self.numeric_positions = [at for column, at in wanted if not column.is_label]
         self.mark: str | None = query.dialect.decimal or self._evident_mark(layout.sample)
         self.grouped_columns: set[int] = set()
         self.line = layout.header_lines + 1  # the first line of the next chunk
