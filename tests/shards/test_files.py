@@ -107,6 +107,8 @@ def test_stored_summaries_merge_on_the_command_line(folder, frame, tmp_path_fact
         made = command("summarize", *(folder / name for name in names), *FLAGS[:6], "--json")
         (stored / f"{index}.json").write_text(made.stdout)
     assert_is_the_whole(json.loads(command("merge", stored, *FLAGS[6:]).stdout), frame)
+    (stored / "_old.json").touch()
+    assert "were not read: '_old.json'" in command("merge", stored).stdout
     (stored / "2.json").write_text('{"format": 2}')
     assert "2.json, /format: the format is 2" in command("merge", stored).stderr
 

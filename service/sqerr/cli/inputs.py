@@ -96,7 +96,7 @@ def read_summaries(names: Sequence[str], flags: Flags) -> Fields:
     fields: dict[str, Any] = {}
     summaries: list[Any] = []
     origins: list[str] = []
-    for name in find_inputs(names).names:
+    for name in names:
         with opened(name, replace(flags, format="json")) as source, naming_source(name):
             with source.open_text() as stream:
                 document = read_document(stream.read())

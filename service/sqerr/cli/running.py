@@ -8,14 +8,14 @@ import click
 
 from sqerr.cli import inputs, text
 from sqerr.client.transports import Http, InProcess, Transport
-from sqerr.errors import naming_source, problem
+from sqerr.errors import listed, naming_source, problem
 from sqerr.operations.base import Operation
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.merge import MERGE
 from sqerr.operations.summarize import SUMMARIZE
 from sqerr.schema.json_body import write_result
-from sqerr.schema.models import Request, Result
+from sqerr.schema.models import Request, Result, note
 from sqerr.tables.query import TableQuery
 
 
@@ -29,6 +29,9 @@ def run(operation: Operation[Any, Any], given: dict[str, Any]) -> bool:
         Path(given["report"]).resolve() == Path(f).resolve() for f in files
     ):
         raise click.UsageError("--report would overwrite an input. Name another file.")
+    ignored: list[str] = []
+    if operation in (EVALUATE, SUMMARIZE, MERGE):
+        files, ignored = inputs.find_inputs(files)
     if operation is MERGE:
         fields, naming_faults = inputs.read_summaries(files, flags)
         with naming_faults:
@@ -39,6 +42,9 @@ def run(operation: Operation[Any, Any], given: dict[str, Any]) -> bool:
         result, request = run_on_any_files(operation, files, flags, transport, given["scheduler"])
     else:
         result = _run_on_one_file(operation, files, flags, transport)
+    if ignored:
+        message = f"Files and folders that start with . or _ were not read: {listed(ignored, 5)}."
+        result.notes.append(note("ignored-files", None, message))
 
     columns = TableQuery.parse(operation.request, flags.texts).columns
     columns = [column for column in columns if column.field in flags.texts]

@@ -11,14 +11,14 @@ import click
 from sqerr.cli import inputs
 from sqerr.client.transports import InProcess, Transport
 from sqerr.core.evaluation.summary import Summary
-from sqerr.errors import LimitError, listed, naming_source, problem
+from sqerr.errors import LimitError, naming_source, problem
 from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.evaluation.requests import EvaluationOptions
 from sqerr.operations.evaluation.summary_format import load
 from sqerr.operations.merge import finish_merged
 from sqerr.operations.summarize import SUMMARIZE, SummarizeRequest, SummarizeResult
 from sqerr.schema.limits import Budget
-from sqerr.schema.models import Request, Result, note
+from sqerr.schema.models import Request, Result
 from sqerr.shards.files import Part, parts_of, source_of
 from sqerr.shards.streaming import Advance, Job
 from sqerr.tables.query import TableQuery
@@ -30,7 +30,7 @@ WHOLE_UP_TO_ROWS = 2_000_000
 
 def run_on_any_files(
     operation: Operation[Any, Result],
-    patterns: Sequence[str],
+    names: Sequence[str],
     flags: inputs.Flags,
     transport: Transport,
     scheduler: str | None,
@@ -39,25 +39,18 @@ def run_on_any_files(
     if scheduler and not isinstance(transport, InProcess):
         raise click.UsageError("Give --url or --scheduler, not both.")
     with ExitStack() as stack:
-        names, ignored = inputs.find_inputs(patterns)
         sources = {
             name: stack.enter_context(inputs.opened(name, flags))
             if inputs.is_stream(name)
             else source_of(name, flags.format, flags.encoding)
             for name in names
         }
-        answer: tuple[Result, Request | None] | None = None
         if len(sources) == 1 and not scheduler:
             ((name, source),) = sources.items()
             with naming_source(name):
-                answer = _whole(operation, source, flags, transport)
-        if answer is None:
-            answer = _streamed(operation, sources, flags, transport, scheduler), None
-    if ignored:
-        shown = listed(ignored, 5)
-        message = f"Files and folders that start with . or _ were not read: {shown}."
-        answer[0].notes.append(note("ignored-files", None, message))
-    return answer
+                if answer := _whole(operation, source, flags, transport):
+                    return answer
+        return _streamed(operation, sources, flags, transport, scheduler), None
 
 
 def _whole(
