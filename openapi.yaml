@@ -117,6 +117,7 @@ paths:
                 n: 3
                 dropped: 0
                 notes: []
+                names: {}
                 outputs: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -276,6 +277,7 @@ paths:
                 - {code: small-sample, field: decomposition.calibration.miscalibration, message: 'Chance
                     alone gives some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000.
                     That figure alone does not show that a model is miscalibrated.'}
+                names: {}
                 gate:
                   passed: true
                   checks:
@@ -457,6 +459,7 @@ paths:
                 n: 4
                 dropped: 0
                 notes: []
+                names: {}
                 summary:
                   format: 1
                   fields: []
@@ -652,6 +655,7 @@ paths:
                 notes:
                 - {code: needs-all-rows, field: decomposition.calibration, message: 'Calibration needs
                     all rows at once, so an evaluation from parts has none.'}
+                names: {}
                 gate:
                   passed: true
                   checks:
@@ -838,6 +842,7 @@ paths:
                 n: 3
                 dropped: 0
                 notes: []
+                names: {}
                 value: 1.4166667
                 gradient: [-0.33333333, 0.0, 1.3333333]
                 hessian: [0.66666667, 0.66666667, 0.66666667]
@@ -937,6 +942,7 @@ paths:
                 n: 4
                 dropped: 0
                 notes: []
+                names: {}
                 constant: 7.0
                 mse: 27.5
                 median: 6.5
@@ -1048,6 +1054,7 @@ paths:
                 n: 5
                 dropped: 0
                 notes: []
+                names: {}
                 coefficients: [1.39]
                 intercept: -0.59
                 standard_errors: [0.19553346]
@@ -1158,6 +1165,7 @@ paths:
                 - {code: small-sample, field: calibration.miscalibration, message: 'Chance alone gives
                     some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000. That figure
                     alone does not show that a model is miscalibrated.'}
+                names: {}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -1256,6 +1264,7 @@ paths:
                 n: 2
                 dropped: 0
                 notes: []
+                names: {}
                 mse: 1.3333333
                 bias_squared: 0.25
                 variance: 1.0833333
@@ -1358,6 +1367,7 @@ paths:
                 n: 3
                 dropped: 0
                 notes: []
+                names: {}
                 nll: 5.3675071
                 mean_nll: 1.789169
                 sigma: 2.0
@@ -1483,6 +1493,7 @@ paths:
                 notes:
                 - {code: standardize, field: condition_number, message: standardize would lower the condition
                     number from 70 to 1.}
+                names: {}
                 status: unfinished
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
@@ -1598,6 +1609,7 @@ paths:
                 n: 7
                 dropped: 0
                 notes: []
+                names: {}
                 scale: 0.21725555
                 outliers: [3]
                 ols:
@@ -1701,6 +1713,7 @@ paths:
                 n: 6
                 dropped: 0
                 notes: []
+                names: {}
                 best_degree: 2
                 degrees:
                 - {degree: 0, train_mse: 9.4113889, validation_mse: 13.5524, bias_squared: null, variance: null}
@@ -1781,7 +1794,8 @@ paths:
           type: string
           enum: [unreadable-body, unauthorized, too-large, unsupported-media-type, invalid-value, unknown-field,
             shape-mismatch, missing-value, no-rows, out-of-domain, conflicting-fields, overflow, unknown-column,
-            ambiguous-table, invalid-summary, busy, not-found, method-not-allowed, service-failure]
+            ambiguous-table, invalid-summary, repeated-rows, unmatched-rows, busy, not-found, method-not-allowed,
+            service-failure]
       responses:
         '200':
           description: The cause and the cure of a problem.
@@ -1828,6 +1842,21 @@ components:
     ScoreRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -1941,17 +1970,37 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         outputs:
           anyOf:
           - type: array
             items: {$ref: '#/components/schemas/Scores'}
           - {type: 'null'}
           description: The scores of each column of a matrix.
-      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, outputs]
+      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, outputs]
       title: ScoreResult
     EvaluateRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -2028,7 +2077,6 @@ components:
               type: array
               items:
                 type: [string, integer, boolean, 'null']
-            maxProperties: 32
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
@@ -2261,6 +2309,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -2300,12 +2353,27 @@ components:
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
-      required: [n, dropped, notes, gate, comparison, scores, confidence, method, mse_interval, rmse_interval,
-        decomposition, segments, worst_rows]
+      required: [n, dropped, notes, names, gate, comparison, scores, confidence, method, mse_interval,
+        rmse_interval, decomposition, segments, worst_rows]
       title: Evaluation
     SummarizeRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -2382,7 +2450,6 @@ components:
               type: array
               items:
                 type: [string, integer, boolean, 'null']
-            maxProperties: 32
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
@@ -2531,8 +2598,13 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         summary: {$ref: '#/components/schemas/StoredSummary'}
-      required: [n, dropped, notes, summary]
+      required: [n, dropped, notes, names, summary]
       title: SummarizeResult
     MergeRequest:
       type: object
@@ -2586,6 +2658,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -2627,12 +2704,27 @@ components:
           items: {$ref: '#/components/schemas/WorstRow'}
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, gate, comparison, scores, confidence, method, mse_interval, rmse_interval,
-        decomposition, segments, worst_rows, summary]
+      required: [n, dropped, notes, names, gate, comparison, scores, confidence, method, mse_interval,
+        rmse_interval, decomposition, segments, worst_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -2702,6 +2794,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         value: {type: number, description: The reduced loss.}
         gradient:
           anyOf:
@@ -2722,11 +2819,26 @@ components:
               items: {type: number}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
-      required: [n, dropped, notes, value, gradient, hessian]
+      required: [n, dropped, notes, names, value, gradient, hessian]
       title: GradientResult
     BestConstantRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -2815,6 +2927,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         constant: {type: number, description: 'The mean, which has the least MSE.'}
         mse: {type: number, description: 'Its MSE, which is the variance.'}
         median: {type: number, description: The middle of the constants with the least MAE.}
@@ -2840,12 +2957,27 @@ components:
           - {type: number}
           - {type: 'null'}
           description: What the group means remove.
-      required: [n, dropped, notes, constant, mse, median, median_mae, candidates, groups, within_variance,
+      required: [n, dropped, notes, names, constant, mse, median, median_mae, candidates, groups, within_variance,
         between_variance]
       title: BestConstantResult
     OlsRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         x:
           anyOf:
           - type: array
@@ -2919,6 +3051,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         coefficients:
           type: array
           items: {type: number}
@@ -2971,12 +3108,27 @@ components:
               items: {type: number}
           - {type: 'null'}
           description: For `x_new`.
-      required: [n, dropped, notes, coefficients, intercept, standard_errors, intercept_standard_error,
+      required: [n, dropped, notes, names, coefficients, intercept, standard_errors, intercept_standard_error,
         p_values, intercept_p_value, residual_sd, mse, rmse, r2, rank, condition_number, predictions]
       title: OlsResult
     DecomposeRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -3040,11 +3192,32 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
-      required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes]
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
+      required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
+        names]
       title: DecomposeResult
     BiasVarianceRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -3117,6 +3290,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         mse: {type: number, description: The mean over rows and models.}
         bias_squared: {type: number}
         variance: {type: number, description: 'Of the models about their mean, divided by their number.'}
@@ -3130,11 +3308,26 @@ components:
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction.}
-      required: [n, dropped, notes, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      required: [n, dropped, notes, names, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
       title: BiasVarianceResult
     GaussianNllRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         y_true:
           anyOf:
           - type: array
@@ -3236,6 +3429,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         nll:
           anyOf:
           - {type: number}
@@ -3254,11 +3452,26 @@ components:
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
-      required: [n, dropped, notes, nll, mean_nll, sigma, mse, coverage]
+      required: [n, dropped, notes, names, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
     GradientDescentRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         x:
           anyOf:
           - type: array
@@ -3330,6 +3543,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         status:
           enum: [converged, unfinished, diverged]
           type: string
@@ -3362,12 +3580,27 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, from step 0.
-      required: [n, dropped, notes, status, learning_rate, critical_learning_rate, eigenvalue_min, eigenvalue_max,
-        condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      required: [n, dropped, notes, names, status, learning_rate, critical_learning_rate, eigenvalue_min,
+        eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
     RobustFitRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         x:
           anyOf:
           - type: array
@@ -3430,17 +3663,37 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         scale: {type: number, description: 'The median of |residual|, divided by 0.6745.'}
         outliers:
           type: array
           items: {type: integer}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, scale, outliers, ols]
+      required: [coefficients, intercept, n, dropped, notes, names, scale, outliers, ols]
       title: RobustFitResult
     ValidationCurveRequest:
       type: object
       properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
         x:
           anyOf:
           - type: array
@@ -3532,6 +3785,11 @@ components:
           type: array
           items: {$ref: '#/components/schemas/Note'}
           description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
         best_degree:
           anyOf:
           - {type: integer}
@@ -3540,7 +3798,7 @@ components:
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, best_degree, degrees]
+      required: [n, dropped, notes, names, best_degree, degrees]
       title: ValidationCurveResult
   responses:
     Unreadable:
@@ -3596,6 +3854,8 @@ components:
         - `unknown-column`: A column is not in the table.
         - `ambiguous-table`: The table can be read in more than one way.
         - `invalid-summary`: A summary cannot be merged.
+        - `repeated-rows`: The same rows are there twice.
+        - `unmatched-rows`: The rows cannot be paired.
       headers:
         Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
         X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}

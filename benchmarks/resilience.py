@@ -17,13 +17,13 @@ import numpy as np
 import orjson
 import pyarrow as pa
 import requests
+from tests.tables.test_formats import PARQUET, STREAM, arrow, parquet
 
 from benchmarks.measure import duration, header, peak_megabytes, row, seconds
 from sqerr import Client
-from sqerr.client.encoding import encode
+from sqerr.engine.encoding import encode
 from sqerr.operations import OPERATIONS
 from tests.support import Server, head, wait_until
-from tests.tables.test_formats import PARQUET, STREAM, arrow, parquet
 
 MIB = 2**20
 JSON = "application/json"

@@ -31,12 +31,12 @@ from benchmarks.measure import (
     wrk,
 )
 from sqerr import Client
-from sqerr.client.encoding import encode
+from sqerr.data.query import TableQuery
+from sqerr.data.source import Source
+from sqerr.data.table import read_table
+from sqerr.engine.encoding import encode
 from sqerr.operations.score import ScoreRequest
 from sqerr.schema.limits import Budget
-from sqerr.tables.query import TableQuery
-from sqerr.tables.source import Source
-from sqerr.tables.table import read_table
 from tests.support import SQERR, Server
 
 PYTHON = sys.executable

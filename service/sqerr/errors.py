@@ -63,7 +63,7 @@ class UnsupportedMediaError(SqerrError):
     """The format or encoding is unknown."""
 
 
-class InvalidInputError(SqerrError):
+class InvalidInputError(SqerrError, ValueError):
     """The input is readable, but unusable."""
 
 
@@ -73,6 +73,13 @@ class BusyError(SqerrError):
 
 class ServiceError(SqerrError):
     """The service could not be reached, or failed."""
+
+
+class GateFailedError(SqerrError):
+    """A result's gate did not pass. `errors` has the reason for each rule that failed."""
+
+    def __str__(self) -> str:
+        return " ".join(fault.detail for fault in self.errors)
 
 
 NOT_THE_INPUT = (ServiceError, BusyError, UnauthorizedError)
@@ -175,6 +182,18 @@ PROBLEMS = {
         "A summary cannot be merged",
         "It has an unknown format or impossible contents, or was made from other fields.",
         "Pass summaries unchanged, all made by summarize from the same fields.",
+    ),
+    "repeated-rows": Problem(
+        InvalidInputError,
+        "The same rows are there twice",
+        "Two files or summaries hold the same rows, which would count as new evidence.",
+        "Pass each of them once.",
+    ),
+    "unmatched-rows": Problem(
+        InvalidInputError,
+        "The rows cannot be paired",
+        "A key is repeated, blank or unknown, or the labels of two arrays disagree.",
+        "Give each row one key that the main table has, or put the arrays in one order.",
     ),
     "busy": Problem(
         BusyError,

@@ -88,7 +88,7 @@ def test_unreadable_files_are_named(tmp_path, name, words):
 
 
 def test_other_failures_are_exit_code_3(monkeypatch):
-    monkeypatch.setattr("sqerr.client.transports.time.sleep", lambda _: None)
+    monkeypatch.setattr("sqerr.engine.service.time.sleep", lambda _: None)
     assert (
         command("score", "-", "--url", f"http://127.0.0.1:{free_port()}", input=ROWS).exit_code == 3
     )

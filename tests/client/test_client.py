@@ -7,7 +7,7 @@ import pytest
 
 import sqerr
 from sqerr import Client
-from sqerr.client.encoding import encode
+from sqerr.engine.encoding import encode
 from sqerr.operations.score import ScoreRequest
 from tests.support import free_port, refusal
 
@@ -121,7 +121,7 @@ def test_connections_are_reused(server, monkeypatch):
 
 def test_connection_errors_are_retried_but_time_outs_are_not(monkeypatch):
     pauses = []
-    monkeypatch.setattr("sqerr.client.transports.time.sleep", pauses.append)
+    monkeypatch.setattr("sqerr.engine.service.time.sleep", pauses.append)
     error = refusal(
         Client(f"http://127.0.0.1:{free_port()}", retries=3).score, y_true=[1], y_pred=[1]
     )

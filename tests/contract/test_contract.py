@@ -136,7 +136,8 @@ ERRORS = {
 
 
 @pytest.mark.parametrize(
-    "code", sorted(PROBLEMS.keys() - {"method-not-allowed", "service-failure"})
+    "code",
+    sorted(PROBLEMS.keys() - {"method-not-allowed", "service-failure"}),
 )
 def test_every_kind_of_error(contract, code):
     http = create_app(Settings(token="yes", max_body=9000)).test_client()

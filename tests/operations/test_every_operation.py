@@ -1,7 +1,5 @@
 """One checklist for all operations."""
 
-import inspect
-
 import numpy as np
 import pytest
 
@@ -27,17 +25,6 @@ def data_for(operation, n=12):
 
 def run(operation, fields):
     return as_json(operation.run(operation.request.parse(fields)))
-
-
-@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda op: op.name)
-def test_the_client_has_a_method_with_the_same_fields_and_defaults(operation):
-    signature = inspect.signature(getattr(Client, operation.name.replace("-", "_")))
-    defaults = {name: p.default for name, p in signature.parameters.items() if name != "self"}
-    assert defaults == {
-        name: inspect.Parameter.empty if field.is_required() else field.default
-        for name, field in operation.request.model_fields.items()
-    }
-    assert signature.return_annotation is operation.result
 
 
 @each_with_rows

@@ -80,7 +80,7 @@ def test_bytes_in_flight_are_bounded_and_the_client_retries(small, monkeypatch):
             holder.sendall(b" " * MIB)
             assert answer(holder)[0] == 200
 
-        monkeypatch.setattr("sqerr.client.transports.time.sleep", finish_the_upload)
+        monkeypatch.setattr("sqerr.engine.service.time.sleep", finish_the_upload)
         assert Client(small.url).score(y_true=rows, y_pred=rows + 2).mse == 4
         assert pauses[0] >= 1
 

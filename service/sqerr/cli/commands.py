@@ -10,9 +10,9 @@ import click
 
 from sqerr import __version__, errors
 from sqerr.cli import flags
-from sqerr.cli.terminal import printable
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
+from sqerr.present.terminal import printable
 
 GATE_FAILED, BAD_INPUT, OTHER_FAILURE = 1, 2, 3
 

@@ -7,11 +7,11 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
+from sqerr.data.query import Dialect, is_repeatable, table_fields
+from sqerr.data.source import Format
 from sqerr.errors import SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Data
-from sqerr.tables.query import Dialect, is_repeatable, table_fields
-from sqerr.tables.source import Format
 
 
 def flag(name: str) -> str:

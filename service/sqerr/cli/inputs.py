@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from sqerr.cli.flags import flag
+from sqerr.data.query import Dialect, TableQuery
+from sqerr.data.source import Format, Source
+from sqerr.engine.files import Found, find_files
 from sqerr.errors import Fault, naming_source, problem, rewording
 from sqerr.operations.merge import MergeRequest
 from sqerr.schema.json_body import read_document, read_fields
 from sqerr.schema.limits import Budget
-from sqerr.schema.models import Request
-from sqerr.shards.files import Found, find_files
-from sqerr.tables.query import Dialect, TableQuery
-from sqerr.tables.source import Format, Source
+from sqerr.schema.requests import Request
 
 Fields = tuple[dict[str, Any], AbstractContextManager[None]]
 _SIGNATURES: dict[bytes, Format] = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow"}
@@ -80,7 +80,7 @@ def read(source: Source, model: type[Request], flags: Flags) -> Fields:
     """The fields, and a context that words an error in the file's own terms."""
     query = TableQuery.parse(model, flags.texts)
     if source.format != "json":
-        from sqerr.tables.table import read_table
+        from sqerr.data.table import read_table
 
         table = read_table(source, query, Budget())
         return table.fields, table.places.naming_faults()

@@ -6,17 +6,19 @@ from typing import Any
 
 import click
 
-from sqerr.cli import inputs, text
-from sqerr.client.transports import Http, InProcess, Transport
+from sqerr.cli import inputs
+from sqerr.data.query import TableQuery
+from sqerr.engine.service import Http, InProcess, Transport
 from sqerr.errors import listed, naming_source, problem
+from sqerr.evaluation.results import Evaluation
 from sqerr.operations.base import Operation
 from sqerr.operations.evaluate import EVALUATE
-from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.merge import MERGE
 from sqerr.operations.summarize import SUMMARIZE
+from sqerr.present import text
 from sqerr.schema.json_body import write_result
-from sqerr.schema.models import Request, Result, note
-from sqerr.tables.query import TableQuery
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Result, note
 
 
 def run(operation: Operation[Any, Any], given: dict[str, Any]) -> bool:
@@ -71,10 +73,10 @@ def _run_on_one_file(
 
 
 def _write_report(path: str, result: Evaluation, request: Request | None) -> None:
-    from sqerr.report.page import render
+    from sqerr.present.html.page import render
 
     try:
-        Path(path).write_text(render(result, request), encoding="utf-8")
+        Path(path).write_text(render(result), encoding="utf-8")
     except OSError as error:
         with naming_source(path):
             raise problem("invalid-value", f"cannot write the report: {error.strerror}.") from None

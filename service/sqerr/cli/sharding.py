@@ -9,21 +9,22 @@ from typing import Any
 import click
 
 from sqerr.cli import inputs
-from sqerr.client.transports import InProcess, Transport
-from sqerr.core.evaluation.summary import Summary
+from sqerr.data.query import TableQuery
+from sqerr.data.source import Source
+from sqerr.data.table import read_tables
+from sqerr.engine.files import Part, parts_of, source_of
+from sqerr.engine.service import InProcess, Transport
+from sqerr.engine.streaming import Advance, Job
 from sqerr.errors import LimitError, naming_source, problem
+from sqerr.evaluation.requests import EvaluationOptions
+from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.summary_format import load
 from sqerr.operations.base import Operation, refusing_overflow
-from sqerr.operations.evaluation.requests import EvaluationOptions
-from sqerr.operations.evaluation.summary_format import load
 from sqerr.operations.merge import finish_merged
 from sqerr.operations.summarize import SUMMARIZE, SummarizeRequest, SummarizeResult
 from sqerr.schema.limits import Budget
-from sqerr.schema.models import Request, Result
-from sqerr.shards.files import Part, parts_of, source_of
-from sqerr.shards.streaming import Advance, Job
-from sqerr.tables.query import TableQuery
-from sqerr.tables.source import Source
-from sqerr.tables.table import read_tables
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Result
 
 WHOLE_UP_TO_ROWS = 2_000_000
 
@@ -108,7 +109,7 @@ def _summarized(job: Job, parts: list[Part], scheduler: str | None) -> Summary:
     with _progress(sum(part.size for part in parts)) as advance:
         if not scheduler:
             return job.run(parts, advance)
-        from sqerr.shards.cluster import run_on_dask
+        from sqerr.engine.cluster import run_on_dask
 
         return run_on_dask(scheduler, job, parts, advance)
 

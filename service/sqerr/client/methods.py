@@ -5,28 +5,28 @@ from typing import Any, Protocol, Self
 
 from numpy.typing import ArrayLike
 
-from sqerr.client.transports import Http, InProcess, Transport
 from sqerr.core.arrays import Floats
 from sqerr.core.linear.descent import Optimizer
-from sqerr.core.linear.robust import Method
 from sqerr.core.losses import Link, Loss, Reduction
-from sqerr.operations.base import Operation, RequestT, ResultT
+from sqerr.engine.service import Http, InProcess, Transport
+from sqerr.evaluation.results import Evaluation
+from sqerr.operations.base import Operation
 from sqerr.operations.best_constant import BEST_CONSTANT, BestConstantResult
 from sqerr.operations.bias_variance import BIAS_VARIANCE, BiasVarianceResult
 from sqerr.operations.decompose import DECOMPOSE, DecomposeResult
 from sqerr.operations.evaluate import EVALUATE
-from sqerr.operations.evaluation.results import Evaluation
 from sqerr.operations.gaussian_nll import GAUSSIAN_NLL, GaussianNllResult
 from sqerr.operations.gradient import GRADIENT, GradientResult
 from sqerr.operations.gradient_descent import GRADIENT_DESCENT, GradientDescentResult
 from sqerr.operations.merge import MERGE, MergeResult
 from sqerr.operations.ols import OLS, OlsResult
+from sqerr.operations.reducer import RequestT, ResultT
 from sqerr.operations.robust_fit import ROBUST_FIT, RobustFitResult
 from sqerr.operations.score import SCORE, ScoreResult
 from sqerr.operations.summarize import SUMMARIZE, SummarizeResult
 from sqerr.operations.validation_curve import VALIDATION_CURVE, ValidationCurveResult
-from sqerr.schema.models import Missing, unlike_shapes
 from sqerr.schema.numbers import to_floats
+from sqerr.schema.requests import Missing, unlike_shapes
 
 Numbers = ArrayLike | Sequence[float | None] | Sequence[Sequence[float | None]]
 Labels = ArrayLike | Sequence[str | int | bool | None]
@@ -75,6 +75,7 @@ class Client:
         sample_weight: Numbers | None = None,
         data_range: float | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> ScoreResult:
         """MSE and its relatives. A tensor (n, ...) becomes a matrix of n rows.
 
@@ -95,6 +96,7 @@ class Client:
         link: Link = "identity",
         reduction: Reduction = "mean",
         hessian: bool = False,
+        **more: Any,
     ) -> GradientResult:
         """A loss and its derivatives, as arrays in the shape of `y_pred`, which may be a tensor.
 
@@ -115,6 +117,7 @@ class Client:
         sample_weight: Numbers | None = None,
         candidates: Numbers | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> BestConstantResult:
         """The mean and the median, and with `group`, the variance within and between groups.
 
@@ -133,6 +136,7 @@ class Client:
         degree: int = 1,
         x_new: Numbers | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> OlsResult:
         """Least squares of `y` (n,) on `x`, (n,) or (n, columns), with standard errors.
 
@@ -148,6 +152,7 @@ class Client:
         y_pred: Numbers,
         sample_weight: Numbers | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> DecomposeResult:
         """The MSE as offset plus spread, and as calibration terms.
 
@@ -164,6 +169,7 @@ class Client:
         f_true: Numbers | None = None,
         sample_weight: Numbers | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> BiasVarianceResult:
         """Bias, variance and noise, from `y_pred` of shape (n, models).
 
@@ -181,6 +187,7 @@ class Client:
         variance: Numbers | None = None,
         sample_weight: Numbers | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> GaussianNllResult:
         """The Gaussian negative log-likelihood. `sigma` or `variance` is a number, or (n,).
 
@@ -209,6 +216,7 @@ class Client:
         require_better: bool = False,
         max_mse_increase: float | None = None,
         no_worse_segments: bool = False,
+        **more: Any,
     ) -> Evaluation:
         """Whether a model may ship. A failed gate raises nothing: read `gate.passed`.
 
@@ -230,6 +238,7 @@ class Client:
         missing: Missing = "refuse",
         worst_rows: int = 10,
         source: str | None = None,
+        **more: Any,
     ) -> SummarizeResult:
         """A shard's `summary`: a plain dict, to store as JSON or to pass to `merge`.
 
@@ -250,6 +259,7 @@ class Client:
         require_better: bool = False,
         max_mse_increase: float | None = None,
         no_worse_segments: bool = False,
+        **more: Any,
     ) -> MergeResult:
         """The answer of `evaluate` for all the summaries' rows, and their merged `summary`.
 
@@ -272,6 +282,7 @@ class Client:
         batch_size: int | None = None,
         seed: int = 0,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> GradientDescentResult:
         """Descent on a linear model's MSE, beside its Hessian and its exact optimum.
 
@@ -285,9 +296,9 @@ class Client:
         *,
         x: Numbers,
         y: Numbers,
-        method: Method = "huber",
         seed: int = 0,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> RobustFitResult:
         """A fit that resists outliers, beside least squares.
 
@@ -305,6 +316,7 @@ class Client:
         f_true: Numbers | None = None,
         noise_variance: float | None = None,
         missing: Missing = "refuse",
+        **more: Any,
     ) -> ValidationCurveResult:
         """Training and leave-one-out MSE of polynomials in `x` (n,), by degree.
 
@@ -315,7 +327,8 @@ class Client:
 
     def _call(self, operation: Operation[RequestT, ResultT], names: Mapping[str, Any]) -> ResultT:
         """Run an operation on those of a method's local names that are its fields."""
-        fields = {name: names[name] for name in operation.request.model_fields}
+        fields = {name: names[name] for name in operation.request.model_fields if name in names}
+        fields |= names["more"]
         return self._transport.run(operation, operation.request.parse(fields))
 
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sqerr.core.checkpoints import checkpoint
+
 # Always float64. NumPy's stubs lose the precision in linalg, so the type cannot say so.
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -21,6 +23,7 @@ BLOCK = 65_536
 
 def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
     for start in range(0, length, size):
+        checkpoint()
         yield slice(start, min(start + size, length))
 
 

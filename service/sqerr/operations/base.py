@@ -9,13 +9,11 @@ import numpy as np
 from pydantic import ValidationError
 
 from sqerr.errors import problem
+from sqerr.operations.reducer import Reducer, RequestT, ResultT
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_VALUES, SEND_LESS, check_limit
-from sqerr.schema.models import Request, Result
 
-RequestT = TypeVar("RequestT", bound=Request)
 Answer = TypeVar("Answer")
-ResultT = TypeVar("ResultT", bound=Result)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +27,9 @@ class Operation(Generic[RequestT, ResultT]):
     max_values: int = MAX_VALUES  # these two hold over HTTP only
     max_rows: int = MAX_VALUES
     has_report: bool = False
+    reducer: Reducer[RequestT, Any, ResultT] | None = None  # without one, all rows are held at once
+    # Gives a service's answer what only the caller's own rows can: the sample that a report draws.
+    restore: Callable[[RequestT, ResultT], None] | None = None
     is_instant: bool = False  # a small body means little work, whatever the options
 
     @property

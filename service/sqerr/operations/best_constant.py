@@ -6,13 +6,14 @@ from sqerr.core.arrays import representable
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit
-from sqerr.schema.models import Missing, Part, Request, Result, missing_field, weights_field
+from sqerr.schema.requests import Missing, RowsRequest, missing_field, weights_field
+from sqerr.schema.results import Record, Result
 from sqerr.schema.rows import usable_rows
 
 MAX_GROUPS = 100_000
 
 
-class BestConstantRequest(Request):
+class BestConstantRequest(RowsRequest):
     y_true: Vector = Field(description="The observed values.")
     group: LabelColumn | None = Field(None, description="Asks for the best constant of each group.")
     sample_weight: Vector | None = weights_field()
@@ -26,14 +27,14 @@ class BestConstantRequest(Request):
             check_limit(len(self.candidates), MAX_GROUPS, "constants", "Try fewer.", "/candidates")
 
 
-class Candidate(Part):
+class Candidate(Record):
     constant: float
     mse: float
     excess: float = Field(description="Its MSE above the least: (constant − mean)².")
     derivative: float = Field(description="The slope of the MSE there: 2 (constant − mean).")
 
 
-class Group(Part):
+class Group(Record):
     value: str | None = Field(description="The label. Blank labels are the group null.")
     n: int
     constant: float

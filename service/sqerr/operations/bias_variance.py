@@ -3,19 +3,18 @@ from pydantic import Field
 from sqerr.core import ensembles
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Matrix, Vector
-from sqerr.schema.models import (
+from sqerr.schema.requests import (
     Missing,
-    Request,
-    Result,
+    RowsRequest,
     as_matrix,
     missing_field,
-    note,
     weights_field,
 )
+from sqerr.schema.results import Result, note
 from sqerr.schema.rows import usable_rows
 
 
-class BiasVarianceRequest(Request):
+class BiasVarianceRequest(RowsRequest):
     y_true: Vector = Field(description="The observed values.")
     y_pred: Matrix = Field(description="A column for each retrained model.")
     f_true: Vector | None = Field(None, description="The signal without noise, where it is known.")

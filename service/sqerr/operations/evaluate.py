@@ -6,19 +6,22 @@ from pydantic import Field, model_validator
 
 from sqerr.core import scores
 from sqerr.core.arrays import Floats, Ints
-from sqerr.core.evaluation.summary import Summary
-from sqerr.core.evaluation.uncertainty import serial_inflation
 from sqerr.core.runs import Runs, group_rows, take
 from sqerr.errors import problem
+from sqerr.evaluation.answer import FromRows, finish
+from sqerr.evaluation.decomposition import calibration_of
+from sqerr.evaluation.requests import EvaluationData, EvaluationOptions
+from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.rows import UsedRows
+from sqerr.evaluation.sample import Sample
+from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.uncertainty import serial_inflation
 from sqerr.operations.base import Operation
-from sqerr.operations.decompose import calibration_of
-from sqerr.operations.evaluation.answer import FromRows, finish
-from sqerr.operations.evaluation.requests import EvaluationData, EvaluationOptions
-from sqerr.operations.evaluation.results import Evaluation
-from sqerr.operations.evaluation.rows import UsedRows
+from sqerr.operations.merge import finish_merged
+from sqerr.operations.summary_reducer import SummaryReducer
 from sqerr.schema.fields import WHOLE
 from sqerr.schema.limits import FEWER_ROWS
-from sqerr.schema.models import Note, note
+from sqerr.schema.results import Note, note
 
 MAX_CLUSTER_SUMS = 500_000
 
@@ -65,7 +68,9 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     if request.lags is not None:
         inflation = partial(_inflation, used, summary, request.lags)
         notes += _long_lags(used, summary, request.lags)
-    return finish(summary, request, FromRows(figures, calibration, inflation, notes))
+    result = finish(summary, request, FromRows(figures, calibration, inflation, notes))
+    result._sample = Sample(rows.y_true, rows.y_pred, rows.baseline, rows.weights)
+    return result
 
 
 def _in_runs(used: UsedRows, column: str | None) -> tuple[Ints, Runs]:
@@ -116,4 +121,5 @@ EVALUATE = Operation(
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
     has_report=True,
+    reducer=SummaryReducer(finish_merged),
 )

@@ -7,8 +7,9 @@ from sqerr.core import likelihood, scores
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import NumberOrVector
-from sqerr.schema.models import Part, PredictionsRequest, Result, note
 from sqerr.schema.numbers import refuse_where
+from sqerr.schema.requests import PredictionsRequest
+from sqerr.schema.results import Record, Result, note
 from sqerr.schema.rows import usable_rows
 
 
@@ -29,7 +30,7 @@ class GaussianNllRequest(PredictionsRequest):
         return self
 
 
-class Coverage(Part):
+class Coverage(Record):
     level: float = Field(description="The probability of the central interval.")
     observed: float | None = Field(description="The weighted share of rows inside it.")
 

@@ -7,12 +7,13 @@ from sqerr.core.arrays import Floats
 from sqerr.core.losses import Link, Loss, Reduction, differentiate
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Matrix, OutputArray, Vector
-from sqerr.schema.models import Request, Result, as_matrix, check_same_columns, note, weights_field
 from sqerr.schema.numbers import refuse_where
+from sqerr.schema.requests import RowsRequest, as_matrix, check_same_columns, weights_field
+from sqerr.schema.results import Result, note
 from sqerr.schema.rows import usable_rows
 
 
-class GradientRequest(Request):
+class GradientRequest(RowsRequest):
     y_true: Matrix = Field(description="The targets: a vector or a matrix.")
     y_pred: Matrix = Field(description="The predictions, in the same shape.")
     sample_weight: Vector | None = weights_field()

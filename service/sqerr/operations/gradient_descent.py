@@ -9,7 +9,8 @@ from sqerr.operations.base import Operation
 from sqerr.operations.ols import RegressionRequest
 from sqerr.schema.fields import WHOLE, Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
-from sqerr.schema.models import Note, Part, Result, as_matrix, note
+from sqerr.schema.requests import as_matrix
+from sqerr.schema.results import Note, Record, Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_STEPS = 1_000_000
@@ -40,7 +41,7 @@ class GradientDescentRequest(RegressionRequest):
         return self
 
 
-class TracePoint(Part):
+class TracePoint(Record):
     step: int
     mse: float
 

@@ -2,17 +2,17 @@ from typing import Any, ClassVar
 
 from pydantic import Field, ValidationError, field_validator
 
-from sqerr.core.evaluation import summary as summaries
-from sqerr.core.evaluation.summary import Summary
 from sqerr.errors import SqerrError, clipped, problem, problems
+from sqerr.evaluation import summary as summaries
+from sqerr.evaluation.answer import FromRows, finish
+from sqerr.evaluation.requests import NO_LAGS, EvaluationOptions, check_segment_count
+from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.summary_checks import check_alike, check_summary
+from sqerr.evaluation.summary_format import FORMAT, Column, StoredSummary, load, store
 from sqerr.operations.base import Operation
-from sqerr.operations.evaluation.answer import FromRows, finish
-from sqerr.operations.evaluation.requests import NO_LAGS, EvaluationOptions, check_segment_count
-from sqerr.operations.evaluation.results import Evaluation
-from sqerr.operations.evaluation.summary_checks import check_alike, check_summary
-from sqerr.operations.evaluation.summary_format import FORMAT, Column, StoredSummary, load, store
 from sqerr.operations.summarize import SUMMARIZE
-from sqerr.schema.models import note
+from sqerr.schema.results import note
 
 
 class MergeRequest(EvaluationOptions):

@@ -7,20 +7,18 @@ from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
 from sqerr.core.linear.threads import single_threaded
 from sqerr.errors import problem
+from sqerr.evaluation.scores import constant_target
 from sqerr.operations.base import Operation
-from sqerr.operations.score import constant_target
 from sqerr.schema.fields import WHOLE, Matrix, OtherMatrix, OutputArray, Vector
 from sqerr.schema.limits import MAX_COLUMNS, check_limit
-from sqerr.schema.models import (
+from sqerr.schema.requests import (
     Missing,
-    Note,
-    Request,
-    Result,
+    RowsRequest,
     as_matrix,
     missing_field,
-    note,
     weights_field,
 )
+from sqerr.schema.results import Note, Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_DEGREE = 20
@@ -29,7 +27,7 @@ MAX_POWERS = 50_000_000
 MAX_WORK = 10**10
 
 
-class RegressionRequest(Request):
+class RegressionRequest(RowsRequest):
     x: Matrix = Field(description="The features: a vector, or a matrix with a column for each.")
     y: Vector = Field(description="The target.")
     missing: Missing = missing_field()

@@ -12,7 +12,8 @@ from sqerr.operations.base import Operation
 from sqerr.operations.ols import RegressionRequest, dependency_notes
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
-from sqerr.schema.models import Part, Result, as_matrix, note
+from sqerr.schema.requests import as_matrix
+from sqerr.schema.results import Record, Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_PAIRS = 500_000_000
@@ -42,7 +43,7 @@ class RobustFitRequest(RegressionRequest):
         return self
 
 
-class Line(Part):
+class Line(Record):
     coefficients: list[float]
     intercept: float
 

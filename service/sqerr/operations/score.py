@@ -3,26 +3,24 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from sqerr.core import scores
+from sqerr.evaluation.scores import Scores, constant_target
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.limits import check_limit
-from sqerr.schema.models import (
+from sqerr.schema.requests import (
     Missing,
-    Note,
-    Part,
-    Request,
-    Result,
+    RowsRequest,
     check_same_columns,
     missing_field,
-    note,
     weights_field,
 )
+from sqerr.schema.results import Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_OUTPUTS = 160_000
 
 
-class ScoreRequest(Request):
+class ScoreRequest(RowsRequest):
     y_true: Matrix = Field(description="The observed values: a vector, or a column an output.")
     y_pred: Matrix = Field(description="The predictions, in the same shape.")
     sample_weight: Vector | None = weights_field()
@@ -42,23 +40,8 @@ class ScoreRequest(Request):
             check_limit(self.y_true.shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
 
 
-class Scores(Part):
-    mse: float = Field(description="The mean of e².")
-    rmse: float = Field(description="The root of `mse`.")
-    sse: float = Field(description="The weighted sum of e².")
-    mae: float = Field(description="The mean of |e|.")
-    max_error: float = Field(description="The largest |e|.")
-    mean_error: float = Field(description="The mean of e. Positive where predictions are too low.")
-    r2: float | None = Field(description="1 − mse / variance of `y_true`.")
-    psnr: float | None = Field(None, description="In decibels. Only with `data_range`.")
-
-
 class ScoreResult(Result, Scores):
     outputs: list[Scores] | None = Field(description="The scores of each column of a matrix.")
-
-
-def constant_target(field: str) -> Note:
-    return note("constant-target", field, "R² is undefined where the target does not vary.")
 
 
 def score(request: ScoreRequest) -> ScoreResult:

@@ -2,13 +2,14 @@ from typing import ClassVar, Self
 
 from pydantic import Field
 
-from sqerr.core.evaluation.summary import Summary
+from sqerr.evaluation.requests import NO_LAGS, EvaluationData, WorstRows
+from sqerr.evaluation.rows import UsedRows
+from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.summary_format import StoredSummary, store
 from sqerr.operations.base import Operation
-from sqerr.operations.evaluation.requests import NO_LAGS, EvaluationData, WorstRows
-from sqerr.operations.evaluation.rows import UsedRows
-from sqerr.operations.evaluation.summary_format import StoredSummary, store
+from sqerr.operations.summary_reducer import SummaryReducer
 from sqerr.schema.limits import FEWER_ROWS
-from sqerr.schema.models import Result
+from sqerr.schema.results import Result
 
 MAX_CLUSTER_SUMS = 100_000
 
@@ -54,4 +55,5 @@ SUMMARIZE = Operation(
     command_example="examples/fertility.csv --y-true fertility --y-pred boosted --json > part.json",
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
+    reducer=SummaryReducer(lambda summary, _: SummarizeResult.of(summary)),
 )

@@ -9,13 +9,14 @@ from sqerr.operations.base import Operation
 from sqerr.operations.ols import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, Vector
 from sqerr.schema.limits import FEWER_ROWS, check_limit
-from sqerr.schema.models import Missing, Part, Request, Result, missing_field, note
+from sqerr.schema.requests import Missing, RowsRequest, missing_field
+from sqerr.schema.results import Record, Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_WORK = 260_000_000
 
 
-class ValidationCurveRequest(Request):
+class ValidationCurveRequest(RowsRequest):
     x: Vector = Field(description="The single feature.")
     y: Vector = Field(description="The target.")
     max_degree: Annotated[int, Field(ge=0, le=MAX_DEGREE), WHOLE] = Field(
@@ -35,7 +36,7 @@ class ValidationCurveRequest(Request):
         return self
 
 
-class Degree(Part):
+class Degree(Record):
     degree: int
     train_mse: float | None
     validation_mse: float | None = Field(description="Exact leave-one-out.")

@@ -14,7 +14,7 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
 
-Kind = Literal["vector", "matrix", "number_or_vector", "labels", "segments"]
+Kind = Literal["vector", "matrix", "number_or_vector", "labels", "times"]
 
 
 def _list_of(items: Mapping[str, Any], **bounds: int) -> dict[str, Any]:
@@ -27,6 +27,12 @@ class Data:
 
     kind: Kind
     by_row: bool = True
+    named: bool = False  # a mapping of names to such arrays
+    categories_to: str | None = None  # the field that takes a table's text and categorical columns
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind not in ("labels", "times")
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
@@ -36,12 +42,13 @@ class Data:
     def __get_pydantic_json_schema__(
         self, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
     ) -> dict[str, Any]:
-        labels = _list_of({"type": ["string", "integer", "boolean", "null"]})
-        if self.kind == "labels":
-            return labels
-        if self.kind == "segments":
-            most = {"maxProperties": MAX_SEGMENT_COLUMNS}
-            return {"type": "object", "additionalProperties": labels, **most}
+        if self.named:
+            return {"type": "object", "additionalProperties": self._array_schema()}
+        return self._array_schema()
+
+    def _array_schema(self) -> dict[str, Any]:
+        if not self.is_numeric:
+            return _list_of({"type": ["string", "integer", "boolean", "null"]})
         number = {"type": ["number", "null"] if self.by_row else "number"}
         row = _list_of(number, minItems=1, **({} if self.kind == "matrix" else {"maxItems": 1}))
         single = [{"type": "number"}] if self.kind == "number_or_vector" else []
@@ -49,10 +56,20 @@ class Data:
 
     def _validate(self, value: Any, info: core_schema.ValidationInfo) -> Any:
         pointer = f"/{info.field_name}"
+        if not self.named:
+            return self._array(value, pointer)
+        columns = _named_columns(value, pointer)
         if self.kind == "labels":
+            check_limit(
+                len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer
+            )
+        return {
+            name: self._array(each, pointer + pointer_to(name)) for name, each in columns.items()
+        }
+
+    def _array(self, value: Any, pointer: str) -> Floats | Labels:
+        if not self.is_numeric:
             return Labels.of(value, pointer)
-        if self.kind == "segments":
-            return _segments(value, pointer)
         array = to_floats(value, pointer)
         if not array.ndim and self.kind != "number_or_vector":
             raise problem("invalid-value", "expected a list of numbers, not one number.", pointer)
@@ -67,9 +84,9 @@ class Data:
         return array
 
 
-def _segments(value: Any, pointer: str) -> dict[str, Labels]:
+def _named_columns(value: Any, pointer: str) -> dict[str, Any]:
     if not hasattr(value, "items") or getattr(value, "ndim", 2) != 2:
-        raise problem("invalid-value", 'expected names with labels: {"city": [...]}.', pointer)
+        raise problem("invalid-value", 'expected names with columns: {"city": [...]}.', pointer)
     columns: dict[str, Any] = {}
     for name, column in value.items():
         if columns.setdefault(str(name), column) is not column:
@@ -78,8 +95,7 @@ def _segments(value: Any, pointer: str) -> dict[str, Labels]:
                 "two columns have this name. Rename one.",
                 pointer + pointer_to(name),
             )
-    check_limit(len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer)
-    return {n: Labels.of(column, pointer + pointer_to(n)) for n, column in columns.items()}
+    return columns
 
 
 class _Output:
@@ -115,7 +131,9 @@ Vector = Annotated[Floats, Data("vector")]
 Matrix = Annotated[Floats, Data("matrix")]
 NumberOrVector = Annotated[Floats, Data("number_or_vector")]
 LabelColumn = Annotated[Labels, Data("labels")]
-LabelColumns = Annotated[dict[str, Labels], Data("segments")]
+LabelColumns = Annotated[dict[str, Labels], Data("labels", named=True)]
+NamedVectors = Annotated[dict[str, Floats], Data("vector", named=True)]
+OtherLabelColumns = Annotated[dict[str, Labels], Data("labels", by_row=False, named=True)]
 OtherVector = Annotated[Floats, Data("vector", by_row=False)]
 OtherMatrix = Annotated[Floats, Data("matrix", by_row=False)]
 OutputArray = Annotated[Floats, _Output()]

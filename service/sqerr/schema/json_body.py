@@ -13,7 +13,8 @@ from sqerr.errors import SqerrError, pointer_to, problem
 from sqerr.schema.fields import Data
 from sqerr.schema.json_arrays import count_bytes, packed, read_labels, read_numbers
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
-from sqerr.schema.models import Part, Request
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Record
 
 Bytes = bytes | bytearray
 _MAX_KEYS = 100
@@ -64,7 +65,7 @@ def read_document(body: Bytes) -> dict[str, Any]:
         raise _malformed(body, "it is not a JSON object") from None
 
 
-def write_result(result: Part) -> bytes:
+def write_result(result: Record) -> bytes:
     return orjson.dumps(result, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
@@ -84,7 +85,7 @@ def _read_plain(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
 @cache
 def _numeric_fields(model: type[Request]) -> set[str]:
     data = model.data_fields()
-    return {name for name in data if data[name].kind not in ("labels", "segments")}
+    return {name for name in data if data[name].is_numeric and not data[name].named}
 
 
 def _members(body: Bytes, numeric: set[str]) -> list[tuple[str, memoryview]]:
@@ -126,16 +127,16 @@ def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
 
 
 def _read_value(text: memoryview, pointer: str, data: Data | None, budget: Budget) -> Any:
-    if data and data.kind == "segments" and text[0] == ord("{"):
+    if data and data.named and text[0] == ord("{"):
         columns = {}
         for name, labels in _object(text, pointer):
             place = pointer + pointer_to(name)
             if name in columns:
                 raise _repeated(place)
-            columns[name] = _read_value(labels, place, Data("labels"), budget)
+            columns[name] = _read_value(labels, place, Data(data.kind), budget)
         return columns
-    if data and data.kind != "segments" and text[0] == ord("["):
-        return (read_labels if data.kind == "labels" else read_numbers)(text, pointer, budget)
+    if data and not data.named and text[0] == ord("["):
+        return (read_numbers if data.is_numeric else read_labels)(text, pointer, budget)
     if len(text) > 1024:
         # Anything else becomes Python objects, at several times the cost of an array's values.
         cost = sum(each * count_bytes(text, mark) for mark, each in _OBJECT_COSTS.items())

@@ -6,8 +6,8 @@ import numpy as np
 
 from sqerr.core.arrays import Floats, Ints
 from sqerr.errors import SqerrError, problem, problems
-from sqerr.schema.models import Request
 from sqerr.schema.numbers import faults_at, refuse_where
+from sqerr.schema.requests import Request
 
 
 class Rows(NamedTuple):

@@ -12,13 +12,11 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from sqerr.errors import PROBLEMS, SqerrError, problem
 from sqerr.operations import OPERATIONS
-from sqerr.operations.base import Operation
-from sqerr.report.page import render
-from sqerr.schema.json_body import write_result
 from sqerr.web import openapi
 from sqerr.web.access import HEALTH_PATHS, check_headers
-from sqerr.web.bodies import BUFFERED_BODY, REFUSAL, read_request
-from sqerr.web.lean_flask import JsonAnswer, LeanFlask
+from sqerr.web.bodies import BUFFERED_BODY, REFUSAL
+from sqerr.web.lean_flask import LeanFlask
+from sqerr.web.operate import operate
 from sqerr.web.problems import explanation, problem_response
 from sqerr.web.settings import Settings
 from sqerr.web.telemetry import FAILURE, PROBLEM, Telemetry, describe_failure
@@ -32,7 +30,7 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.register_error_handler(Exception, _as_problem)
 
     for operation in OPERATIONS:
-        app.add_post(f"/v1/{operation.name}", partial(_operate, operation, settings))
+        app.add_post(f"/v1/{operation.name}", partial(operate, operation, settings))
     pages: dict[str, Callable[..., Any]] = {
         **dict.fromkeys(HEALTH_PATHS, lambda: {"status": "ok"}),
         "/": lambda: flask.redirect("/docs"),
@@ -61,22 +59,6 @@ def _admit(settings: Settings) -> None:
         raise environ.pop(REFUSAL)
     if BUFFERED_BODY not in environ:  # or the gateway has checked already
         check_headers(environ, settings)
-
-
-def _operate(operation: Operation[Any, Any], settings: Settings) -> Response:
-    fields, naming_faults = read_request(flask.request, operation, settings)
-    with naming_faults:
-        request = operation.request.parse(fields)
-        operation.check_service_limits(request)
-        result = operation.run(request)
-    if operation.has_report and _prefers_html():
-        return Response(render(result, request), content_type="text/html; charset=utf-8")
-    return JsonAnswer(write_result(result))
-
-
-def _prefers_html() -> bool:
-    offered = ["application/json", "text/html", "text/html; charset=utf-8"]
-    return flask.request.accept_mimetypes.best_match(offered) in offered[1:]
 
 
 def _as_problem(error: Exception) -> Response:

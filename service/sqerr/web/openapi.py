@@ -9,14 +9,14 @@ from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sqerr import __version__
+from sqerr.data.query import Dialect, is_repeatable, table_fields
 from sqerr.errors import MAX_FAULTS, PROBLEMS
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
-from sqerr.schema.models import Part
-from sqerr.tables.query import Dialect, is_repeatable, table_fields
+from sqerr.schema.results import Record
 from sqerr.web import problems
-from sqerr.web.bodies import media_types
+from sqerr.web.operate import media_types
 
 Json = dict[str, Any]
 
@@ -45,7 +45,7 @@ _HEADERS = {
 }
 
 
-class Fault(Part):
+class Fault(Record):
     pointer: str = Field(description="A JSON pointer to the field, such as `/y_pred/3`.")
     detail: str
     line: int = Field(default_factory=int, description="In a text table, from 1.")
@@ -53,7 +53,7 @@ class Fault(Part):
     column: str = Field(default_factory=str, description="In a table.")
 
 
-class Problem(Part):
+class Problem(Record):
     type: str = Field(description="A path that explains the problem.")
     title: str
     status: int

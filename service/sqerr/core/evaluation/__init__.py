@@ -1,1 +1,0 @@
-"""The figures behind evaluate, in a form that merges."""

@@ -1,0 +1,67 @@
+"""Recognise the same rows again, in any order and however they were split into batches."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sqerr.core.arrays import Floats, blocks
+
+Hashes = NDArray[np.uint64]
+
+# Unrelated rows match in this many digits too seldom for it ever to be seen.
+_TELLING_DIGITS = 16
+_ROWS_LOOKED_AT = 16_384
+
+
+class Fingerprint(NamedTuple):
+    digest: int  # the sum of the rows' hashes, modulo 2**64
+    rows: int
+    is_telling: bool  # whether other rows could not be equal to these by chance
+
+    @classmethod
+    def of(cls, hashes: Hashes, target: Floats) -> "Fingerprint":
+        return cls(int(hashes.sum()), len(hashes), _digits_in(hashes, target) >= _TELLING_DIGITS)
+
+    def plus(self, other: "Fingerprint") -> "Fingerprint":
+        digest = (self.digest + other.digest) % 2**64
+        return Fingerprint(digest, self.rows + other.rows, self.is_telling or other.is_telling)
+
+
+def hash_rows(columns: Sequence[Floats | Hashes]) -> Hashes:
+    """One hash for each row. Summaries store sums of these, so the function never changes."""
+    hashes = np.full(len(columns[0]), 0x9E3779B97F4A7C15, np.uint64)
+    for rows in blocks(len(hashes)):
+        state = hashes[rows]
+        for column in columns:
+            state ^= _bits(column[rows])
+            # The finaliser of SplitMix64.
+            state ^= state >> np.uint64(30)
+            state *= np.uint64(0xBF58476D1CE4E5B9)
+            state ^= state >> np.uint64(27)
+            state *= np.uint64(0x94D049BB133111EB)
+            state ^= state >> np.uint64(31)
+    return hashes
+
+
+def _bits(values: Floats | Hashes) -> Hashes:
+    if values.dtype == np.uint64:
+        return values.view(np.uint64)
+    plain = values + 0.0  # -0.0 is 0.0
+    plain[np.isnan(plain)] = np.nan  # every NaN is one missing value
+    return plain.view(np.uint64)
+
+
+def _digits_in(hashes: Hashes, target: Floats) -> float:
+    """Roughly how many decimal digits another sample of such rows would have to match.
+
+    Each distinct row gives those of its target, up to four, and half of those of its count.
+    """
+    _, firsts, counts = np.unique(hashes[:_ROWS_LOOKED_AT], return_index=True, return_counts=True)
+    digits = 0.0
+    for first, count in zip(firsts[:_TELLING_DIGITS], counts, strict=False):
+        significant = f"{abs(target[first]):.3e}".partition("e")[0].replace(".", "").rstrip("0")
+        digits += max(len(significant), 1) + math.log10(count) / 2
+    return digits

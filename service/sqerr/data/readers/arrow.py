@@ -1,0 +1,58 @@
+"""Arrow IPC, as a stream or as a file."""
+
+import struct
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from sqerr.data.columns import find_fields
+from sqerr.data.query import TableQuery
+from sqerr.data.readers.arrow_sizes import inflated_sizes
+from sqerr.data.source import Piece, Source
+from sqerr.errors import problem
+from sqerr.schema.limits import Budget
+
+_FILE_MAGIC = b"ARROW1"
+_END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
+
+
+def read_arrow(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+    with source.open_seekable() as stream:
+        is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
+        positions = find_fields(query.columns, _open(stream, is_file, []).schema)
+        if not is_file:
+            # Cut between two batches, a stream would read as a shorter table.
+            stream.seek(-len(_END_OF_STREAM), 2)
+            if stream.read() != _END_OF_STREAM:
+                detail = "the Arrow stream has no end marker. Close its writer, and send it whole."
+                raise problem("unreadable-body", detail)
+        if budget.is_limited:
+            _check_compression(source.content, is_file, budget)
+
+        reader = _open(stream, is_file, sorted(set(positions)))
+        batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
+        order = {position: index for index, position in enumerate(sorted(set(positions)))}
+        for batch in batches:
+            # A batch costs about as much to handle as a hundred values, however empty it is.
+            budget.spend(max(100 - batch.num_rows, 0))
+            budget.expect(batch.num_rows * len(positions))
+            batch.validate(full=True)
+            yield Piece([batch.column(order[position]) for position in positions])
+        if not is_file and stream.read(1):
+            detail = "more follows the end of the Arrow stream. Write all batches to one stream."
+            raise problem("unreadable-body", detail)
+
+
+def _open(stream: Any, is_file: bool, fields: list[int]) -> Any:
+    stream.seek(0)
+    options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+    return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream, options=options)
+
+
+def _check_compression(content: Any, is_file: bool, budget: Budget) -> None:
+    try:
+        for size in inflated_sizes(pa.py_buffer(content), is_file):
+            budget.expect_inflated(size)
+    except (struct.error, EOFError):
+        raise pa.ArrowInvalid("damaged metadata") from None

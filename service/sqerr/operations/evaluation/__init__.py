@@ -1,1 +1,0 @@
-"""What evaluate, summarize and merge share."""

@@ -1,0 +1,48 @@
+"""How an operation runs on rows that come a batch at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+
+from sqerr.schema.origins import Origin
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Result
+
+if TYPE_CHECKING:
+    from sqerr.operations.base import Operation
+
+RequestT = TypeVar("RequestT", bound=Request)
+ResultT = TypeVar("ResultT", bound=Result)
+StateT = TypeVar("StateT")
+
+
+class Call(Protocol):
+    """Runs one request on a service."""
+
+    def __call__(self, operation: "Operation[RequestT, ResultT]", request: RequestT) -> ResultT: ...
+
+
+class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
+    """Each batch is a request with the run's options. A state's size does not grow with the rows.
+
+    States merge as a tree, always a state with the one that follows it. They travel by pickle.
+    """
+
+    def settle(self, first: RequestT, read_all: Callable[[], Iterable[RequestT]]) -> dict[str, Any]:
+        """Options that every batch must agree on. `read_all` costs a pass over the data."""
+        return {}
+
+    @abstractmethod
+    def add(self, batch: RequestT, origin: Origin) -> StateT:
+        """The state of one batch, which may have no usable row."""
+
+    def add_through(self, call: Call, batch: RequestT, origin: Origin) -> StateT | None:
+        """The same, worked out by a service. None if no operation gives this state."""
+        return None
+
+    @abstractmethod
+    def merge(self, earlier: StateT, later: StateT) -> StateT: ...
+
+    @abstractmethod
+    def finish(self, state: StateT, options: RequestT) -> ResultT:
+        """`options` is any one batch. Its rows are in `state` already."""

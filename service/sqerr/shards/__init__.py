@@ -1,1 +1,0 @@
-"""Files to batches to summaries, in this process or on Dask."""

@@ -1,0 +1,239 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sqerr import SqerrError
+from sqerr.data.query import TableQuery
+from sqerr.data.readers import chunks
+from sqerr.data.readers.csv import reader
+from sqerr.data.source import Source
+from sqerr.data.table import read_table
+from sqerr.operations.evaluate import EvaluateRequest
+from sqerr.schema.limits import Budget
+from sqerr.schema.rows import usable_rows
+from tests.support import refusal
+
+CLEAN = [[3, 2.5], [5, 5], [1208, 10]]
+
+
+def read(text, encoding="utf-8", **options):
+    query = TableQuery.parse(EvaluateRequest, {name: [value] for name, value in options.items()})
+    content = text if isinstance(text, bytes) else text.encode()
+    table = read_table(Source(memoryview(content), "csv", encoding), query, Budget())
+    with table.places.naming_faults():
+        request = EvaluateRequest.parse(table.fields)
+        usable_rows(request)
+    return request
+
+
+def values(text, **options):
+    request = read(text, **options)
+    return np.column_stack([request.y_true, request.y_pred]).tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "y_true,y_pred\n3,2.5\n5,5\n1208,10",
+        "\ufeffsep=;\r\n Y_TRUE ;y_pred\r\n3;2,5\r\n5;5\r\n1208;10\r\n",
+        "y_true,y_pred\r\r\n3,2.5\r\r\n5,5\r\r\n1208,10\r\r\n",
+        '"Run "12\n# y_true,y_pred\nExport,,\n\ny_true,y_pred\n'
+        "3,2.5\n# a, remark, here\n5,5\n,\n1208,10\n \n",
+        "# y_true,y_pred\n3.0e+00,2.5\n5,5\n1.208E3,+10\n",
+        '"y_true","y_pred"\n"1",3,2.5\n"2",5,5\n"3",1208,10\n',
+        '"";"y_true";"y_pred"\n"1";3;2,5\n"2";5;5\n"3";1208;10\n',
+        "y_true\ty_pred\n1\t3\t2.5\n2\t5\t5\n3\t1208\t10\n",
+        '"y_true" "y_pred"\n"1" 3 2.5\n"2" 5 5\n"3" 1208 10\n',
+        "Of y_true and y_pred\ny_true,y_pred\n3,2.5\n5,5\n1208,10",
+        "y_true,y_pred\n3,2.5,\n5,5,\n1208,10,\n",
+        'y_true, y_pred\n3, "2,5"\n5, 5\n"1.208,0", 10\n',
+        "y_true;y_pred\n3;2,5\n5;5\n1\u202f208;10\n",
+        'y_true,y_pred\n3,2.5\n5,5\n"1,208.00",10\n',
+        'id|y_true|y_pred\n#1|3|2.5\n5" pipe|5|5\n"a\n|b"|1208|10\n',
+    ],
+)
+def test_files_as_people_save_them(text):
+    assert values(text) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("rows", "line", "column", "words"),
+    [
+        ('a,"3,125","3,250"', 2, "y_true", "Set decimal"),
+        ('a,1.5,2\nb,"3,125",2', 3, "y_true", "Set decimal"),
+        ('a,1.5,2\nb,1,"2,5"', 3, "y_pred", "one mark"),
+        ("a,1,2\n\nb,3,2,5", 4, "y_pred", "4 cells, but the header has 3"),
+        ("a,3,2,5\nb,4,1,5", 2, "y_pred", "4 cells"),
+        ("a,1,2\nb,3", 3, "y_pred", "2 cells"),
+        ('"a\nb",1,2\nc,3,', 4, "y_pred", "missing"),
+        ("a,1,2\nb,,", 3, "y_true", "missing"),
+        ("a,1,#DIV/0!", 2, "y_pred", "'#DIV/0!' is not a number"),
+        ("a,1,0x1F", 2, "y_pred", "not a number"),
+        ("a,1.5,inf", 2, "y_pred", "infinite"),
+        ("a,1,12%", 2, "y_pred", "not a number"),
+        ("a,1,2\nid,y_true,y_pred", 3, "y_true", "not a number"),
+        ('a,1,2\n"b,3,4\nc,5,6', 3, None, "quote"),
+        ("1,3,2.5\n2,5,5\nJumlah,8,7.5", 4, "y_true", "totals"),
+        ("1,3,2.5\n2,5,5\n,8,7.5\n,,", 4, "y_true", "totals"),
+        ("a,3,2.5\nb,5,5\nc,1,1\nÖsszesen,9,8.5", 5, "y_true", "totals"),
+        ("1,3.33,2.51\n2,5.33,5.01\nÖsszesen,8.67,7.53", 4, "y_true", "totals"),
+        ("1,3,2\n2,5,5\nKeskiarvo,4,3.5", 4, "y_true", "totals"),
+        ("a,3,2\nb,5,5\nTotal,99,1", 4, "y_true", "totals"),
+        ("a,1,2\nb,2,3\nc,5,5\nRata,2.66666666666667,3.33333333333333", 5, "y_true", "totals"),
+        ("Nord,10,12\nSüd,20,23\nJumlah,30,35", 4, "y_true", "totals"),
+        ("a,1.5,2\nb,2.5,3.1\nc,5,4.5\nAll,3,3.2", 5, "y_true", "totals"),
+        (
+            "1,10,12\n2,20,23\n3,5,6\nJumlah,35,41\nRata,11.67,13.67\nSource,,",
+            5,
+            "y_true",
+            "totals",
+        ),
+        ("Jumlah,35,41\n1,10,12\n2,20,23\n3,5,6", 2, "y_true", "totals"),
+        ("a,1,2\nb,3,3\nN,4,5\nc,7,9\nS,7,9\nJumlah,11,14", 7, "y_true", "totals"),
+        ("a,1,2\n# b,100,2\nc,3,5", 3, None, "commented out"),
+        ("1,1,2\n#2,100,2\n3,3,5", 3, None, "commented out"),
+        ("# 1,1,2\n# 2,NA,NA", 3, "y_true", "missing"),
+        ('"a",1,2,5\n"b",3,5,25', 2, "y_pred", "4 cells"),
+        ('"a,1,2\nb,3,5\nc",4,9\nd,1,1', 2, None, "joins several lines"),
+    ],
+)
+def test_a_refusal_names_the_line_the_column_and_the_cure(rows, line, column, words):
+    fault = refusal(read, f"id,y_true,y_pred\n{rows}\n").errors[0]
+    assert (fault.line, fault.column) == (line, column)
+    assert words in fault.detail
+
+
+@pytest.mark.parametrize("ending", ['3,4,"b\n5,6,c\n', '3,4,"b\n5,6,"c\n', '3,4,"b'])
+def test_an_open_quote_swallows_no_rows(ending):
+    assert refusal(read, f"y_true,y_pred,note\n1,2,a\n{ending}").errors[0].line == 3
+
+
+@pytest.mark.parametrize("chunk_bytes", range(40, 80, 3))
+def test_a_footer_is_found_wherever_the_chunks_end(monkeypatch, chunk_bytes):
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
+    rows = "".join(f"{k},{k}.5,2\n" for k in range(20))
+    text = f"id,y_true,y_pred\n{rows}Jumlah,200,40\nRata,10,2\n"
+    assert values(text, totals="drop") == [[k + 0.5, 2] for k in range(20)]
+
+
+def test_data_above_the_header_is_not_skipped():
+    assert refusal(read, "1,2\ny_true,y_pred\n3,4\n").errors[0].line == 1
+
+
+def test_options_settle_what_is_ambiguous():
+    text = "y_true;y_pred\n3.125;1\n"
+    assert refusal(read, text).code == "ambiguous-table"
+    assert (values(text, decimal="."), values(text, decimal=",")) == ([[3.125, 1]], [[3125, 1]])
+    assert refusal(read, "y_true\ty_pred\n1.200\t1\n950\t2\n").code == "ambiguous-table"
+    assert values("y_true\ty_pred\n1.200\t1\n9.500\t2\n") == [[1.2, 1], [9.5, 2]]
+    assert values("y_true y_pred\n1 2\n", delimiter="space") == [[1, 2]]
+    totals = "id,y_true,y_pred\n1,3,2\n2,5,5\nSumme,8,7\n"
+    assert (len(values(totals, totals="drop")), len(values(totals, totals="keep"))) == (2, 3)
+    assert len(values(totals + "Mean,4,3.5\nSource: us,,\n", totals="drop")) == 2
+    assert "totals" in str(refusal(read, "id,y_true,y_pred\nAin,1,1\nSomme,5,2\n", totals="drop"))
+    assert len(values("id,y_true,y_pred\na,1,1\nb,2,2\nc,3,3\n", totals="drop")) == 3
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_must_be_named(encoding):
+    content = "y_true,y_pred,städt\n1,2,Köln\n".encode(encoding)
+    assert "--encoding" in str(refusal(read, content))
+    assert read(content, encoding, row_id="STÄDT").row_id.all_texts() == ["Köln"]
+
+
+def test_a_single_columns_missing_value_is_no_empty_row():
+    assert refusal(read, 'y_true\n1\n\n""\n3\n', y_pred="y_true").errors[0].line == 4
+
+
+@pytest.mark.parametrize("digits", [0, 1, 3])
+def test_ordinary_data_is_seldom_taken_for_totals(random, digits):
+    refused = 0
+    for rows in random.integers(3, 60, 200):
+        data = random.normal(random.choice([0, 50]), 10, (rows, 2)).round(digits)
+        lines = (f"{random.choice(['north', 'south'])},{y},{p}\n" for y, p in data)
+        try:
+            read("city,y_true,y_pred\n" + "".join(lines))
+        except SqerrError:
+            refused += 1
+    assert refused <= 1
+
+
+def test_a_long_cell_in_another_column():
+    assert values(f"y_true,y_pred,text\n1,2,{'a' * 200_000}\n3,4,b\n") == [[1, 2], [3, 4]]
+
+
+def test_a_workbook_is_told_apart():
+    assert "as CSV" in str(refusal(read, b"PK\x03\x04\x14\0\0\0\xff"))
+
+
+def test_a_clean_file_never_takes_the_careful_path(monkeypatch):
+    monkeypatch.delattr(reader._Reader, "_read_carefully")
+    assert values('Title\n"";"y_true";"y_pred"\r\n"a;b";3;2,5\r\n"2";5;5\r\n"3";1208;10') == CLEAN
+
+
+finite = st.floats(allow_nan=False, allow_infinity=False)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.text('a7,;"\n é', max_size=5), finite, finite), min_size=1, max_size=30),
+    st.sampled_from(",;\t"),
+    st.sampled_from(".,"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from([40, 2**20]),
+)
+def test_whatever_csv_writes_is_read_back(rows, delimiter, mark, line_end, quoting, chunk_bytes):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=line_end, quoting=quoting)
+    rows = [("first", 0.5, 0.5), *(row for row in rows if line_end != "\r" or "\n" not in row[0])]
+    writer.writerow(["id", "y_true", "y_pred"])
+    writer.writerows([label, *(repr(v).replace(".", mark) for v in rest)] for label, *rest in rows)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
+        request = read(text.getvalue(), row_id="id", totals="keep")
+    found = zip(request.row_id.all_texts(), request.y_true, request.y_pred, strict=True)
+    assert list(found) == [(label.strip() or None, y, p) for label, y, p in rows]
+
+
+PIECES = [
+    *',,,;\n\n\r" #-.eé\t\0',
+    "1",
+    "25",
+    "125",
+    "NA",
+    "1.5",
+    '""',
+    "\n7,8.5,9\n",
+    "nan(1)",
+    "+",
+]
+
+
+@settings(max_examples=2000)
+@given(st.lists(st.tuples(st.integers(0, 40), st.sampled_from(PIECES)), max_size=3))
+def test_the_quick_and_the_careful_path_agree_on_damaged_files(edits):
+    text = "a,1.5,2\nb,3,4\nc,5,6.25\n"
+    for at, piece in edits:
+        text = text[:at] + piece + text[at:]
+
+    def outcome():
+        try:
+            request = read("id,y_true,y_pred\n" + text, row_id="id")
+        except SqerrError:
+            return None
+        return request.y_true.tolist(), request.y_pred.tolist(), request.row_id.all_texts()
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reader, "read_quickly", lambda *_: None)
+        assert outcome() == quick
+
+
+@given(st.binary(max_size=30).map(lambda b: bytes(b"a\r\n"[v % 3] for v in b)).filter(bool))
+def test_lines_are_counted_as_python_splits_them(chunk):
+    assert chunks.count_lines(chunk) == len(chunk.splitlines())
