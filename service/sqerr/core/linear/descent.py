@@ -7,6 +7,7 @@ import numpy as np
 
 from sqerr.core import moments
 from sqerr.core.arrays import EPSILON, SMALLEST, Floats, norms, representable
+from sqerr.core.checkpoints import checkpoint
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
 from sqerr.core.runs import Runs
@@ -111,6 +112,7 @@ def _iterates(
     size, step = np.maximum(norms(bowl.a.T) * np.sqrt(bowl.start_mse), SMALLEST), 0
     while True:
         yield theta
+        checkpoint()
         step += 1
         if batches is None:
             gradient = 2 * ((bowl.a @ theta - bowl.b) @ bowl.a)

@@ -11,6 +11,7 @@ import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, Ints, exponent_of, norms, representable
+from sqerr.core.checkpoints import checkpoint
 from sqerr.core.twofold import Twofold
 
 
@@ -23,6 +24,7 @@ class NewtonBasis:
         emphasis = 1.0 if weights is None else np.sqrt(weights)
         column = np.ones(len(x))
         for k in range(degree):
+            checkpoint()
             # Without an intercept, every column has the factor x.
             node = float(x[(np.abs(column) * emphasis).argmax()]) if k or intercept else 0.0
             gap = x - node
@@ -86,6 +88,7 @@ class NewtonBasis:
             fit = np.array([Decimal(a) + Decimal(b) for a, b in zip(*working, strict=True)]) @ rows
             spare = [*rows[self.rank :], fit]
             for at, direction in enumerate(spare[:-1], 1):
+                checkpoint()
                 slopes = direction[1:size]
                 for other in spare[at:]:
                     other -= direction * (other[1:size] @ slopes / (slopes @ slopes))

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import EPSILON, SMALLEST, Bools, Floats, norms
+from sqerr.core.checkpoints import checkpoint
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
 
@@ -105,6 +106,7 @@ def ransac(x: Floats, y: Floats, rank: int, seed: int) -> RobustFit:
     majority = min((len(sample) + size + 1) // 2, len(sample)) - 1
     best, best_sizes = math.inf, np.zeros(len(sample))
     for _ in range(trials):
+        checkpoint()
         chosen = _independent_rows(rows, random)
         sizes = np.abs(target - rows @ np.linalg.lstsq(rows[chosen], target[chosen])[0])
         if (typical := np.partition(sizes, majority)[majority]) < best:
@@ -157,6 +159,7 @@ def _median_slope(x: Floats, y: Floats) -> float:
     pairs = up_to_low = 0
     inside = []
     for gap in range(1, n):
+        checkpoint()
         run = x[gap:] - x[:-gap]
         slopes = (y[gap:] - y[:-gap])[run > 0] / run[run > 0]
         inside.append(slopes[(slopes > low) & (slopes < high)])
