@@ -283,7 +283,13 @@ paths:
                   checks:
                   - {rule: require_better, passed: true, detail: 'The verdict is better (-89.0% in MSE,
                       p < 0.0001).'}
+                confidence: 0.95
+                method: paired_t
+                method_reason: ''
+                ordered_columns: []
                 comparison:
+                  n: 0
+                  mse: 0
                   baseline_mse: 4.5625
                   difference: -4.0625
                   relative_change: -0.89041096
@@ -294,8 +300,6 @@ paths:
                   verdict: better
                 scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
                   r2: 0.95918367, psnr: null}
-                confidence: 0.95
-                method: paired_t
                 mse_interval: [0.18140614, 0.90336678]
                 rmse_interval: [0.425918, 0.95045609]
                 decomposition:
@@ -303,16 +307,21 @@ paths:
                   mean_error: 0.125
                   mean_error_squared: 0.015625
                   error_variance: 0.484375
-                  calibration: {miscalibration: 0.5, discrimination: 12.25, uncertainty: 12.25, slope: 1.0295359,
-                    intercept: -0.29957806}
+                  calibration: {miscalibration: 0.5, discrimination: 12.25, uncertainty: 12.25, chance_miscalibration: 0,
+                    slope: 1.0295359, intercept: -0.29957806}
                 segments:
                 - column: city
                   value: Oslo
                   n: 4
                   mse: 0.4375
+                  rmse: 0
+                  mae: null
+                  mse_interval: null
                   mean_error: -0.125
                   share: 0.4375
                   comparison:
+                    n: 0
+                    mse: 0
                     baseline_mse: 4.0
                     difference: -3.5625
                     relative_change: -0.890625
@@ -322,13 +331,19 @@ paths:
                     method: paired_t
                     verdict: better
                     adjusted_p_value: 0.00063668688
+                    plainly_worse: false
                 - column: city
                   value: Lima
                   n: 4
                   mse: 0.5625
+                  rmse: 0
+                  mae: null
+                  mse_interval: null
                   mean_error: 0.375
                   share: 0.5625
                   comparison:
+                    n: 0
+                    mse: 0
                     baseline_mse: 5.125
                     difference: -4.5625
                     relative_change: -0.8902439
@@ -338,9 +353,26 @@ paths:
                     method: paired_t
                     verdict: better
                     adjusted_p_value: 0.0063229853
+                    plainly_worse: false
+                timeline: null
                 worst_rows:
-                - {row: 1, row_id: null, source: null, y_true: 15.0, y_pred: 14.0, share: 0.25}
-                - {row: 3, row_id: null, source: null, y_true: 20.0, y_pred: 19.0, share: 0.25}
+                - row: 1
+                  row_id: null
+                  source: null
+                  y_true: 15.0
+                  y_pred: 14.0
+                  baseline: null
+                  segments: {}
+                  share: 0.25
+                - row: 3
+                  row_id: null
+                  source: null
+                  y_true: 20.0
+                  y_pred: 19.0
+                  baseline: null
+                  segments: {}
+                  share: 0.25
+                regressed_rows: []
             text/html:
               schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
@@ -660,18 +692,29 @@ paths:
                   passed: true
                   checks:
                   - {rule: max_rmse, passed: true, detail: 'The RMSE is 1.633, within the limit of 2.'}
+                confidence: 0.95
+                method: paired_t
+                method_reason: ''
+                ordered_columns: []
                 comparison: null
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
                   r2: 0.31428571, psnr: null}
-                confidence: 0.95
-                method: paired_t
                 mse_interval: [0.12106496, 16.491265]
                 rmse_interval: [0.3479439, 4.0609439]
                 decomposition: {mse: 2.6666667, mean_error: -0.66666667, mean_error_squared: 0.44444444,
                   error_variance: 2.2222222, calibration: null}
                 segments: []
+                timeline: null
                 worst_rows:
-                - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, share: 0.5625}
+                - row: 1
+                  row_id: null
+                  source: null
+                  y_true: 2.0
+                  y_pred: 5.0
+                  baseline: null
+                  segments: {}
+                  share: 0.5625
+                regressed_rows: []
                 summary:
                   format: 1
                   fields: []
@@ -1157,8 +1200,8 @@ paths:
                 mean_error: 0.25
                 mean_error_squared: 0.0625
                 error_variance: 1.6875
-                calibration: {miscalibration: 1.625, discrimination: 3.375, uncertainty: 3.5, slope: 0.74576271,
-                  intercept: 0.94915254}
+                calibration: {miscalibration: 1.625, discrimination: 3.375, uncertainty: 3.5, chance_miscalibration: 0,
+                  slope: 0.74576271, intercept: 0.94915254}
                 n: 4
                 dropped: 0
                 notes:
@@ -2129,6 +2172,41 @@ components:
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false
+    WorstRow:
+      type: object
+      properties:
+        row: {type: integer, description: 'Its number in the input or in its source, from 0.'}
+        row_id:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        source:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The shard or file.
+        y_true: {type: number}
+        y_pred: {type: number}
+        baseline:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+        segments:
+          type: object
+          additionalProperties:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+          default: {}
+          description: Its label in each segment column.
+        share:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Its part of the total weighted squared error.
+      required: [row, row_id, source, y_true, y_pred, baseline, segments, share]
+      title: WorstRow
     Check:
       type: object
       properties:
@@ -2149,6 +2227,9 @@ components:
     Comparison:
       type: object
       properties:
+        n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
+            cover those.}
+        mse: {type: number, default: 0, description: The candidate's.}
         baseline_mse: {type: number}
         difference: {type: number, description: Candidate − baseline. Negative is better.}
         relative_change:
@@ -2167,20 +2248,20 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
-          description: Of `difference`.
+          description: Of `difference`. Never below −`baseline_mse`.
         p_value:
           anyOf:
           - {type: number}
           - {type: 'null'}
           description: Two-sided.
         method:
-          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
         verdict:
           enum: [better, worse, inconclusive, identical]
           type: string
-      required: [baseline_mse, difference, relative_change, standard_error, interval, p_value, method,
-        verdict]
+      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
+        method, verdict]
       title: Comparison
     Calibration:
       type: object
@@ -2188,6 +2269,8 @@ components:
         miscalibration: {type: number, description: The MSE that an isotonic recalibration removes.}
         discrimination: {type: number, description: What the recalibrated model gains on the mean.}
         uncertainty: {type: number, description: The variance of `y_true`.}
+        chance_miscalibration: {type: number, default: 0, description: The `miscalibration` that a calibrated
+            model would show on these rows.}
         slope:
           anyOf:
           - {type: number}
@@ -2198,7 +2281,7 @@ components:
           - {type: number}
           - {type: 'null'}
           description: Ideally 0.
-      required: [miscalibration, discrimination, uncertainty, slope, intercept]
+      required: [miscalibration, discrimination, uncertainty, chance_miscalibration, slope, intercept]
       title: Calibration
     Decomposition:
       type: object
@@ -2217,6 +2300,9 @@ components:
     SegmentComparison:
       type: object
       properties:
+        n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
+            cover those.}
+        mse: {type: number, default: 0, description: The candidate's.}
         baseline_mse: {type: number}
         difference: {type: number, description: Candidate − baseline. Negative is better.}
         relative_change:
@@ -2235,14 +2321,14 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
-          description: Of `difference`.
+          description: Of `difference`. Never below −`baseline_mse`.
         p_value:
           anyOf:
           - {type: number}
           - {type: 'null'}
           description: Two-sided.
         method:
-          enum: [paired_t, cluster_jackknife, diebold_mariano]
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
         verdict:
           enum: [better, worse, inconclusive, identical]
@@ -2251,9 +2337,11 @@ components:
           anyOf:
           - {type: number}
           - {type: 'null'}
-          description: Holm's, over all tested segments. It decides `verdict`.
-      required: [baseline_mse, difference, relative_change, standard_error, interval, p_value, method,
-        verdict, adjusted_p_value]
+          description: Holm's, over all tested segments or models. It decides `verdict`.
+        plainly_worse: {type: boolean, default: false, description: 'The MSE is above (4 + 60/n) times
+            the baseline''s, both here and overall. That fails `no_worse_segments`, whatever the verdict.'}
+      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
+        method, verdict, adjusted_p_value, plainly_worse]
       title: SegmentComparison
     Segment:
       type: object
@@ -2266,6 +2354,21 @@ components:
           description: The label. Blank labels are the segment null.
         n: {type: integer}
         mse: {type: number}
+        rmse: {type: number, default: 0}
+        mae:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: Null only from summaries of format 1.
+        mse_interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          default: null
         mean_error: {type: number}
         share:
           anyOf:
@@ -2276,30 +2379,32 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/SegmentComparison'}
           - {type: 'null'}
-      required: [column, value, n, mse, mean_error, share, comparison]
+          description: Null where the baseline predicted none of its rows.
+      required: [column, value, n, mse, rmse, mae, mse_interval, mean_error, share, comparison]
       title: Segment
-    WorstRow:
+    Span:
       type: object
       properties:
-        row: {type: integer, description: 'Its number in the input or in its source, from 0.'}
-        row_id:
+        start:
           anyOf:
+          - {type: number}
           - {type: string}
-          - {type: 'null'}
-        source:
+          description: 'Its first time: a number, or an ISO date or timestamp.'
+        end:
           anyOf:
+          - {type: number}
           - {type: string}
-          - {type: 'null'}
-          description: The shard or file.
-        y_true: {type: number}
-        y_pred: {type: number}
-        share:
+          description: Its last time.
+        n: {type: integer}
+        mse: {type: number}
+        baseline_mse:
           anyOf:
           - {type: number}
           - {type: 'null'}
-          description: Its part of the total weighted squared error.
-      required: [row, row_id, source, y_true, y_pred, share]
-      title: WorstRow
+          description: Over the rows that the baseline predicted.
+        mean_error: {type: number}
+      required: [start, end, n, mse, baseline_mse, mean_error]
+      title: Span
     Evaluation:
       type: object
       properties:
@@ -2319,17 +2424,23 @@ components:
           - {$ref: '#/components/schemas/Gate'}
           - {type: 'null'}
           description: Null without rules. A failed gate is still status 200.
+        confidence: {type: number}
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
+          type: string
+          description: What the intervals and tests assume of the rows.
+        method_reason: {type: string, default: '', description: 'Why that method was used, as a sentence.'}
+        ordered_columns:
+          type: array
+          items: {type: string}
+          default: []
+          description: 'The segment columns with an order of their own: bands and periods.'
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/Comparison'}
           - {type: 'null'}
-          description: Null without `baseline`.
+          description: Null if `baseline` predicted no row.
         scores: {$ref: '#/components/schemas/Scores'}
-        confidence: {type: number}
-        method:
-          enum: [paired_t, cluster_jackknife, diebold_mariano]
-          type: string
-          description: What the intervals and tests assume of the rows.
         mse_interval:
           anyOf:
           - type: array
@@ -2349,13 +2460,27 @@ components:
         segments:
           type: array
           items: {$ref: '#/components/schemas/Segment'}
-          description: By column, in order of first appearance.
+          description: By column. Bands and periods are in their own order, and other labels in order
+            of first appearance.
+        timeline:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Span'}
+          - {type: 'null'}
+          default: null
+          description: 'With `time`: at most 128 spans, in order.'
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
-      required: [n, dropped, notes, names, gate, comparison, scores, confidence, method, mse_interval,
-        rmse_interval, decomposition, segments, worst_rows]
+        regressed_rows:
+          type: array
+          items: {$ref: '#/components/schemas/WorstRow'}
+          default: []
+          description: The rows where the candidate lost most against the baseline.
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
+        scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows]
       title: Evaluation
+      description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     SummarizeRequest:
       type: object
       properties:
@@ -2668,17 +2793,23 @@ components:
           - {$ref: '#/components/schemas/Gate'}
           - {type: 'null'}
           description: Null without rules. A failed gate is still status 200.
+        confidence: {type: number}
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
+          type: string
+          description: What the intervals and tests assume of the rows.
+        method_reason: {type: string, default: '', description: 'Why that method was used, as a sentence.'}
+        ordered_columns:
+          type: array
+          items: {type: string}
+          default: []
+          description: 'The segment columns with an order of their own: bands and periods.'
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/Comparison'}
           - {type: 'null'}
-          description: Null without `baseline`.
+          description: Null if `baseline` predicted no row.
         scores: {$ref: '#/components/schemas/Scores'}
-        confidence: {type: number}
-        method:
-          enum: [paired_t, cluster_jackknife, diebold_mariano]
-          type: string
-          description: What the intervals and tests assume of the rows.
         mse_interval:
           anyOf:
           - type: array
@@ -2698,14 +2829,28 @@ components:
         segments:
           type: array
           items: {$ref: '#/components/schemas/Segment'}
-          description: By column, in order of first appearance.
+          description: By column. Bands and periods are in their own order, and other labels in order
+            of first appearance.
+        timeline:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Span'}
+          - {type: 'null'}
+          default: null
+          description: 'With `time`: at most 128 spans, in order.'
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
+        regressed_rows:
+          type: array
+          items: {$ref: '#/components/schemas/WorstRow'}
+          default: []
+          description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, gate, comparison, scores, confidence, method, mse_interval,
-        rmse_interval, decomposition, segments, worst_rows, summary]
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
+        scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows,
+        summary]
       title: MergeResult
     GradientRequest:
       type: object

@@ -14,6 +14,9 @@ class Calibration(Record):
     miscalibration: float = Field(description="The MSE that an isotonic recalibration removes.")
     discrimination: float = Field(description="What the recalibrated model gains on the mean.")
     uncertainty: float = Field(description="The variance of `y_true`.")
+    chance_miscalibration: float = Field(
+        0, description="The `miscalibration` that a calibrated model would show on these rows."
+    )
     slope: float | None = Field(description="Of `y_true` on `y_pred`. Ideally 1.")
     intercept: float | None = Field(description="Ideally 0.")
 

@@ -1,13 +1,13 @@
 """Intervals and tests from an estimate and its standard error."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sqerr.core.arrays import Floats
+from sqerr.evaluation.results import Verdict
 from sqerr.evaluation.uncertainty import Estimate
 
-Verdict = Literal["better", "worse", "inconclusive", "identical"]
 # A spread this small beside the mean is the input's rounding, not evidence.
 _SAME = 2.0**-40
 

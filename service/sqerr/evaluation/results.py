@@ -1,57 +1,20 @@
-"""The answer of an evaluation."""
+"""The answers of evaluate, merge and compare."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr
 
+from sqerr.errors import Fault, GateFailedError
 from sqerr.evaluation.decomposition import Decomposition
-from sqerr.evaluation.inference import Verdict
 from sqerr.evaluation.sample import Sample
 from sqerr.evaluation.scores import Scores
+from sqerr.schema.origins import Origin
 from sqerr.schema.results import Record, Result
 
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
-Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano"]
-
-
-class WorstRow(Record):
-    row: int = Field(description="Its number in the input or in its source, from 0.")
-    row_id: str | None
-    source: str | None = Field(description="The shard or file.")
-    y_true: float
-    y_pred: float
-    share: float | None = Field(description="Its part of the total weighted squared error.")
-
-
-class Comparison(Record):
-    baseline_mse: float
-    difference: float = Field(description="Candidate − baseline. Negative is better.")
-    relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
-    standard_error: float | None
-    interval: Interval | None = Field(description="Of `difference`.")
-    p_value: float | None = Field(description="Two-sided.")
-    method: Method
-    verdict: Verdict
-
-
-class SegmentComparison(Comparison):
-    adjusted_p_value: float | None = Field(
-        description="Holm's, over all tested segments. It decides `verdict`."
-    )
-
-
-class Segment(Record):
-    column: str
-    value: str | None = Field(description="The label. Blank labels are the segment null.")
-    n: int
-    mse: float
-    mean_error: float
-    share: float | None = Field(description="Its part of the total weighted squared error.")
-    comparison: SegmentComparison | None
-
-    @property
-    def name(self) -> str:
-        return f"{self.column} = {'(blank)' if self.value is None else self.value}"
+Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
+Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
 
 class Check(Record):
@@ -64,18 +27,122 @@ class Gate(Record):
     passed: bool
     checks: list[Check]
 
+    def __bool__(self) -> bool:
+        return self.passed
 
-class Evaluation(Result):
+
+class GatedResult(Result):
+    """An answer with verdicts, which rules can turn into a pass or a failure."""
+
     gate: Gate | None = Field(description="Null without rules. A failed gate is still status 200.")
-    comparison: Comparison | None = Field(description="Null without `baseline`.")
-    scores: Scores
     confidence: float
     method: Method = Field(description="What the intervals and tests assume of the rows.")
+    method_reason: str = Field("", description="Why that method was used, as a sentence.")
+    ordered_columns: list[str] = Field(
+        [], description="The segment columns with an order of their own: bands and periods."
+    )
+
+    def raise_for_gate(self) -> None:
+        """Raise `GateFailedError` with the reasons, unless there is a gate and it passed."""
+        if self.gate is None:
+            reasons = [Fault("", "No rule was given, so there is no gate to pass. Add a rule.")]
+        else:
+            failed = (check for check in self.gate.checks if not check.passed)
+            reasons = [Fault(f"/{check.rule}", check.detail) for check in failed]
+        if reasons:
+            raise GateFailedError("gate-failed", reasons)
+
+
+class Comparison(Record):
+    n: int = Field(
+        0, description="The rows that both models predicted. All figures here cover those."
+    )
+    mse: float = Field(0, description="The candidate's.")
+    baseline_mse: float
+    difference: float = Field(description="Candidate − baseline. Negative is better.")
+    relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
+    standard_error: float | None
+    interval: Interval | None = Field(description="Of `difference`. Never below −`baseline_mse`.")
+    p_value: float | None = Field(description="Two-sided.")
+    method: Method
+    verdict: Verdict
+
+
+class AdjustedComparison(Comparison):
+    adjusted_p_value: float | None = Field(
+        description="Holm's, over all tested segments or models. It decides `verdict`."
+    )
+
+
+class SegmentComparison(AdjustedComparison):
+    plainly_worse: bool = Field(
+        False,
+        description="The MSE is above (4 + 60/n) times the baseline's, both here and overall. "
+        "That fails `no_worse_segments`, whatever the verdict.",
+    )
+
+
+class NamedSegment(Record):
+    column: str
+    value: str | None = Field(description="The label. Blank labels are the segment null.")
+    n: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} = {'(blank)' if self.value is None else self.value}"
+
+
+class Segment(NamedSegment):
+    mse: float
+    rmse: float = 0
+    mae: float | None = Field(None, description="Null only from summaries of format 1.")
+    mse_interval: Interval | None = None
+    mean_error: float
+    share: float | None = Field(description="Its part of the total weighted squared error.")
+    comparison: SegmentComparison | None = Field(
+        description="Null where the baseline predicted none of its rows."
+    )
+
+
+class WorstRow(Record):
+    row: int = Field(description="Its number in the input or in its source, from 0.")
+    row_id: str | None
+    source: str | None = Field(description="The shard or file.")
+    y_true: float
+    y_pred: float
+    baseline: float | None = None
+    segments: dict[str, str | None] = Field({}, description="Its label in each segment column.")
+    share: float | None = Field(description="Its part of the total weighted squared error.")
+
+
+class Span(Record):
+    start: float | str = Field(description="Its first time: a number, or an ISO date or timestamp.")
+    end: float | str = Field(description="Its last time.")
+    n: int
+    mse: float
+    baseline_mse: float | None = Field(description="Over the rows that the baseline predicted.")
+    mean_error: float
+
+
+class Evaluation(GatedResult):
+    """The answer of `evaluate`: how good one model is, and whether it beats its baseline."""
+
+    comparison: Comparison | None = Field(description="Null if `baseline` predicted no row.")
+    scores: Scores
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     rmse_interval: Interval | None
     decomposition: Decomposition
-    segments: list[Segment] = Field(description="By column, in order of first appearance.")
+    segments: list[Segment] = Field(
+        description="By column. Bands and periods are in their own order, and other labels in "
+        "order of first appearance."
+    )
+    timeline: list[Span] | None = Field(
+        None, description="With `time`: at most 128 spans, in order."
+    )
     worst_rows: list[WorstRow]
+    regressed_rows: list[WorstRow] = Field(
+        [], description="The rows where the candidate lost most against the baseline."
+    )
 
     # Rows for the report's charts. No answer or summary holds them.
     _sample: Sample | None = PrivateAttr(None)
@@ -83,3 +150,28 @@ class Evaluation(Result):
     @property
     def sample(self) -> Sample | None:
         return self._sample
+
+    def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
+        for listed in (*self.worst_rows, *self.regressed_rows):
+            listed.source, listed.row = origin_of(listed.row)
+
+
+class RankedModel(Record):
+    name: str
+    scores: Scores
+    mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
+    in_best_set: bool
+    comparison: AdjustedComparison | None = Field(description="Against `baseline`.")
+
+
+class RankedSegment(NamedSegment):
+    mse: dict[str, float] = Field(description="Of each model, by name.")
+
+
+class Ranking(GatedResult):
+    """The answer of `compare`: which model is best, and which cannot be told from it."""
+
+    best: str = Field(description="The model with the lowest MSE.")
+    best_set: list[str] = Field(description="The models that cannot be ruled out as the best.")
+    models: list[RankedModel] = Field(description="By rising MSE.")
+    segments: list[RankedSegment] = Field(description="In the order that `evaluate` gives them.")
