@@ -5,15 +5,17 @@ total weights have a high and a low part, so an offset costs no digits. Spreads 
 to a power of two, so units cost no range.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
 from sqerr.core.runs import Runs, group_rows, take
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,41 @@ def accumulate(
         parts.append(_of_rows(block, take(weights, rows), local, order, power))
         numbers.append(number)
     return parts[0] if len(parts) == 1 else pool(concatenate(parts), np.concatenate(numbers))
+
+
+class Quantity(NamedTuple):
+    """A value for each row, and which of its moments are wanted."""
+
+    values: Floats
+    minus: Floats | None = None  # subtracted from `values` without rounding
+    order: int = 2  # 1 for the mean, 2 for the variance too, 3 for the third moment too
+    power: int = 1  # of the weights
+
+
+def accumulate_groups(
+    quantities: Mapping[Key, Quantity],
+    weights: Floats | None,
+    codes: Ints | None = None,
+    groups: int = 1,
+) -> dict[Key, Moments]:
+    """Each quantity's moments, with an entry for each group.
+
+    `codes` has each row's group, in any order. Each of `range(groups)` must occur. Without codes,
+    all rows are one group.
+    """
+    rows, runs = (slice(None), None) if codes is None else group_rows(codes)
+    weights = take(weights, rows)
+    return {
+        key: accumulate(
+            each.values[rows],
+            weights,
+            runs,
+            minus=take(each.minus, rows),
+            order=each.order,
+            power=each.power,
+        )
+        for key, each in quantities.items()
+    }
 
 
 def mean(values: Floats, weights: Floats | None = None) -> float:
