@@ -13,7 +13,7 @@ def evaluation_lines(result: Evaluation) -> list[str]:
         sentences.verdict_sentence(result),
         *wrapped(sentences.evidence_sentence(result) or ""),
     ]
-    if result.gate:
+    if result.gate is not None:
         lines += wrapped(sentences.gate_sentence(result) or "")
         width = max(len(check.rule) for check in result.gate.checks)
         for check in result.gate.checks:

@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from sqerr.data.columns import Column
 from sqerr.evaluation.results import Evaluation
 from sqerr.operations.ols import OlsResult
 from sqerr.operations.summarize import SummarizeResult
 from sqerr.present.evaluation_text import evaluation_lines
 from sqerr.present.sentences import notes_to_show
 from sqerr.present.terminal import MOST_ROWS, more_line, table, wrapped
+from sqerr.schema.origins import column_names, name_columns
 from sqerr.schema.results import Record, Result
 
 
-def render(result: Result, columns: Sequence[Column]) -> str:
+def render(result: Result, columns: object = None) -> str:
+    if isinstance(columns, list) and not result.names:
+        for field in ("x", "y_pred"):
+            result.names |= name_columns(field, [c.name for c in columns if c.field == field])
     shown = result.notes
     if isinstance(result, Evaluation):
         lines, shown = evaluation_lines(result), notes_to_show(result)
@@ -23,7 +26,8 @@ def render(result: Result, columns: Sequence[Column]) -> str:
         lines = table([("n", result.n), ("dropped", result.dropped)])
         lines += ["", "To keep the summary for sqerr merge, add --json and save the output."]
     else:
-        lines = _fields(result, [c.name for c in columns if c.field in ("x", "y_pred")])
+        names = column_names(result.names, "x") or column_names(result.names, "y_pred")
+        lines = _fields(result, names)
     notes = [line for note in shown for line in wrapped(f"Note: {note.message}")]
     return "\n".join([*lines, "", *notes] if notes else lines)
 

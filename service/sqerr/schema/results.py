@@ -1,12 +1,18 @@
 """The base of every result."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from sqerr.schema import flat
 from sqerr.schema.origins import Origin
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_MOST_IN_REPR = 5
 
 
 class Record(BaseModel):
@@ -15,6 +21,12 @@ class Record(BaseModel):
     model_config = ConfigDict(
         allow_inf_nan=False, defer_build=True, json_schema_serialization_defaults_required=True
     )
+
+    def __eq__(self, other: object) -> bool:
+        """By the fields alone, which may be arrays."""
+        if not isinstance(other, Record):
+            return NotImplemented
+        return type(other) is type(self) and _are_equal(vars(self), vars(other))
 
 
 class Note(Record):
@@ -37,17 +49,61 @@ class Result(Record):
         "The columns of a matrix are `x.0`, `x.1` and so on.",
     )
 
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and _are_equal(vars(self), vars(other))
+    def metrics(self) -> dict[str, float]:
+        """The result's numbers as a flat dict, such as `mlflow.log_metrics` takes.
+
+        Scores go by their own names (`mse`), and other nested numbers by their path
+        (`comparison.p_value`, `mse_interval.low`). True is 1. Nulls and lists are left out.
+        """
+        return dict(flat.numbers_of(self))
+
+    def to_table(self, name: str) -> "pyarrow.Table":
+        """A list of records, such as `"segments"` or `"gate.checks"`, as a flat pyarrow table.
+
+        Columns are named as in `metrics`. Call `.to_pandas()` on it, or `polars.from_arrow`.
+        """
+        return flat.table_of(self, name)
 
     def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
         """Renumber the rows that this result lists, where several files were read as one."""
 
+    def __str__(self) -> str:
+        from sqerr import present
 
-def _are_equal(first: dict[str, Any], second: dict[str, Any]) -> bool:
-    return all(
-        np.array_equal(value, second[name])
-        if isinstance(value, np.ndarray) or isinstance(second[name], np.ndarray)
-        else value == second[name]
-        for name, value in first.items()
-    )
+        return present.as_text(self)
+
+    def __repr__(self) -> str:
+        numbers = self.metrics()
+        shown = [name for name in ("n", "mse", "rmse") if name in numbers]
+        shown += [name for name in numbers if name not in (*shown, "dropped") and "." not in name]
+        parts = [f"{name}={numbers[name]:{',' if name == 'n' else '.6g'}}" for name in shown]
+        return f"<{type(self).__name__}: {', '.join(parts[:_MOST_IN_REPR])}, ...>"
+
+    def _repr_html_(self) -> str:
+        from sqerr import present
+
+        return present.as_notebook_html(self)
+
+
+class ReportedResult(Result):
+    def to_html(self) -> str:
+        """The report, as one HTML page that loads nothing. Save it as UTF-8."""
+        from sqerr import present
+
+        return present.as_html(self)
+
+    def to_markdown(self) -> str:
+        """The report as Markdown, of a size that fits a pull request or a CI job's summary."""
+        from sqerr import present
+
+        return present.as_markdown(self)
+
+
+def _are_equal(first: Any, second: Any) -> bool:
+    if isinstance(first, np.ndarray) or isinstance(second, np.ndarray):
+        return np.array_equal(first, second)
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(_are_equal(first[k], second[k]) for k in first)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(_are_equal, first, second))
+    return bool(first == second)

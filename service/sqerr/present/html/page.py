@@ -1,6 +1,7 @@
 """Fill the report's template."""
 
 from functools import cache
+from html import escape
 from typing import NamedTuple
 
 import jinja2
@@ -13,6 +14,7 @@ from sqerr.evaluation.results import Evaluation, Segment
 from sqerr.present import sentences
 from sqerr.present.html.axes import Axis
 from sqerr.present.html.charts import charts_of
+from sqerr.schema.results import Result
 
 MOST_SEGMENTS, MOST_ROWS = 100, 50
 
@@ -25,7 +27,12 @@ class Span(NamedTuple):
     high: float
 
 
-def render(result: Evaluation) -> str:
+def render_fragment(result: Result) -> str:
+    return f"<pre>{escape(str(result))}</pre>"
+
+
+def render(result: Result) -> str:
+    assert isinstance(result, Evaluation)
     segments = sentences.most_telling(result.segments, MOST_SEGMENTS)
     with np.errstate(all="ignore"):
         charts = charts_of(result.sample) if result.sample else []
