@@ -4,17 +4,16 @@ import flask
 
 from sqerr.cli import main
 from sqerr.web.bodies import BUFFERED_BODY
-from sqerr.web.lean_flask import JsonAnswer
 
 
 def read_the_body(*_):
-    return JsonAnswer(b"%d" % len(flask.request.environ.pop(BUFFERED_BODY)))
+    return flask.Response(b"%d" % len(flask.request.environ.pop(BUFFERED_BODY)))
 
 
 def load_with_bare_routes(server, load):
     from sqerr.web import app
 
-    app._operate = read_the_body
+    app.operate = read_the_body
     return load(server)
 
 

@@ -1,12 +1,14 @@
 """Where a validated request runs."""
 
+import io
+import os
 import random
 import time
 from typing import TYPE_CHECKING, Any, Protocol
 
 import orjson
 
-from sqerr.engine.encoding import encode
+from sqerr.engine.encoding import Body, encode
 from sqerr.errors import Fault, SqerrError, clipped, problem, problems, quoted
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import RequestT, ResultT
@@ -14,10 +16,11 @@ from sqerr.operations.reducer import RequestT, ResultT
 if TYPE_CHECKING:
     import requests
 
-_CONNECT_SECONDS = 10
-_LONGEST_PAUSE = 30
+_TRY_AGAIN = {429, 502, 503, 504}
+_LONGEST_BACKOFF = 20
+_LONGEST_RETRY_AFTER = 120
 # For answers from a proxy, which are not problem documents.
-_CODES = {401: "unauthorized", 413: "too-large", 503: "busy"}
+_CODES = {401: "unauthorized", 413: "too-large", 429: "busy", 503: "busy"}
 
 
 class Transport(Protocol):
@@ -34,23 +37,28 @@ class InProcess:
 
 
 class Http:
-    """Every operation is a pure function, so any request is safe to repeat."""
+    """Safe to share among threads and forked processes, and to pickle.
+
+    Every operation is a pure function, so any request is safe to repeat.
+    """
 
     def __init__(self, url: str, token: str | None, timeout: float = 300, retries: int = 6) -> None:
-        import requests
-
         if not url.startswith(("http://", "https://")):
             raise problem("invalid-value", f"{quoted(url)} must start with http:// or https://.")
-        self._url, self._timeout, self._retries = url.rstrip("/"), timeout, retries
-        self._session = requests.Session()
-        if token:
-            if not token.strip().isprintable():
-                raise problem("invalid-value", "the token holds a control character. Remove it.")
-            self._authorization = f"Bearer {token.strip()}".encode()
-            self._session.auth = self._authorize  # a session header would lose to ~/.netrc
+        if token and not token.strip().isprintable():
+            raise problem("invalid-value", "the token holds a control character. Remove it.")
+        self._url = url.rstrip("/")
+        self._token = token and token.strip()
+        self._timeout = timeout
+        self._retries = retries
+        # By process. A child that used its parent's sockets would read another caller's answer.
+        self._sessions: dict[int, requests.Session] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Http, (self._url, self._token, self._timeout, self._retries)
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
-        response = self._post(operation.name, request)
+        response = self._post_until_answered(operation.name, encode(request))
         if response.status_code != 200:
             raise _as_error(response)
         try:
@@ -59,41 +67,77 @@ class Http:
             raise problem("service-failure", "the answer is not sqerr's. Check the URL.") from None
 
     def close(self) -> None:
-        self._session.close()
+        if session := self._sessions.pop(os.getpid(), None):
+            session.close()
 
-    def _authorize(self, request: Any) -> Any:
-        request.headers["Authorization"] = self._authorization
-        return request
-
-    def _post(self, name: str, request: Any) -> "requests.Response":
+    def _session(self) -> "requests.Session":
         import requests
 
-        body, attempt = encode(request), 0
+        process = os.getpid()
+        if process not in self._sessions:
+            self._sessions[process] = requests.Session()
+        return self._sessions[process]
+
+    def _authorize(self, request: Any) -> Any:
+        request.headers["Authorization"] = f"Bearer {self._token}".encode()
+        return request
+
+    def _post(self, name: str, body: Body) -> "requests.Response":
+        return self._session().post(
+            f"{self._url}/v1/{name}",
+            # A file is sent in pieces, each with its own time-out. Bytes would get one deadline.
+            io.BytesIO(body.content),
+            params=body.query,
+            headers={"Content-Type": body.media_type, "Accept": "application/json"},
+            auth=self._authorize if self._token else None,  # a header would lose to ~/.netrc
+            timeout=self._timeout,  # no shorter one to connect: urllib3 uploads under that
+            allow_redirects=False,
+        )
+
+    def _post_until_answered(self, name: str, body: Body) -> "requests.Response":
+        import requests
+
+        attempt = 0
         while True:
-            pause = 0.1 * 2**attempt
+            is_last = attempt >= self._retries
+            pause = min(0.1 * 2**attempt, _LONGEST_BACKOFF)
             try:
-                response = self._session.post(
-                    f"{self._url}/v1/{name}",
-                    body.content,
-                    params=body.query,
-                    headers={"Content-Type": body.media_type, "Accept": "application/json"},
-                    timeout=(min(_CONNECT_SECONDS, self._timeout), self._timeout),
-                    allow_redirects=False,
-                )
-                if response.status_code != 503 or attempt >= self._retries:
+                response = self._post(name, body)
+                if is_last or response.status_code not in _TRY_AGAIN:
                     return response
-                asked = response.headers.get("Retry-After", "")
-                pause += int(asked) if asked.isdecimal() else 0
+                pause += _seconds_asked(response)
             except requests.RequestException as error:
                 # The second is a connection that broke while the answer was on its way.
                 broken = requests.ConnectionError, requests.exceptions.ChunkedEncodingError
-                if not isinstance(error, broken) or attempt >= self._retries:
+                timed_out = isinstance(error, requests.Timeout) or _timed_out(error)
+                if is_last or timed_out or not isinstance(error, broken):
                     host = self._url.rpartition("@")[2]
-                    detail = f"no answer from {host} ({type(error).__name__}). Is sqerr there?"
+                    cause = "Timeout" if timed_out else type(error).__name__
+                    detail = f"no answer from {host} ({cause}). Is sqerr there?"
                     raise problem("service-failure", detail) from error
             # Jitter keeps clients that were refused together from returning together.
-            time.sleep(min(pause * random.uniform(1, 1.5), _LONGEST_PAUSE))
+            time.sleep(pause * random.uniform(1, 1.5))
             attempt += 1
+
+
+def _timed_out(error: object) -> bool:
+    """requests calls a time-out within an upload or a download a connection error."""
+    from urllib3.exceptions import ReadTimeoutError
+
+    if isinstance(error, TimeoutError | ReadTimeoutError):
+        return True
+    return isinstance(error, Exception) and any(map(_timed_out, error.args))
+
+
+def _seconds_asked(response: "requests.Response") -> float:
+    from urllib3 import Retry
+    from urllib3.exceptions import InvalidHeader
+
+    try:
+        asked = Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
+    return min(asked, _LONGEST_RETRY_AFTER)
 
 
 def _as_error(response: "requests.Response") -> SqerrError:

@@ -15,7 +15,6 @@ from sqerr.operations import OPERATIONS
 from sqerr.web import openapi
 from sqerr.web.access import HEALTH_PATHS, check_headers
 from sqerr.web.bodies import BUFFERED_BODY, REFUSAL
-from sqerr.web.lean_flask import LeanFlask
 from sqerr.web.operate import operate
 from sqerr.web.problems import explanation, problem_response
 from sqerr.web.settings import Settings
@@ -24,13 +23,15 @@ from sqerr.web.telemetry import FAILURE, PROBLEM, Telemetry, describe_failure
 
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings()
-    app = LeanFlask("sqerr", partial(_admit, settings))
+    app = Flask("sqerr", static_folder=None)
+    app.before_request(partial(_admit, settings))
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
     app.wsgi_app = telemetry = Telemetry(app.wsgi_app)  # type: ignore[method-assign]
     app.register_error_handler(Exception, _as_problem)
 
     for operation in OPERATIONS:
-        app.add_post(f"/v1/{operation.name}", partial(operate, operation, settings))
+        path = f"/v1/{operation.name}"
+        app.add_url_rule(path, path, partial(operate, operation, settings), methods=["POST"])
     pages: dict[str, Callable[..., Any]] = {
         **dict.fromkeys(HEALTH_PATHS, lambda: {"status": "ok"}),
         "/": lambda: flask.redirect("/docs"),

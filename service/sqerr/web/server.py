@@ -50,7 +50,6 @@ class _Server(BaseApplication):  # type: ignore[misc]
         for module in _USED_LATER:
             importlib.import_module(module)
         app = create_app(self._settings)
-        app.app_context().push()  # or Flask would make one for each request
         gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers
         return Gateway(app, self._settings)
 
