@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, ClassVar, Literal, Self, cast, get_args
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from sqerr.core.arrays import Bools, Floats
+from sqerr.core.arrays import Floats
 from sqerr.errors import Fault, SqerrError, pointer_to, problem, problems, unknown_field
 from sqerr.schema.fields import Data, Vector
-from sqerr.schema.labels import Labels
-from sqerr.schema.numbers import refuse_infinite
+from sqerr.schema.missing_codes import holds_codes
+from sqerr.schema.numbers import refuse_where
+from sqerr.schema.survey import NonNumeric, Survey
 
 Missing = Literal["refuse", "drop"]
+Column = Floats | NonNumeric
+
+
+class RowPolicy(NamedTuple):
+    missing: Missing | None  # None where the operation can drop no row
+    weights: Floats | None
 
 
 class Request(BaseModel):
@@ -49,58 +56,32 @@ class Request(BaseModel):
                     found[name] = marker
         return found
 
-    def row_fields(self) -> Iterator[tuple[str, Floats | Labels]]:
-        """The pointer and the array of each given field that has a row for each observation."""
+    def row_fields(self) -> Iterator[tuple[str, Column]]:
+        """The pointer and the column of each given field that has a row for each observation."""
         for name, data in self.data_fields().items():
             value = getattr(self, name)
             if value is None or not data.by_row:
                 continue
-            if isinstance(value, dict):
-                yield from ((pointer_to(name, key), labels) for key, labels in value.items())
-            elif isinstance(value, Labels) or value.ndim:
+            if data.named:
+                yield from ((pointer_to(name, key), column) for key, column in value.items())
+            elif not data.is_numeric or value.ndim:
                 yield f"/{name}", value
 
     def sliced(self, rows: slice) -> Self:
         """The same request for some of its rows."""
-
-        def cut(value: Any) -> Any:
-            return (
-                {k: v[rows] for k, v in value.items()} if isinstance(value, dict) else value[rows]
-            )
-
-        given = {name: getattr(self, name) for name in self.data_fields()}
-        data = {name: cut(value) for name, value in given.items() if value is not None}
-        return self.parse({name: getattr(self, name) for name in self.model_fields_set} | data)
+        fields = {name: getattr(self, name) for name in self.model_fields_set}
+        for name, data in self.data_fields().items():
+            value = fields.get(name)
+            if value is None or not data.by_row:
+                continue
+            if data.named:
+                fields[name] = {key: column[rows] for key, column in value.items()}
+            elif not data.is_numeric or value.ndim:
+                fields[name] = value[rows]
+        return self.parse(fields)
 
     def check_service_limits(self) -> None:
         """Refuse what would take a shared worker too much memory or time."""
-
-    @property
-    def gaps(self) -> dict[str, Bools]:
-        """Where numbers are missing, for each field that has any."""
-        found: dict[str, Bools] = vars(self)["_gaps"]
-        return found
-
-    @model_validator(mode="after")
-    def _check_rows(self) -> Self:
-        found, first, rows = {}, "", 0
-        for pointer, array in self.row_fields():
-            if not first:
-                first, rows = pointer, len(array)
-            elif len(array) != rows:
-                detail = (
-                    f"has {len(array):,} rows, but {first[1:]} has {rows:,}. "
-                    "Send one row for each observation in every field."
-                )
-                raise problem("shape-mismatch", detail, pointer)
-            if isinstance(array, Labels) or not rows:
-                continue
-            if not (is_finite := np.isfinite(array)).flat[is_finite.argmin()]:
-                refuse_infinite(array, pointer)
-                found[pointer] = ~is_finite
-        # Not a private attribute: setting those up costs more than checking a small request.
-        vars(self)["_gaps"] = found
-        return self
 
     @classmethod
     def _explain(cls, error: ValidationError) -> SqerrError:
@@ -143,6 +124,69 @@ class RowsRequest(Request):
         "such codes are real values.",
     )
 
+    @property
+    def row_policy(self) -> RowPolicy:
+        """The fields that decide which rows count. Each operation declares those it has."""
+        fields = vars(self)
+        return RowPolicy(missing=fields.get("missing"), weights=fields.get("sample_weight"))
+
+    @property
+    def survey(self) -> Survey:
+        found: Survey = vars(self)["_survey"]
+        return found
+
+    @model_validator(mode="after")
+    def _check_rows(self) -> Self:
+        if self.na_values:
+            self._blank_out(self.na_values)
+        survey = Survey(gaps={}, suspects=[], labels={})
+        first = ""
+        rows = 0
+        for pointer, column in self.row_fields():
+            if not first:
+                first = pointer
+                rows = len(column)
+            elif len(column) != rows:
+                raise _unlike_lengths(pointer, len(column), first, rows)
+            if not isinstance(column, np.ndarray):
+                survey.labels[pointer] = column
+            elif rows:
+                survey.add_numbers(pointer, column)
+        # Not a private attribute: setting those up costs more than checking a small request.
+        vars(self)["_survey"] = survey
+        return self
+
+    def _blank_out(self, codes: Sequence[float]) -> None:
+        """Turn the codes into NaN, in copies: the arrays may be the caller's."""
+
+        def blanked(array: Floats) -> Floats:
+            is_code = holds_codes(array, codes)
+            return np.where(is_code, np.nan, array) if is_code.any() else array
+
+        for name, data in self.data_fields().items():
+            value = getattr(self, name)
+            if value is None or not data.is_numeric:
+                continue
+            if data.named:
+                vars(self)[name] = {key: blanked(array) for key, array in value.items()}
+            elif data.by_row and value.ndim:
+                vars(self)[name] = blanked(value)
+            elif data.kind == "matrix":  # rows to predict, which cannot be dropped
+                detail = "`na_values` says that this is missing. Send a number."
+                refuse_where(holds_codes(value, codes), "missing-value", detail, f"/{name}")
+
+
+def _unlike_lengths(pointer: str, rows: int, first: str, first_rows: int) -> SqerrError:
+    detail = (
+        f"has {rows:,} rows, but `{field_of(first)}` has {first_rows:,}. "
+        "Send one row for each observation in every field."
+    )
+    return problem("shape-mismatch", detail, pointer)
+
+
+def field_of(pointer: str) -> str:
+    return pointer.split("/")[1]
+
 
 class PredictionsRequest(RowsRequest):
     """One observed and one predicted value for each row."""
@@ -163,5 +207,5 @@ def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
 
 
 def unlike_shapes(y_true: Floats, y_pred: Floats) -> SqerrError:
-    detail = f"has shape {y_pred.shape}, but y_true has {y_true.shape}. Nothing is broadcast."
+    detail = f"has shape {y_pred.shape}, but `y_true` has {y_true.shape}. Nothing is broadcast."
     return problem("shape-mismatch", detail, "/y_pred")

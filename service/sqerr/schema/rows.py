@@ -1,13 +1,20 @@
 """Which rows of a request count: those that are complete and have a positive weight."""
 
+from collections.abc import Collection
 from typing import NamedTuple, overload
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
+from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import SqerrError, problem, problems
+from sqerr.schema.missing_codes import stray_code
 from sqerr.schema.numbers import faults_at, refuse_where
-from sqerr.schema.requests import Request
+from sqerr.schema.requests import RowsRequest, field_of
+from sqerr.schema.survey import Survey
+
+# In these, a blank is a missing value. In a segment, a group or an id, it is one more label.
+_NEVER_BLANK = ("cluster", "time", "factors")
+_SCORED = ("y_true", "y_pred", "baseline", "models")
 
 
 class Rows(NamedTuple):
@@ -27,32 +34,79 @@ class Rows(NamedTuple):
         return rows if self.kept is None else self.kept[rows]
 
 
-def usable_rows(request: Request, *, allow_none: bool = False) -> Rows:
-    first, array = next(request.row_fields())
-    total, gaps, options = len(array), request.gaps, vars(request)
-    if (cluster := options.get("cluster")) is not None and (is_blank := cluster.is_blank()).any():
-        gaps = gaps | {"/cluster": is_blank}
-    if gaps and options.get("missing") != "drop":
-        cure = ', or set missing to "drop" to leave such rows out' if "missing" in options else ""
-        detail = f"the value is missing. Fill it in{cure}."
-        faults = (fault for p, gap in gaps.items() for fault in faults_at(gap, detail, p))
-        raise problems("missing-value", faults)
+def usable_rows(
+    request: RowsRequest, *, optional: Collection[str] = (), allow_none: bool = False
+) -> Rows:
+    """Refuse missing values, or leave their rows out if the request says so.
 
-    rows, weights = Rows(total, 0, None), options.get("sample_weight")
-    if gaps or (weights is not None and total and weights.min() <= 0):
-        is_used = np.ones(total, dtype=bool)
-        for gap in gaps.values():
-            is_used &= ~gap.reshape(total, -1).any(axis=1)
-        dropped = total - int(np.count_nonzero(is_used))
-        if weights is not None:
-            detail = "the weight is negative. Use 0 to leave a row out."
-            refuse_where(weights < 0, "out-of-domain", detail, "/sample_weight")
-            is_used &= weights > 0
-        kept = np.flatnonzero(is_used)
-        rows = Rows(len(kept), dropped, kept)
+    A gap in one of the `optional` fields is refused like any other, but never drops its row: the
+    caller finds NaN there. With `allow_none`, it is no fault that no row is left.
+    """
+    missing, weights = request.row_policy
+    first, column = next(request.row_fields())
+    total = len(column)
+    gaps = _gaps(request.survey)
+    if gaps and missing != "drop":
+        raise _missing_values(gaps, can_drop=missing is not None)
+
+    rows = Rows(n=total, dropped=0, kept=None)
+    dropping = [gap for pointer, gap in gaps.items() if field_of(pointer) not in optional]
+    if dropping or (weights is not None and total and weights.min() <= 0):
+        rows = _remaining(total, dropping, weights)
     if not rows.n and not allow_none:
         raise _no_rows(rows.dropped, total, first)
+    if request.survey.suspects and request.na_values != [] and missing is not None and rows.n:
+        _refuse_stray_codes(request, rows)
     return rows
+
+
+def _gaps(survey: Survey) -> dict[str, Bools]:
+    gaps = dict(survey.gaps)
+    for pointer, labels in survey.labels.items():
+        if field_of(pointer) in _NEVER_BLANK and (is_blank := labels.is_blank()).any():
+            gaps[pointer] = is_blank
+    return gaps
+
+
+def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> Rows:
+    is_used = np.ones(total, dtype=bool)
+    for gap in gaps:
+        is_used &= ~gap.reshape(total, -1).any(axis=1)
+    dropped = total - int(np.count_nonzero(is_used))
+    if weights is not None:
+        detail = "the weight is negative. Use 0 to leave a row out."
+        refuse_where(weights < 0, "out-of-domain", detail, "/sample_weight")
+        is_used &= weights > 0
+    kept = np.flatnonzero(is_used)
+    return Rows(n=len(kept), dropped=dropped, kept=kept)
+
+
+def _refuse_stray_codes(request: RowsRequest, rows: Rows) -> None:
+    scored = {
+        pointer: column
+        for pointer, column in request.row_fields()
+        if field_of(pointer) in _SCORED and isinstance(column, np.ndarray)
+    }
+    for pointer in filter(scored.__contains__, request.survey.suspects):
+        beside = (rows.of(column) for other, column in scored.items() if other != pointer)
+        code = stray_code(rows.of(scored[pointer]), beside)
+        if code is None:
+            continue
+        is_used = np.zeros(scored[pointer].shape, dtype=bool)
+        is_used[slice(None) if rows.kept is None else rows.kept] = True
+        detail = (
+            f"{code:.7g} is a common code for a missing value, and lies far from the other values. "
+            'List it in `na_values`, and set `missing` to "drop". If it is real, set `na_values` '
+            'to an empty list ("none" in a flag or a query).'
+        )
+        refuse_where(is_used & (scored[pointer] == code), "missing-value", detail, pointer)
+
+
+def _missing_values(gaps: dict[str, Bools], *, can_drop: bool) -> SqerrError:
+    cure = ', or set `missing` to "drop" to leave such rows out' if can_drop else ""
+    detail = f"the value is missing. Fill it in{cure}."
+    faults = (fault for pointer, gap in gaps.items() for fault in faults_at(gap, detail, pointer))
+    return problems("missing-value", faults)
 
 
 def _no_rows(dropped: int, total: int, pointer: str) -> SqerrError:

@@ -1,0 +1,46 @@
+"""What one look at a request's rows finds: gaps, infinities, and numbers that may be codes."""
+
+import math
+from typing import NamedTuple, Protocol, Self
+
+import numpy as np
+
+from sqerr.core.arrays import Bools, Floats
+from sqerr.schema.missing_codes import extremes_of_present, is_well_known
+from sqerr.schema.numbers import refuse_infinite
+
+_SMALL = 4096
+
+
+class NonNumeric(Protocol):
+    """A column of labels or of times."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice) -> Self: ...
+    def is_blank(self) -> Bools: ...
+
+
+class Survey(NamedTuple):
+    """Each column is known by its pointer."""
+
+    gaps: dict[str, Bools]  # where numbers are missing, for each column that lacks any
+    suspects: list[str]  # the columns whose least or greatest value is a well-known code
+    labels: dict[str, NonNumeric]  # their blanks are costly to find, and seldom matter
+
+    def add_numbers(self, pointer: str, array: Floats) -> None:
+        least, greatest = _extremes(array)
+        if math.isnan(least):
+            self.gaps[pointer] = np.isnan(array)
+            least, greatest = extremes_of_present(array)
+        if math.isinf(least) or math.isinf(greatest):
+            refuse_infinite(array, pointer)
+        if is_well_known(least) or is_well_known(greatest):
+            self.suspects.append(pointer)
+
+
+def _extremes(array: Floats) -> tuple[float, float]:
+    """Both are NaN if any value is."""
+    if array.size > _SMALL:
+        return float(array.min()), float(array.max())
+    # A quarter of the cost of a call, but a read-only array is copied first.
+    return array.item(array.argmin()), array.item(array.argmax())
