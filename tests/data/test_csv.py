@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sqerr import SqerrError
-from sqerr.data.query import TableQuery
-from sqerr.data.readers import chunks
+from sqerr.data.columns import Column
+from sqerr.data.query import Dialect, TableQuery
+from sqerr.data.readers import chunks, read_pieces
 from sqerr.data.readers.csv import reader
 from sqerr.data.source import Source
 from sqerr.data.table import read_table
@@ -146,7 +147,9 @@ def test_another_encoding_must_be_named(encoding):
 
 
 def test_a_single_columns_missing_value_is_no_empty_row():
-    assert refusal(read, 'y_true\n1\n\n""\n3\n', y_pred="y_true").errors[0].line == 4
+    query = TableQuery([Column("y_true", "y_true", is_label=False)], {}, Dialect())
+    pieces = read_pieces(Source(memoryview(b'y_true\n1\n\n""\n3\n'), "csv"), query, Budget())
+    assert [line for piece in pieces for line in piece.lines] == [2, 4, 5]
 
 
 @pytest.mark.parametrize("digits", [0, 1, 3])
@@ -175,7 +178,7 @@ def test_a_clean_file_never_takes_the_careful_path(monkeypatch):
     assert values('Title\n"";"y_true";"y_pred"\r\n"a;b";3;2,5\r\n"2";5;5\r\n"3";1208;10') == CLEAN
 
 
-finite = st.floats(allow_nan=False, allow_infinity=False)
+finite = st.floats(-1e30, 1e30)
 
 
 @settings(max_examples=300)

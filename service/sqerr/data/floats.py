@@ -6,28 +6,79 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.core.arrays import Floats
+from sqerr.data.columns import Column
+from sqerr.errors import Fault, SqerrError, pointer_to, problems, quoted
+
+_NUMBER_TESTS = (
+    pa.types.is_floating,
+    pa.types.is_integer,
+    pa.types.is_decimal,
+    pa.types.is_boolean,
+    pa.types.is_null,
+)
+_LIST_TYPES = (
+    pa.ListType,
+    pa.LargeListType,
+    pa.FixedSizeListType,
+    pa.ListViewType,
+    pa.LargeListViewType,
+)
+
+
+def to_floats(values: Any, column: Column) -> list[Floats]:
+    """The chunks of an Arrow column as float64, with NaN for null. Plain float64 is not copied.
+
+    Booleans are 0 and 1, and a list of one number is that number. Any other type is refused.
+    """
+    if not is_numeric(values.type):
+        raise _unusable(column, f"it holds {quoted(str(values.type))}. Store it as numbers.")
+    return [
+        _converted(chunk, column) for chunk in getattr(values, "chunks", [values]) if len(chunk)
+    ]
 
 
 def is_numeric(kind: Any) -> bool:
-    if pa.types.is_dictionary(kind):
+    if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
+        return is_numeric(kind.storage_type)
+    if isinstance(kind, (pa.DictionaryType, *_LIST_TYPES)):
         return is_numeric(kind.value_type)
-    tests = pa.types.is_floating, pa.types.is_integer, pa.types.is_decimal, pa.types.is_null
-    return any(test(kind) for test in tests)
+    return any(test(kind) for test in _NUMBER_TESTS)
 
 
-def float_pieces(column: Any) -> list[Floats]:
-    """The column's chunks as float64, with NaN for null. Plain float64 is not copied."""
-    return [_to_floats(chunk) for chunk in getattr(column, "chunks", [column]) if len(chunk)]
+def float_pieces(values: Any) -> list[Floats]:
+    return to_floats(values, Column("", "", is_label=False))
 
 
-def _to_floats(chunk: Any) -> Floats:
+def _converted(chunk: Any, column: Column) -> Floats:
+    if chunk.type == pa.float64():
+        return _as_numpy(chunk)
+    if isinstance(chunk, pa.ExtensionArray):
+        return _converted(chunk.storage, column)
     if pa.types.is_dictionary(chunk.type):
-        chunk = chunk.dictionary_decode()
+        return _converted(chunk.dictionary_decode(), column)
+    if isinstance(chunk.type, _LIST_TYPES):
+        return _unwrapped(chunk, column)
     if pa.types.is_decimal(chunk.type):
         # Through its digits, so that 0.1 is the float64 that the text 0.1 gives.
         chunk = chunk.cast(pa.string())
-    if chunk.type != pa.float64():
-        chunk = chunk.cast(pa.float64(), safe=False)
+    return _as_numpy(chunk.cast(pa.float64(), safe=False))
+
+
+def _unwrapped(lists: Any, column: Column) -> Floats:
+    import pyarrow.compute as pc
+
+    lengths = _converted(pc.list_value_length(lists), column)
+    is_present = ~np.isnan(lengths)
+    if len(wrong := lengths[is_present & (lengths != 1)]):
+        detail = f"it holds a list of {wrong[0]:,.0f} values. Store one number in each row."
+        raise _unusable(column, detail)
+    values = np.full(len(lists), np.nan)
+    if is_present.any():
+        values[is_present] = _converted(lists.flatten(), column)
+    return values
+
+
+def _as_numpy(chunk: Any) -> Floats:
     # Read from the buffers, because pyarrow's to_numpy imports pandas wherever it is installed.
     validity, data = chunk.buffers()
     values = np.frombuffer(data, np.float64, len(chunk), 8 * chunk.offset)
@@ -36,3 +87,8 @@ def _to_floats(chunk: Any) -> Floats:
     bits = np.frombuffer(validity, np.uint8)[chunk.offset // 8 :]
     is_valid = np.unpackbits(bits, count=chunk.offset % 8 + len(chunk), bitorder="little")
     return np.where(is_valid[chunk.offset % 8 :], values, np.nan)
+
+
+def _unusable(column: Column, detail: str) -> SqerrError:
+    steps = (column.field, column.name) if column.is_named else (column.field,)
+    return problems("invalid-value", [Fault(pointer_to(*steps), detail, column=column.name)])

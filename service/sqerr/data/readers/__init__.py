@@ -1,20 +1,44 @@
 """One reader for each format. Each yields the wanted columns, a piece at a time."""
 
 from collections.abc import Iterator
+from importlib import import_module
+from typing import Protocol, cast
 
 from sqerr.data.query import TableQuery
-from sqerr.data.source import Piece, Source
+from sqerr.data.source import Format, Piece, Source
 from sqerr.schema.limits import Budget
+
+_MODULES: dict[Format, str] = {
+    "csv": "csv.reader",
+    "tsv": "csv.reader",
+    "json": "jsonl",
+    "jsonl": "jsonl",
+    "parquet": "parquet",
+    "arrow": "arrow",
+}
+
+
+class _Reader(Protocol):
+    """What each of those modules offers."""
+
+    def read_pieces(self, source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]: ...
+
+    def column_names(self, source: Source, query: TableQuery, budget: Budget) -> list[str]: ...
 
 
 def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
-    # Each reader loads its own part of pyarrow.
-    if source.format == "parquet":
-        from sqerr.data.readers.parquet import read_parquet as read
-    elif source.format == "arrow":
-        from sqerr.data.readers.arrow import read_arrow as read
-    elif source.format == "jsonl":
-        from sqerr.data.readers.jsonl import read_jsonl as read
-    else:
-        from sqerr.data.readers.csv.reader import read_csv as read
-    return read(source, query, budget)
+    """A source of the format `json` is an array of records."""
+    return _reader(source).read_pieces(source, query, budget)
+
+
+def column_names(source: Source, query: TableQuery, budget: Budget | None = None) -> list[str]:
+    """The names of a table's columns, with `a.b` for nested fields. Nothing is spent.
+
+    The query's columns help to find a CSV's header. It is no error here if one is absent.
+    """
+    return _reader(source).column_names(source, query, budget or Budget())
+
+
+def _reader(source: Source) -> _Reader:
+    # Imported on demand, because each reader loads its own part of pyarrow.
+    return cast(_Reader, import_module(f"{__name__}.{_MODULES[source.format]}"))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sqerr.data.columns import find_fields
+from sqerr.data.columns import column_at, field_names, find_fields
 from sqerr.data.query import TableQuery
 from sqerr.data.readers.arrow_sizes import inflated_sizes
 from sqerr.data.source import Piece, Source
@@ -17,10 +17,18 @@ _FILE_MAGIC = b"ARROW1"
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 
-def read_arrow(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
-        positions = find_fields(query.columns, _open(stream, is_file, []).schema)
+        return field_names(_open(stream, is_file, []).schema)
+
+
+def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+    with source.open_seekable() as stream:
+        is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
+        schema = _open(stream, is_file, []).schema
+        paths = find_fields(query.columns, schema)
+        positions = sorted({schema.get_field_index(steps[0]) for steps in paths})
         if not is_file:
             # Cut between two batches, a stream would read as a shorter table.
             stream.seek(-len(_END_OF_STREAM), 2)
@@ -30,15 +38,14 @@ def read_arrow(source: Source, query: TableQuery, budget: Budget) -> Iterator[Pi
         if budget.is_limited:
             _check_compression(source.content, is_file, budget)
 
-        reader = _open(stream, is_file, sorted(set(positions)))
+        reader = _open(stream, is_file, positions)
         batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
-        order = {position: index for index, position in enumerate(sorted(set(positions)))}
         for batch in batches:
             # A batch costs about as much to handle as a hundred values, however empty it is.
             budget.spend(max(100 - batch.num_rows, 0))
-            budget.expect(batch.num_rows * len(positions))
+            budget.expect(batch.num_rows * len(paths))
             batch.validate(full=True)
-            yield Piece([batch.column(order[position]) for position in positions])
+            yield Piece([column_at(batch, steps) for steps in paths])
         if not is_file and stream.read(1):
             detail = "more follows the end of the Arrow stream. Write all batches to one stream."
             raise problem("unreadable-body", detail)

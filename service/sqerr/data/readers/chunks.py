@@ -3,19 +3,24 @@
 import codecs
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import IO, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import IO, Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from sqerr.core.arrays import blocks
+from sqerr.core.checkpoints import checkpoint
 from sqerr.errors import problem
+from sqerr.schema.limits import Budget
 
+Item = TypeVar("Item")
 Ready = TypeVar("Ready")
 CHUNK_BYTES = 4 * 2**20
-_AHEAD = 2
 LONGEST_LINE = 4 * 2**20
+_MOST_THREADS = 8
+_THREADS_UNDER_A_LIMIT = 2  # each holds a chunk in memory
 
 
 def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
@@ -34,20 +39,31 @@ def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def ahead(
-    pieces: Iterator[bytes], prepare: Callable[[bytes], Ready]
-) -> Generator[Ready, None, None]:
-    """Each piece, prepared. Large ones are prepared on threads while earlier ones are in use."""
-    coming: deque[Callable[[], Ready]] = deque()
-    with ThreadPoolExecutor(_AHEAD) as helpers:
-        for piece in filter(None, pieces):
-            is_large = len(piece) > 2**20
-            coming.append(
-                helpers.submit(prepare, piece).result if is_large else partial(prepare, piece)
-            )
-            if len(coming) > _AHEAD:
-                yield coming.popleft()()
-        while coming:
-            yield coming.popleft()()
+    items: Iterator[Item], prepare: Callable[[Item], Ready], budget: Budget
+) -> Generator[tuple[Item, Ready], None, None]:
+    """Each item, and what `prepare` makes of it on a thread while earlier items are in use."""
+    first = list(islice(items, 2))
+    if len(first) < 2:
+        yield from ((item, prepare(item)) for item in first)
+        return
+    threads = min(pa.cpu_count(), _THREADS_UNDER_A_LIMIT if budget.is_limited else _MOST_THREADS)
+    coming: deque[tuple[Item, Future[Ready]]] = deque()
+    with ThreadPoolExecutor(threads) as helpers:
+        for item in chain(first, items):
+            checkpoint()
+            coming.append((item, helpers.submit(prepare, item)))
+            if len(coming) > threads:
+                oldest, future = coming.popleft()
+                yield oldest, future.result()
+        for item, future in coming:
+            yield item, future.result()
+
+
+def arrow_buffer(text: bytes) -> Any:
+    """A copy that Arrow owns. Its threads abort the process if they free Python's at exit."""
+    buffer = pa.allocate_buffer(len(text))
+    memoryview(buffer).cast("B")[:] = text
+    return buffer
 
 
 def count_lines(chunk: bytes) -> int:

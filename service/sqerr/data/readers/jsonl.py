@@ -1,114 +1,202 @@
-"""JSON Lines. pyarrow reads each chunk first; what it refuses is read again line by line."""
+"""JSON Lines, and arrays of records.
+
+pyarrow reads each chunk with the types that the first records show. A chunk that it refuses is read
+again record by record, which takes mixed types and names the place of a fault.
+"""
 
 import io
 import json
-import math
+import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.json
 
-from sqerr.data.columns import Column, find_columns
+from sqerr.core.checkpoints import checkpoint
+from sqerr.data.columns import Column, Steps, can_nest, column_at, dotted, find_paths
 from sqerr.data.query import TableQuery
-from sqerr.data.readers import chunks
+from sqerr.data.readers import chunks, json_values
+from sqerr.data.readers.records import record_lines
 from sqerr.data.source import Piece, Source
 from sqerr.errors import Fault, SqerrError, clipped, problem, problems
-from sqerr.schema.labels import label_text
 from sqerr.schema.limits import Budget
 
-_NAMES_WITHIN_LINES = 1000
-_LABEL_TYPES = {int: pa.int64(), bool: pa.bool_()}
+_NAMES_WITHIN_RECORDS = 1000
+_MOST_NAMES = 100_000
+_LINE_WITHOUT_OBJECT = re.compile(rb"\n[ \t]*+[^{]")
 
 
-def read_jsonl(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
-    with source.open_text() as stream:
-        pieces = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
-        head = b"".join(islice(pieces, 2))
-        examples: dict[str, Any] = {}
-        for _, record in islice(_records(head, 1), _NAMES_WITHIN_LINES):
-            examples |= {
-                name: value for name, value in record.items() if examples.get(name) is None
-            }
-        if not examples:
-            raise problem("no-rows", "the table is empty. Send one JSON object on each line.")
-        names = list(examples)
-        keys = [names[position] for position in find_columns(query.columns, names)]
-        types = [
-            _LABEL_TYPES.get(type(examples[key]), pa.string()) if column.is_label else pa.float64()
-            for key, column in zip(keys, query.columns, strict=True)
-        ]
-        line = 1
-        for chunk in chain([head], pieces):
-            lines = range(line, line + chunks.count_lines(chunk))
-            budget.expect(len(lines) * len(keys))
-            batch = _read_quickly(chunk, lines, keys, types)
-            yield batch or _read_carefully(chunk, line, keys, query.columns)
-            budget.spend(0 if batch else len(lines))
-            line = lines.stop
+@dataclass(frozen=True)
+class _Chunk:
+    text: bytes
+    lines: range
+    is_from_array: bool  # its lines are not the file's, so a place is a row
 
-
-def _read_quickly(chunk: bytes, lines: range, keys: list[str], types: list[Any]) -> Piece | None:
-    schema = dict(zip(keys, types, strict=True))
-    # pyarrow takes a line that holds only null for a row.
-    if [schema[key] for key in keys] != types or not _has_only_objects(chunk, len(lines)):
-        return None
-    options = pyarrow.json.ParseOptions(pa.schema(schema), unexpected_field_behavior="ignore")
-    try:
-        table = pyarrow.json.read_json(pa.py_buffer(chunk), parse_options=options)
-        table.validate(full=True)
-    except pa.ArrowException:
-        return None
-    if table.num_rows != len(lines):
-        return None
-    columns = [table[key] for key in keys]
-    return Piece([c if c.type == pa.float64() else c.cast(pa.string()) for c in columns], lines)
-
-
-def _has_only_objects(chunk: bytes, lines: int) -> bool:
-    return chunk.count(b"\n{") + chunk.startswith(b"{") == lines
-
-
-def _read_carefully(chunk: bytes, first: int, keys: list[str], wanted: list[Column]) -> Piece:
-    lines, cells = array("q"), [list[Any]() for _ in keys]
-    for line, record in _records(chunk, first):
-        lines.append(line)
-        for key, column, values in zip(keys, wanted, cells, strict=True):
+    def records(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        # The standard library reads the NaN that it writes, which is a missing value in a table.
+        decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+        texts = io.TextIOWrapper(io.BytesIO(self.text), "utf-8")
+        for line, text in enumerate(texts, self.lines.start):
+            if line % 10_000 == 0:
+                checkpoint()
+            if text.isspace() and not self.is_from_array:
+                continue
             try:
-                convert = label_text if column.is_label else _number
-                values.append(convert(record.get(key), f"/{column.field}"))
-            except SqerrError as error:
-                fault = Fault(f"/{column.field}", error.errors[0].detail, line=line, column=key)
-                raise problems(error.code, [fault]) from None
-    types = [pa.string() if column.is_label else pa.float64() for column in wanted]
-    return Piece([pa.array(*pair) for pair in zip(cells, types, strict=True)], lines)
+                record = decode(text)
+                cause = "" if isinstance(record, dict) else "not an object"
+            except (ValueError, RecursionError) as error:
+                cause = clipped(getattr(error, "msg", str(error)))
+            if cause:
+                place = "for each row" if self.is_from_array else "on each line"
+                detail = f"{cause}. Write one whole JSON object {place}."
+                raise self.refusal("unreadable-body", detail, line)
+            yield line, record
+
+    def piece(self, columns: list[Any], lines: Sequence[int]) -> Piece:
+        return Piece(columns, None if self.is_from_array else lines)
+
+    def refusal(self, code: str, detail: str, line: int, of: Column | None = None) -> SqerrError:
+        fault = Fault(
+            f"/{of.field}" if of else "",
+            detail,
+            line=None if self.is_from_array else line,
+            row=line - 1 if self.is_from_array else None,
+            column=of.name if of else None,
+        )
+        return problems(code, [fault])
 
 
-def _number(value: Any, pointer: str) -> float | None:
-    if value is None or type(value) is float:
-        return value
-    if type(value) is not int:
-        raise problem("invalid-value", f"expected a number, not {clipped(json.dumps(value))}.")
-    return float(value) if value.bit_length() < 1024 else math.inf
+class _Key(NamedTuple):
+    """Where a wanted column is in a record, and the type that pyarrow is to expect there."""
+
+    column: Column
+    steps: Steps
+    kind: Any
 
 
-def _records(chunk: bytes, first: int) -> Iterator[tuple[int, dict[str, Any]]]:
-    # The standard library reads the NaN that it writes, which is a missing value in a table.
-    decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
-    for line, text in enumerate(io.TextIOWrapper(io.BytesIO(chunk), "utf-8"), first):
-        if text.isspace():
-            continue
-        try:
-            record = decode(text)
-            cause = "" if isinstance(record, dict) else "not an object"
-        except (ValueError, RecursionError) as error:
-            cause = clipped(getattr(error, "msg", str(error)))
-        if cause:
-            detail = f"{cause}. Write one whole JSON object on each line."
-            raise problems("unreadable-body", [Fault("", detail, line=line)])
-        yield line, record
+def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+    with _opened(source, budget) as (examples, body):
+        paths = find_paths(query.columns, examples)
+        keys = [
+            _Key(column, steps, json_values.expected_type(examples[steps], column))
+            for column, steps in zip(query.columns, paths, strict=True)
+        ]
+        attempts = chunks.ahead(body, lambda chunk: _read_quickly(chunk, keys), budget)
+        with closing(attempts):
+            for chunk, piece in attempts:
+                budget.expect(len(chunk.lines) * len(keys))
+                yield piece or _read_carefully(chunk, keys)
+                budget.spend(0 if piece else len(chunk.lines))
+
+
+def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+    with _opened(source, budget) as (examples, _):
+        return [name for name, _ in dotted(examples)]
+
+
+@contextmanager
+def _opened(source: Source, budget: Budget) -> Iterator[tuple[dict[Steps, Any], Iterator[_Chunk]]]:
+    """The first value of each key, and all the chunks."""
+    with source.open_text() as stream:
+        is_array = source.format == "json"
+        split = record_lines if is_array else chunks.line_chunks
+        body = _numbered(split(stream, chunks.CHUNK_BYTES), is_array)
+        head = list(islice(body, 2))
+        examples: dict[Steps, Any] = {}
+        records = chain.from_iterable(chunk.records() for chunk in head)
+        for _, record in islice(records, _NAMES_WITHIN_RECORDS):
+            _note_examples(record, (), examples)
+        if not examples:
+            raise problem("no-rows", "the table is empty. Send one JSON object for each row.")
+        # A null in place of an object is no column.
+        parents = {steps[:depth] for steps in examples for depth in range(1, len(steps))}
+        examples = {
+            steps: value
+            for steps, value in examples.items()
+            if value is not None or steps not in parents
+        }
+        yield examples, chain(head, body)
+
+
+def _numbered(texts: Iterator[bytes], is_from_array: bool) -> Iterator[_Chunk]:
+    line = 1
+    for text in texts:
+        lines = range(line, line + chunks.count_lines(text))
+        yield _Chunk(text, lines, is_from_array)
+        line = lines.stop
+
+
+def _note_examples(record: dict[str, Any], above: Steps, examples: dict[Steps, Any]) -> None:
+    for name, value in record.items():
+        steps = (*above, name)
+        if isinstance(value, dict) and can_nest(steps):
+            _note_examples(value, steps, examples)
+        elif examples.get(steps) is None and len(examples) < _MOST_NAMES:
+            examples[steps] = value
+
+
+def _read_quickly(chunk: _Chunk, keys: list[_Key]) -> Piece | None:
+    # pyarrow takes a line that holds only null for a row.
+    if not chunk.text[:100].lstrip().startswith(b"{") or _LINE_WITHOUT_OBJECT.search(chunk.text):
+        return None
+    schema = pa.schema(_fields([(key.steps, key.kind) for key in keys]))
+    try:
+        table = pyarrow.json.read_json(
+            chunks.arrow_buffer(chunk.text),
+            pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk.text) + 1),
+            pyarrow.json.ParseOptions(schema, unexpected_field_behavior="ignore"),
+        )
+        table.validate(full=True)
+        found = [column_at(table, key.steps) for key in keys]
+        columns = [
+            json_values.from_arrow(values, key.column)
+            for values, key in zip(found, keys, strict=True)
+            if values.type == key.kind
+        ]
+    except (pa.ArrowException, ValueError, TypeError):
+        return None
+    if table.num_rows != len(chunk.lines) or len(columns) != len(keys):
+        return None
+    return chunk.piece(columns, chunk.lines)
+
+
+def _fields(leaves: list[tuple[Steps, Any]]) -> list[Any]:
+    """Arrow's fields for these paths and types. Where two disagree on a key, one of them wins."""
+    kinds = {steps[0]: kind for steps, kind in leaves if len(steps) == 1}
+    for name in {steps[0] for steps, _ in leaves if len(steps) > 1}:
+        inner = [(steps[1:], kind) for steps, kind in leaves if steps[0] == name and steps[1:]]
+        kinds[name] = pa.struct(_fields(inner))
+    return list(kinds.items())
+
+
+def _read_carefully(chunk: _Chunk, keys: list[_Key]) -> Piece:
+    lines = array("q")
+    cells = [list[Any]() for _ in keys]
+    for line, record in chunk.records():
+        lines.append(line)
+        for key, values in zip(keys, cells, strict=True):
+            convert = json_values.label if key.column.is_label else json_values.number
+            try:
+                values.append(convert(_value_at(record, key.steps)))
+            except ValueError as error:
+                raise chunk.refusal("invalid-value", str(error), line, key.column) from None
+    kinds = [pa.string() if key.column.is_label else pa.float64() for key in keys]
+    return chunk.piece([pa.array(*pair) for pair in zip(cells, kinds, strict=True)], lines)
+
+
+def _value_at(value: Any, steps: Steps) -> Any:
+    for step in steps:
+        if value is None:
+            break
+        if not isinstance(value, dict):
+            raise json_values.unexpected("an object around it", value)
+        value = value.get(step)
+    return value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sqerr.data.columns import find_fields
+from sqerr.data.columns import column_at, field_names, find_fields
 from sqerr.data.query import TableQuery
 from sqerr.data.source import Piece, Source
 from sqerr.schema.limits import Budget
@@ -14,22 +14,24 @@ from sqerr.schema.limits import Budget
 _BATCH_VALUES = 2**19
 _BATCH_BYTES = 32 * 2**20
 # Without these, a huge row group is read whole.
-_BUFFERED = {"buffer_size": 2**20, "pre_buffer": False}
+_BUFFERED = {"buffer_size": 2**20, "pre_buffer": False, "page_checksum_verification": True}
 
 
-def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+    with source.open_seekable() as stream:
+        return field_names(pq.ParquetFile(stream).schema_arrow)
+
+
+def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
     with source.open_seekable() as stream:
         outline = pq.ParquetFile(stream, **_BUFFERED)
         metadata, schema = outline.metadata, outline.schema_arrow
-        names = [schema.names[at] for at in find_fields(query.columns, schema)]
+        paths = find_fields(query.columns, schema)
+        names = [steps[0] for steps in paths]
         groups = source.row_groups or range(metadata.num_row_groups)
         if not source.row_groups and sum(_sizes(metadata)) != metadata.num_rows:
             raise pa.ArrowInvalid("the row groups do not add up")
         budget.expect(sum(metadata.row_group(g).num_rows for g in groups) * len(names))
-        if any(schema.field(name).type.num_fields for name in names):
-            yield Piece(
-                [pa.array([], schema.field(name).type) for name in names]
-            )  # refused by type
 
         leaves = [
             at for at in range(metadata.num_columns) if outline.schema.column(at).path in names
@@ -50,7 +52,7 @@ def read_parquet(source: Source, query: TableQuery, budget: Budget) -> Iterator[
             for batch in file.iter_batches(rows, [group], list(set(names)), use_threads=False):
                 batch.validate(full=True)
                 unread -= batch.num_rows
-                yield Piece([batch[name] for name in names])
+                yield Piece([column_at(batch, steps) for steps in paths])
             if unread:
                 raise pa.ArrowInvalid("rows are missing from a row group")
 
@@ -70,7 +72,7 @@ def _plan(stored: list[Any], schema: Any, budget: Budget) -> tuple[int, list[str
     One stored string can stand for any number of rows. A dictionary keeps it single. Where the
     encoding allows none, batches shrink until the longest possible string fits in each row.
     """
-    rows, as_dictionary = _BATCH_VALUES // len(stored) + 1, []
+    rows, as_dictionary = _BATCH_VALUES // max(len(stored), 1) + 1, []
     for column in stored:
         longest = 0
         if column.physical_type == "FIXED_LEN_BYTE_ARRAY":

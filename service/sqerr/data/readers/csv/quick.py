@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from sqerr.data.columns import Column
+from sqerr.data.readers.chunks import arrow_buffer
 from sqerr.data.readers.csv import numbers
 from sqerr.data.readers.csv.layout import Layout, read_records
 from sqerr.data.readers.csv.totals import FOOTER_ROWS
@@ -31,7 +32,7 @@ def read_quickly(
         return None
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(chunk),
+            arrow_buffer(chunk),
             pyarrow.csv.ReadOptions(
                 column_names=[str(at) for at in range(len(layout.names))], block_size=2**20
             ),

@@ -22,6 +22,8 @@ from sqerr.data.readers.csv import numbers
 from sqerr.data.readers.csv.footer import Read, without_totals
 from sqerr.data.readers.csv.layout import (
     Layout,
+    _delimiters,
+    _find_header,
     find_layout,
     is_number_like,
     is_skipped,
@@ -38,7 +40,15 @@ _SKIPPED_LINE_COST = 4  # in values, so that endless empty lines meet a limit to
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+    with source.open_text() as stream:
+        head = next(chunks.line_chunks(stream, chunks.CHUNK_BYTES), b"")
+        lines = [line.decode() for line in head.splitlines(keepends=True)[:400]]
+        delimiters = _delimiters(lines, query.dialect, "\t" if source.format == "tsv" else ",")
+        return _find_header(lines, query.columns, delimiters)[3]
+
+
+def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
     with source.open_text() as stream:
         pieces = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
         head = next(pieces, b"")
@@ -50,9 +60,9 @@ def read_csv(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piec
         layout = find_layout(head, query.columns, query.dialect, usual)
         reader = _Reader(layout, query, budget)
         body = chain([head[layout.header_bytes :]], pieces)
-        with closing(chunks.ahead(body, reader.attempt)) as attempts:
+        with closing(chunks.ahead(filter(None, body), reader.attempt, budget)) as attempts:
             yield from without_totals(
-                reader.batches(attempts), layout, query, lambda: reader.mark or "."
+                reader.batches(a for _, a in attempts), layout, query, lambda: reader.mark or "."
             )
 
 
