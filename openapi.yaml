@@ -2119,7 +2119,7 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, integer, boolean, 'null']
+                type: [string, number, boolean, 'null']
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
@@ -2574,7 +2574,7 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, integer, boolean, 'null']
+                type: [string, number, boolean, 'null']
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.

@@ -13,6 +13,7 @@ from sqerr.errors import pointer_to, problem
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
+from sqerr.schema.times import Times
 
 Kind = Literal["vector", "matrix", "number_or_vector", "labels", "times"]
 
@@ -47,8 +48,11 @@ class Data:
         return self._array_schema()
 
     def _array_schema(self) -> dict[str, Any]:
-        if not self.is_numeric:
-            return _list_of({"type": ["string", "integer", "boolean", "null"]})
+        if self.kind == "times":
+            return _list_of({"type": ["string", "number", "null"]})
+        if self.kind == "labels":
+            number_type = "number" if self.named else "integer"
+            return _list_of({"type": ["string", number_type, "boolean", "null"]})
         number = {"type": ["number", "null"] if self.by_row else "number"}
         row = _list_of(number, minItems=1, **({} if self.kind == "matrix" else {"maxItems": 1}))
         single = [{"type": "number"}] if self.kind == "number_or_vector" else []
@@ -58,18 +62,21 @@ class Data:
         pointer = f"/{info.field_name}"
         if not self.named:
             return self._array(value, pointer)
-        columns = _named_columns(value, pointer)
+        columns = named_columns(value, pointer)
         if self.kind == "labels":
-            check_limit(
-                len(columns), MAX_SEGMENT_COLUMNS, "segment columns", "Send fewer.", pointer
-            )
+            check_limit(len(columns), MAX_SEGMENT_COLUMNS, "columns", "Send fewer.", pointer)
         return {
             name: self._array(each, pointer + pointer_to(name)) for name, each in columns.items()
         }
 
-    def _array(self, value: Any, pointer: str) -> Floats | Labels:
-        if not self.is_numeric:
-            return Labels.of(value, pointer)
+    def _array(self, value: Any, pointer: str) -> Floats | Labels | Times:
+        if self.kind == "times":
+            return Times.of(value, pointer)
+        if self.kind == "labels":
+            labels = Labels.of(value, pointer)
+            if not self.named:
+                labels.refuse_fractions(pointer)
+            return labels
         array = to_floats(value, pointer)
         if not array.ndim and self.kind != "number_or_vector":
             raise problem("invalid-value", "expected a list of numbers, not one number.", pointer)
@@ -78,23 +85,33 @@ class Data:
         if array.ndim > (2 if self.kind == "matrix" else 1) or 0 in array.shape[1:]:
             wanted = "a list of non-empty rows" if self.kind == "matrix" else "one number a row"
             raise problem("shape-mismatch", f"has shape {array.shape}. Send {wanted}.", pointer)
-        if not (self.by_row and array.ndim):  # Request.gaps looks through the others
+        if not (self.by_row and array.ndim):  # a Survey looks through the others
             refuse_infinite(array, pointer)
             refuse_where(np.isnan(array), "missing-value", "missing. Send a number.", pointer)
         return array
 
 
-def _named_columns(value: Any, pointer: str) -> dict[str, Any]:
-    if not hasattr(value, "items") or getattr(value, "ndim", 2) != 2:
+def named_columns(value: Any, pointer: str) -> dict[str, Any]:
+    """From a mapping, a table of pandas, polars or pyarrow, or one series with a name."""
+    if len(getattr(value, "shape", ())) == 1:
+        name = getattr(value, "name", None)
+        pairs = None if name is None or name == "" else [(name, value)]
+    elif hasattr(value, "items"):
+        pairs = list(value.items())
+    elif hasattr(value, "column_names") and hasattr(value, "columns"):
+        pairs = list(zip(value.column_names, value.columns, strict=True))
+    elif hasattr(value, "get_columns"):
+        pairs = [(series.name, series) for series in value.get_columns()]
+    else:
+        pairs = None
+    if pairs is None:
         raise problem("invalid-value", 'expected names with columns: {"city": [...]}.', pointer)
     columns: dict[str, Any] = {}
-    for name, column in value.items():
-        if columns.setdefault(str(name), column) is not column:
-            raise problem(
-                "invalid-value",
-                "two columns have this name. Rename one.",
-                pointer + pointer_to(name),
-            )
+    for name, column in pairs:
+        if str(name) in columns:
+            detail = "two columns have this name. Rename one."
+            raise problem("invalid-value", detail, pointer + pointer_to(name))
+        columns[str(name)] = column
     return columns
 
 
@@ -132,6 +149,7 @@ Matrix = Annotated[Floats, Data("matrix")]
 NumberOrVector = Annotated[Floats, Data("number_or_vector")]
 LabelColumn = Annotated[Labels, Data("labels")]
 LabelColumns = Annotated[dict[str, Labels], Data("labels", named=True)]
+TimeColumn = Annotated[Times, Data("times")]
 NamedVectors = Annotated[dict[str, Floats], Data("vector", named=True)]
 OtherLabelColumns = Annotated[dict[str, Labels], Data("labels", by_row=False, named=True)]
 OtherVector = Annotated[Floats, Data("vector", by_row=False)]

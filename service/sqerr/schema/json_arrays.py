@@ -13,7 +13,8 @@ import orjson
 
 from sqerr.core.arrays import Floats
 from sqerr.errors import SqerrError, clipped, problem
-from sqerr.schema.labels import NOT_A_LABEL, Labels, to_arrow
+from sqerr.schema.label_items import NOT_A_LABEL
+from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.schema.numbers import ragged
 
@@ -36,7 +37,7 @@ def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
 
 
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
-    import pyarrow as pa
+    from sqerr.schema.label_arrays import concatenate, convert_items
 
     budget.expect((count_bytes(text, b'"') - count_bytes(text, b"\\")) // 2, pointer)
     chunks, rows, start = [], 0, 1
@@ -47,12 +48,12 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
             items = msgspec.json.decode(b"[" + text[start : match.end() - 1] + b"]")
         except msgspec.ValidationError:
             raise problem("invalid-value", NOT_A_LABEL, pointer) from None
-        chunks.append(to_arrow(items, pointer, rows).cast(pa.string()))
-        budget.spend(max(len(items), chunks[-1].nbytes // BYTES_PER_VALUE), pointer)
+        chunks.append(convert_items(items, pointer, rows))
+        budget.spend(max(len(items), chunks[-1].column.nbytes // BYTES_PER_VALUE), pointer)
         rows, start = rows + len(items), match.end()
     if start < len(text) and not _EMPTY.fullmatch(text):
         raise problem("invalid-value", NOT_A_LABEL, f"{pointer}/{rows}")
-    return Labels(pa.chunked_array(chunks, pa.string()))
+    return Labels(*concatenate(chunks))
 
 
 def packed(numbers: list[float]) -> bytes:

@@ -17,7 +17,7 @@ from sqerr.schema.requests import Request
 from sqerr.schema.results import Record
 
 Bytes = bytes | bytearray
-_MAX_KEYS = 100
+_MAX_KEYS = 256  # above the 200 that `models` may have
 _FOR_RECORDS = "For an object on each line, use .jsonl or application/x-ndjson."
 _SMALL = 32 * 1024
 _decode_vectors = msgspec.json.Decoder(dict[str, list[float]]).decode

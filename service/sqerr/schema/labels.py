@@ -1,37 +1,54 @@
-"""A column of labels. It stays in Arrow's memory, and becomes text only where it is shown."""
+"""A column of labels. It stays in Arrow's memory, and becomes text only where it is shown.
 
+pyarrow, and the modules built on it, are imported on use: a request of numbers needs none.
+"""
+
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sqerr.core.arrays import Bools, Ints, blocks
+from sqerr.core.fingerprints import Hashes
 from sqerr.core.runs import Groups
 from sqerr.errors import problem
+from sqerr.schema.label_items import INEXACT, label_text
 from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_LABEL_BYTES, check_limit
-from sqerr.schema.numbers import refuse_where
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-NOT_A_LABEL = "a label is a string, an integer or a boolean. Put measurements into bins first."
+__all__ = ["Labels", "canonical_labels", "case_twins", "label_text"]
+
 _SHORTER = "Use shorter labels, or fewer."
 
 
 class Labels:
-    def __init__(self, column: "pa.ChunkedArray") -> None:
+    """`column` holds the values as they came. Every text that it gives is canonical."""
+
+    def __init__(self, column: "pa.ChunkedArray", inexact_row: int | None = None) -> None:
         self.column = column
+        self._inexact_row = inexact_row
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Labels":
-        import pyarrow as pa
+        from sqerr.schema.label_arrays import convert
 
-        if isinstance(value, Labels):
-            return value
-        column = value if isinstance(value, pa.ChunkedArray) else to_arrow(value, pointer)
-        return cls(
-            _checked(pa.chunked_array(getattr(column, "chunks", [column]), column.type), pointer)
-        )
+        return value if isinstance(value, Labels) else cls(*convert(value, pointer))
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Labels":
+        """One column from the pieces of several batches or files, whose types may differ."""
+        from sqerr.schema.label_arrays import Converted, concatenate
+
+        parts = [cls.of(piece, pointer) for piece in pieces]
+        return cls(*concatenate([Converted(part.column, part._inexact_row) for part in parts]))
+
+    def refuse_fractions(self, pointer: str) -> None:
+        """For ids. Segments may hold measurements, which go into bands."""
+        if self._inexact_row is not None:
+            raise problem("invalid-value", INEXACT, f"{pointer}/{self._inexact_row}")
 
     def __len__(self) -> int:
         return len(self.column)
@@ -40,42 +57,92 @@ class Labels:
         return Labels(self.column[rows])
 
     def texts(self, rows: Ints) -> list[str | None]:
-        return [_as_text(self.column.slice(row, 1)).to_pylist()[0] for row in rows.tolist()]
+        import pyarrow as pa
+
+        from sqerr.schema.spelling import canonical
+
+        if not len(rows):
+            return []
+        # `take` would first copy all the chunks into one.
+        values = [self.column[row] for row in rows.tolist()]
+        if pa.types.is_dictionary(self.column.type):
+            return canonical_labels([value.as_py() for value in values])
+        return list(canonical(pa.array(values, self.column.type)).to_pylist())
 
     def all_texts(self) -> list[str | None]:
-        return list(_as_text(self.column).to_pylist())
+        return list(self.canonical().to_pylist())
+
+    def canonical(self) -> "pa.ChunkedArray":
+        """The text of every row, or null for a blank."""
+        import pyarrow as pa
+
+        from sqerr.schema.spelling import canonical
+
+        if self._is_factorized:
+            texts = [self.names.take(self.codes[rows]) for rows in blocks(len(self))]
+        else:
+            chunks = self.column.chunks
+            texts = [canonical(chunk[rows]) for chunk in chunks for rows in blocks(len(chunk))]
+        return pa.chunked_array(texts, pa.string())
+
+    def hashes(self) -> Hashes:
+        """For each row's text. It is the same in every process and release."""
+        from sqerr.schema.spelling import hash_texts
+
+        chunks = [self.names] if self._is_factorized else self.canonical().chunks
+        parts = [hash_texts(chunk[rows]) for chunk in chunks for rows in blocks(len(chunk), 8192)]
+        hashes = np.concatenate([np.empty(0, np.uint64), *parts])
+        return hashes[self.codes] if self._is_factorized else hashes
+
+    def to_list(self) -> list[Any]:
+        """Values for JSON, from which the same labels, bands and periods follow."""
+        import pyarrow as pa
+
+        from sqerr.schema.spelling import as_written
+
+        if self.column.type == pa.float64() and not np.isinf(self.column.to_numpy()).any():
+            return list(self.column.to_pylist())
+        return [text for chunk in self.column.chunks for text in as_written(chunk).to_pylist()]
 
     @property
     def codes(self) -> Ints:
+        """Each row's number in `names`."""
         return self._factors[0]
 
     @property
+    def names(self) -> "pa.Array":
+        """The distinct texts, in order of first appearance."""
+        return self._factors[1]
+
+    @property
     def distinct(self) -> int:
-        return len(self._factors[1])
+        return len(self.names)
 
     def is_blank(self) -> Bools:
-        codes, names = self._factors
-        blank: Bools = names.is_null().to_numpy(zero_copy_only=False)[codes]
+        blank: Bools = self.names.is_null().to_numpy(zero_copy_only=False)[self.codes]
         return blank
 
     def groups(self, rows: Ints | None) -> Groups:
         """The groups among `rows`, or among all rows, in order of first appearance."""
         import pyarrow as pa
 
-        codes, names = self._factors
-        if rows is not None:
-            codes, present = _factorize(pa.array(codes[rows]))
-            names = names.take(present)
-        return Groups(codes, names.to_pylist())
+        from sqerr.schema.label_arrays import factorize
+
+        if rows is None:
+            return Groups(self.codes, self.names.to_pylist())
+        codes, present = factorize(pa.array(self.codes[rows]))
+        return Groups(codes, self.names.take(present).to_pylist() if len(rows) else [])
 
     def check_service_limits(self, pointer: str, *, is_grouping: bool) -> None:
         """A label's text is copied as it is tidied, and again into each answer that shows it."""
         import pyarrow as pa
         import pyarrow.compute as pc
 
+        from sqerr.schema.label_arrays import identity
+
         # Dictionaries that several chunks share appear once.
         pieces = [getattr(chunk, "dictionary", chunk) for chunk in self.column.chunks]
-        texts = {(p.buffers()[-1].address, p.offset, len(p)): p for p in pieces if _has_text(p)}
+        texts = {identity(piece): piece for piece in pieces if piece.type == pa.string()}
         for values in texts.values():
             longest = pc.max(pc.binary_length(values)).as_py() or 0
             check_limit(longest, MAX_LABEL_BYTES, "bytes in a label", _SHORTER, pointer)
@@ -91,109 +158,48 @@ class Labels:
                     seen.nbytes, MAX_DISTINCT_BYTES, "bytes of distinct labels", _SHORTER, pointer
                 )
 
+    @property
+    def _is_factorized(self) -> bool:
+        """Whether the distinct labels are at hand, so that work on each row can be spared."""
+        return "_factors" in vars(self) or hasattr(self.column.type, "index_type")
+
     @cached_property
     def _factors(self) -> tuple[Ints, "pa.Array"]:
         import pyarrow as pa
 
-        if pa.types.is_dictionary(self.column.type):
-            combined = self.column.combine_chunks()
-            codes, present = _factorize(combined.indices)
-            values = combined.dictionary.take(present)
-        else:
-            codes, values = _factorize(self.column)
-        # Distinct values can share a text: spaces around it do not count, and blanks are null.
-        renumbered, names = _factorize(_as_text(values))
+        from sqerr.schema.label_arrays import factorize
+        from sqerr.schema.spelling import canonical
+
+        codes, values = factorize(self.column)
+        texts = canonical(values)
+        is_categorical = pa.types.is_dictionary(self.column.type)  # its values can repeat
+        if pa.types.is_integer(values.type) or (texts.equals(values) and not is_categorical):
+            return codes, texts
+        renumbered, names = factorize(texts)
         return (codes if len(names) == len(values) else renumbered[codes]), names
 
 
-def to_arrow(value: Any, pointer: str, first_row: int = 0) -> "pa.Array":
-    """Labels from Python, NumPy or pandas. NaN is a blank."""
-    import pyarrow as pa
-
-    if isinstance(value, str | bytes | dict | set) or not hasattr(value, "__len__"):
-        raise problem("invalid-value", "expected a list of labels.", pointer)
-    if getattr(value, "ndim", 1) != 1:
-        value = np.asarray(value)
-        if value.shape[1:] != (1,):
-            raise problem("shape-mismatch", "expected one label for each row.", pointer)
-        value = value[:, 0]
-    kinds = set(map(type, value)) - {type(None)} if isinstance(value, list | tuple) else set()
-    if len(kinds) <= 1 and not kinds & {float, list, dict}:
-        try:
-            array = pa.array(value, from_pandas=True)
-            if not isinstance(getattr(array.type, "value_type", array.type), pa.ExtensionType):
-                return array
-        except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
-            pass  # mixed types, or integers past 64 bits
-    texts = [label_text(item, f"{pointer}/{row}") for row, item in enumerate(value, first_row)]
-    return pa.array(texts, pa.string())
+def canonical_labels(texts: Sequence[str | None]) -> list[str | None]:
+    """Each text in its one spelling. Two that differed may now be equal."""
+    return Labels.of(list(texts), "").all_texts()
 
 
-def label_text(item: Any, pointer: str) -> str | None:
-    if isinstance(item, str):
-        return item.encode(errors="replace").decode()
-    if item is None or type(item).__name__ in ("NAType", "NaTType"):
-        return None
-    if type(item).__name__ in ("Interval", "Period"):  # from pandas
-        return str(item)
-    if isinstance(item, bool | np.bool_):
-        return "true" if item else "false"
-    if isinstance(item, float | np.floating) and np.isnan(item):
-        return None
-    if isinstance(item, int | np.integer) or (isinstance(item, float) and item.is_integer()):
-        return str(int(item))
-    raise problem("invalid-value", NOT_A_LABEL, pointer)
-
-
-def _checked(column: "pa.ChunkedArray", pointer: str) -> "pa.ChunkedArray":
-    import pyarrow as pa
-
-    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
-    if pa.types.is_floating(kind):
-        # pandas turns an integer column with a gap into floats.
-        values = column.cast(kind).cast(pa.float64()).to_numpy()
-        is_gap = np.isnan(values)
-        is_whole = (values == np.rint(values)) & (np.abs(values) < 2.0**63)
-        refuse_where(~(is_whole | is_gap), "invalid-value", NOT_A_LABEL, pointer)
-        return pa.chunked_array(
-            [pa.array(np.where(is_gap, 0, values).astype(np.int64), mask=is_gap)]
-        )
-    if pa.types.is_string_view(kind) and pa.types.is_dictionary(column.type):
-        return column.cast(pa.dictionary(column.type.index_type, pa.string()))
-    if pa.types.is_null(kind) or pa.types.is_string_view(kind):
-        return column.cast(pa.string())
-    tests = ("string", "large_string", "integer", "boolean", "date", "timestamp", "decimal")
-    if not any(getattr(pa.types, f"is_{name}")(kind) for name in tests):
-        raise problem("invalid-value", NOT_A_LABEL, pointer)
-    return column
-
-
-def _has_text(values: "pa.Array") -> bool:
-    return "string" in str(values.type) and values.buffers()[-1] is not None
-
-
-def _as_text(values: "pa.Array") -> "pa.Array":
+def case_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
+    """Pairs of labels that differ only in letter case."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    if pa.types.is_timestamp(values.type):
-        # One instant has one text, whatever unit and zone the file stores it in.
-        plain = values.cast(pa.timestamp(values.type.unit)).cast(pa.string())
-        return pc.replace_substring_regex(plain, r"( 00:00:00)?(\.0+)?$", "", max_replacements=1)
-    if pa.types.is_dictionary(values.type) and pa.types.is_timestamp(values.type.value_type):
-        return _as_text(values.cast(values.type.value_type))
-    text = pc.utf8_trim_whitespace(values.cast(pa.string()))
-    return pc.if_else(pc.equal(text, ""), None, text)
+    from sqerr.schema.label_arrays import factorize
 
-
-def _factorize(values: "pa.Array") -> tuple[Ints, "pa.Array"]:
-    import pyarrow as pa
-
-    encoded = values.dictionary_encode(null_encoding="encode")
-    if isinstance(encoded, pa.ChunkedArray):
-        if not len(encoded):
-            return np.empty(0, dtype=np.int32), pa.array([], values.type)
-        # The chunks share one dictionary.
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-        return codes, encoded.chunks[-1].dictionary
-    return encoded.indices.to_numpy(), encoded.dictionary
+    texts = labels if isinstance(labels, pa.Array) else pa.array(labels, pa.string())
+    lower = pc.utf8_lower(texts)
+    if lower.equals(texts):
+        return []
+    codes, _ = factorize(lower)
+    shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
+    first_spelling: dict[int, str] = {}
+    pairs = []
+    for code, text in zip(codes[shared].tolist(), texts.take(shared).to_pylist(), strict=True):
+        if first_spelling.setdefault(code, text) != text:
+            pairs.append((first_spelling[code], text))
+    return pairs

@@ -1,0 +1,215 @@
+"""The options `bins` and `cross`, and the edges that they leave to the data."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, pairwise
+from numbers import Real
+from typing import Annotated, Any, get_args
+
+import numpy as np
+from pydantic import BeforeValidator, Field, WithJsonSchema
+
+from sqerr.core.arrays import BLOCK, Floats
+from sqerr.errors import InvalidInputError, SqerrError, listed, pointer_to, problem, quoted
+from sqerr.evaluation.quantiles import Histogram
+from sqerr.evaluation.segment_columns import (
+    Period,
+    SegmentColumn,
+    banded,
+    by_period,
+    cross_name,
+    crossed,
+)
+from sqerr.schema.labels import Labels
+from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.numbers import to_floats
+
+__all__ = [
+    "Bin",
+    "Bins",
+    "Cross",
+    "SegmentColumn",
+    "check_segment_names",
+    "require_edges",
+    "segment_columns",
+    "settle_bins",
+]
+
+DEFAULT_BANDS = 5
+MAX_BANDS = 1_000
+_PERIODS = get_args(Period)
+_NEEDS_NUMBERS = "Bands need numbers. For dates, give bins a period such as month."
+
+Bin = int | list[float] | Period
+Segments = Mapping[str, Labels]
+
+
+def _checked_bins(bins: Any) -> dict[str, Bin]:
+    if not isinstance(bins, Mapping):
+        raise problem("invalid-value", 'expected names with bins: {"price": 5}.', "/bins")
+    return {str(name): _checked_bin(each, pointer_to("bins", name)) for name, each in bins.items()}
+
+
+def _checked_bin(value: Any, pointer: str) -> Any:
+    if isinstance(value, str) and value in _PERIODS:
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        if value in range(1, MAX_BANDS + 1):
+            return int(float(value))
+        detail = f"a count of bands is a whole number from 1 to {MAX_BANDS:,}. Put edges in a list."
+        raise problem("invalid-value", detail, pointer)
+    if isinstance(value, str | Mapping) or not hasattr(value, "__len__"):
+        detail = f"expected a count of bands, a list of edges, or one of {', '.join(_PERIODS)}."
+        raise problem("invalid-value", detail, pointer)
+    edges = to_floats(value, pointer)
+    check_limit(edges.size, MAX_BANDS, "edges", "Send fewer.", pointer)
+    if edges.ndim != 1 or not all(low < high for low, high in pairwise(edges)):
+        raise problem("invalid-value", "each edge must be above the one before it.", pointer)
+    if np.isnan(edges).any():
+        raise problem("invalid-value", "an edge is missing. Send numbers.", pointer)
+    # The outer bands are open anyway, so the infinite ends that pandas needs say nothing.
+    return (edges[np.isfinite(edges)] + 0.0).tolist()
+
+
+def _checked_cross(cross: Any) -> list[list[str]]:
+    detail = 'expected lists of two or more different segment names: [["region", "plan"]].'
+    if not isinstance(cross, list | tuple):
+        raise problem("invalid-value", detail, "/cross")
+    check_limit(len(cross), MAX_SEGMENT_COLUMNS, "crosses", "Send fewer.", "/cross")
+    for index, names in enumerate(cross):
+        is_names = isinstance(names, list | tuple) and all(isinstance(n, str) for n in names)
+        if not is_names or not 2 <= len(names) == len(set(names)):
+            raise problem("invalid-value", detail, f"/cross/{index}")
+    return [list(names) for names in cross]
+
+
+_BIN_SCHEMA = {
+    "anyOf": [
+        {"type": "integer", "minimum": 1, "maximum": MAX_BANDS},
+        {"type": "array", "items": {"type": "number", "format": "double"}, "maxItems": MAX_BANDS},
+        {"type": "string", "enum": list(_PERIODS)},
+    ]
+}
+Bins = Annotated[
+    dict[str, Annotated[Bin, WithJsonSchema(_BIN_SCHEMA)]],
+    BeforeValidator(_checked_bins),
+    Field(
+        description="Segment name to a count of bands of equal size, a list of edges, or a period. "
+        "A band holds its lower edge. A column of fractional numbers gets five bands by default."
+    ),
+]
+Cross = Annotated[
+    list[list[str]],
+    BeforeValidator(_checked_cross),
+    Field(description="Lists of segment names. Each gives a segment for every combination."),
+]
+
+
+def check_segment_names(
+    segments: Segments | None, bins: Mapping[str, Bin] | None, cross: list[list[str]] | None
+) -> None:
+    known = list(segments or {})
+    places = [(name, pointer_to("bins", name)) for name in bins or {}]
+    for index, names in enumerate(cross or []):
+        places += [(name, pointer_to("cross", index, at)) for at, name in enumerate(names)]
+        if cross_name(names) in known:
+            detail = f"a segment column is already called {quoted(cross_name(names))}. Rename it."
+            raise problem("conflicting-fields", detail, f"/cross/{index}")
+    for name, pointer in places:
+        if name not in known:
+            choice = f", or name one of: {listed(known)}" if known else ""
+            detail = f"there is no segment column {quoted(name)}. Add it to segments{choice}."
+            raise problem("conflicting-fields", detail, pointer)
+
+
+def settle_bins(
+    batches: Iterable[Segments | None], bins: Mapping[str, Bin] | None
+) -> dict[str, Bin]:
+    """`bins` with edges in place of each count, and for each column of fractional numbers.
+
+    The first rows show which columns need edges. If none does, no more batches are drawn.
+    """
+    settled = dict(bins or {})
+    stream = (batch or {} for batch in batches)
+    head = _first_batches(stream)
+    counts = {name: count for name, count in settled.items() if isinstance(count, int)}
+    fractional = [name for batch in head for name in _fractional_columns(batch, settled)]
+    histograms = {name: Histogram() for name in [*counts, *fractional]}
+    for batch in chain(head, stream):
+        for name in list(histograms):
+            try:
+                histograms[name].add(_numbers(batch[name], name))
+            except InvalidInputError:
+                if name in counts:
+                    raise
+                del histograms[name]  # it holds other text too, so these are labels
+        if not histograms:
+            break
+    for name, histogram in histograms.items():
+        # A few distinct values make better segments as they are.
+        if name in counts or len(histogram) > DEFAULT_BANDS:
+            settled[name] = histogram.edges(counts.get(name, DEFAULT_BANDS))
+    return settled
+
+
+def require_edges(segments: Segments | None, bins: Mapping[str, Bin] | None) -> None:
+    """For a summary: the bands of its own rows would differ from those of every other."""
+    for name, each in (bins or {}).items():
+        if isinstance(each, int):
+            raise _needs_edges("a count of bands", pointer_to("bins", name))
+    for name in _fractional_columns(segments or {}, bins or {}):
+        if (
+            segments
+            and np.unique(_numbers(segments[name], name), equal_nan=True).size > DEFAULT_BANDS
+        ):
+            raise _needs_edges("a column of fractional numbers", pointer_to("segments", name))
+
+
+def segment_columns(
+    segments: Segments | None, bins: Mapping[str, Bin] | None, cross: list[list[str]] | None
+) -> dict[str, SegmentColumn]:
+    """The columns that an answer lists. `bins` is settled: it holds no count."""
+    columns = {}
+    for name, labels in (segments or {}).items():
+        match (bins or {}).get(name):
+            case None:
+                columns[name] = SegmentColumn(labels, None)
+            case list(edges):
+                columns[name] = banded(_numbers(labels, name), edges)
+            case int():
+                raise _needs_edges("a count of bands", pointer_to("bins", name))
+            case period:
+                columns[name] = by_period(labels, period, pointer_to("segments", name))
+    for names in cross or []:
+        columns[cross_name(names)] = crossed([columns[name] for name in names])
+    return columns
+
+
+def _needs_edges(what: str, pointer: str) -> SqerrError:
+    detail = f"{what} would give each summary other bands. Give bins a list of edges."
+    return problem("conflicting-fields", detail, pointer)
+
+
+def _first_batches(stream: Iterator[Segments]) -> list[Segments]:
+    head = []
+    rows = 0
+    for batch in stream:
+        head.append(batch)
+        rows += max(map(len, batch.values()), default=BLOCK)
+        if rows >= BLOCK:
+            break
+    return head
+
+
+def _numbers(labels: Labels, name: str) -> Floats:
+    from sqerr.schema.measures import read_numbers
+
+    return read_numbers(labels.column, pointer_to("segments", name), _NEEDS_NUMBERS)
+
+
+def _fractional_columns(segments: Segments, bins: Mapping[str, Bin]) -> list[str]:
+    """Those that `bins` does not name."""
+    if not segments:
+        return []
+    from sqerr.schema.measures import holds_fractions
+
+    return [name for name in segments if name not in bins and holds_fractions(segments[name])]

@@ -1,0 +1,69 @@
+"""Dates and instants in ISO text, as pandas, polars, pyarrow, databases and Java write them."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqerr.core.arrays import Bools, Ints
+
+SECOND = 1_000_000  # microseconds
+MINUTE = 60 * SECOND
+DAY = 24 * 60 * MINUTE
+
+# Only days that exist match, because Arrow refuses a whole array for one that does not.
+_LEAP_YEAR = r"(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
+_MONTH_AND_DAY = (
+    r"(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])"
+    r"|(?:0[13-9]|1[0-2])-(?:29|30)"
+    r"|(?:0[13578]|1[02])-31)"
+)
+_DATE = rf"(?:\d{{4}}-{_MONTH_AND_DAY}|{_LEAP_YEAR}-02-29)"
+_TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
+_OFFSET = r" ?(?:Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)"
+_ZONE_NAME = r"\[[\w/+-]+\]"  # RFC 9557
+_INSTANT = rf"^{_DATE}(?:[T ]{_TIME}(?:{_OFFSET}(?:{_ZONE_NAME})?)?)?$"
+
+
+class Instants(NamedTuple):
+    utc: Ints  # microseconds since 1970. Text without an offset is taken as UTC.
+    offsets: Ints  # microseconds by which the local clock is ahead
+    has_offset: Bools
+
+
+def matches(texts: pa.Array, pattern: str) -> Bools:
+    found = pc.match_substring_regex(texts, pattern)
+    return np.asarray(found.fill_null(False).to_numpy(zero_copy_only=False))
+
+
+def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    """Looking is several times faster than replacing, and mostly there is nothing to replace."""
+    if not matches(texts, pattern).any():
+        return texts
+    return pc.replace_substring_regex(texts, pattern, replacement, max_replacements=1)
+
+
+def is_instant(texts: pa.Array) -> Bools:
+    return matches(texts, _INSTANT)
+
+
+def parse_instants(texts: pa.Array) -> Instants:
+    """For texts that `is_instant` accepts. Digits beyond a microsecond are cut."""
+    texts = replaced(texts, r"\[.*", "")
+    texts = replaced(texts, r" ?UTC$", "Z")
+    texts = replaced(texts, r" ([Z+-])", r"\1")
+    texts = replaced(texts, r"(\.\d{6})\d+", r"\1")
+    has_offset = matches(texts, r":.*[Z+-]")
+    utc = np.empty(len(texts), np.int64)
+    utc[~has_offset] = _microseconds(texts.filter(~has_offset), None)
+    zoned = texts.filter(has_offset)
+    utc[has_offset] = _microseconds(zoned, "UTC")
+    local_minute = _microseconds(pc.utf8_slice_codeunits(zoned, 0, len("2026-01-01T00:00")), None)
+    offsets = np.zeros(len(texts), np.int64)
+    offsets[has_offset] = local_minute - utc[has_offset] // MINUTE * MINUTE
+    return Instants(utc, offsets, has_offset)
+
+
+def _microseconds(texts: pa.Array, zone: str | None) -> Ints:
+    return np.asarray(texts.cast(pa.timestamp("us", zone)).cast(pa.int64()).to_numpy())

@@ -1,0 +1,240 @@
+"""Any array-like as an Arrow column of labels or times, in a type that every format can carry."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.core.arrays import Ints
+from sqerr.errors import clipped, problem, quoted
+from sqerr.schema.label_items import NOT_A_LABEL, is_inexact, label_text
+from sqerr.schema.spelling import as_written
+
+# Arrow reads a list of these types without changing a value. A float among strings is NaN.
+_PLAIN_TYPES = ({str, np.str_, float}, {int, np.int64, float, np.float64}, {bool})
+_CATEGORIES = pa.dictionary(pa.int32(), pa.string())
+
+
+class Converted(NamedTuple):
+    column: pa.ChunkedArray
+    inexact_row: int | None = None  # the first with a float that cannot stand for an id
+
+
+def convert(value: Any, pointer: str) -> Converted:
+    if isinstance(value, pa.Array | pa.ChunkedArray):
+        return _from_arrow(value, pointer)
+    if isinstance(value, list | tuple | range):
+        return convert_items(value, pointer)
+    is_iterable = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
+    if isinstance(value, str | bytes | Mapping | Set) or not is_iterable:
+        raise problem("invalid-value", "expected a list, with one value for each row.", pointer)
+    try:
+        return _from_library(value, pointer)
+    except (pa.ArrowException, TypeError, RuntimeError) as error:
+        detail = (
+            f"cannot read this {type(value).__name__}: {clipped(str(error), 200)}. Send a list."
+        )
+        raise problem("invalid-value", detail, pointer) from error
+
+
+def convert_items(items: Sequence[Any], pointer: str, first_row: int = 0) -> Converted:
+    types = set(map(type, items)) - {type(None)}
+    if any(types <= plain for plain in _PLAIN_TYPES):
+        try:
+            return _from_arrow(pa.array(items, from_pandas=True), pointer)
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            pass  # a number among strings, an integer that is too long, or half of a surrogate pair
+    rows = enumerate(items, first_row)
+    texts = [label_text(item, f"{pointer}/{row}", fractions=True) for row, item in rows]
+    floats = (row for row, item in enumerate(items) if isinstance(item, float | np.floating))
+    inexact_row = next((row for row in floats if is_inexact(items[row])), None)
+    return Converted(pa.chunked_array([pa.array(texts, pa.string())]), inexact_row)
+
+
+def concatenate(pieces: Sequence[Converted]) -> Converted:
+    """Pieces of unlike types meet as text."""
+    rows = 0
+    inexact_row = None
+    for piece in pieces:
+        if inexact_row is None and piece.inexact_row is not None:
+            inexact_row = rows + piece.inexact_row
+        rows += len(piece.column)
+
+    chunks = [chunk for piece in pieces for chunk in piece.column.chunks if len(chunk)]
+    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {pa.string()}
+    if len(types) == 1:
+        (kind,) = types
+    elif types == {pa.int64(), pa.float64()} and all(map(_fits_floats, chunks)):
+        kind = pa.float64()
+    else:
+        # Categories stay encoded: spelled out, a few long ones could fill the memory.
+        kind = _CATEGORIES if _CATEGORIES in types else pa.string()
+    return Converted(pa.chunked_array([_as_type(c, kind) for c in chunks], kind), inexact_row)
+
+
+def factorize(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """Each row's number among the distinct values, which are in order of first appearance."""
+    if not len(values):
+        return np.empty(0, dtype=np.int32), pa.array([], pa.string())
+    if pa.types.is_dictionary(values.type):
+        return _factorize_categories(values)
+    encoded = values.dictionary_encode(null_encoding="encode")
+    if isinstance(encoded, pa.ChunkedArray):
+        # The chunks share one dictionary.
+        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
+        return codes, encoded.chunks[-1].dictionary
+    return encoded.indices.to_numpy(), encoded.dictionary
+
+
+def identity(texts: pa.Array) -> tuple[int, ...]:
+    """Equal for dictionaries that chunks share."""
+    return (*(buffer.address for buffer in texts.buffers() if buffer), texts.offset, len(texts))
+
+
+def _factorize_categories(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """Arrow cannot unify dictionaries that hold nulls, so they are laid end to end."""
+    dictionaries = [pa.nulls(1, pa.string())]
+    starts: dict[tuple[int, ...], int] = {}
+    size = 1
+    positions = []
+    for chunk in column.chunks:
+        key = identity(chunk.dictionary)
+        if key not in starts:
+            starts[key] = size
+            size += len(chunk.dictionary)
+            dictionaries.append(chunk.dictionary)
+        positions.append(chunk.indices.fill_null(-starts[key]).to_numpy() + starts[key])
+    codes, present = factorize(pa.chunked_array(positions))
+    return codes, pa.concat_arrays(dictionaries).take(present)
+
+
+def _from_library(value: Any, pointer: str) -> Converted:
+    """From NumPy, pandas, polars, xarray, torch, or whatever else NumPy can read."""
+    library = type(value).__module__.partition(".")[0]
+    dtype = getattr(value, "dtype", None)
+    if library == "polars" and dtype is not None:
+        is_foreign_to_arrow = str(dtype) in ("Object", "Int128", "UInt128")
+        return convert(value.to_list() if is_foreign_to_arrow else pa.chunked_array(value), pointer)
+    if library == "pandas" and dtype is not None and not isinstance(dtype, np.dtype):
+        try:
+            return _from_arrow(pa.array(value, from_pandas=True), pointer)
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            return convert_items(list(value), pointer)  # such as categories of mixed types
+    if library == "torch":
+        value = value.detach().cpu()
+        value = value.float() if str(dtype) == "torch.bfloat16" else value
+    if library == "dask":
+        value = value.compute()  # np.asarray would lose its mask
+    return _from_numpy(np.ma.asanyarray(value), pointer)
+
+
+def _from_numpy(array: np.ma.MaskedArray[Any, Any], pointer: str) -> Converted:
+    if array.shape[1:] not in ((), (1,)) or not array.ndim:
+        detail = f"has shape {array.shape}. Send one value for each row."
+        raise problem("shape-mismatch", detail, pointer)
+    values = np.asarray(array.data).reshape(-1)
+    is_masked = np.ma.getmaskarray(array).reshape(-1) if np.ma.is_masked(array) else None
+    kind = values.dtype.kind
+    if kind in "mM" and np.datetime_data(values.dtype)[0] in ("h", "m", "D", "W", "M", "Y"):
+        values = values.astype(f"{kind}8[s]")
+    if kind in "biufmM":
+        native = values.astype(values.dtype.newbyteorder("="), copy=False)
+        is_blank = np.isnan(native) if kind in "fmM" else False
+        mask = None if is_masked is None else is_masked | is_blank
+        return _from_arrow(pa.array(native, mask=mask, from_pandas=mask is None), pointer)
+    return convert_items(np.ma.array(values, mask=is_masked).tolist(), pointer)
+
+
+def _from_arrow(values: pa.Array | pa.ChunkedArray, pointer: str) -> Converted:
+    column = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    kind = column.type
+    if pa.types.is_dictionary(kind):
+        return _from_categories(column, pointer)
+    if pa.types.is_floating(kind):
+        return _from_floats(column)
+    if _is_period_or_interval(kind):
+        codes, distinct = column.to_pandas().factorize()
+        texts = pa.array(map(str, distinct), pa.string())
+        return Converted(pa.chunked_array([texts.take(pa.array(codes, mask=codes < 0))]))
+    if kind in (pa.uuid(), pa.binary(16)):
+        return Converted(pa.chunked_array(map(_uuid_texts, column.chunks), pa.string()))
+    if pa.types.is_run_end_encoded(kind):
+        return convert_items(column.to_pylist(), pointer)
+    try:
+        if _is_text(kind):
+            return Converted(column.cast(pa.string()))
+        if pa.types.is_timestamp(kind):
+            as_written(pa.array([0], kind))  # fails for an unknown zone
+    except pa.ArrowException as error:
+        detail = f"{clipped(str(error), 100)}. Store the column as text in UTF-8."
+        raise problem("invalid-value", detail, pointer) from None
+    tests = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal, pa.types.is_decimal)
+    if pa.types.is_interval(kind) or not any(test(kind) for test in tests):
+        raise problem("invalid-value", f"{NOT_A_LABEL[:-1]}, not {quoted(str(kind))}.", pointer)
+    return Converted(column)
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    strings = (pa.string(), pa.large_string(), pa.string_view())
+    return kind in (*strings, pa.binary(), pa.large_binary(), pa.binary_view(), pa.null())
+
+
+def _is_period_or_interval(kind: pa.DataType) -> bool:
+    return str(getattr(kind, "extension_name", "")).startswith("pandas.")
+
+
+def _from_floats(column: pa.ChunkedArray) -> Converted:
+    values = column.to_numpy()
+    is_blank = np.isnan(values)
+    inexact = is_inexact(values)
+    if not inexact.any():
+        # pandas turns an integer column with a gap into floats.
+        whole = np.where(is_blank, 0, values).astype(np.int64)
+        return Converted(pa.chunked_array([pa.array(whole, mask=is_blank)]))
+    floats = pa.array(values, mask=is_blank)
+    if floats.type == pa.float32():
+        floats = floats.cast(pa.string())  # so that its 0.7 is not below an edge of 0.7
+    return Converted(pa.chunked_array([floats.cast(pa.float64())]), int(inexact.argmax()))
+
+
+def _from_categories(column: pa.ChunkedArray, pointer: str) -> Converted:
+    if not (_is_text(column.type.value_type) or _is_period_or_interval(column.type.value_type)):
+        decoded = [chunk.dictionary.take(chunk.indices) for chunk in column.chunks]
+        return _from_arrow(pa.chunked_array(decoded, column.type.value_type), pointer)
+    dictionaries: dict[tuple[int, ...], pa.Array] = {}
+    chunks = []
+    for chunk in column.chunks:
+        key = identity(chunk.dictionary)
+        if key not in dictionaries:
+            texts = _from_arrow(chunk.dictionary, pointer).column
+            dictionaries[key] = texts.chunk(0) if texts.num_chunks else pa.array([], pa.string())
+        indices = chunk.indices.cast(pa.int32())
+        chunks.append(pa.DictionaryArray.from_arrays(indices, dictionaries[key], safe=False))
+    return Converted(pa.chunked_array(chunks, _CATEGORIES))
+
+
+def _uuid_texts(chunk: pa.Array) -> pa.Array:
+    raw = getattr(chunk, "storage", chunk)
+    if not len(raw):
+        return pa.array([], pa.string())
+    data = memoryview(raw.buffers()[1])[16 * raw.offset : 16 * (raw.offset + len(raw))]
+    digits = np.frombuffer(data.hex().encode(), np.uint8).reshape(-1, 32)
+    letters = np.ascontiguousarray(np.insert(digits, [8, 12, 16, 20], ord("-"), axis=1))
+    is_blank = raw.is_null().to_numpy(zero_copy_only=False)
+    return pa.array(letters.view("S36")[:, 0], pa.binary(), mask=is_blank).cast(pa.string())
+
+
+def _fits_floats(chunk: pa.Array) -> bool:
+    return chunk.type != pa.int64() or not is_inexact(chunk.fill_null(0).to_numpy() + 0.0).any()
+
+
+def _as_type(chunk: pa.Array, kind: pa.DataType) -> pa.Array:
+    if chunk.type == kind:
+        return chunk
+    if chunk.null_count == len(chunk):
+        return pa.nulls(len(chunk), kind)
+    if kind == pa.float64():
+        return chunk.cast(kind)
+    texts = as_written(chunk)
+    return texts.dictionary_encode() if kind == _CATEGORIES else texts

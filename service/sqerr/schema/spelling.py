@@ -1,0 +1,145 @@
+"""One spelling for each label, whichever program or format it came through.
+
+A value of any type is first written as text, and only text is made canonical. So a typed
+column and a CSV file of it cannot disagree. Stored summaries hold these spellings and hashes.
+"""
+
+import unicodedata
+from collections.abc import Callable
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqerr.core.arrays import Bools
+from sqerr.core.fingerprints import Hashes, hash_rows
+from sqerr.schema.instants import SECOND, is_instant, matches, parse_instants, replaced
+
+_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_WHOLE = r"^-?(?:0|[1-9]\d*)\.0+$|^-0$"
+# With neither a point nor a sign, such as 2310009E13, it is more likely a code than a number.
+_SCIENTIFIC = r"^-?\d(?:\.\d+[eE]\+?|[eE]\+)\d\d?$|^0E-\d\d?$"
+_BOOLEAN = r"^(?:True|TRUE|False|FALSE)$"
+_CLOCK = r"^(?:-?\d+ days?,? \+?)?\d\d?:\d\d:\d\d(?:\.\d+)?$"
+# Whatever one of the rules could change. Most labels are looked at by this alone.
+_SUSPECT = rf"^[-\d][-\d]*(?:[.:]|[eE][+-]|[T ]\d\d:| day)|^-0$|{_BOOLEAN}"
+_LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
+
+
+def as_written(values: pa.Array) -> pa.Array:
+    """As text that loses nothing: an instant keeps its offset."""
+    if pa.types.is_duration(values.type):
+        return _duration_texts(values)
+    return values.cast(pa.string())
+
+
+def canonical(values: pa.Array) -> pa.Array:
+    """The one text of each value, or null for a blank."""
+    if pa.types.is_integer(values.type) or pa.types.is_boolean(values.type):
+        return values.cast(pa.string())
+    texts = pc.utf8_trim_whitespace(as_written(values))
+    if pc.min(pc.binary_length(texts)).as_py() == 0:
+        texts = pc.if_else(pc.equal(texts, ""), None, texts)
+    if _bytes_of(texts).max(initial=0) > 127:
+        texts = _where(matches(texts, r"[^\x00-\x{2ff}]"), texts, _composed)
+    return _where(matches(texts, _SUSPECT), texts, _respelled)
+
+
+def hash_texts(texts: pa.Array) -> Hashes:
+    """From each text's length and its bytes, eight at a time. A blank has length 0."""
+    texts = texts.fill_null("")
+    lengths = pc.binary_length(texts).to_numpy().astype(np.int64)
+    padded = np.concatenate([_bytes_of(texts), np.zeros(8, np.uint8)])
+    word_at_byte = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+
+    counts = np.maximum((lengths + 7) // 8, 1)
+    first_words = np.cumsum(counts) - counts
+    ends = np.cumsum(lengths)
+    places = np.arange(counts.sum()) - np.repeat(first_words, counts)
+    starts = np.repeat(ends - lengths, counts) + 8 * places
+    words = word_at_byte[starts]
+    words[first_words + counts - 1] &= _LOW_BYTES[lengths - 8 * (counts - 1)]
+
+    sums = np.add.reduceat(hash_rows([places.view(np.uint64), words]), first_words)
+    return hash_rows([lengths.view(np.uint64), sums])
+
+
+def _bytes_of(texts: pa.Array) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
+    _, offsets, data = texts.buffers()
+    if not len(texts) or data is None:
+        return np.empty(0, np.uint8)
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+
+
+def _where(is_chosen: Bools, texts: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    """Apply `change` to the chosen texts, once for each that is distinct."""
+    if not is_chosen.any():
+        return texts
+    chosen = texts.filter(is_chosen).dictionary_encode()
+    return pc.replace_with_mask(texts, is_chosen, change(chosen.dictionary).take(chosen.indices))
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    # Arrow's utf8_normalize does not compose in all the releases that we support.
+    return pa.array([unicodedata.normalize("NFC", text) for text in texts.to_pylist()], pa.string())
+
+
+def _respelled(texts: pa.Array) -> pa.Array:
+    rules = [
+        (matches(texts, _WHOLE), _without_point),
+        (matches(texts, _SCIENTIFIC), _without_exponent),
+        (matches(texts, _BOOLEAN), pc.ascii_lower),
+        (matches(texts, _CLOCK), _plain_clock),
+        (is_instant(texts), _in_utc),
+    ]
+    for is_chosen, change in rules:
+        if is_chosen.any():
+            texts = pc.replace_with_mask(texts, is_chosen, change(texts.filter(is_chosen)))
+    return texts
+
+
+def _without_point(texts: pa.Array) -> pa.Array:
+    digits = pc.ascii_rtrim(pc.ascii_rtrim(texts, "0"), ".")
+    return pc.if_else(pc.is_in(digits, pa.array(["-", "-0"])), "0", digits)
+
+
+def _without_exponent(texts: pa.Array) -> pa.Array:
+    def spelled(text: str) -> str:
+        number = Decimal(text)
+        return str(int(number)) if number == int(number) else text
+
+    return pa.array(map(spelled, texts.to_pylist()), pa.string())
+
+
+def _plain_clock(texts: pa.Array) -> pa.Array:
+    """A time of day as 02:00:00, and a duration as 1 days 02:00:00 or 1 days."""
+    texts = replaced(texts, r" days?,? \+?(\d:)", r" days 0\1")
+    texts = replaced(texts, r" day(?:s?, |s \+| )", " days ")
+    texts = replaced(texts, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
+    return replaced(texts, r" 00:00:00$", "")
+
+
+def _in_utc(texts: pa.Array) -> pa.Array:
+    """As 2026-01-31 14:30:00.25, and midnight as the date alone."""
+    seconds = pa.array(parse_instants(texts).utc // SECOND, pa.timestamp("s"))
+    plain = seconds.cast(pa.string())
+    if matches(texts, r"\.0*[1-9]").any():
+        fractions = pc.replace_substring_regex(
+            texts, r"^[^.]*(\.\d*[1-9])?.*", r"\1", max_replacements=1
+        )
+        plain = pc.binary_join_element_wise(plain, fractions, "")
+    dates = pc.utf8_slice_codeunits(plain, 0, -len(" 00:00:00"))
+    return pc.if_else(pc.ends_with(plain, " 00:00:00"), dates, plain)
+
+
+def _duration_texts(durations: pa.Array) -> pa.Array:
+    """As pandas writes them."""
+    unit = durations.type.unit
+    ticks = durations.cast(pa.int64()).fill_null(0).to_numpy()
+    days, rest = np.divmod(ticks, 86_400 * _TICKS_IN_A_SECOND[unit])
+    nanoseconds = rest * (10**9 // _TICKS_IN_A_SECOND[unit])
+    is_blank = durations.is_null().to_numpy(zero_copy_only=False)
+    clock = pa.array(nanoseconds, pa.time64("ns"), mask=is_blank).cast(pa.string())
+    return pc.binary_join_element_wise(pa.array(days).cast(pa.string()), clock, " days ")

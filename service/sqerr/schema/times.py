@@ -1,0 +1,128 @@
+"""A column of times: numbers, dates or timestamps, all held as float64."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from sqerr.core.arrays import Bools, Floats
+from sqerr.errors import problem
+from sqerr.schema.labels import Labels
+from sqerr.schema.numbers import refuse_infinite
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+TimeKind = Literal["number", "date", "timestamp"]
+_EPOCH = datetime.datetime(1970, 1, 1)
+_ONE_KIND = "Give every row a number, or every row an ISO date or timestamp."
+
+
+class TimeScale(NamedTuple):
+    """What a column's values mean. Instants are microseconds since 1970 in UTC."""
+
+    kind: TimeKind
+    zone: str | None = None  # a name such as Europe/Berlin, or an offset such as +01:00
+
+    def spell(self, value: float) -> float | str:
+        """For an answer: the number, or ISO text on the column's own clock."""
+        if self.kind == "number":
+            return float(value)
+        instant = _EPOCH + datetime.timedelta(microseconds=int(value))
+        if self.kind == "date":
+            return instant.date().isoformat()
+        if self.zone is None:
+            return instant.isoformat()
+        return instant.replace(tzinfo=datetime.UTC).astimezone(_tzinfo(self.zone)).isoformat()
+
+    def merged(self, other: "TimeScale") -> "TimeScale":
+        if self == other:
+            return self
+        if "number" in (self.kind, other.kind):
+            detail = f"some times are numbers, and others are dates. {_ONE_KIND}"
+            raise problem("invalid-value", detail, "/time")
+        return TimeScale("timestamp", self.zone if self.zone == other.zone else "UTC")
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    values: Floats  # NaN where the time is missing
+    scale: TimeScale
+
+    @classmethod
+    def of(cls, value: Any, pointer: str) -> "Times":
+        if isinstance(value, Times):
+            return value
+        if str(getattr(value, "dtype", "")).startswith("period["):  # from pandas
+            value = value.array.to_timestamp() if hasattr(value, "array") else value.to_timestamp()
+        return cls._of_column(Labels.of(value, pointer).column, pointer)
+
+    @classmethod
+    def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Times":
+        """One column from the pieces of several batches or files, whose types may differ."""
+        columns = [piece.column if isinstance(piece, Times) else piece for piece in pieces]
+        return cls.of(Labels.concatenate(columns, pointer), pointer)
+
+    @classmethod
+    def _of_column(cls, column: "pa.ChunkedArray", pointer: str) -> "Times":
+        import pyarrow as pa
+
+        from sqerr.schema.instants import DAY
+        from sqerr.schema.measures import holds_numbers, read_clock, read_numbers
+
+        if pa.types.is_duration(column.type):
+            return cls(column.to_numpy() / np.timedelta64(1, "s"), TimeScale("number"))
+        if holds_numbers(column):
+            values = read_numbers(column, pointer, _ONE_KIND)
+            refuse_infinite(values, pointer)
+            return cls(values, TimeScale("number"))
+        clock = read_clock(column, pointer, ", or give every row a number")
+        # pandas holds a date as its midnight, and writes it to CSV as a date.
+        days = clock.utc / DAY
+        is_date = clock.zone is None and not (np.floor(days) * DAY < clock.utc).any()
+        return cls(clock.utc, TimeScale("date" if is_date else "timestamp", clock.zone))
+
+    @property
+    def kind(self) -> TimeKind:
+        return self.scale.kind
+
+    @property
+    def zone(self) -> str | None:
+        return self.scale.zone
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, rows: slice) -> "Times":
+        return Times(self.values[rows], self.scale)
+
+    def is_blank(self) -> Bools:
+        return np.isnan(self.values)
+
+    @property
+    def column(self) -> "pa.ChunkedArray":
+        """An Arrow column, from which the same times follow."""
+        import pyarrow as pa
+
+        is_missing = self.is_blank()
+        if self.kind == "number":
+            return pa.chunked_array([pa.array(self.values, mask=is_missing)])
+        ticks = np.where(is_missing, 0, self.values).astype(np.int64)
+        return pa.chunked_array([pa.array(ticks, pa.timestamp("us", self.zone), mask=is_missing)])
+
+    def to_list(self) -> list[Any]:
+        """Values for JSON, from which the same times follow."""
+        if self.kind == "number":
+            return list(self.column.to_pylist())
+        is_named = self.zone is not None and self.zone != "UTC" and self.zone[0] not in "+-"
+        suffix = f"[{self.zone}]" if is_named else ""
+        return [text and text + suffix for text in Labels(self.column).to_list()]
+
+
+def _tzinfo(zone: str) -> datetime.tzinfo | None:
+    if zone == "UTC":
+        return datetime.UTC
+    return datetime.datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)

@@ -1,0 +1,115 @@
+"""Times from every form, against pandas and the standard library."""
+
+import datetime as dt
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+from sqerr.schema.times import Times, TimeScale
+from tests.support import refusal
+
+DAYS = pd.Series(pd.to_datetime(["2026-01-01", None, "2026-07-01"]))
+ZONED = DAYS.dt.tz_localize("Europe/Berlin")
+
+
+def read(value):
+    """Also after it was sent on, which must change nothing."""
+    times = Times.of(value, "/time")
+    for sent in (times.column, json.loads(json.dumps(times.to_list()))):
+        again = Times.of(sent, "/time")
+        np.testing.assert_array_equal(again.values, times.values)
+        assert again.scale == times.scale
+    return times
+
+
+def microseconds(series):
+    return [np.nan if pd.isna(each) else each.timestamp() * 1e6 for each in series]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        [3, None, -1.5],
+        np.ma.array([3, 0, -1.5], mask=[0, 1, 0]),
+        [" 3", "NA", "-15e-1"],
+        ["3", "", "-1,5"],
+        ["3", None, -1.5],
+        pd.to_timedelta([3, None, -1.5], unit="s"),
+    ],
+)
+def test_numbers(value):
+    times = read(value)
+    np.testing.assert_array_equal(times.values, [3, np.nan, -1.5])
+    assert (times.kind, times.scale.spell(3)) == ("number", 3)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        DAYS,
+        DAYS.to_numpy().astype("M8[D]"),
+        DAYS.to_numpy().astype("M8[ns]"),
+        DAYS.dt.to_period("Q"),
+        pd.PeriodIndex(DAYS, freq="M"),
+        pl.from_pandas(DAYS).dt.date(),
+        [dt.date(2026, 1, 1), None, dt.date(2026, 7, 1)],
+        ["2026-01-01", "", "2026-07-01T00:00:00.000000000"],
+        ["2026-01", "NaT", "2026Q3"],
+        ["2026/01/01", None, "2026-07-01/2026-07-07"],
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_dates(value):
+    times = read(value)
+    np.testing.assert_array_equal(times.values, microseconds(DAYS))
+    assert times.scale.spell(times[2:].values[0]) == "2026-07-01"
+    assert times.is_blank().tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("value", "spelled"),
+    [
+        (ZONED, "2026-07-01T00:00:00+02:00"),
+        (pl.from_pandas(ZONED), "2026-07-01T00:00:00+02:00"),
+        (ZONED.astype(str), "2026-06-30T22:00:00+00:00"),
+        (["2025-12-31T19:30-03:30", None, "2026-06-30 18:30-0330"], "2026-06-30T18:30:00-03:30"),
+        (["2025-12-31T23:00", None, "2026-06-30 22:00"], "2026-06-30T22:00:00"),
+    ],
+    ids=range(5),
+)
+def test_timestamps(value, spelled):
+    times = read(value)
+    np.testing.assert_array_equal(times.values, microseconds(ZONED))
+    assert times.scale.spell(times.values[2]) == spelled
+
+
+def test_pieces_give_the_scale_of_the_whole():
+    pieces = [pa.array(DAYS), pa.array(["2026-01-01 10:00"]), pa.array(ZONED)]
+    for last in (1, 2):
+        merged = read(pieces[0]).scale.merged(read(pieces[last]).scale)
+        assert Times.concatenate([pieces[0], pieces[last]], "/time").scale == merged
+    assert refusal(merged.merged, TimeScale("number")).code == "invalid-value"
+
+
+@pytest.mark.parametrize(
+    ("value", "row", "words"),
+    [
+        ([None, "01/02/2026"], 1, "'01/02/2026' is not an ISO date or timestamp. Write the year"),
+        (["2026-01-01", "2026-01-01", "2026-02-30"], 2, "ISO"),
+        (["2026-01-01", 5], 1, "ISO"),
+        ([5, "2026-01-01"], 1, "every row a number"),
+        (["999", "1,000"], 1, "thousands"),
+        ([1, np.inf], 1, "infinite"),
+        ([True], 0, "ISO"),
+        ([dt.time(1)], 0, "ISO"),
+        (pa.array([0, 2**60], pa.timestamp("s")), 1, "9999"),
+    ],
+)
+def test_refusals(value, row, words):
+    error = refusal(Times.of, value, "/time")
+    assert error.errors[0].pointer == f"/time/{row}"
+    assert words in str(error)
