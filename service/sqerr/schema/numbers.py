@@ -1,5 +1,7 @@
 """Any array-like to float64, refusing what is not a number. A missing value becomes NaN."""
 
+import sys
+from collections import deque
 from collections.abc import Sequence
 from decimal import Decimal
 from itertools import chain
@@ -7,22 +9,27 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sqerr.core.arrays import Bools, Floats
-from sqerr.errors import MAX_FAULTS, Fault, SqerrError, problem, problems, quoted
+from sqerr.errors import MAX_FAULTS, Fault, SqerrError, clipped, problem, problems, quoted
 
-_PLAIN = {float, int, type(None), np.float64}
+_PLAIN = {float, int, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_}
+_PLAIN_OR_BOOL = _PLAIN | {bool}
 
 
-def to_floats(value: Any, pointer: str) -> Floats:
-    """A contiguous, aligned float64 array, so that sums are taken in one order."""
+def to_floats(value: Any, pointer: str, *, booleans: bool = False) -> Floats:
+    """A contiguous, aligned float64 array, so that sums are taken in one order.
+
+    An array of booleans is zeros and ones. In a list, they count only with `booleans`, since
+    `true` among a JSON request's numbers is a mistake.
+    """
     if type(value) is np.ndarray and value.dtype.char == "d" and value.dtype.isnative:
         array = value
-    elif isinstance(value, list | tuple | range):
-        array = _from_sequence(value, pointer)
-    elif isinstance(value, np.ma.MaskedArray):
-        array = to_floats(value.filled(0), pointer).copy()
-        array[np.ma.getmaskarray(value)] = np.nan
+    elif isinstance(value, list | tuple | range | deque):
+        array = _from_sequence(value, pointer, booleans)
+    elif isinstance(value, bool):
+        raise problem("invalid-value", "expected numbers, not bool.", pointer)
     else:
         array = _from_array(value, pointer)
     flags = array.flags
@@ -57,42 +64,87 @@ def ragged(row: int, pointer: str) -> SqerrError:
 
 def _from_array(value: Any, pointer: str) -> Floats:
     try:
-        array = np.asarray(value)
-    except (TypeError, ValueError, RuntimeError) as error:
-        raise problem("invalid-value", f"NumPy cannot read this: {error}", pointer) from error
-    if array.dtype.kind in "fiu":
-        return array.astype(np.float64, copy=False)
-    if array.dtype.kind != "O" or not array.ndim:
+        array = _as_numpy(value)
+    except MemoryError:
+        raise
+    except Exception as error:  # another library's, which can be of any class
+        detail = (
+            f"this {type(value).__name__} cannot be read as numbers: {clipped(str(error), 200)}"
+        )
+        raise problem("invalid-value", detail, pointer) from error
+    if array.dtype.kind in "mM":
+        what = "durations" if array.dtype.kind == "m" else "dates"
+        detail = f"expected numbers, not {what}. Convert them to a unit, such as days."
+        raise problem("invalid-value", detail, pointer)
+    if array.dtype.kind == "O" and array.ndim:
+        return _from_sequence(array.tolist(), pointer, booleans=True)  # masked items become None
+    if not np.can_cast(array.dtype, np.float64, "same_kind"):
         kind = array.dtype.name if array.ndim else type(value).__name__
-        raise problem("invalid-value", f"expected a list of numbers, not {kind}.", pointer)
-    return _from_sequence(array.tolist(), pointer)
+        shown = "text" if array.dtype.kind in "UST" else kind
+        raise problem("invalid-value", f"expected a list of numbers, not {shown}.", pointer)
+    floats = np.asarray(array, dtype=np.float64)
+    mask = getattr(array, "mask", np.False_)
+    return np.where(mask, np.nan, floats) if mask.any() else floats
 
 
-def _from_sequence(items: Sequence[Any], pointer: str) -> Floats:
+def _as_numpy(value: Any) -> NDArray[Any]:
+    """The values, as a masked array where they have a mask."""
+    if isinstance(value, np.ndarray):
+        return value
+    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+        return _from_torch(value, torch)
+    if (xarray := sys.modules.get("xarray")) and isinstance(value, xarray.DataArray):
+        return _as_numpy(value.data)
+    if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
+        return _as_numpy(value.compute())  # dask's own conversion drops the masks of its chunks
+    if (pyarrow := sys.modules.get("pyarrow")) and isinstance(value, pyarrow.ChunkedArray):
+        if pyarrow.types.is_dictionary(value.type):  # its nulls would become other values
+            value = value.cast(value.type.value_type)
+    elif hasattr(type(value), "todense"):
+        value = value.todense()
+    return np.asanyarray(value)
+
+
+def _from_torch(tensor: Any, torch: Any) -> NDArray[Any]:
+    if isinstance(tensor, torch.masked.MaskedTensor):
+        is_present = _from_torch(tensor.get_mask(), torch).astype(bool)
+        return np.ma.array(_from_torch(tensor.get_data(), torch), mask=~is_present)
+    dense = tensor.detach().cpu().to_dense()
+    if dense.is_floating_point():
+        dense = dense.double()  # NumPy has no bfloat16
+    array: NDArray[Any] = dense.numpy(force=True)
+    return array
+
+
+def _from_sequence(items: Sequence[Any], pointer: str, booleans: bool) -> Floats:
     kinds = set(map(type, items))
     if kinds == {list} and len(set(map(len, items))) == 1:
         kinds = set(map(type, chain.from_iterable(items)))
-    if kinds <= _PLAIN:
+    if kinds <= (_PLAIN_OR_BOOL if booleans else _PLAIN):
         try:
             return np.array(items, dtype=np.float64)
         except OverflowError:
             pass  # the walk below finds the place
-    rows = [_from_item(item, f"{pointer}/{index}") for index, item in enumerate(items)]
+    rows = [_from_item(item, f"{pointer}/{index}", booleans) for index, item in enumerate(items)]
     for index, row in enumerate(rows):
         if np.shape(row) != np.shape(rows[0]):
             raise ragged(index, pointer)
     return np.array(rows, dtype=np.float64)
 
 
-def _from_item(item: Any, pointer: str) -> Floats | float:
+def _from_item(item: Any, pointer: str, booleans: bool) -> Floats | float:
     if item is None or type(item).__name__ == "NAType":  # pandas.NA
         return np.nan
-    if isinstance(item, Real | Decimal) and not isinstance(item, bool):
+    if isinstance(item, Decimal) and item.is_nan():
+        return np.nan
+    is_number = isinstance(item, Real | Decimal) and not isinstance(item, np.timedelta64)
+    if is_number and (booleans or not isinstance(item, bool)):
         try:
             return float(item)
         except OverflowError:
             return np.inf
-    if isinstance(item, list | tuple) or (hasattr(item, "__array__") and not np.isscalar(item)):
-        return to_floats(item, pointer)
-    shown = quoted(item) if isinstance(item, str) else type(item).__name__
+    is_array = hasattr(item, "__array__") and not isinstance(item, str)
+    if is_array or isinstance(item, list | tuple | range):
+        return to_floats(item, pointer, booleans=booleans)
+    shown = quoted(str(item)) if isinstance(item, str) else type(item).__name__
     raise problem("invalid-value", f"expected a number, not {shown}.", pointer)
