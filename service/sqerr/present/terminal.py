@@ -1,61 +1,84 @@
-"""Aligned text that is safe to print."""
+"""Lines for a terminal: aligned, short, and safe to print."""
 
-import re
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from itertools import zip_longest
 
-import numpy as np
+from rich.cells import cell_len, chop_cells
 
-from sqerr.errors import clipped
+from sqerr.present.labels import printable
+from sqerr.present.outline import Table
 
-MOST_ROWS = 25
-
-
-def printable(text: str) -> str:
-    """Control characters are spelled out, so that a label cannot drive the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+_PROSE_WIDTH = 100
+_TABLE_WIDTH = 120
+_MOST_CHARACTERS = 129
+_GAP = "  "
+_LABEL_WIDTH = 32  # extra columns give way before a label is wrapped to less
 
 
 def wrapped(text: str, lead: str = "", hanging: str = "  ") -> list[str]:
-    return textwrap.wrap(printable(text), 100, initial_indent=lead, subsequent_indent=hanging)
+    lines = _pieces(printable(text), _PROSE_WIDTH - max(len(lead), len(hanging)))
+    return [(hanging if at else lead) + line for at, line in enumerate(lines)]
 
 
-def more_line(hidden: int) -> list[str]:
-    return [f"… and {hidden:,} more, which --json shows"] if hidden > 0 else []
-
-
-def cell(value: Any) -> str:
-    if value is None:
-        return "–"
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int):
-        return f"{value:,}"
-    if isinstance(value, float):
-        return f"{value:.6g}"
-    if isinstance(value, list | tuple | np.ndarray):
-        more = f", … ({len(value):,} in all; see --json)" if len(value) > 6 else ""
-        return ", ".join(map(cell, value[:6])) + more or "none"
-    return printable(clipped(str(value), 100))
-
-
-def table(rows: Sequence[Sequence[Any]], header: Sequence[str] = (), indent: str = "") -> list[str]:
-    """Columns of numbers under a header align right, and all else left."""
-    from rich.cells import cell_len
-
-    texts = [[cell(value) for value in row] for row in ([header] if header else []) + list(rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    columns = zip(*rows, strict=True)
-    is_right = [bool(header) and all(map(_is_figure, column)) for column in columns]
+def table_lines(table: Table, indent: str = "") -> list[str]:
+    """Figures align right, and all else left. What is too long for its column is wrapped."""
+    room = _TABLE_WIDTH - len(indent)
+    table = _without_extras_beyond(table, room)
+    widths = _narrowed(_widths(table), room - len(_GAP) * (len(table.columns) - 1))
     lines = []
-    for row in texts:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        cells = zip(row, gaps, is_right, strict=True)
-        joined = "  ".join(gap + text if right else text + gap for text, gap, right in cells)
-        lines.append(indent + joined.rstrip())
-    return lines
+    for cells in _texts(table):
+        pieces = [_pieces(text, width) for text, width in zip(cells, widths, strict=True)]
+        for line in zip_longest(*pieces, fillvalue=""):
+            padded = (
+                _padded(text, width, is_right=column.kind == "figure")
+                for text, width, column in zip(line, widths, table.columns, strict=True)
+            )
+            lines.append(indent + _GAP.join(padded).rstrip())
+    return [part for line in lines for part in _within_most_characters(line)]
 
 
-def _is_figure(value: Any) -> bool:
-    return not isinstance(value, str) or bool(re.fullmatch(r"[-+]?[\d.,e+-]+%", value))
+def _within_most_characters(line: str) -> list[str]:
+    """Combining marks fill no cell, so a line that fits can still hold many characters."""
+    return [line[at : at + _MOST_CHARACTERS] for at in range(0, len(line), _MOST_CHARACTERS)]
+
+
+def _texts(table: Table) -> list[Sequence[str]]:
+    header = [[column.title for column in table.columns]] if table.has_header else []
+    rows = [*header, *(row.cells for row in table.rows)]
+    return [[printable(text) for text in cells] for cells in rows]
+
+
+def _widths(table: Table) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*_texts(table), strict=True)]
+
+
+def _without_extras_beyond(table: Table, room: int) -> Table:
+    needs = {
+        at: len(_GAP) + (min(width, _LABEL_WIDTH) if column.kind == "label" else width)
+        for at, (column, width) in enumerate(zip(table.columns, _widths(table), strict=True))
+    }
+    extras = [at for at, column in enumerate(table.columns) if column.is_extra]
+    while extras and sum(needs.values()) - len(_GAP) > room:
+        del needs[extras.pop(0)]
+    return table.only(list(needs))
+
+
+def _narrowed(widths: list[int], room: int) -> list[int]:
+    """The widest columns give up what is too much."""
+    most = min(max(widths), room)
+    while most > 2 and sum(min(width, most) for width in widths) > room:
+        most -= 1
+    return [min(width, most) for width in widths]
+
+
+def _pieces(text: str, width: int) -> list[str]:
+    if max(len(text), cell_len(text)) <= width:
+        return [text] if text else []
+    lines = textwrap.wrap(text, max(width, 2), break_on_hyphens=False)
+    return [piece for line in lines for piece in chop_cells(line, max(width, 2))]
+
+
+def _padded(text: str, width: int, *, is_right: bool) -> str:
+    space = " " * (width - cell_len(text))
+    return space + text if is_right else text + space

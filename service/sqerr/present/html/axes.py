@@ -1,12 +1,35 @@
-"""A linear axis, in per cent of a chart's width or height."""
+"""Axes, with positions in per cent of a chart's width or height."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sqerr.core.arrays import SMALLEST, Floats
+
+# The narrowest that an axis gets, in characters of its labels.
+_WIDTH = 30
+_LONGEST_LABEL = 9
+_SUFFIXES = ("", "k", "M", "G", "T")
+_CALENDAR_STEPS = {
+    "s": (1, 5, 15, 30),
+    "m": (1, 5, 15, 30),
+    "h": (1, 3, 6, 12),
+    "D": (1, 2, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 500, 5000),
+}
+
+
+class Tick(NamedTuple):
+    at: float
+    text: str
+
+
+class Scale(NamedTuple):
+    ticks: list[Tick]
+    note: str = ""  # for the axis's title: what the ticks count from
 
 
 @dataclass(frozen=True)
@@ -24,33 +47,79 @@ class Axis:
     @classmethod
     def covering(cls, *arrays: Floats) -> "Axis":
         """All the values, unless a few far ones would squash the rest."""
-        low, high = min(a.min() for a in arrays), max(a.max() for a in arrays)
-        sample = np.concatenate([a[:: len(a) // 50_000 + 1] for a in arrays])
-        inner_low, inner_high = np.quantile(sample, [0.002, 0.998], method="nearest")
+        values = np.concatenate(arrays)
+        low, high = values.min(), values.max()
+        inner_low, inner_high = np.quantile(values, [0.002, 0.998], method="nearest")
         if reach := inner_high - inner_low:
-            low, high = max(low, inner_low - reach / 2), min(high, inner_high + reach / 2)
+            low = max(low, inner_low - reach / 2)
+            high = min(high, inner_high + reach / 2)
         return cls.around(low, high)
 
     def at(self, value: Any) -> Any:
+        # Halved, so that no difference overflows.
         return (value / 2 - self.low / 2) / (self.high / 2 - self.low / 2) * 100
 
     def clamped(self, value: Any) -> Any:
         return np.clip(self.at(value), 0, 100)
 
-    def ticks(self, most: int = 6) -> list[tuple[float, str]]:
-        """The position and the text of some round values."""
-        rough = self.high / most - self.low / most
+    def scale(self, *, is_change: bool = False) -> Scale:
+        """Round values. Where they need many digits, they count from the first."""
+        rough = self.high / 6 - self.low / 6
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
-        values = [
-            k * step for k in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        ]
-        thousands = min(math.floor(math.log10(step) / 3 + 0.34), 4) if 1e4 <= step < 1e15 else 0
-        unit, suffix = 1000.0**thousands, ("", "k", "M", "G", "T")[thousands]
-        digits = max(math.ceil(math.log10(max(-self.low, self.high, step) / step)) + 1, 6)
-        texts = [f"{value / unit:,.{digits}g}{suffix}" if value else "0" for value in values]
-        ticks = [
-            (self.at(v), text.replace("-", "−")) for v, text in zip(values, texts, strict=True)
-        ]
-        is_crowded = len(texts) * max(map(len, texts), default=0) > 34
-        return ticks[:: len(ticks) - 1 or 1] if is_crowded else ticks
+        counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        origin = counts[0] if len(_label(counts[-1], step)) > _LONGEST_LABEL else 0
+        ticks = []
+        for count in counts:
+            text = _label(count - origin, step)
+            if count > origin and (origin or is_change):
+                text = "+" + text
+            ticks.append(Tick(self.at(count * step), text + "%" * is_change))
+        note = f", from {_label(origin, step)}" if origin else ""
+        return Scale(_thinned(ticks, counts), note)
+
+    def calendar_scale(self) -> Scale:
+        """Round dates or times, on an axis of seconds since 1970."""
+        ends = np.array([self.low, self.high]).astype("datetime64[s]")
+        for unit, steps in _CALENDAR_STEPS.items():
+            first, last = ends.astype(f"datetime64[{unit}]").astype(int).tolist()
+            for step in steps:
+                if (last - first) / step <= 5:
+                    counts = range(first // step, last // step + 1)
+                    times = (np.array(counts) * step).astype(f"datetime64[{unit}]")
+                    return self._scale_of_times(times, has_clock=unit in "hms")
+        return Scale([])
+
+    def _scale_of_times(self, times: Any, *, has_clock: bool) -> Scale:
+        places = self.at(times.astype("datetime64[s]").astype(float))
+        is_inside = (places >= 0) & (places <= 100)
+        texts = np.datetime_as_string(times[is_inside], "s" if has_clock else None).tolist()
+        note = ""
+        if has_clock and texts:
+            note = f", from {texts[0][:10]}"
+            stop = 16 if all(text.endswith(":00") for text in texts) else 19
+            start = 11 if texts[0][:10] == texts[-1][:10] else 5
+            texts = [text[start:stop].replace("T", " ") for text in texts]
+        ticks = list(map(Tick, places[is_inside].tolist(), texts))
+        return Scale(_thinned(ticks, range(len(ticks))), note)
+
+
+def _label(count: int, step: float) -> str:
+    """The text of `count` steps."""
+    if not count:
+        return "0"
+    thousands = min(math.floor(math.log10(step) / 3 + 0.34), 4) if 1e4 <= step < 1e15 else 0
+    value = count * step / 1000.0**thousands
+    digits = max(len(str(abs(count))) + 1, 6)
+    comma = "," if abs(value) >= 1e4 else ""  # none in a year
+    return f"{value:{comma}.{digits}g}{_SUFFIXES[thousands]}".replace("-", "−")
+
+
+def _thinned(ticks: list[Tick], counts: range) -> list[Tick]:
+    """As many as have room for their labels. That of count 0 stays."""
+    if len(ticks) < 2:
+        return ticks
+    needed = (max(len(tick.text) for tick in ticks) + 1) / _WIDTH * 100
+    stride = math.ceil(needed / (ticks[1].at - ticks[0].at))
+    anchor = 0 if 0 in counts else counts[0]
+    return [t for t, count in zip(ticks, counts, strict=True) if (count - anchor) % stride == 0]

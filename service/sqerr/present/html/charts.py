@@ -1,8 +1,9 @@
-"""Charts as SVG paths in a 100 × 100 box. All are binned or capped, so their size is bounded.
+"""Charts of single rows, as SVG paths in a 100 × 100 box.
 
 Their text is set in HTML around the box, so it stays text, and keeps its size on a narrow screen.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ import numpy as np
 from sqerr.core.arrays import Floats, unit_scaled
 from sqerr.core.calibration import isotonic_fit
 from sqerr.evaluation.sample import Sample
-from sqerr.present.html.axes import Axis
+from sqerr.present.html.axes import Axis, Scale
+from sqerr.present.outline import Subject
 
-_MOST_DOTS, _GRID, _SHADES, _BARS, _STEPS = 5000, 72, 6, 48, 400
-_DIAGONAL = "M0 100L100 0"
+_LAYERS = 12
+_MOST_BARS = 48
+_CURVE_STEPS = 400
 
 
 class Mark(NamedTuple):
@@ -22,107 +25,134 @@ class Mark(NamedTuple):
     opacity: float = 1.0
 
 
+class Key(NamedTuple):
+    """An entry of a legend."""
+
+    style: str
+    name: str
+
+
 class Chart(NamedTuple):
     title: str
     caption: str
     x_title: str
     y_title: str
-    x: Axis
-    y: Axis
-    marks: list[Mark]
+    x: Scale
+    y: Scale
+    marks: Sequence[Mark]
+    legend: Sequence[Key] = ()
 
 
-def charts_of(rows: Sample) -> list[Chart]:
-    axis = Axis.covering(rows.y_true, rows.y_pred)
-    calibration = _calibration(rows, axis)  # first, before the histogram caches the errors
-    return [_scatter(rows, axis), _histogram(rows), calibration]
+_DIAGONAL = Mark("guide", "M0 100L100 0")
 
 
-def _scatter(rows: Sample, axis: Axis) -> Chart:
-    caption, n = "A perfect model lies on the diagonal.", len(rows.y_true)
-    if n <= _MOST_DOTS:
-        dots = [f"M{x:.1f} {y:.1f}h0" for x, y in _points(rows, axis).T.tolist()]
-        # In layers, because dots in one path do not darken where they overlap.
-        marks = [Mark("dots", "".join(dots[k::12]), 0.7 if n < 300 else 0.25) for k in range(12)]
-        shown = len(dots)
-    else:
-        side, counts, marks = 100 / _GRID, np.zeros((_GRID, _GRID), np.intp), []
-        if n:
-            i, j = np.minimum(_points(rows, axis) / side, _GRID - 1).astype(np.intp)
-            counts += np.bincount(i * _GRID + j, minlength=_GRID**2).reshape(_GRID, _GRID)
-        shades, shown = np.ceil(np.log1p(counts) / np.log1p(counts.max()) * _SHADES), counts.sum()
-        for shade in range(1, _SHADES + 1):
-            boxes = (_box(i * side, j * side, side, side) for i, j in np.argwhere(shades == shade))
-            marks.append(Mark("area", "".join(boxes), round(0.1 + 0.9 * (shade / _SHADES) ** 2, 2)))
-        caption += " Darker cells hold more rows."
-    marks.append(Mark("guide", _DIAGONAL))
-    caption += _beyond(n - shown)
-    return Chart("Predicted against observed", caption, "Observed", "Predicted", axis, axis, marks)
-
-
-def _points(rows: Sample, axis: Axis) -> Floats:
-    """The x and the y of each row that lies inside the chart."""
-    points = np.stack([axis.at(rows.y_true), 100 - axis.at(rows.y_pred)])
-    return np.asarray(points[:, ((points >= 0) & (points <= 100)).all(axis=0)])
-
-
-def _histogram(rows: Sample) -> Chart:
-    errors = [
-        (rows.y_true - rows.y_pred),
-        *([] if rows.baseline is None else [rows.y_true - rows.baseline]),
+def charts_of(sample: Sample, subject: Subject) -> list[Chart]:
+    axis = Axis.covering(sample.y_true, sample.y_pred)
+    return [
+        _scatter(sample, axis, subject),
+        _histogram(sample, subject),
+        _calibration(sample, axis),
     ]
-    x, bars = (
-        Axis.covering(*errors, np.zeros(1)),
-        int(np.clip(2 * len(rows.y_true - rows.y_pred) ** 0.5, 8, _BARS)),
-    )
-    weights = None if rows.weights is None else unit_scaled(rows.weights)
-    total = len(rows.y_true - rows.y_pred) if weights is None else weights.sum()
-    shares = [
-        np.histogram(x.at(e), bars, (0, 100), weights=weights)[0] / total * 100 for e in errors
-    ]
-    y = Axis(0.0, 1.08 * max(float(np.max(shares)), 1.0))
-    edges, heights = np.linspace(0, 100, bars + 1), [y.at(share) for share in shares]
-    width = 100 / bars * 0.88
-    boxes = (_box(left, 100 - h, width, h) for left, h in zip(edges[:-1], heights[0], strict=True))
-    marks = [Mark("area", "".join(boxes), 0.75), Mark("guide", f"M{x.at(0.0):.2f} 0V100")]
-    caption = "To the right of 0, the prediction was too low."
-    if len(errors) > 1:
-        outline = "".join(
-            f"V{100 - h:.2f}H{right:.2f}" for h, right in zip(heights[1], edges[1:], strict=True)
-        )
-        marks.append(Mark("outline", f"M0 100{outline}V100"))
-        caption = f"Bars are the candidate, and the outline is the baseline. {caption}"
-    caption += _beyond(
-        int(
-            np.count_nonzero(
-                ((rows.y_true - rows.y_pred) < x.low) | ((rows.y_true - rows.y_pred) > x.high)
-            )
-        )
-    )
-    return Chart("Errors", caption, "Observed − predicted", "Per cent of rows", x, y, marks)
 
 
-def _calibration(rows: Sample, axis: Axis) -> Chart:
-    observed, predicted, weights, steps = isotonic_fit(rows.y_true, rows.y_pred, rows.weights)
-    shares = (
-        np.ones(len(observed)) if weights is None else weights / steps.spread(steps.max(weights))
+def line_through(x: Floats, y: Floats) -> str:
+    """A path through the points. It ends in a dot, so that a single point shows."""
+    return "M" + "L".join(f"{a:.2f} {b:.2f}" for a, b in zip(x, y, strict=True)) + "h0"
+
+
+def _scatter(sample: Sample, axis: Axis, subject: Subject) -> Chart:
+    points = np.column_stack([axis.at(sample.y_true), 100 - axis.at(sample.y_pred)])
+    inside = points[((points >= 0) & (points <= 100)).all(axis=1)]
+    dots = [f"M{x:.1f} {y:.1f}h0" for x, y in inside.tolist()]
+    opacity = 0.7 if len(dots) < 300 else 0.25
+    # In layers, because the dots of one path do not darken where they overlap.
+    layers = [Mark("dots", "".join(dots[layer::_LAYERS]), opacity) for layer in range(_LAYERS)]
+    caption = "A perfect model lies on the diagonal."
+    if sample.weights is not None:
+        caption += " Each dot is a row, whatever its weight."
+    return Chart(
+        title="Predicted against observed",
+        caption=caption + _beyond(len(points) - len(inside)),
+        x_title=f"Observed {subject.target or ''}".strip(),
+        y_title=f"Predicted by {subject.candidate}",
+        x=axis.scale(),
+        y=axis.scale(),
+        marks=[*layers, _DIAGONAL],
     )
+
+
+def _histogram(sample: Sample, subject: Subject) -> Chart:
+    weights = np.ones(len(sample.y_true)) if sample.weights is None else unit_scaled(sample.weights)
+    errors = sample.y_true - sample.y_pred
+    baseline = np.full(len(errors), np.nan) if sample.baseline is None else sample.baseline
+    is_predicted = ~np.isnan(baseline)
+    baseline_errors = (sample.y_true - baseline)[is_predicted]
+
+    x = Axis.covering(errors, baseline_errors)
+    x = Axis.around(min(x.low, 0.0), max(x.high, 0.0)) if x.low > 0 or x.high < 0 else x
+    edges = np.linspace(0, 100, int(np.clip(2 * len(errors) ** 0.5, 8, _MOST_BARS)) + 1)
+    places = x.at(errors)
+    shares = _shares(places, weights, edges)
+    baseline_shares = _shares(x.at(baseline_errors), weights[is_predicted], edges)
+    y = Axis(0.0, 1.08 * max(shares.max(), baseline_shares.max(), 1.0))
+
+    marks = [Mark("area", _bars(edges, y.at(shares)), 0.75), Mark("guide", f"M{x.at(0):.2f} 0V100")]
+    legend = []
+    if is_predicted.any():
+        marks.append(Mark("baseline", _outline(edges, y.at(baseline_shares))))
+        legend = [Key("area", subject.candidate), Key("baseline", subject.baseline)]
+    outside = int(np.count_nonzero((places < 0) | (places > 100)))
+    return Chart(
+        title="Errors",
+        caption="To the right of 0, the prediction was too low." + _beyond(outside),
+        x_title="Observed − predicted",
+        y_title="Per cent of rows" if sample.weights is None else "Per cent of the weight",
+        x=x.scale(),
+        y=y.scale(),
+        marks=marks,
+        legend=legend,
+    )
+
+
+def _shares(places: Floats, weights: Floats, edges: Floats) -> Floats:
+    """The per cent of the weight between each two edges."""
+    sums: Floats = np.histogram(places, edges, weights=weights)[0]
+    return 100 * sums / (float(weights.sum()) or 1.0)
+
+
+def _bars(edges: Floats, heights: Floats) -> str:
+    width = 0.88 * edges[1]
+    return "".join(
+        f"M{left:.2f} 100v{-height:.2f}h{width:.2f}V100z"
+        for left, height in zip(edges[:-1], heights, strict=True)
+    )
+
+
+def _outline(edges: Floats, heights: Floats) -> str:
+    steps = (f"V{100 - h:.2f}H{right:.2f}" for h, right in zip(heights, edges[1:], strict=True))
+    return f"M0 100{''.join(steps)}V100"
+
+
+def _calibration(sample: Sample, axis: Axis) -> Chart:
+    observed, predicted, weights, steps = isotonic_fit(sample.y_true, sample.y_pred, sample.weights)
+    shares = np.ones(len(observed))
+    if weights is not None:
+        shares = weights / steps.spread(steps.max(weights))
     y = 100 - axis.clamped(steps.sum(observed * shares) / steps.sum(shares))
-    left, right = axis.clamped(predicted[steps.starts]), axis.clamped(steps.max(predicted))
+    left = axis.clamped(predicted[steps.starts])
+    right = axis.clamped(steps.max(predicted))
     # The curve is monotone, so steps that do not move it visibly can go.
-    shown = np.diff(np.floor((right - y) * _STEPS / 100), prepend=-np.inf) != 0
-    points = np.column_stack([left[shown], y[shown], right[shown], y[shown]]).reshape(-1, 2)
-    curve = "M" + "L".join(f"{a:.2f} {b:.2f}" for a, b in points.tolist()) + "h0"
-    caption = (
-        "The mean observed value at each prediction (isotonic). A calibrated model follows the "
-        "diagonal, though chance alone makes steps around it."
+    shown = np.diff(np.floor((right - y) * _CURVE_STEPS / 100), prepend=-np.inf) != 0
+    curve = line_through(np.column_stack([left, right])[shown].ravel(), y[shown].repeat(2))
+    return Chart(
+        title="Calibration",
+        caption="A calibrated model follows the diagonal, though chance makes steps around it.",
+        x_title="Predicted",
+        y_title="Mean observed (isotonic fit)",
+        x=axis.scale(),
+        y=axis.scale(),
+        marks=[_DIAGONAL, Mark("curve", curve)],
     )
-    marks = [Mark("guide", _DIAGONAL), Mark("curve", curve)]
-    return Chart("Calibration", caption, "Predicted", "Mean observed", axis, axis, marks)
-
-
-def _box(left: float, top: float, width: float, height: float) -> str:
-    return f"M{left:.2f} {top:.2f}h{width:.2f}v{height:.2f}h{-width:.2f}z"
 
 
 def _beyond(count: int) -> str:

@@ -1,92 +1,64 @@
-"""Fill the report's template."""
+"""Fill the templates: a whole page, or a piece of a notebook."""
 
 from functools import cache
-from html import escape
-from typing import NamedTuple
+from typing import Any
 
 import jinja2
 import numpy as np
 
 from sqerr import __version__
-from sqerr.errors import clipped
-from sqerr.evaluation import wording
-from sqerr.evaluation.results import Evaluation, Segment
-from sqerr.present import sentences
-from sqerr.present.html.axes import Axis
-from sqerr.present.html.charts import charts_of
-from sqerr.schema.results import Result
+from sqerr.present import content
+from sqerr.present.html import charts, ranges, timeline
+from sqerr.present.labels import printable
+from sqerr.present.outline import Room, Section, Subject
+from sqerr.schema.results import ReportedResult, Result
 
-MOST_SEGMENTS, MOST_ROWS = 100, 50
+PAGE_ROOM = Room(segments=100, rows=50, models=200, label=120, digits=4)
+NOTEBOOK_ROOM = Room(segments=20, rows=10, models=25, label=120, digits=4)
 
 
-class Span(NamedTuple):
-    """A segment's figure and interval, in per cent of the chart's width."""
-
-    point: float
-    low: float
-    high: float
+def render(result: ReportedResult) -> str:
+    return _fill("page.html", report=content.report_of(result, PAGE_ROOM), version=__version__)
 
 
 def render_fragment(result: Result) -> str:
-    return f"<pre>{escape(str(result))}</pre>"
+    if isinstance(result, ReportedResult):
+        return _fill("notebook.html", report=content.report_of(result, NOTEBOOK_ROOM))
+    sections = content.sections_of(result, NOTEBOOK_ROOM)
+    notes = [note.message for note in result.notes]
+    return _fill("notebook.html", report=None, sections=sections, notes=notes)
 
 
-def render(result: Result) -> str:
-    assert isinstance(result, Evaluation)
-    segments = sentences.most_telling(result.segments, MOST_SEGMENTS)
-    with np.errstate(all="ignore"):
-        charts = charts_of(result.sample) if result.sample else []
-        axis, spans = _spans(segments, result)
-    return _template().render(
-        result=result,
-        charts=charts,
-        segments=list(zip(segments, spans, strict=True)),
-        segment_axis=axis,
-        worst_rows=result.worst_rows[:MOST_ROWS],
-        wording=wording,
-        sentences=sentences,
-        version=__version__,
-    )
+def _fill(template: str, **values: Any) -> str:
+    with np.errstate(all="ignore"):  # axes may span all of float64
+        return _environment().get_template(template).render(values)
 
 
-def _spans(segments: list[Segment], result: Evaluation) -> tuple[Axis, list[Span | None]]:
-    """Changes in per cent of each segment's baseline MSE, or without a baseline, the MSE."""
-    figures = np.full((len(segments), 3), np.nan)
-    for at, segment in enumerate(segments):
-        if not (comparison := segment.comparison):
-            figures[at] = segment.mse
-        elif comparison.baseline_mse:
-            ends = comparison.interval or [comparison.difference] * 2
-            figures[at] = np.array([comparison.difference, *ends]) / comparison.baseline_mse * 100
-    known = np.vstack([figures[np.isfinite(figures).all(axis=1)], np.zeros(3)])
-    low, high = known.min(), known.max()
-    if result.comparison:
-        # One huge interval must not squash the others. It runs off the edge instead.
-        reach = max(3 * np.median(np.abs(known).max(axis=1)), 100)
-        low, high = max(low, -reach), min(high, reach)
-    axis = Axis.around(low, high)
-    return axis, [None if np.isnan(row).any() else Span(*axis.clamped(row)) for row in figures]
+def _charts_of(section: Section, subject: Subject) -> list[charts.Chart]:
+    if section.sample is not None:
+        return charts.charts_of(section.sample, subject)
+    return timeline.charts_of(section.timeline, subject) if section.timeline else []
 
 
-def _number(value: float | None, digits: int = 4) -> str:
-    if value is None or isinstance(value, int):
-        return "–" if value is None else f"{value:,}"
-    text = f"{value:,.0f}" if 10**digits <= abs(value) + 0.5 < 1e7 else f"{value:,.{digits}g}"
-    return text.replace("e+0", "e").replace("e+", "e").replace("-", "−")
+def _as_text(value: Any) -> Any:
+    """Escaping leaves control characters, and one of them can reverse the rest of a line."""
+    return printable(value) if type(value) is str else value
 
 
 @cache
-def _template() -> jinja2.Template:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("sqerr.present.html", "."),
+        loader=jinja2.PackageLoader("sqerr.present.html", "templates"),
         autoescape=True,
+        finalize=_as_text,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals |= {"charts_of": _charts_of, "drawing_of": ranges.drawing_of}
     environment.filters |= {
-        "number": _number,
-        "share": lambda share: "–" if share is None else f"{share:.1%}",
-        "short": lambda text: clipped(text, 80),
+        "minus": lambda figure: figure.replace("-", "−"),
+        "anchor": lambda title: title.lower().replace(" ", "-"),
+        "percent": lambda place: f"{place:.2f}%",
     }
-    return environment.get_template("report.html")
+    return environment

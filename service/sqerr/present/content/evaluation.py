@@ -1,0 +1,92 @@
+"""The report of evaluate and merge."""
+
+from collections.abc import Sequence
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.results import Evaluation
+from sqerr.present.content import numbers, rows, segments, sentences
+from sqerr.present.outline import Figure, Report, Room, Section
+
+
+def evaluation_report(result: Evaluation, room: Room) -> Report:
+    name = sentences.name_of(result, "y_pred")
+    comparison = result.comparison
+    if comparison is None:
+        subject = sentences.subject_of(result, name or "the model")
+        opening = f"Evaluation of {subject.candidate}"
+        rmse = numbers.number(result.scores.rmse)
+        on_rows = numbers.counted(result.n, "row")
+        verdict = f"{name or 'The model'} has an RMSE of {rmse} on {on_rows}."
+    else:
+        subject = sentences.subject_of(result, name)
+        opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
+        verdict = sentences.verdict(comparison, subject)
+    return Report(
+        subject=subject,
+        title=sentences.title(result, opening),
+        verdict=verdict,
+        evidence=_evidence(result),
+        gate=sentences.gate(result),
+        tone=sentences.tone(result, comparison),
+        checks=[] if result.gate is None else result.gate.checks,
+        method=sentences.method(result),
+        notes=sentences.notes(result),
+        figures=_figures(result, room.digits),
+        sections=[
+            *segments.worse_segments(result, subject, room),
+            _charts(result),
+            *rows.timeline(result, subject),
+            *segments.other_segments(result, subject, room),
+            *rows.listed_rows(result, subject, room),
+        ],
+    )
+
+
+def _evidence(result: Evaluation) -> str:
+    comparison = result.comparison
+    if comparison is None:
+        return ""
+    text = sentences.evidence(comparison, result.confidence, numbers.p_text(comparison.p_value))
+    if 0 < comparison.n < result.n:
+        text += f" That covers the {comparison.n:,} of {result.n:,} rows that both predicted."
+    return text
+
+
+def _figures(result: Evaluation, digits: int) -> list[Figure]:
+    def figure(
+        field: str, title: str, value: float | None, interval: Sequence[float] | None = None
+    ) -> Figure:
+        ends = numbers.between(interval, digits)
+        aside = f"{wording.level(result.confidence)}: {ends}" if ends else ""
+        return Figure(field, title, numbers.number(value, digits) or "undefined", aside)
+
+    scores = result.scores
+    figures = [
+        sentences.rows_figure(result),
+        figure("mse", "MSE", scores.mse, result.mse_interval),
+        figure("rmse", "RMSE", scores.rmse, result.rmse_interval),
+        figure("mae", "MAE", scores.mae),
+        figure("mean_error", "Mean error", scores.mean_error),
+        figure("r2", "R²", scores.r2),
+    ]
+    if (comparison := result.comparison) is not None:
+        baseline = figure("baseline_mse", "Baseline MSE", comparison.baseline_mse)
+        if 0 < comparison.n < result.n:
+            own = numbers.number(comparison.mse, digits)
+            baseline = baseline._replace(aside=f"against {own} on the same rows")
+        difference = figure("difference", "Difference", comparison.difference, comparison.interval)
+        figures += [baseline, difference]
+    return figures
+
+
+def _charts(result: Evaluation) -> Section:
+    sample = result.sample
+    if sample is None or not len(sample.y_true):
+        return Section("Charts", "There are no charts of single rows: summaries do not keep them.")
+    lead = ""
+    if len(sample.y_true) < result.n:
+        lead = (
+            f"Drawn from a repeatable sample of {len(sample.y_true):,} of the {result.n:,} rows. "
+            "All figures and tables cover every row."
+        )
+    return Section("Charts", lead, sample=sample)

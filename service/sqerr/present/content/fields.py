@@ -1,0 +1,109 @@
+"""Any result that has no report: its fields as they are, and each list of records as a table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sqerr.present.labels import shortened_apart
+from sqerr.present.outline import Column, Room, Row, Section, Table
+from sqerr.schema.origins import column_names
+from sqerr.schema.results import Record, Result
+
+_MOST_VALUES = 6
+_MOST_TERMS = 200
+_REPEATED_IN_TERMS = ("coefficients", "intercept", "standard_errors", "p_values")
+_KEEP_SUMMARY = "To keep the summary for sqerr merge, add --json and save the output."
+
+
+def sections_of(result: Result, room: Room) -> list[Section]:
+    # A null is shown only where a note explains it. Otherwise it was not asked for.
+    explained = {note.field for note in result.notes}
+    fields: dict[str, Any] = {"n": result.n}
+    fields |= {name: value for name, value in result if value is not None or name in explained}
+    del fields["notes"], fields["names"]
+    if not result.dropped:
+        del fields["dropped"]
+    if fields.pop("summary", None) is not None:
+        return [*_sections("", fields, [], room), Section("", _KEEP_SUMMARY)]
+    first = []
+    if terms := fields.pop("terms", None):
+        first = [Section("", table=_records([vars(term) for term in terms], _MOST_TERMS, room))]
+        fields = {k: v for k, v in fields.items() if not k.startswith(_REPEATED_IN_TERMS)}
+    columns = column_names(result.names, "x") or column_names(result.names, "y_pred")
+    return [*first, *_sections("", fields, columns, room)]
+
+
+def _sections(
+    title: str, fields: Mapping[str, Any], columns: Sequence[str], room: Room
+) -> Iterator[Section]:
+    """`columns` names the features or outputs, in lists that have an item for each."""
+    pairs = []
+    below: list[Section] = []
+    for name, value in fields.items():
+        has_one_for_each_column = isinstance(value, list) and 0 < len(value) == len(columns)
+        if isinstance(value, Record):
+            below += _sections(f"{title}.{name}".lstrip("."), vars(value), columns, room)
+        elif isinstance(value, list) and value and isinstance(value[0], Record):
+            records = [vars(record) for record in value]
+            if name == "outputs" and has_one_for_each_column:
+                records = [{"column": c} | r for c, r in zip(columns, records, strict=True)]
+            table = _records(records, room.rows, room, is_trace=name == "trace")
+            below.append(Section(name, table=table))
+        elif name == "coefficients" and has_one_for_each_column:
+            labels = shortened_apart(columns, room.label)
+            pairs += [
+                Row([f"coefficient of {labels[column]}", _cell(name, coefficient)])
+                for column, coefficient in zip(columns, value, strict=True)
+            ]
+        else:
+            pairs.append(Row([name, _cell(name, value)]))
+    yield Section(title, table=Table([Column("", "label"), Column("", "word")], pairs))
+    yield from below
+
+
+def _records(
+    records: Sequence[Mapping[str, Any]], most: int, room: Room, *, is_trace: bool = False
+) -> Table:
+    shown = records[:most]
+    if is_trace:
+        evenly = np.unique(np.linspace(0, len(records) - 1, _MOST_VALUES, dtype=int))
+        shown = [records[at] for at in evenly]
+    columns = []
+    texts = []
+    for name in records[0]:
+        values = [record[name] for record in shown]
+        if any(isinstance(value, str) for value in values):
+            labels = shortened_apart(values, room.label)
+            columns.append(Column(name, "label"))
+            texts.append([labels[value] for value in values])
+        elif any(value is not None for value in values):
+            columns.append(Column(name))
+            texts.append([_cell(name, value) for value in values])
+    hidden = len(records) - len(shown)
+    left_out = f"Left out: {hidden:,} of {len(records):,}, which the JSON holds." if hidden else ""
+    return Table(columns, [Row(cells) for cells in zip(*texts, strict=True)], left_out=left_out)
+
+
+def _cell(name: str, value: Any) -> str:
+    if value is None:
+        return "-"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    if isinstance(value, list | tuple | np.ndarray):
+        if name.endswith("interval"):
+            return " to ".join(_cell("", end) for end in value)
+        if name.endswith("intervals"):
+            return _first_few([_cell("interval", ends) for ends in value[:2]], len(value))
+        items = value.ravel() if isinstance(value, np.ndarray) else value
+        return _first_few([_cell("", item) for item in items[:_MOST_VALUES]], len(items))
+    return str(value)
+
+
+def _first_few(texts: list[str], count: int) -> str:
+    more = f", ... ({count:,} in all)" if count > len(texts) else ""
+    return ", ".join(texts) + more or "none"

@@ -1,0 +1,51 @@
+"""Figures as ASCII text. One that is unknown is the empty text."""
+
+import math
+from collections.abc import Sequence
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.results import Comparison
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return ""
+    if 10**digits <= abs(value) + 0.5 < 1e9:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:,.{digits}g}"  # the sum turns -0 into 0
+
+
+def between(interval: Sequence[float] | None, digits: int = 4) -> str:
+    return " to ".join(number(end, digits) for end in interval or ())
+
+
+def roots(interval: Sequence[float] | None) -> list[float] | None:
+    """An RMSE's interval, from that of its MSE."""
+    return None if interval is None else [math.sqrt(end) for end in interval]
+
+
+def share(fraction: float | None) -> str:
+    return "" if fraction is None else f"{fraction:.1%}"
+
+
+def p_text(p_value: float | None) -> str:
+    return "" if p_value is None else wording.p_text(p_value)
+
+
+def change_interval(comparison: Comparison) -> str:
+    """In per cent of the baseline's MSE, unless that is 0."""
+    if comparison.interval is None:
+        return ""
+    if comparison.relative_change is None:
+        return " to ".join(f"{end:+.4g}" for end in comparison.interval)
+    return " to ".join(map(wording.percent, relative_ends(comparison)))
+
+
+def relative_ends(comparison: Comparison) -> list[float]:
+    """No MSE falls by more than all of it."""
+    ends = comparison.interval or [comparison.difference] * 2
+    return [max(end / comparison.baseline_mse, -1.0) for end in ends]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

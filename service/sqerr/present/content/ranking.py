@@ -1,0 +1,192 @@
+"""The report of compare."""
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.results import RankedModel, RankedSegment, Ranking
+from sqerr.present.content import numbers, selection, sentences
+from sqerr.present.content.changes import change_cells, change_columns, interval_column
+from sqerr.present.labels import shortened_apart
+from sqerr.present.outline import (
+    Column,
+    Figure,
+    Plot,
+    Range,
+    Report,
+    Room,
+    Row,
+    Section,
+    Subject,
+    Table,
+    Tone,
+)
+
+_MOST_NAMED = 4
+
+Names = dict[str | None, str]  # the short name of each model
+
+
+def ranking_report(result: Ranking, room: Room) -> Report:
+    names = shortened_apart((model.name for model in result.models), sentences.NAME_LIMIT)
+    subject = sentences.subject_of(result, names[result.best])
+    best = result.models[0]
+    opening = f"Comparison of {len(result.models)} models"
+    if best.comparison is not None:
+        opening += f" against {subject.baseline}"
+    return Report(
+        subject=subject,
+        title=sentences.title(result, opening),
+        verdict=_verdict(result, names),
+        evidence=f"{_lead_over_others(result, names)} {_against_baseline(result, subject)}".strip(),
+        gate=sentences.gate(result),
+        tone=sentences.tone(result, best.comparison),
+        checks=[] if result.gate is None else result.gate.checks,
+        method=sentences.method(result),
+        notes=sentences.notes(result),
+        figures=_figures(result, room.digits),
+        sections=[_ranking(result, names, subject, room), *_segments(result, names, room)],
+    )
+
+
+def _verdict(result: Ranking, names: Names) -> str:
+    count = len(result.models)
+    if len(result.best_set) == 1:
+        return f"{names[result.best]} is the best of {count} models."
+    return f"{names[result.best]} has the lowest MSE of {count} models, but is not clearly ahead."
+
+
+def _lead_over_others(result: Ranking, names: Names) -> str:
+    confidence = f"at {wording.level(result.confidence)} confidence"
+    best, second = result.models[:2]
+    rivals = [names[model.name] for model in result.models[1:] if model.in_best_set]
+    if not rivals:
+        gap = _gap(second.scores.mse, best.scores.mse)
+        return (
+            f"It is really ahead: every other is ruled out {confidence}. "
+            f"Next is {names[second.name]}, with {gap} in MSE."
+        )
+    if len(rivals) > _MOST_NAMED:
+        rivals[_MOST_NAMED - 1 :] = [f"{len(rivals) - _MOST_NAMED + 1} others"]
+    listed = " or ".join(filter(None, [", ".join(rivals[:-1]), rivals[-1]]))
+    return f"It cannot be told from {listed} {confidence}."
+
+
+def _against_baseline(result: Ranking, subject: Subject) -> str:
+    comparison = result.models[0].comparison
+    if comparison is None:
+        return ""
+    p_text = f"{numbers.p_text(comparison.adjusted_p_value)} allowing for the choice"
+    evidence = sentences.evidence(comparison, result.confidence, p_text)
+    return f"{sentences.verdict(comparison, subject)} {evidence}"
+
+
+def _gap(mse: float, least: float) -> str:
+    return wording.percent((mse - least) / least) if least else f"{mse:+.4g}"
+
+
+def _figures(result: Ranking, digits: int) -> list[Figure]:
+    best = result.models[0]
+    count = f"{len(result.best_set)} of {len(result.models)}"
+    figures = [
+        sentences.rows_figure(result),
+        Figure("best_set", "Could be the best", count),
+        Figure("mse", "Lowest MSE", numbers.number(best.scores.mse, digits)),
+    ]
+    if best.comparison is not None:
+        baseline_mse = numbers.number(best.comparison.baseline_mse, digits)
+        figures.append(Figure("baseline_mse", "Baseline MSE", baseline_mse))
+    return figures
+
+
+def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Section:
+    best = result.models[0]
+    shown = result.models[: room.models]
+    columns = [
+        Column("Model", "label"),
+        Column("RMSE"),
+        interval_column(result.confidence),
+        Column("MAE", is_extra=True),
+        Column("MSE vs best"),
+        Column("Could be best", "word"),
+        *change_columns(result.confidence, "MSE vs baseline"),
+    ]
+    rows = [_model_row(model, names[model.name], best) for model in shown]
+    left_out = ""
+    if hidden := result.models[len(shown) :]:
+        rivals = sum(model.in_best_set for model in hidden)
+        left_out = (
+            f"Left out: {numbers.counted(len(hidden), 'model')} with a higher MSE, "
+            f"of which {rivals or 'none'} could be the best."
+        )
+    lead = (
+        "Models are compared on the same rows, so one can be ruled out though its own interval "
+        "overlaps that of the best."
+    )
+    plot = Plot("RMSE, against the lowest", best.scores.rmse)
+    if best.comparison is not None:
+        lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
+        plot = Plot("RMSE, against the baseline's", best.comparison.baseline_mse**0.5)
+    table = Table(columns, rows, plot, left_out).without_empty_columns()
+    return Section("Ranking", lead, table, rule="require_better")
+
+
+def _model_row(model: RankedModel, name: str, best: RankedModel) -> Row:
+    scores = model.scores
+    interval = numbers.roots(model.mse_interval)
+    low, high = interval or [scores.rmse] * 2
+    cells = [
+        name,
+        numbers.number(scores.rmse),
+        numbers.between(interval),
+        numbers.number(scores.mae),
+        "" if model is best else _gap(scores.mse, best.scores.mse),
+        "yes" if model.in_best_set else "no",
+        *change_cells(model.comparison),
+    ]
+    is_worse = model.comparison is not None and model.comparison.verdict == "worse"
+    tone: Tone = "bad" if is_worse else "good" if model.in_best_set else "neutral"
+    return Row(cells, tone, Range(scores.rmse, low, high, must_fit=model.in_best_set))
+
+
+def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
+    if not result.segments:
+        return []
+
+    def loss(segment: RankedSegment) -> float:
+        return segment.mse[result.best] - min(segment.mse.values())
+
+    shown = selection.chosen(
+        result.segments,
+        room.segments,
+        result.ordered_columns,
+        importance=lambda segment: (segment.n * loss(segment), segment.n),
+        badness=lambda segment: (loss(segment),),
+    )
+    columns = [
+        Column("Segment", "label"),
+        Column("Rows"),
+        Column("Winner's RMSE"),
+        Column("Lowest here", "label"),
+        Column("Its RMSE"),
+        Column("Winner's MSE vs it"),
+    ]
+    rows = [
+        Row([name, *_segment_cells(segment, result.best, names)], group=segment.column)
+        for segment, name in zip(shown, selection.names_of(shown, room.label), strict=True)
+    ]
+    left_out = selection.left_out(result.segments, shown, "where the winner loses less in all")
+    lead = (
+        f"The winner, {names[result.best]}, beside the model with the lowest MSE in each segment. "
+        "These gaps are not tested, and chance alone makes some."
+    )
+    return [Section("Segments", lead, Table(columns, rows, None, left_out).without_empty_columns())]
+
+
+def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[str]:
+    mse = segment.mse
+    lowest = min(mse, key=lambda name: (mse[name], name != winner))
+    return [
+        f"{segment.n:,}",
+        numbers.number(mse[winner] ** 0.5),
+        names[lowest],
+        numbers.number(mse[lowest] ** 0.5),
+        "" if lowest == winner else _gap(mse[winner], mse[lowest]),
+    ]

@@ -1,0 +1,113 @@
+"""An evaluation's lists of single rows, and of spans of time."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.results import Evaluation, Span, WorstRow
+from sqerr.present.content import numbers
+from sqerr.present.content.sentences import name_of
+from sqerr.present.labels import shortened, shortened_apart
+from sqerr.present.outline import Column, Room, Row, Section, Subject, Table
+
+_MOST_SEGMENT_COLUMNS = 4
+_MOST_SPANS = 5
+
+
+def listed_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """The rows that got worse come first: the largest errors may all be the baseline's too."""
+    sections = []
+    if result.regressed_rows:
+        lead = f"Where {subject.candidate} lost most against {subject.baseline}. Rows count from 0."
+        table = _rows_table(result, result.regressed_rows, room)
+        sections.append(Section("Rows that got worse", lead, table))
+    if result.worst_rows:
+        lead = f"Where {subject.candidate} has its largest errors. Rows count from 0."
+        sections.append(Section("Worst rows", lead, _rows_table(result, result.worst_rows, room)))
+    return sections
+
+
+def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> Table:
+    shown = listed[: room.rows]
+    ids = shortened_apart((row.row_id for row in shown if row.row_id), room.label)
+    sources = shortened_apart((row.source for row in shown if row.source), room.label)
+    columns = [
+        Column(shortened(name_of(result, "row_id") or "ID", 20), "label"),
+        Column("File", "label"),
+        Column("Row"),
+        Column("Observed"),
+        Column("Predicted"),
+        Column("Baseline"),
+        Column("Share of error", is_extra=True),
+        Column("Segments", "label"),
+    ]
+    rows = [
+        Row([ids.get(row.row_id, ""), sources.get(row.source, ""), *_figures(row), segments])
+        for row, segments in zip(shown, _segments(shown, room), strict=True)
+    ]
+    hidden = len(listed) - len(shown)
+    left_out = f"Left out: the next {numbers.counted(hidden, 'row')}." if hidden else ""
+    return Table(columns, rows, left_out=left_out).without_empty_columns()
+
+
+def _figures(row: WorstRow) -> list[str]:
+    observed, predicted = wording.apart(row.y_true, row.y_pred, 6)
+    baseline = "" if row.baseline is None else wording.apart(row.y_true, row.baseline, 6)[1]
+    return [str(row.row), observed, predicted, baseline, numbers.share(row.share)]
+
+
+def _segments(rows: Sequence[WorstRow], room: Room) -> list[str]:
+    every_column = dict.fromkeys(column for row in rows for column in row.segments)
+    labels = {
+        column: shortened_apart((row.segments.get(column) for row in rows), room.label // 2)
+        for column in islice(every_column, _MOST_SEGMENT_COLUMNS)
+    }
+    more = len(every_column) - len(labels)
+    texts = []
+    for row in rows:
+        parts = [
+            f"{shortened(column, 30)} = {labels[column][row.segments[column]]}"
+            for column in labels
+            if column in row.segments
+        ]
+        texts.append("; ".join(parts) + (f"; and {more} more" if more else ""))
+    return texts
+
+
+def timeline(result: Evaluation, subject: Subject) -> list[Section]:
+    if not result.timeline:
+        return []
+    spans = result.timeline
+    is_compared = result.comparison is not None
+    ranked = sorted(range(len(spans)), key=lambda at: -_loss(spans[at], is_compared))
+    shown = [spans[at] for at in sorted(ranked[:_MOST_SPANS])]
+    columns = [
+        Column("From", "word"),
+        Column("To", "word"),
+        Column("Rows"),
+        Column("RMSE"),
+        Column("Baseline RMSE"),
+        Column("Mean error"),
+    ]
+    left_out = ""
+    if hidden := len(spans) - len(shown):
+        why = f"does better against {subject.baseline}" if is_compared else "has a lower RMSE"
+        left_out = f"Left out: {hidden} of the {len(spans)} spans, where {subject.candidate} {why}."
+    table = Table(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
+    return [Section("Timeline", table=table.without_empty_columns(), timeline=spans)]
+
+
+def _loss(span: Span, is_compared: bool) -> float:
+    if not is_compared:
+        return span.mse
+    return 0.0 if span.baseline_mse is None else span.mse - span.baseline_mse
+
+
+def _span_cells(span: Span) -> list[str]:
+    return [
+        *(time if isinstance(time, str) else f"{time:.15g}" for time in (span.start, span.end)),
+        f"{span.n:,}",
+        numbers.number(span.mse**0.5),
+        "" if span.baseline_mse is None else numbers.number(span.baseline_mse**0.5),
+        numbers.number(span.mean_error),
+    ]

@@ -1,0 +1,137 @@
+"""An evaluation's segments: the worse ones, then the others by column."""
+
+import math
+from collections.abc import Sequence
+
+from sqerr.evaluation.results import Evaluation, Segment
+from sqerr.present.content import numbers, selection
+from sqerr.present.content.changes import change_cells, change_columns, interval_column
+from sqerr.present.content.sentences import TONES
+from sqerr.present.outline import Column, Plot, Range, Room, Row, Section, Subject, Table, Tone
+
+_HOLM = "Verdicts allow for the number of segments, and intervals do not."
+
+
+def worse_segments(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    worse = _worse(result)
+    if not worse:
+        return []
+    shown = worse[: room.segments]
+    left_out = ""
+    if hidden := len(worse) - len(shown):
+        left_out = f"Left out: {hidden:,} more that are worse, by less."
+    lead = f"Where {subject.candidate} is worse than {subject.baseline}, the worst first. {_HOLM}"
+    if any(segment.comparison and segment.comparison.plainly_worse for segment in shown):
+        lead += " A plainly worse segment has so many times the MSE that it needs no test."
+    table = _table(result, shown, room, left_out, is_grouped=False)
+    return [Section("Worse segments", lead, table, rule="no_worse_segments")]
+
+
+def other_segments(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """Bands and periods stay in this list if they are worse, since a gap would hide the trend."""
+    worse = _worse(result)
+    others = [s for s in result.segments if s.column in result.ordered_columns or not _is_worse(s)]
+    if not others:
+        return []
+    shown = selection.chosen(
+        others,
+        room.segments,
+        result.ordered_columns,
+        importance=lambda segment: (_is_worse(segment), segment.share or 0.0),
+        badness=lambda segment: (_change(segment), segment.mse),
+    )
+    left_out = selection.left_out(
+        result.segments, [*shown, *worse], "for their lesser share of the error"
+    )
+    lead = f"The errors of {subject.candidate} in each segment."
+    if result.comparison is not None:
+        lead = f"The errors of {subject.candidate}, and the change from {subject.baseline}. {_HOLM}"
+        left_out += " None of them is worse." * bool(left_out)
+    title = "Segments" if len(others) == len(result.segments) else "Other segments"
+    return [Section(title, lead, _table(result, shown, room, left_out, is_grouped=True))]
+
+
+def _worse(result: Evaluation) -> list[Segment]:
+    return sorted(filter(_is_worse, result.segments), key=_change, reverse=True)
+
+
+def _is_worse(segment: Segment) -> bool:
+    comparison = segment.comparison
+    return comparison is not None and (comparison.verdict == "worse" or comparison.plainly_worse)
+
+
+def _change(segment: Segment) -> float:
+    comparison = segment.comparison
+    if comparison is None:
+        return -math.inf
+    if comparison.relative_change is None:
+        return math.inf if comparison.difference else 0.0
+    return comparison.relative_change
+
+
+def _table(
+    result: Evaluation, segments: Sequence[Segment], room: Room, left_out: str, *, is_grouped: bool
+) -> Table:
+    is_compared = result.comparison is not None
+    columns = [
+        Column("Segment", "label"),
+        Column("Rows"),
+        Column("RMSE"),
+        interval_column(result.confidence),
+        Column("MAE"),
+        Column("Mean error", is_extra=True),
+        Column("Share of error", is_extra=True),
+        *change_columns(result.confidence),
+    ]
+    rows = [
+        Row(
+            cells=[name, *_own_cells(segment), *_change_cells(segment, is_compared)],
+            tone=_tone(segment),
+            range=_change_range(segment) if is_compared else _rmse_range(segment),
+            group=segment.column if is_grouped else "",
+        )
+        for segment, name in zip(segments, selection.names_of(segments, room.label), strict=True)
+    ]
+    plot = Plot("RMSE, against that of all rows", result.scores.rmse)
+    if is_compared:
+        plot = Plot("MSE change: left is better", 0.0, is_change=True)
+    return Table(columns, rows, plot, left_out).without_empty_columns()
+
+
+def _own_cells(segment: Segment) -> list[str]:
+    return [
+        f"{segment.n:,}",
+        numbers.number(segment.rmse),
+        numbers.between(numbers.roots(segment.mse_interval)),
+        numbers.number(segment.mae),
+        numbers.number(segment.mean_error),
+        numbers.share(segment.share),
+    ]
+
+
+def _change_cells(segment: Segment, is_compared: bool) -> list[str]:
+    comparison = segment.comparison
+    if comparison is None:
+        return change_cells(None, "no baseline" if is_compared else None)
+    needs_no_test = comparison.plainly_worse and comparison.verdict != "worse"
+    return change_cells(comparison, "plainly worse" if needs_no_test else None)
+
+
+def _tone(segment: Segment) -> Tone:
+    if segment.comparison is None:
+        return "neutral"
+    return "bad" if _is_worse(segment) else TONES[segment.comparison.verdict]
+
+
+def _rmse_range(segment: Segment) -> Range:
+    low, high = numbers.roots(segment.mse_interval) or [segment.rmse] * 2
+    return Range(segment.rmse, low, high, must_fit=True)
+
+
+def _change_range(segment: Segment) -> Range | None:
+    comparison = segment.comparison
+    if comparison is None or comparison.relative_change is None:
+        return None
+    low, high = numbers.relative_ends(comparison)
+    is_decided = _tone(segment) != "neutral"
+    return Range(100 * comparison.relative_change, 100 * low, 100 * high, must_fit=is_decided)

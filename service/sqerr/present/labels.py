@@ -1,0 +1,57 @@
+"""Users' text, made safe to print and short enough to show."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
+
+BLANK = "(blank)"
+_GAP = "..."
+# Joiners and wide spaces, which ordinary text holds.
+_HARMLESS = "\u200c\u200d\u00a0\u202f\u3000"
+
+
+def printable(text: str) -> str:
+    """Control characters are spelled out, so that a label cannot drive the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        c if c.isprintable() or c in _HARMLESS else c.encode("unicode_escape").decode()
+        for c in text
+    )
+
+
+def shortened(text: str, limit: int) -> str:
+    """The middle goes, since paths and ids tend to differ at their end."""
+    text = printable(text)
+    if len(text) <= limit:
+        return text
+    kept = limit - len(_GAP)
+    return text[: kept - kept // 2] + _GAP + text[-(kept // 2) :]
+
+
+def shortened_apart(labels: Iterable[str | None], limit: int) -> dict[str | None, str]:
+    """A short text for each label, such that no two read alike."""
+    shown = {label: BLANK if label is None else shortened(label, limit) for label in labels}
+    cut_alike = defaultdict(list)
+    for label, text in shown.items():
+        if label is not None and len(printable(label)) > limit:
+            cut_alike[text].append(label)
+    for group in cut_alike.values():
+        if len(group) > 1:
+            parting = len(commonprefix([printable(label) for label in group]))
+            shown |= {label: _around(printable(label), parting, limit) for label in group}
+    seen: Counter[str] = Counter()
+    for label, text in shown.items():
+        reading = " ".join(text.split())
+        seen[reading] += 1
+        if seen[reading] > 1:
+            shown[label] = f"{text} ({seen[reading]})"
+    return shown
+
+
+def _around(text: str, position: int, limit: int) -> str:
+    """The text's start, and the part at this position."""
+    head = limit // 3
+    start = max(position - limit // 6, head)
+    stop = start + limit - head - 2 * len(_GAP)
+    return text[:head] + _GAP * (start > head) + text[start:stop] + _GAP * (stop < len(text))

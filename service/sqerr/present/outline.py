@@ -1,0 +1,114 @@
+"""What is shown of a result, in no format yet. Every string here is plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from sqerr.evaluation.results import Check, Span
+from sqerr.evaluation.sample import Sample
+
+Tone = Literal["good", "bad", "neutral"]
+
+
+class Room(NamedTuple):
+    """How much a format shows. These bound its size."""
+
+    segments: int
+    rows: int  # of each list of rows or spans
+    models: int
+    label: int  # characters
+    digits: int  # of the main figures
+
+
+class Column(NamedTuple):
+    title: str
+    # A label is the user's own text. An aside, such as an interval, belongs to the column before.
+    kind: Literal["label", "word", "figure", "aside"] = "figure"
+    is_extra: bool = False  # a terminal leaves it out when the lines get too long
+
+
+class Range(NamedTuple):
+    """A figure with its interval, to be drawn."""
+
+    point: float
+    low: float
+    high: float
+    must_fit: bool = False  # else a far point is drawn as an arrow, so as not to squash the others
+
+
+class Plot(NamedTuple):
+    """The axis on which a table's ranges are drawn."""
+
+    title: str
+    guide: float  # the value that they are read against
+    is_change: bool = False  # in per cent
+
+
+class Row(NamedTuple):
+    cells: Sequence[str]
+    tone: Tone = "neutral"
+    range: Range | None = None
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    plot: Plot | None = None
+    left_out: str = ""
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.title for column in self.columns)
+
+    def only(self, positions: Sequence[int]) -> "Table":
+        rows = [row._replace(cells=[row.cells[at] for at in positions]) for row in self.rows]
+        return Table([self.columns[at] for at in positions], rows, self.plot, self.left_out)
+
+    def without_empty_columns(self) -> "Table":
+        positions = range(len(self.columns))
+        return self.only([at for at in positions if any(row.cells[at] for row in self.rows)])
+
+
+class Subject(NamedTuple):
+    """What an evaluation is about, as sentences and charts call it."""
+
+    candidate: str
+    baseline: str
+    target: str | None
+    time: str | None
+
+
+@dataclass(frozen=True)
+class Section:
+    """Only HTML draws a sample or a timeline. The other formats show the sections with a table."""
+
+    title: str
+    lead: str = ""
+    table: Table | None = None
+    sample: Sample | None = None
+    timeline: Sequence[Span] = ()
+    rule: str | None = None  # the rule of the gate that this section explains
+
+
+class Figure(NamedTuple):
+    field: str  # its name in the answer
+    title: str
+    value: str
+    aside: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    subject: Subject
+    title: str
+    verdict: str
+    evidence: str
+    gate: str  # empty without a gate
+    tone: Tone
+    checks: Sequence[Check]
+    method: str
+    notes: Sequence[str]
+    figures: Sequence[Figure] = field(default_factory=list)
+    sections: Sequence[Section] = field(default_factory=list)
