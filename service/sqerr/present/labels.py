@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from os.path import commonprefix
+from itertools import zip_longest
 
 BLANK = "(blank)"
 _GAP = "..."
@@ -38,7 +38,7 @@ def shortened_apart(labels: Iterable[str | None], limit: int) -> dict[str | None
             cut_alike[text].append(label)
     for group in cut_alike.values():
         if len(group) > 1:
-            parting = len(commonprefix([printable(label) for label in group]))
+            parting = _first_difference([printable(label) for label in group])
             shown |= {label: _around(printable(label), parting, limit) for label in group}
     seen: Counter[str] = Counter()
     for label, text in shown.items():
@@ -47,6 +47,11 @@ def shortened_apart(labels: Iterable[str | None], limit: int) -> dict[str | None
         if seen[reading] > 1:
             shown[label] = f"{text} ({seen[reading]})"
     return shown
+
+
+def _first_difference(texts: list[str]) -> int:
+    places = enumerate(zip_longest(*texts))
+    return next((at for at, characters in places if len(set(characters)) > 1), 0)
 
 
 def _around(text: str, position: int, limit: int) -> str:

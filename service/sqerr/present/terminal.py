@@ -4,8 +4,6 @@ import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
-
 from sqerr.present.labels import printable
 from sqerr.present.outline import Table
 
@@ -50,7 +48,7 @@ def _texts(table: Table) -> list[Sequence[str]]:
 
 
 def _widths(table: Table) -> list[int]:
-    return [max(map(cell_len, column)) for column in zip(*_texts(table), strict=True)]
+    return [max(map(_cells_in, column)) for column in zip(*_texts(table), strict=True)]
 
 
 def _without_extras_beyond(table: Table, room: int) -> Table:
@@ -73,12 +71,23 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
 
 
 def _pieces(text: str, width: int) -> list[str]:
-    if max(len(text), cell_len(text)) <= width:
+    if max(len(text), _cells_in(text)) <= width:
         return [text] if text else []
+    from rich.cells import chop_cells
+
     lines = textwrap.wrap(text, max(width, 2), break_on_hyphens=False)
     return [piece for line in lines for piece in chop_cells(line, max(width, 2))]
 
 
+def _cells_in(text: str) -> int:
+    """Its width on a terminal. Plain text does not pay for loading the table of wide characters."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
 def _padded(text: str, width: int, *, is_right: bool) -> str:
-    space = " " * (width - cell_len(text))
+    space = " " * (width - _cells_in(text))
     return space + text if is_right else text + space

@@ -56,6 +56,8 @@ def _sections(
                 Row([f"coefficient of {labels[column]}", _cell(name, coefficient)])
                 for column, coefficient in zip(columns, value, strict=True)
             ]
+        elif isinstance(value, dict):
+            pairs += [Row([f"{name}.{key}", _cell(name, item)]) for key, item in value.items()]
         else:
             pairs.append(Row([name, _cell(name, value)]))
     yield Section(title, table=Table([Column("", "label"), Column("", "word")], pairs))
