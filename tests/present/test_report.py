@@ -53,7 +53,7 @@ def test_the_size_is_bounded(random):
     fields = {"segments": {"&" * 200: labels}, "row_id": labels, "worst_rows": 1000}
     page = report(y_true=y, y_pred=y * (1 + 1e-9), baseline=random.normal(size=len(y)), **fields)
     assert len(page.html.encode()) < 500_000
-    assert "Shown are 100 of 10,000" in page.text
+    assert "9,900 of the 10,000" in page.text
 
 
 @pytest.mark.parametrize(
@@ -82,5 +82,5 @@ def test_degenerate_data_draws_finite_charts(y_true, perfect):
 
 def test_a_merged_report_says_what_it_lacks(http):
     answer = http.post("/v1/merge", json=MERGE.example_request, headers={"Accept": "text/html"})
-    assert "need all rows at once" in answer.text
+    assert "summaries do not keep them" in answer.text
     assert http.post("/v1/merge", json=MERGE.example_request, headers={"Accept": "*/*"}).is_json

@@ -5,12 +5,12 @@ from sqerr.present.content.evaluation import evaluation_report
 from sqerr.present.content.fields import sections_of
 from sqerr.present.content.ranking import ranking_report
 from sqerr.present.outline import Report, Room
-from sqerr.schema.results import ReportedResult
+from sqerr.schema.results import Result
 
 __all__ = ["report_of", "sections_of"]
 
 
-def report_of(result: ReportedResult, room: Room) -> Report:
+def report_of(result: Result, room: Room) -> Report:
     if isinstance(result, Ranking):
         return ranking_report(result, room)
     assert isinstance(result, Evaluation)

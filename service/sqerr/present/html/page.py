@@ -7,6 +7,7 @@ import jinja2
 import numpy as np
 
 from sqerr import __version__
+from sqerr.evaluation.results import GatedResult
 from sqerr.present import content
 from sqerr.present.html import charts, ranges, timeline
 from sqerr.present.labels import printable
@@ -22,7 +23,7 @@ def render(result: ReportedResult) -> str:
 
 
 def render_fragment(result: Result) -> str:
-    if isinstance(result, ReportedResult):
+    if isinstance(result, GatedResult):
         return _fill("notebook.html", report=content.report_of(result, NOTEBOOK_ROOM))
     sections = content.sections_of(result, NOTEBOOK_ROOM)
     notes = [note.message for note in result.notes]
