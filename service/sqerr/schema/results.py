@@ -74,7 +74,7 @@ class Result(Record):
 
     def __repr__(self) -> str:
         numbers = self.metrics()
-        shown = [name for name in ("n", "mse", "rmse") if name in numbers]
+        shown: list[str] = [name for name in ("n", "mse", "rmse") if name in numbers]
         shown += [name for name in numbers if name not in (*shown, "dropped") and "." not in name]
         parts = [f"{name}={numbers[name]:{',' if name == 'n' else '.6g'}}" for name in shown]
         return f"<{type(self).__name__}: {', '.join(parts[:_MOST_IN_REPR])}, ...>"

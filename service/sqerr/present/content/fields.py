@@ -28,7 +28,7 @@ def sections_of(result: Result, room: Room) -> list[Section]:
         return [*_sections("", fields, [], room), Section("", _KEEP_SUMMARY)]
     first = []
     if terms := fields.pop("terms", None):
-        first = [Section("", table=_records([vars(term) for term in terms], _MOST_TERMS, room))]
+        first = [Section("", table=_records([dict(term) for term in terms], _MOST_TERMS, room))]
         fields = {k: v for k, v in fields.items() if not k.startswith(_REPEATED_IN_TERMS)}
     columns = column_names(result.names, "x") or column_names(result.names, "y_pred")
     return [*first, *_sections("", fields, columns, room)]
@@ -43,9 +43,9 @@ def _sections(
     for name, value in fields.items():
         has_one_for_each_column = isinstance(value, list) and 0 < len(value) == len(columns)
         if isinstance(value, Record):
-            below += _sections(f"{title}.{name}".lstrip("."), vars(value), columns, room)
+            below += _sections(f"{title}.{name}".lstrip("."), dict(value), columns, room)
         elif isinstance(value, list) and value and isinstance(value[0], Record):
-            records = [vars(record) for record in value]
+            records = [dict(record) for record in value]
             if name == "outputs" and has_one_for_each_column:
                 records = [{"column": c} | r for c, r in zip(columns, records, strict=True)]
             table = _records(records, room.rows, room, is_trace=name == "trace")
