@@ -1007,19 +1007,24 @@ paths:
     post:
       operationId: ols
       tags: [operations]
-      summary: Least squares, with standard errors, to 13 digits or more.
+      summary: Least squares, with standard errors and intervals, to 13 digits or more.
       description: |-
-        Finds the b that minimises Σ w (y − X b)², which solves
+        Finds the b that minimises Σ w (y − X b)². With A = (XᵀW X)⁻¹, residuals e and leverages h, its
+        covariance is
 
-            XᵀW X b = XᵀW y
-            standard_errors = residual_sd · √diag((XᵀW X)⁻¹)
+            classical  residual_sd² · A
+            hc3        A · Σ (w e / (1 − h))² x xᵀ · A
+            cluster    A · Σ s sᵀ · A · G / (G − 1) · (n − 1) / (n − rank)
 
-        With dependent columns, the answer has the coefficients of least norm, no standard errors, and
-        a note that names the columns.
+        where s is the sum of w e x over one of G clusters. Intervals and p-values use Student's t on
+        n − rank degrees of freedom, or on G − 1.
+
+        Columns that depend on each other get the coefficients of least norm, no standard errors, and a
+        note that names them.
       parameters:
       - name: x
         in: query
-        description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
+        description: Tables only. The column for `x`. Repeat for several.
         schema:
           type: array
           items: {type: string}
@@ -1027,13 +1032,12 @@ paths:
         in: query
         description: Tables only. The column for `y`. By default, the one named y.
         schema: {type: string}
-      - name: missing
+      - name: factors
         in: query
-        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
-          and count it. Default: `"refuse"`.'
+        description: Tables only. The column for `factors`. Repeat for several.
         schema:
-          enum: [refuse, drop]
-          type: string
+          type: array
+          items: {type: string}
       - name: sample_weight
         in: query
         description: Tables only. The column for `sample_weight`.
@@ -1046,6 +1050,28 @@ paths:
         in: query
         description: 'Tables only. Fits a polynomial in a single column. Default: `1`.'
         schema: {type: integer, maximum: 20, minimum: 1}
+      - name: covariance
+        in: query
+        description: 'Tables only. `hc3` gives standard errors that allow for an uneven spread. Default:
+          `"classical"`.'
+        schema:
+          enum: [classical, hc3]
+          type: string
+      - name: cluster
+        in: query
+        description: Tables only. The column for `cluster`.
+        schema: {type: string}
+      - name: confidence
+        in: query
+        description: 'Tables only. Of all intervals. Default: `0.95`.'
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1098,6 +1124,21 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                terms:
+                - name: intercept
+                  coefficient: -0.59
+                  standard_error: 0.64851112
+                  interval: [-2.6538518, 1.4738518]
+                  p_value: 0.43001591
+                - name: x
+                  coefficient: 1.39
+                  standard_error: 0.19553346
+                  interval: [0.76772527, 2.0122747]
+                  p_value: 0.005727763
+                reference_levels: {}
+                covariance: classical
+                clusters: null
+                confidence: 0.95
                 coefficients: [1.39]
                 intercept: -0.59
                 standard_errors: [0.19553346]
@@ -1108,9 +1149,15 @@ paths:
                 mse: 0.2294
                 rmse: 0.4789572
                 r2: 0.94396131
+                adjusted_r2: 0.92528174
+                log_likelihood: -3.4139725
+                aic: 10.827945
+                bic: 10.046821
                 rank: 2
                 condition_number: 1.0
                 predictions: [7.75]
+                prediction_intervals:
+                - [4.8983789, 10.601621]
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -3134,7 +3181,10 @@ components:
               items:
                 type: [number, 'null']
               minItems: 1
-          description: 'The features: a vector, or a matrix with a column for each.'
+          - {type: 'null'}
+          default: null
+          description: 'The features: a vector, or a matrix with a column for each. Required, unless there
+            are `factors`.'
         y:
           anyOf:
           - type: array
@@ -3148,11 +3198,24 @@ components:
               minItems: 1
               maxItems: 1
           description: The target.
-        missing:
-          enum: [refuse, drop]
-          type: string
-          default: refuse
-          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        factors:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: [string, number, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Categorical features, by name. Each level but the first in sorted order gets a
+            0/1 column. A blank is a missing value.
+        x_names:
+          anyOf:
+          - type: array
+            items: {type: string}
+          - {type: 'null'}
+          default: null
+          description: The names of the columns of `x`. Tables and frames fill it in.
         sample_weight:
           anyOf:
           - type: array
@@ -3172,6 +3235,21 @@ components:
         fit_intercept: {type: boolean, default: true, description: Whether the model has a constant term.}
         degree: {type: integer, maximum: 20, minimum: 1, default: 1, description: Fits a polynomial in
             a single column.}
+        covariance:
+          enum: [classical, hc3]
+          type: string
+          default: classical
+          description: '`hc3` gives standard errors that allow for an uneven spread.'
+        cluster:
+          anyOf:
+          - type: array
+            items:
+              type: [string, integer, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: Gives standard errors that allow for related rows under each label.
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals.}
         x_new:
           anyOf:
           - type: array
@@ -3184,9 +3262,48 @@ components:
           - {type: 'null'}
           default: null
           description: Rows to predict. In JSON only.
-      required: [x, y]
+        factors_new:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                type: [string, number, boolean, 'null']
+          - {type: 'null'}
+          default: null
+          description: The levels of the rows to predict. In JSON only.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+      required: [y]
       title: OlsRequest
       additionalProperties: false
+    Term:
+      type: object
+      properties:
+        name: {type: string, description: '`intercept`, a column, `column^2`, or `factor=level`.'}
+        coefficient: {type: number}
+        standard_error:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+        interval:
+          anyOf:
+          - type: array
+            items: {type: number}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of the coefficient.
+        p_value:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Two-sided, from Student's t.
+      required: [name, coefficient, standard_error, interval, p_value]
+      title: Term
     OlsResult:
       type: object
       properties:
@@ -3201,16 +3318,35 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        terms:
+          type: array
+          items: {$ref: '#/components/schemas/Term'}
+          description: The intercept first, then `x`, then the factors.
+        reference_levels:
+          type: object
+          additionalProperties: {type: string}
+          description: Each factor's first level, from which its terms are differences.
+        covariance:
+          enum: [classical, hc3, cluster]
+          type: string
+          description: The kind of the standard errors.
+        clusters:
+          anyOf:
+          - {type: integer}
+          - {type: 'null'}
+          description: How many there are. Null without `cluster`.
+        confidence: {type: number}
         coefficients:
           type: array
           items: {type: number}
-          description: By column, or by rising power.
+          description: Those of `terms`, without the intercept.
         intercept: {type: number, description: 0 if none is fitted.}
         standard_errors:
           anyOf:
           - type: array
             items: {type: number}
           - {type: 'null'}
+          description: Null if any of them is undefined.
         intercept_standard_error:
           anyOf:
           - {type: number}
@@ -3220,7 +3356,7 @@ components:
           - type: array
             items: {type: number}
           - {type: 'null'}
-          description: Two-sided, from Student's t.
+          description: Null if any of them is undefined.
         intercept_p_value:
           anyOf:
           - {type: number}
@@ -3237,6 +3373,26 @@ components:
           - {type: number}
           - {type: 'null'}
           description: About the mean, with or without an intercept.
+        adjusted_r2:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: About 0 where the model has no constant.
+        log_likelihood:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: Gaussian, with the variance σ² / weight.
+        aic:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: 2 rank − 2 log_likelihood.
+        bic:
+          anyOf:
+          - {type: number}
+          - {type: 'null'}
+          description: rank · ln n − 2 log_likelihood.
         rank: {type: integer, description: 'The independent columns, the intercept among them.'}
         condition_number:
           anyOf:
@@ -3252,9 +3408,22 @@ components:
               type: array
               items: {type: number}
           - {type: 'null'}
-          description: For `x_new`.
-      required: [n, dropped, notes, names, coefficients, intercept, standard_errors, intercept_standard_error,
-        p_values, intercept_p_value, residual_sd, mse, rmse, r2, rank, condition_number, predictions]
+          description: For `x_new` and `factors_new`.
+        prediction_intervals:
+          anyOf:
+          - type: array
+            items: {type: number}
+          - type: array
+            items:
+              type: array
+              items: {type: number}
+          - {type: 'null'}
+          description: For each prediction, the [low, high] of a new observation of weight 1. Only with
+            classical errors.
+      required: [n, dropped, notes, names, terms, reference_levels, covariance, clusters, confidence,
+        coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
+        residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
+        prediction_intervals]
       title: OlsResult
     DecomposeRequest:
       type: object

@@ -132,7 +132,7 @@ def test_each_short_cut_keeps_thirteen_digits(
     design = Design(x, y, weights)
     start = solver._start_by_cholesky(design)
     assert (start is not None) == by_cholesky
-    assert bool(start and solver._float64_is_enough(design, start)) == in_float64
+    assert solver.solve(design).in_float64 == in_float64
     assert_exact(1e-13, x=x, y=y, sample_weight=weights)
     expected = np.linalg.cond((x - x.mean(0)) / x.std(0))
     assert client.ols(x=x, y=y).condition_number == close_to(expected, 1e-10)

@@ -6,7 +6,7 @@ from sqerr.core.arrays import Floats
 from sqerr.core.linear.descent import Bowl, Optimizer, Status, descend, standardized
 from sqerr.core.linear.threads import single_threaded
 from sqerr.operations.base import Operation
-from sqerr.operations.ols import RegressionRequest
+from sqerr.operations.regression import RegressionRequest
 from sqerr.schema.fields import WHOLE, Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import as_matrix

@@ -9,7 +9,7 @@ from sqerr.core.linear.fit import Fit
 from sqerr.core.linear.threads import single_threaded
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
-from sqerr.operations.ols import RegressionRequest, dependency_notes
+from sqerr.operations.regression import RegressionRequest, dependency_notes
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import as_matrix

@@ -6,7 +6,7 @@ from sqerr.core.linear import validation
 from sqerr.core.linear.threads import single_threaded
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
-from sqerr.operations.ols import MAX_DEGREE
+from sqerr.operations.regression import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, Vector
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, missing_field
@@ -63,10 +63,7 @@ def validation_curve(request: ValidationCurveRequest) -> ValidationCurveResult:
     rows = usable_rows(request)
     x, y, signal = rows.of(request.x), rows.of(request.y), rows.of(request.f_true)
     with single_threaded():
-        found = [
-            validation.judge_degree(x, y, degree, signal, request.noise_variance)
-            for degree in range(request.max_degree + 1)
-        ]
+        found = validation.judge_degrees(x, y, request.max_degree, signal, request.noise_variance)
     notes = []
     if unsupported := [str(at) for at, each in enumerate(found) if each.validation_mse is None]:
         message = (

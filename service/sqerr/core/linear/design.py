@@ -5,12 +5,15 @@ Both steps are exact in double-double, so the fit is that of the caller's own nu
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import SMALLEST, Floats, Ints, blocks, exponent_of, unit_scaled
+from sqerr.core.linear.cases import Cases, Factor
 from sqerr.core.linear.polynomials import NewtonBasis
+from sqerr.core.linear.triangles import triangle_of
 from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Twofold
 
@@ -24,6 +27,8 @@ class Shift:
 
     @classmethod
     def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "Shift":
+        if not columns.shape[1]:
+            return cls(np.zeros(0), np.zeros(0, dtype=int))
         top, bottom = _down_columns(np.maximum, columns), _down_columns(np.minimum, columns)
         centre = np.zeros(columns.shape[1])
         if centred:
@@ -47,6 +52,10 @@ class Shift:
         low *= shrink
         return high, low
 
+    def write_rounded(self, columns: Floats, transposed: Floats) -> None:
+        np.subtract(columns.T, self.centre[:, None], out=transposed)
+        transposed *= np.ldexp(1.0, -self.exponent)[:, None]
+
 
 def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
     # NumPy reduces a tall, narrow matrix slowly. Folding it makes the rows long.
@@ -60,16 +69,8 @@ def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
     return result
 
 
-def triangle_of(block: Floats) -> Floats:
-    from scipy.linalg.lapack import dgeqrt
-
-    return np.asarray(
-        np.triu(dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0][: block.shape[1]])
-    )
-
-
 class Design:
-    """The matrix [1, columns or polynomials, y] in working units, made a block at a time."""
+    """The matrix [1, x or its polynomials, indicators, y] in working units, a block at a time."""
 
     def __init__(
         self,
@@ -77,49 +78,82 @@ class Design:
         y: Floats,
         weights: Floats | None = None,
         *,
+        factors: tuple[Factor, ...] = (),
         intercept: bool = True,
         degree: int = 1,
     ) -> None:
-        self.x, self.y, self.intercept, self.degree = x, y, intercept, degree
+        self.cases = Cases(x, y, factors)
+        self.y = y
+        self.intercept = intercept
+        self.degree = degree
         self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
         self.weight_exponent = 0 if weights is None else int(exponent_of(weights.max()))
         self.x_shift = Shift.of(x, self.weights, centred=intercept)
         self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
-        self.parameters = intercept + x.shape[1] * degree
-        self._shrink = np.ldexp(1.0, -np.append(self.x_shift.exponent, self.y_shift.exponent))[
-            :, None
-        ]
         self.powers = NewtonBasis(x[:, 0], self.weights, degree, intercept) if degree > 1 else None
+        self.x_columns = slice(int(intercept), intercept + x.shape[1] * degree)
+        self.parameters = self.x_columns.stop + self.cases.indicators
+
+    def refitting(self, rows: Ints, y: Floats) -> "Design":
+        """The same model for some of the rows, and the target `y` of all of them."""
+        cases = self.cases[rows]
+        return Design(
+            cases.x,
+            y[rows],
+            None if self.weights is None else self.weights[rows],
+            factors=cases.factors,
+            intercept=self.intercept,
+            degree=self.degree,
+        )
+
+    @property
+    def total_weight(self) -> float:
+        return len(self.y) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def offsets(self) -> Floats:
+        """How far each column was shifted, in working units."""
+        offsets = np.zeros(self.parameters)
+        if not self.powers:
+            offsets[self.x_columns] = self.x_shift.offset
+        return offsets
 
     def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
         size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
         return blocks(len(self.y) if rows is None else rows, size)
 
-    def exact(self, x: Floats, y: Floats | None = None) -> Twofold:
-        """The working matrix of these rows. Without `y`, its last column is zero."""
-        high, low = np.zeros((2, self.parameters + 1, len(x))).transpose(0, 2, 1)
-        first = int(self.intercept)
-        high[:, :first] = 1.0
+    def exact(self, cases: Cases) -> Twofold:
+        """The working matrix of these rows. Without a target, its last column is zero."""
+        high, low = np.zeros((2, self.parameters + 1, len(cases))).transpose(0, 2, 1)
+        high[:, : self.x_columns.start] = 1.0
         if self.powers:
-            for index, column in enumerate(self.powers.columns(x[:, 0]), first):
+            for index, column in enumerate(self.powers.exact(cases.x[:, 0]), self.x_columns.start):
                 high[:, index], low[:, index] = column
         else:
-            high[:, first:-1], low[:, first:-1] = self.x_shift.exact(x)
-        if y is not None:
-            high[:, -1:], low[:, -1:] = self.y_shift.exact(y[:, None])
+            high[:, self.x_columns], low[:, self.x_columns] = self.x_shift.exact(cases.x)
+        cases.write_indicators(high[:, self.x_columns.stop : -1])
+        if cases.y is not None:
+            high[:, -1:], low[:, -1:] = self.y_shift.exact(cases.y[:, None])
         return high, low
 
-    def rounded(self, rows: slice) -> Floats:
-        """The working matrix in float64, each row times the root of its weight."""
+    def rounded(self, cases: Cases) -> Floats:
+        """The same in float64."""
+        columns = np.empty((self.parameters + 1, len(cases)))
+        columns[: self.x_columns.start] = 1.0
         if self.powers:
-            block = self.exact(self.x[rows], self.y[rows])[0]
+            self.powers.write_rounded(cases.x[:, 0], columns[self.x_columns])
         else:
-            columns, first = np.empty((self.parameters + 1, rows.stop - rows.start)), self.intercept
-            columns[:first] = 1.0
-            np.subtract(self.x[rows].T, self.x_shift.centre[:, None], out=columns[first:-1])
-            np.subtract(self.y[rows], self.y_shift.centre, out=columns[-1])
-            columns[first:] *= self._shrink
-            block = columns.T
+            self.x_shift.write_rounded(cases.x, columns[self.x_columns])
+        cases.write_indicators(columns[self.x_columns.stop : -1].T)
+        if cases.y is None:
+            columns[-1] = 0.0
+        else:
+            self.y_shift.write_rounded(cases.y[:, None], columns[-1:])
+        return columns.T
+
+    def weighted(self, rows: slice | Ints) -> Floats:
+        """The working matrix in float64, each row times the root of its weight."""
+        block = self.rounded(self.cases[rows])
         if self.weights is not None:
             block *= np.sqrt(self.weights[rows, None])
         return block
@@ -128,19 +162,23 @@ class Design:
         """R of the QR factorisation of the whole working matrix, a block at a time."""
         width = self.parameters + 1
         # Combining as a tree keeps the rounding from growing with the number of blocks.
-        parts = (triangle_of(self.rounded(rows)) for rows in self.row_blocks())
+        parts = (triangle_of(self.weighted(rows)) for rows in self.row_blocks())
         top = reduce_as_tree(parts, lambda a, b: triangle_of(np.vstack([a, b])))
         return np.vstack([top, np.zeros((width - len(top), width))])
 
+    @cached_property
     def to_caller(self) -> tuple[Twofold, Ints]:
         """(M, e): the caller's coefficients are M @ the working ones, times 2**e for each row.
 
         The intercept comes first, and still lacks the centre of y.
         """
+        high = np.eye(self.parameters)
+        low = np.zeros_like(high)
+        unit = np.zeros(self.parameters, dtype=int)
         if self.powers:
-            matrix, unit = self.powers.to_powers()
-            return matrix, self.y_shift.exponent - unit
-        high, unit = np.eye(self.parameters), self.x_shift.exponent
-        if self.intercept:
-            high[0, 1:], unit = -self.x_shift.offset, np.insert(unit, 0, 0)
-        return (high, np.zeros_like(high)), self.y_shift.exponent - unit
+            own = slice(self.x_columns.stop)
+            (high[own, own], low[own, own]), unit[own] = self.powers.to_powers()
+        else:
+            unit[self.x_columns] = self.x_shift.exponent
+            high[: self.x_columns.start, self.x_columns] = -self.x_shift.offset
+        return (high, low), self.y_shift.exponent - unit

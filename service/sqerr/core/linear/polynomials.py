@@ -6,11 +6,12 @@ however it is spread. Powers of x, even shifted, do not.
 
 from collections.abc import Iterator
 from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
+from itertools import pairwise
 
 import numpy as np
 
 from sqerr.core import twofold
-from sqerr.core.arrays import EPSILON, Floats, Ints, exponent_of, norms, representable
+from sqerr.core.arrays import EPSILON, Floats, Ints, exponent_of, representable
 from sqerr.core.checkpoints import checkpoint
 from sqerr.core.twofold import Twofold
 
@@ -37,12 +38,18 @@ class NewtonBasis:
             self.exponents.append(int(exponent_of(peak)) if peak else self.unit)
             column *= 2.0 ** -self.exponents[-1]
 
-    def columns(self, x: Floats) -> Iterator[Twofold]:
+    def exact(self, x: Floats) -> Iterator[Twofold]:
         column: Twofold = np.ones(1), np.zeros(1)
         for node, exponent in zip(self.nodes, self.exponents, strict=True):
             high, low = twofold.two_sum(x, -node)
             column = twofold.multiply(column, (high * 2.0**-exponent, low * 2.0**-exponent))
             yield column
+
+    def write_rounded(self, x: Floats, transposed: Floats) -> None:
+        np.subtract(x, np.array(self.nodes)[:, None], out=transposed)
+        transposed *= np.ldexp(1.0, -np.array(self.exponents))[:, None]
+        for before, column in pairwise(transposed):
+            column *= before
 
     def to_powers(self) -> tuple[Twofold, Ints]:
         """Each basis polynomial as a column of coefficients of (x / 2**unit)**j, and j · unit."""
@@ -56,20 +63,6 @@ class NewtonBasis:
             )
         used = slice(1 - self.first, None)
         return (high[used, used], low[used, used]), np.arange(size)[used] * self.unit
-
-    def condition_number(self, triangle: Floats) -> float:
-        """That of the centred powers of x at unit length, from R of this basis."""
-        from scipy.linalg import solve_triangular
-
-        slopes = slice(self.first, None)
-        to_powers = self.to_powers()[0][0][slopes, slopes]
-        identity, centred = np.eye(len(to_powers)), triangle[slopes, slopes]
-        powers = centred @ solve_triangular(to_powers, identity, check_finite=False)
-        # The least singular value would drown in rounding. The inverse's greatest does not.
-        lengths = norms(powers.T)
-        inverse = lengths[:, None] * to_powers @ solve_triangular(centred, identity)
-        representable(float(np.abs(inverse).max()), nonzero=False)
-        return float(np.linalg.norm(powers / lengths, 2) * np.linalg.norm(inverse, 2))
 
     def least_norm(self, working: Twofold, y_unit: int, y_centre: float) -> tuple[Twofold, Floats]:
         """Among equally good polynomials, the one of least norm: in this basis, and by power.

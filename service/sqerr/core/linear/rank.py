@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import EPSILON, Floats, Ints, norms
+from sqerr.core.arrays import EPSILON, Floats, Ints, norms, representable
 from sqerr.core.linear.design import Design
+from sqerr.core.linear.triangles import inverse, solved, triangle_of
 
 
 class Rank(NamedTuple):
@@ -15,32 +16,50 @@ class Rank(NamedTuple):
 
 
 def find_rank(design: Design, triangle: Floats) -> Rank:
-    """Judge the centred columns, each in units of its own rounding noise.
+    """Judge what the columns add to those known to be independent, in units of their rounding.
 
-    Centring magnifies the rounding of a column with an offset. Were that ignored, Celsius beside
-    Kelvin would pass as independent.
+    Known are the intercept, and the polynomials that x has enough distinct values for.
     """
-    from scipy.linalg import qr, svdvals
+    size = design.parameters
+    known = np.arange(design.powers.rank if design.powers else int(design.intercept))
+    judged = np.arange(design.x_columns.stop if design.powers else len(known), size)
+    spare_powers = np.eye(size)[:, len(known) : size - len(judged)]
+    square = triangle[:size, :size]
+    if spare_powers.size and len(judged):
+        square = triangle_of(square[:, [*known, *judged]])
+    top, rest = slice(len(known)), slice(len(known), len(known) + len(judged))
 
-    first, size = int(design.intercept), design.parameters
-    if powers := design.powers:
-        is_full = powers.rank == size
-        known = powers.condition_number(triangle[:size, :size]) if is_full else None
-        return Rank(np.arange(powers.rank), np.eye(size)[:, powers.rank :], known)
-    centred = triangle[first:size, first:size]
-    noise = 32 * EPSILON * norms(triangle[:size, first:size].T)
-    if design.intercept:
-        # The heaviest row's rounding moves the mean with it, so only the other rows' counts.
-        weights = design.weights
-        rest = len(design.y) if weights is None else np.delete(weights, weights.argmax()).sum()
-        noise += 2 * EPSILON * np.abs(design.x_shift.offset) * np.sqrt(rest)
+    noise = 32 * EPSILON * norms(square[:, rest].T) + _noise_of_offsets(design)[judged]
     noise[noise == 0] = 1.0
-    scaled = centred / noise
-    rank = int((svdvals(scaled) > 1).sum())
-    if rank == size - first:
-        singular = svdvals(centred / norms(centred.T))
-        condition = float(singular[0] / singular[-1]) if rank else 1.0
-        return Rank(np.arange(size), np.empty((size, 0)), condition)
+    scaled = square[rest, rest] / noise
+    rank = int((np.linalg.svdvals(scaled) > 1).sum())
+    if rank == len(judged):
+        condition = None if spare_powers.size else _condition_number(design, square)
+        return Rank(np.concatenate([known, judged]), spare_powers, condition)
+
+    kept, dependencies = _dependencies(scaled, rank, noise)
+    null_space = np.zeros((size, dependencies.shape[1]))
+    null_space[judged] = dependencies
+    null_space[known] = -solved(square[top, top], square[top, rest] @ dependencies)
+    if design.powers:  # what rounding alone left of a power is no part of the dependency
+        null_space[known] *= np.abs(null_space[known]) > 1e-11
+    return Rank(np.concatenate([known, judged[kept]]), np.hstack([null_space, spare_powers]), None)
+
+
+def _noise_of_offsets(design: Design) -> Floats:
+    """Centring magnifies the rounding of a column with an offset.
+
+    Were that ignored, Celsius beside Kelvin would pass as independent.
+    """
+    # The heaviest row's rounding moves the mean with it, so only the other rows' counts.
+    weights = design.weights
+    rest = len(design.y) if weights is None else np.delete(weights, weights.argmax()).sum()
+    return np.asarray(2 * EPSILON * np.abs(design.offsets) * np.sqrt(rest))
+
+
+def _dependencies(scaled: Floats, rank: int, noise: Floats) -> tuple[Ints, Floats]:
+    """The columns to keep, and for each other one a combination of columns that is zero."""
+    from scipy.linalg import qr
 
     pivots = qr(scaled, mode="r", pivoting=True)[1]
     kept, spare = np.sort(pivots[:rank]), np.sort(pivots[rank:])
@@ -48,9 +67,25 @@ def find_rank(design: Design, triangle: Floats) -> Rank:
     # An entry that noise could explain is no part of the dependency.
     doubt = norms(np.linalg.pinv(scaled[:, kept], rcond=0))[:, None] * (1 + norms(recipe.T))
     recipe[(np.abs(recipe) < doubt) & (doubt < 1e-3)] = 0.0
-    null_space = np.zeros((size, len(spare)))
-    null_space[first + kept] = -recipe * noise[spare] / noise[kept, None]
-    null_space[first + spare, np.arange(len(spare))] = 1.0
-    if design.intercept:
-        null_space[0] = -(triangle[0, 1:size] @ null_space[1:]) / triangle[0, 0]
-    return Rank(np.concatenate([np.arange(first), first + kept]), null_space, None)
+    combinations = np.zeros((len(noise), len(spare)))
+    combinations[kept] = -recipe * noise[spare] / noise[kept, None]
+    combinations[spare, np.arange(len(spare))] = 1.0
+    return kept, combinations
+
+
+def _condition_number(design: Design, triangle: Floats) -> float:
+    """That of the caller's centred columns at unit length, from R of the working ones."""
+    slopes = slice(int(design.intercept), None)
+    centred = triangle[slopes, slopes]
+    if not centred.size:
+        return 1.0
+    if not design.powers:
+        singular = np.linalg.svdvals(centred / norms(centred.T))
+        return float(singular[0] / singular[-1])
+    to_powers = design.to_caller[0][0][slopes, slopes]
+    powers = centred @ inverse(to_powers)
+    lengths = norms(powers.T)
+    # The least singular value would drown in rounding. The inverse's greatest does not.
+    inverted = lengths[:, None] * to_powers @ inverse(centred)
+    representable(float(np.abs(inverted).max()), nonzero=False)
+    return float(np.linalg.norm(powers / lengths, 2) * np.linalg.norm(inverted, 2))

@@ -8,6 +8,7 @@ import numpy as np
 
 from sqerr.core.arrays import EPSILON, SMALLEST, Bools, Floats, norms
 from sqerr.core.checkpoints import checkpoint
+from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
 
@@ -44,13 +45,11 @@ def huber(x: Floats, y: Floats) -> RobustFit:
     centre = np.median(y)
     reach = 1e3 * np.median(np.abs(y - centre)) or np.inf
     fit = Fit(Design(x, np.clip(y, centre - reach, centre + reach)))
-    basis = np.empty((len(y), fit.rank))
-    for rows, block in fit.orthonormal_blocks():
-        basis[rows] = block
+    basis = fit.basis(Cases(x))
     floor = EPSILON * float(
         np.median(np.abs(y)) or np.abs(y[y != 0]).min(initial=np.inf if y.any() else 0)
     )
-    fitted, rounds, is_settled = fit.predict(x), 0, False
+    fitted, rounds, is_settled = fit.predict(Cases(x)), 0, False
     while not is_settled and rounds < MAX_ITERATIONS:
         residuals, first_bend = y - fitted, 0.0
         # Each step leaves its rounding behind, so the steps start afresh as the scale shrinks.
@@ -68,7 +67,7 @@ def huber(x: Floats, y: Floats) -> RobustFit:
             is_settled = bool(np.abs(step).max() <= 1e-12 * bend + floor / 16)
         # Huber's fit is least squares on targets that are pulled in to the bend.
         fit = Fit(Design(x, np.where(sizes <= bend, y, fitted + pull)))
-        fitted = fit.predict(x)
+        fitted = fit.predict(Cases(x))
 
     # Where most rows lie on one plane, the scale only tends to 0. That plane is the limit.
     if bend <= 64 * floor or not is_settled:
@@ -129,7 +128,7 @@ def ransac(x: Floats, y: Floats, rank: int, seed: int) -> RobustFit:
 def _refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | None:
     """Least squares on some rows, if they determine as many parameters as all rows do."""
     fit = Fit(Design(x[is_inlier], y[is_inlier]))
-    return judged(x, y, fit.parameters, y - fit.predict(x)) if fit.rank >= rank else None
+    return judged(x, y, fit.parameters, y - fit.predict(Cases(x))) if fit.rank >= rank else None
 
 
 def _independent_rows(rows: Floats, random: np.random.Generator) -> list[int]:

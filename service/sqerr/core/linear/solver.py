@@ -7,33 +7,27 @@ problem with a condition number near 1, which float64 solves to the last digit.
 A large, well-conditioned problem skips what cheap error bounds show that it does not need.
 """
 
-from dataclasses import dataclass
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, norms
-from sqerr.core.linear.design import Design, triangle_of
+from sqerr.core.linear.design import Design
 from sqerr.core.linear.rank import Rank, find_rank
+from sqerr.core.linear.solution import Solution
+from sqerr.core.linear.triangles import inverse, solved, triangle_of
+from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Layers, Twofold
 
-# Below this many values, the full method costs a few milliseconds and always runs.
+# Below this many values, the full method costs about a millisecond and always runs.
+_SMALL = 10_000
+# Up to this many, a short cut must be about as accurate as the full method.
 _LARGE = 100_000
-_TOLERANCE = 1e-13
+_STRICT_TOLERANCE, _TOLERANCE = 1e-14, 1e-13
 _TWOFOLD_NOISE = 2.0**-90
 _ZERO: Twofold = (np.zeros(()), np.zeros(()))
-
-
-@dataclass(frozen=True)
-class Solution:
-    """All in working units."""
-
-    coefficients: Twofold  # zero for the columns that are not kept
-    sse: float
-    transform: Floats  # T, with a row for every column and a column for every kept one
-    polish: Floats  # the working columns @ T @ polish are orthonormal
-    rank: Rank
 
 
 class _Start(NamedTuple):
@@ -41,16 +35,28 @@ class _Start(NamedTuple):
     transform: Floats
     rank: Rank
     reach: float  # the length of the terms that cancel in the residuals
-    rough_sse: float | None = None  # known only where T needs no polish
-    is_mild: bool = False  # the condition number is below about 1e4
+    rough_sse: float | None = None  # known only from the normal equations
+    inflation: float = math.inf  # the square of the condition number, roughly; known likewise
+
+    @property
+    def is_mild(self) -> bool:
+        """Whether the condition number is below about 1e4."""
+        return self.inflation < 1e8
 
 
-def solve(design: Design) -> Solution:
-    is_large = len(design.y) * design.parameters > _LARGE and design.degree == 1
-    start = (_start_by_cholesky(design) if is_large else None) or _start_by_qr(design)
-    if _float64_is_enough(design, start):
-        return _correct_in_float64(design, start)
-    return _correct_in_twofold(design, start)
+def solve(design: Design, *, residuals_only: bool = False) -> Solution:
+    """With `residuals_only`, the coefficients in the caller's units need not keep their digits."""
+    values = len(design.y) * design.parameters
+    tolerance = _TOLERANCE if values > _LARGE else _STRICT_TOLERANCE
+    may_be_quick = values > _SMALL and (residuals_only or not design.powers)
+    start = (_start_by_cholesky(design) if may_be_quick else None) or _start_by_qr(design)
+    needs_polish = 4 * EPSILON * start.inflation > tolerance
+    if _float64_keeps_residuals(design, start, tolerance):
+        if residuals_only and EPSILON * start.inflation**0.5 < tolerance:
+            return _correct_in_float64(design, start, needs_polish)
+        if not needs_polish and _float64_keeps_coefficients(design, start, tolerance):
+            return _correct_in_float64(design, start, needs_polish)
+    return _correct_in_twofold(design, start, needs_polish)
 
 
 def _start_by_qr(design: Design) -> _Start:
@@ -58,25 +64,23 @@ def _start_by_qr(design: Design) -> _Start:
     rank = find_rank(design, triangle)
     reduced = triangle_of(triangle[:, [*rank.kept, size]])
     transform = np.zeros((size, len(rank.kept)))
-    transform[rank.kept] = _inverse(reduced[:-1, :-1])
+    transform[rank.kept] = inverse(reduced[:-1, :-1])
     coefficients = np.zeros(size)
-    coefficients[rank.kept] = _solved(reduced[:-1, :-1], reduced[:-1, -1])
+    coefficients[rank.kept] = solved(reduced[:-1, :-1], reduced[:-1, -1])
     reach = float(norms(triangle.T) @ np.append(np.abs(coefficients), 1.0))
     return _Start(coefficients, transform, rank, reach)
 
 
 def _start_by_cholesky(design: Design) -> _Start | None:
     """From the normal equations, unless squaring the condition number costs half the digits."""
-    total = _ZERO
-    for rows in design.row_blocks():
-        block = design.rounded(rows)
-        total = twofold.add(total, (block.T @ block, 0.0))
-    gram, lengths = total[0], np.sqrt(np.diag(total[0]))
+    blocks = (design.weighted(rows) for rows in design.row_blocks())
+    gram = reduce_as_tree((block.T @ block for block in blocks), np.add)
+    lengths = np.sqrt(np.diag(gram))
     try:
         triangle = np.linalg.cholesky(gram[:-1, :-1]).T
     except np.linalg.LinAlgError:
         return None
-    transform = _inverse(triangle)
+    transform = inverse(triangle)
     inflation = float((norms(transform) * lengths[:-1]).max()) ** 2
     if not inflation < 1e8:
         return None
@@ -85,42 +89,66 @@ def _start_by_cholesky(design: Design) -> _Start | None:
     explained = transform.T @ gram[:-1, -1]
     coefficients = transform @ explained
     reach = float(norms(lengths * np.append(coefficients, 1.0)))
-    needs_polish = 4 * EPSILON * inflation > _TOLERANCE
-    rough_sse = None if needs_polish else float(gram[-1, -1] - explained @ explained)
-    return _Start(coefficients, transform, rank, reach, rough_sse, is_mild=True)
+    rough_sse = float(gram[-1, -1] - explained @ explained)
+    return _Start(coefficients, transform, rank, reach, rough_sse, inflation)
 
 
-def _float64_is_enough(design: Design, start: _Start) -> bool:
-    """Rounding acts as a little noise in y, and moves the figures as such noise would."""
-    noise = EPSILON * start.reach / np.sqrt(len(design.y))
-    if start.rough_sse is None or (4 * noise / _TOLERANCE) ** 2 >= start.rough_sse:
+def _rounding(design: Design, start: _Start) -> float:
+    """Rounding acts as this much noise in y, and moves the figures as such noise would."""
+    return EPSILON * start.reach / math.sqrt(len(design.y))
+
+
+def _float64_keeps_residuals(design: Design, start: _Start, tolerance: float) -> bool:
+    if start.rough_sse is None:
         return False
-    (to_caller, _), _ = design.to_caller()
+    blur = EPSILON * start.reach**2  # of the normal equations
+    return (4 * _rounding(design, start) / tolerance) ** 2 + 64 * blur < start.rough_sse
+
+
+def _float64_keeps_coefficients(design: Design, start: _Start, tolerance: float) -> bool:
+    (to_caller, _), _ = design.to_caller
     coefficients = to_caller @ start.coefficients
     coefficients[: int(design.intercept)] += design.y_shift.offset
-    drift = noise * norms(to_caller @ start.transform)
-    return bool((drift < _TOLERANCE * np.abs(coefficients)).all())
+    drift = _rounding(design, start) * norms(to_caller @ start.transform)
+    return bool((drift < tolerance * np.abs(coefficients)).all())
 
 
-def _correct_in_float64(design: Design, start: _Start) -> Solution:
-    sums, to_residual = _ZERO, np.append(-start.coefficients, 1.0)
+def _correct_in_float64(design: Design, start: _Start, needs_polish: bool) -> Solution:
+    transform = start.transform
+    to_residual = np.append(-start.coefficients, 1.0)
+    products, grams = [], []
     for rows in design.row_blocks():
-        block = design.rounded(rows)
+        block = design.weighted(rows)
         block[:, -1] = block @ to_residual
-        sums = twofold.add(sums, (block[:, -1] @ block, 0.0))
-    step = start.transform.T @ sums[0][:-1]
-    coefficients = twofold.two_sum(start.coefficients, start.transform @ step)
-    sse = float(sums[0][-1] - step @ step)
-    return Solution(coefficients, sse, start.transform, np.eye(len(step)), start.rank)
+        products.append(block[:, -1] @ block)
+        if needs_polish:
+            basis = transform.T @ block[:, :-1].T
+            grams.append(basis @ basis.T)
+    sums = reduce_as_tree(products, np.add)
+    polish = _polish_of(reduce_as_tree(grams, np.add)) if needs_polish else np.eye(len(transform))
+    step = sums[:-1] @ transform @ polish
+    return Solution(
+        coefficients=twofold.two_sum(start.coefficients, transform @ (polish @ step)),
+        sse=float(sums[-1] - step @ step),
+        transform=transform,
+        polish=polish,
+        rank=start.rank,
+        reach=start.reach,
+        in_float64=True,
+    )
 
 
-def _correct_in_twofold(design: Design, start: _Start) -> Solution:
+def _polish_of(gram: Floats) -> Floats:
+    return inverse(np.linalg.cholesky(gram).T)
+
+
+def _correct_in_twofold(design: Design, start: _Start, needs_polish: bool) -> Solution:
     transform, noise = start.transform, _TWOFOLD_NOISE * start.reach
     polish: Floats = np.eye(transform.shape[1])
     coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
-    for with_gram in (start.rough_sse is None, False):
+    for with_gram in (needs_polish, False):
         slope, first_sse, gram = _measure(design, coefficients, start, with_gram)
-        polish = _inverse(np.linalg.cholesky(gram).T) if with_gram else polish
+        polish = _polish_of(gram) if with_gram else polish
         step = polish @ (polish.T @ slope)
         sse = first_sse - float(step @ slope)
         coefficients = twofold.add(coefficients, (transform @ step, 0.0))
@@ -134,10 +162,18 @@ def _correct_in_twofold(design: Design, start: _Start) -> Solution:
     if sse <= noise**2 + 64 * EPSILON * first_sse or len(design.y) == len(polish):
         sse = 0.0
     rank = start.rank
-    if start.is_mild and start.rough_sse is None:  # the normal equations blurred this figure
-        polished = find_rank(design, _inverse(transform @ polish)).condition_number
+    if start.is_mild and needs_polish:  # the normal equations blurred this figure
+        polished = find_rank(design, inverse(transform @ polish)).condition_number
         rank = rank._replace(condition_number=polished or rank.condition_number)
-    return Solution(coefficients, sse, transform, polish, rank)
+    return Solution(
+        coefficients=coefficients,
+        sse=sse,
+        transform=transform,
+        polish=polish,
+        rank=rank,
+        reach=start.reach,
+        in_float64=False,
+    )
 
 
 def _measure(
@@ -151,7 +187,7 @@ def _measure(
     to_basis = np.vstack([start.transform, np.zeros(start.transform.shape[1])])
     slopes = squares = gram = _ZERO
     for rows in design.row_blocks():
-        exact = design.exact(design.x[rows], design.y[rows])
+        exact = design.exact(design.cases[rows])
         bits = twofold.layer_bits(max(exact[0].shape))
         block, weights = Layers.of(exact, bits), design.weights
         weighted = residual = block.times(to_residual, bits)
@@ -169,13 +205,3 @@ def _measure(
             gram = twofold.add(gram, (basis.T @ scaled, 0.0))
     slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0][:, 0]
     return slope, float(squares[0]), gram[0]
-
-
-def _inverse(triangle: Floats) -> Floats:
-    return _solved(triangle, np.eye(len(triangle)))
-
-
-def _solved(triangle: Floats, targets: Floats) -> Floats:
-    from scipy.linalg import solve_triangular
-
-    return np.asarray(solve_triangular(triangle, targets))

@@ -1,42 +1,50 @@
-"""Polynomials of rising degree, judged by exact leave-one-out."""
+"""Polynomials of rising degree, judged by exact leave-one-out.
 
+The Newton basis of a degree begins with that of every lower one, and so does its orthonormal
+form. One fit of the highest degree therefore holds all the others.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import EPSILON, Floats
+from sqerr.core import twofold
+from sqerr.core.arrays import EPSILON, Floats, representable
+from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.design import Design
-from sqerr.core.linear.fit import Fit
-from sqerr.core.moments import accumulate, mean
+from sqerr.core.linear.solver import solve
+from sqerr.core.linear.triangles import solved
 
 # Nearer to a leverage of 1 than this, r / (1 − h) loses digits, and the row is really left out.
-_LEAST_SLACK = 1e-3
+_LEAST_SLACK = 1e-2
 
 
 class Degree(NamedTuple):
+    """None stands for a figure that the data cannot support."""
+
     train_mse: float | None = None
     validation_mse: float | None = None
     bias_squared: float | None = None
     variance: float | None = None
 
 
-def judge_degree(
-    x: Floats, y: Floats, degree: int, f_true: Floats | None, noise_variance: float | None
-) -> Degree:
-    """None stands for a figure that the data cannot support."""
-    n = len(y)
-    if not degree:
-        train = float(accumulate(y).variance[0])
-        validation = train * (n / (n - 1)) ** 2 if n > 1 else None
-        bias = None if f_true is None else float(accumulate(f_true).variance[0])
-    elif fit := _fit(x, y, degree):
-        train, validation = fit.mse, _leave_one_out(fit)
-        bias = None if f_true is None else Fit(Design(x[:, None], f_true, degree=degree)).mse
-    else:
-        return Degree()
-    # The leverages add up to the number of parameters.
-    variance = None if noise_variance is None else noise_variance * (degree + 1) / n
-    return Degree(train, validation, bias, variance)
+def judge_degrees(
+    x: Floats, y: Floats, max_degree: int, f_true: Floats | None, noise_variance: float | None
+) -> list[Degree]:
+    fits = _NestedFits(x, y, max_degree)
+    train, validation = fits.mse(), _leave_one_out(fits)
+    bias = None if f_true is None else _NestedFits(x, f_true, max_degree).mse()
+    degrees = [Degree()] * (max_degree + 1)
+    for degree in range(min(len(train), len(degrees))):
+        degrees[degree] = Degree(
+            train_mse=train[degree],
+            validation_mse=validation[degree],
+            bias_squared=None if bias is None else bias[degree],
+            # The leverages add up to the number of parameters.
+            variance=None if noise_variance is None else noise_variance * (degree + 1) / len(y),
+        )
+    return degrees
 
 
 def best_degree(degrees: list[Degree], y: Floats) -> int | None:
@@ -48,19 +56,61 @@ def best_degree(degrees: list[Degree], y: Floats) -> int | None:
     return next((at for at, rmse in known.items() if rmse <= min(known.values()) + rounding), None)
 
 
-def _fit(x: Floats, y: Floats, degree: int) -> Fit | None:
-    fit = Fit(Design(x[:, None], y, degree=degree)) if len(y) > degree else None
-    return fit if fit and fit.rank > degree else None
+class _NestedFits:
+    """The fits of each degree that x has enough distinct values for, in working units."""
+
+    def __init__(self, x: Floats, y: Floats, max_degree: int) -> None:
+        self.design = Design(x[:, None], y, degree=max(max_degree, 1))
+        self.solution = solve(self.design, residuals_only=True)
+        self.count = len(self.solution.rank.kept)
+        self._to_working = self.solution.transform[: self.count] @ self.solution.polish
+        # From the last coefficient backwards, so the small share of a high degree keeps its digits.
+        shares = solved(self._to_working, self.solution.coefficients[0][: self.count])
+        # A column for each degree: what it leaves to the orthonormal columns of higher degrees.
+        self.left_out = np.tril(np.tile(shares[:, None], self.count), -1)
+
+    def mse(self) -> list[float]:
+        sse = self.solution.sse + np.square(self.left_out).sum(axis=0)
+        return [self.as_mse(each) for each in sse.tolist()]
+
+    def as_mse(self, sse: float) -> float:
+        mse = np.ldexp(sse / len(self.design.y), 2 * self.design.y_shift.exponent[0])
+        return representable(float(mse), nonzero=sse > 0)
+
+    def errors_at(self, row: Cases) -> Floats:
+        """One row's error under each degree, in the units of y."""
+        kept = slice(self.count)
+        high, low = self.solution.coefficients
+        changes = self._to_working @ self.left_out
+        negated = np.triu(twofold.add((changes, 0.0), (-high[kept, None], -low[kept, None])))
+        high, low = self.design.exact(row)
+        fitted = twofold.matmul_termwise((high[:, kept], low[:, kept]), (negated[0], negated[1]))
+        errors = twofold.add(fitted, (high[0, -1], low[0, -1]))[0][0]
+        return np.asarray(np.ldexp(errors, self.design.y_shift.exponent))
 
 
-def _leave_one_out(fit: Fit) -> float | None:
-    x, y, degree = fit.design.x[:, 0], fit.design.y, fit.design.degree
-    slack = np.empty(len(y))
-    for rows, basis in fit.orthonormal_blocks():
-        slack[rows] = 1 - np.einsum("ij,ij->i", basis, basis)
-    errors = fit.residuals() / np.maximum(slack, _LEAST_SLACK)
-    for row in np.flatnonzero(slack < _LEAST_SLACK):
-        if not (refit := _fit(np.delete(x, row), np.delete(y, row), degree)):
-            return None
-        errors[row] = y[row] - refit.predict(x[row, None, None])[0]
-    return mean(errors * errors)
+def _leave_one_out(fits: _NestedFits) -> list[float | None]:
+    design = fits.design
+    sums = [np.zeros(fits.count)]
+    pivotal = {}  # the rows of high leverage, each with the degrees at which it has that
+    for rows in design.row_blocks():
+        basis, residuals = fits.solution.weighted(design, rows)
+        slack = 1 - np.tri(fits.count) @ np.square(basis.T)
+        for row in np.flatnonzero(slack[-1] < _LEAST_SLACK).tolist():
+            pivotal[rows.start + row] = is_high = slack[:, row] < _LEAST_SLACK
+            slack[is_high, row] = np.inf
+        errors = fits.left_out.T @ basis.T
+        errors += residuals
+        errors /= slack
+        sums.append(np.square(errors, out=errors).sum(axis=1))
+
+    x, y = design.cases.x[:, 0], design.y
+    supported = fits.count if len(y) > 1 else 0
+    for row, is_high in pivotal.items() if supported else ():
+        refits = _NestedFits(np.delete(x, row), np.delete(y, row), design.degree)
+        supported = min(supported, refits.count)
+        errors = np.zeros(fits.count)
+        errors[:supported] = refits.errors_at(design.cases[row : row + 1])[:supported]
+        sums.append(np.square(np.ldexp(errors, -design.y_shift.exponent) * is_high))
+    totals = [math.fsum(by_block) for by_block in np.transpose(sums)]
+    return [fits.as_mse(sse) if at < supported else None for at, sse in enumerate(totals)]

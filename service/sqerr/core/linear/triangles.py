@@ -1,0 +1,23 @@
+"""Upper triangular matrices."""
+
+import numpy as np
+
+from sqerr.core.arrays import Floats
+
+
+def triangle_of(block: Floats) -> Floats:
+    """R of the QR factorisation. It may overwrite `block`."""
+    from scipy.linalg.lapack import dgeqrt
+
+    factored = dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0]
+    return np.asarray(np.triu(factored[: block.shape[1]]))
+
+
+def solved(triangle: Floats, targets: Floats) -> Floats:
+    from scipy.linalg import solve_triangular
+
+    return np.asarray(solve_triangular(triangle, targets, check_finite=False))
+
+
+def inverse(triangle: Floats) -> Floats:
+    return solved(triangle, np.eye(len(triangle)))

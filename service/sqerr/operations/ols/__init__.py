@@ -1,0 +1,163 @@
+import math
+
+import numpy as np
+
+from sqerr.core.arrays import Floats
+from sqerr.core.linear.cases import Cases
+from sqerr.core.linear.covariance import (
+    classical_errors,
+    clustered_errors,
+    hc3_errors,
+    prediction_errors,
+)
+from sqerr.core.linear.fit import Fit
+from sqerr.core.linear.goodness import goodness_of
+from sqerr.core.linear.threads import single_threaded
+from sqerr.core.linear.weights import weights_hide_rows
+from sqerr.core.runs import Groups
+from sqerr.errors import problem
+from sqerr.operations.base import Operation
+from sqerr.operations.ols.model import Model
+from sqerr.operations.ols.notes import notes_on
+from sqerr.operations.ols.request import MAX_ROWS, OlsRequest
+from sqerr.operations.ols.result import OlsResult, Term
+from sqerr.schema.rows import Rows, usable_rows
+
+__all__ = ["OLS", "OlsRequest", "OlsResult", "Term", "ols"]
+
+
+def ols(request: OlsRequest) -> OlsResult:
+    """Least squares, with standard errors and intervals, to 13 digits or more.
+
+    Finds the b that minimises Σ w (y − X b)². With A = (XᵀW X)⁻¹, residuals e and leverages h, its
+    covariance is
+
+        classical  residual_sd² · A
+        hc3        A · Σ (w e / (1 − h))² x xᵀ · A
+        cluster    A · Σ s sᵀ · A · G / (G − 1) · (n − 1) / (n − rank)
+
+    where s is the sum of w e x over one of G clusters. Intervals and p-values use Student's t on
+    n − rank degrees of freedom, or on G − 1.
+
+    Columns that depend on each other get the coefficients of least norm, no standard errors, and a
+    note that names them.
+    """
+    rows = usable_rows(request)
+    with single_threaded():
+        model = Model(request, rows)
+        new_cases = model.new_cases()
+        fit = Fit(model.design)
+        if weights_hide_rows(fit):
+            detail = (
+                "the weights are so unlike that light rows, on which the fit depends, are lost in "
+                "the rounding of the heavy ones. Bring them within 1e12 of each other."
+            )
+            raise problem("out-of-domain", detail, "/sample_weight")
+        return _answer(request, rows, model, fit, new_cases)
+
+
+def _answer(
+    request: OlsRequest, rows: Rows, model: Model, fit: Fit, new_cases: Cases | None
+) -> OlsResult:
+    clusters = None if request.cluster is None else request.cluster.groups(rows.kept)
+    errors, freedom = _standard_errors(request, fit, clusters)
+    names = ["intercept"] * request.fit_intercept + model.column_names
+    terms = _terms(names, fit.parameters, errors, freedom, request.confidence)
+    intercept = terms[0] if request.fit_intercept else None
+    slopes = terms[int(request.fit_intercept) :]
+
+    predictions = intervals = None
+    if new_cases is not None:
+        predictions = fit.predict(new_cases)
+        if clusters is None and request.covariance == "classical" and freedom:
+            margins = _quantile(freedom, request.confidence) * prediction_errors(fit, new_cases)
+            if not np.isnan(margins).any():
+                intervals = np.column_stack([predictions - margins, predictions + margins])
+
+    mse = fit.mse
+    result = OlsResult(
+        terms=terms,
+        reference_levels={factor: levels[0] for factor, levels in model.levels.items()},
+        covariance=request.covariance if clusters is None else "cluster",
+        clusters=None if clusters is None else len(clusters.names),
+        confidence=request.confidence,
+        coefficients=[term.coefficient for term in slopes],
+        intercept=intercept.coefficient if intercept else 0.0,
+        standard_errors=_all_or_none([term.standard_error for term in slopes]),
+        intercept_standard_error=intercept.standard_error if intercept else None,
+        p_values=_all_or_none([term.p_value for term in slopes]),
+        intercept_p_value=intercept.p_value if intercept else None,
+        residual_sd=fit.residual_sd,
+        mse=mse,
+        rmse=mse**0.5,
+        **goodness_of(fit, rows.of(request.sample_weight))._asdict(),
+        rank=fit.rank,
+        condition_number=fit.condition_number,
+        predictions=predictions,
+        prediction_intervals=intervals,
+        n=rows.n,
+        dropped=rows.dropped,
+        notes=[],
+    )
+    result.notes += notes_on(result, model, fit)
+    return result
+
+
+def _standard_errors(request: OlsRequest, fit: Fit, clusters: Groups | None) -> tuple[Floats, int]:
+    """With their degrees of freedom."""
+    if clusters is not None:
+        count = len(clusters.names)
+        errors, freedom = clustered_errors(fit, clusters.codes, count), count - 1
+    else:
+        errors = hc3_errors(fit) if request.covariance == "hc3" else classical_errors(fit)
+        freedom = fit.degrees_of_freedom
+    # Beside residuals that are not 0, an error of 0 says only that nothing measures it.
+    return np.where(freedom and (fit.is_exact or errors != 0), errors, np.nan), freedom
+
+
+def _terms(
+    names: list[str], coefficients: Floats, errors: Floats, freedom: int, confidence: float
+) -> list[Term]:
+    from scipy.special import stdtr
+
+    quantile = _quantile(freedom, confidence)
+    p_values = 2 * stdtr(float(freedom), -np.abs(coefficients / errors))
+    terms = []
+    for name, coefficient, error, p_value in zip(
+        names, coefficients.tolist(), errors.tolist(), p_values.tolist(), strict=True
+    ):
+        is_known = not math.isnan(error)
+        margin = quantile * error
+        terms.append(
+            Term(
+                name=name,
+                coefficient=coefficient,
+                standard_error=error if is_known else None,
+                interval=[coefficient - margin, coefficient + margin] if is_known else None,
+                p_value=p_value if error > 0 else None,
+            )
+        )
+    return terms
+
+
+def _quantile(freedom: int, confidence: float) -> float:
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(float(freedom), (1 - confidence) / 2))
+
+
+def _all_or_none(values: list[float | None]) -> list[float] | None:
+    known = [value for value in values if value is not None]
+    return known if len(known) == len(values) else None
+
+
+OLS = Operation(
+    "ols",
+    OlsRequest,
+    OlsResult,
+    ols,
+    example={"x": [1, 2, 3, 4, 5], "y": [1.3, 2, 3.1, 4.5, 7], "x_new": [6]},
+    command_example="examples/fertility.csv --x earlier --x trend --y fertility --cluster country",
+    max_values=22_000_000,
+    max_rows=MAX_ROWS,
+)

@@ -1,0 +1,83 @@
+"""Why a figure of a least-squares fit is null, and when not to trust its standard errors."""
+
+from sqerr.core.linear.diagnostics import doubts_about
+from sqerr.core.linear.fit import Fit
+from sqerr.errors import listed
+from sqerr.evaluation.scores import constant_target
+from sqerr.operations.ols.model import Model
+from sqerr.operations.ols.result import OlsResult
+from sqerr.operations.regression import dependency_notes
+from sqerr.schema.results import Note, note
+
+
+def notes_on(result: OlsResult, model: Model, fit: Fit) -> list[Note]:
+    names = model.column_names if model.is_named else []
+    undefined = "Their standard errors and p-values, and the condition number, are undefined."
+    notes = dependency_notes(fit, "standard_errors", names, undefined)
+    if not fit.degrees_of_freedom:
+        message = "With no more rows than parameters, nothing is left to estimate the noise from."
+        notes.append(note("no-degrees-of-freedom", "residual_sd", message))
+    elif fit.is_exact:
+        message = "The fit is exact, so t is undefined and the likelihood has no maximum."
+        notes.append(note("perfect-fit", "p_values", message))
+    else:
+        notes += _on_undefined_errors(result, fit) + _on_residuals(result, fit)
+    if result.r2 is None:
+        notes.append(constant_target("r2"))
+    if model.levels and not fit.design.intercept:
+        message = (
+            "Without an intercept, nothing is fitted for a factor's first level: its effect is "
+            "taken as 0. Leave fit_intercept on to estimate it."
+        )
+        notes.append(note("fixed-reference-level", "reference_levels", message))
+    return notes + _on_prediction_intervals(result, fit)
+
+
+def _on_undefined_errors(result: OlsResult, fit: Fit) -> list[Note]:
+    terms = zip(result.terms, fit.is_determined.tolist(), strict=True)
+    names = [
+        term.name for term, is_determined in terms if is_determined and not term.standard_error
+    ]
+    if not names:
+        return []
+    unit = "row" if result.covariance == "hc3" else "cluster"
+    message = (
+        f"These standard errors come from how {unit}s differ, and the data has too few that bear "
+        f"on {listed(names, 10)}. Those are undefined."
+    )
+    return [note("undefined-errors", "standard_errors", message)]
+
+
+def _on_residuals(result: OlsResult, fit: Fit) -> list[Note]:
+    if result.covariance == "cluster":
+        return []
+    doubts, notes = doubts_about(fit), []
+    if doubts.is_uneven and result.covariance == "classical":
+        message = (
+            "The residuals' spread changes with the features, and classical errors and intervals "
+            'assume that it does not. Set covariance to "hc3".'
+        )
+        notes.append(note("uneven-spread", "standard_errors", message))
+    if doubts.is_ordered:
+        message = (
+            "Neighbouring rows have like residuals, so the standard errors may be far too small. "
+            "Set cluster to what such rows share, such as a subject or a period. If the rows are "
+            "sorted by a feature, the model may instead lack a curve."
+        )
+        notes.append(note("ordered-residuals", "standard_errors", message))
+    return notes
+
+
+def _on_prediction_intervals(result: OlsResult, fit: Fit) -> list[Note]:
+    if result.predictions is None or result.prediction_intervals is not None:
+        return []
+    if result.covariance != "classical":
+        message = "Prediction intervals need one spread for all rows, and so classical errors."
+    elif fit.degrees_of_freedom:
+        message = (
+            "Some rows to predict break the dependency among the columns, so fits that are "
+            "equally good predict them differently. They have no interval, and none is given."
+        )
+    else:
+        return []
+    return [note("no-prediction-intervals", "prediction_intervals", message)]

@@ -1,0 +1,133 @@
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from sqerr.core.arrays import Bools, Floats
+from sqerr.core.linear.covariance import Covariance
+from sqerr.errors import listed, pointer_to, problem
+from sqerr.operations.regression import MAX_DEGREE, check_size
+from sqerr.schema.fields import WHOLE, Data, LabelColumn, LabelColumns, OtherLabelColumns, Vector
+from sqerr.schema.limits import MAX_COLUMNS, check_limit
+from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field, weights_field
+
+MAX_ROWS = 5_000_000
+MAX_POWERS = 50_000_000
+
+Features = Annotated[Floats, Data("matrix", categories_to="factors")]
+NewFeatures = Annotated[Floats, Data("matrix", by_row=False, categories_to="factors_new")]
+
+
+class OlsRequest(RowsRequest):
+    x: Features | None = Field(
+        None,
+        description="The features: a vector, or a matrix with a column for each. "
+        "Required, unless there are `factors`.",
+    )
+    y: Vector = Field(description="The target.")
+    factors: LabelColumns | None = Field(
+        None,
+        description="Categorical features, by name. Each level but the first in sorted order gets "
+        "a 0/1 column. A blank is a missing value.",
+    )
+    x_names: list[str] | None = Field(
+        None, description="The names of the columns of `x`. Tables and frames fill it in."
+    )
+    sample_weight: Vector | None = weights_field("Weights are precisions: 1 / variance.")
+    fit_intercept: bool = Field(True, description="Whether the model has a constant term.")
+    degree: Annotated[int, Field(ge=1, le=MAX_DEGREE), WHOLE] = Field(
+        1, description="Fits a polynomial in a single column."
+    )
+    covariance: Covariance = Field(
+        "classical", description="`hc3` gives standard errors that allow for an uneven spread."
+    )
+    cluster: LabelColumn | None = Field(
+        None, description="Gives standard errors that allow for related rows under each label."
+    )
+    confidence: float = Field(0.95, gt=0, lt=1, description="Of all intervals.")
+    x_new: NewFeatures | None = Field(None, description="Rows to predict. In JSON only.")
+    factors_new: OtherLabelColumns | None = Field(
+        None, description="The levels of the rows to predict. In JSON only."
+    )
+    missing: Missing = missing_field()
+
+    @property
+    def columns(self) -> int:
+        return 0 if self.x is None else int(as_matrix(self.x).shape[1])
+
+    @property
+    def new_rows(self) -> int | None:
+        """How many rows to predict, if any were sent."""
+        if self.x_new is not None:
+            return len(self.x_new)
+        return next(map(len, (self.factors_new or {}).values()), None)
+
+    @property
+    def gaps(self) -> dict[str, Bools]:
+        blanks = {
+            pointer_to("factors", name): labels.is_blank()
+            for name, labels in (self.factors or {}).items()
+        }
+        return super().gaps | {pointer: gap for pointer, gap in blanks.items() if gap.any()}
+
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        if self.x is None and not self.factors:
+            raise problem("invalid-value", "this field is required. Add it, or factors.", "/x")
+        if self.degree > 1 and self.columns != 1:
+            detail = f"a polynomial needs one column, and x has {self.columns}. Send powers in x."
+            raise problem("conflicting-fields", detail, "/degree")
+        if self.x_names is not None and len(self.x_names) != self.columns:
+            detail = f"has {len(self.x_names):,} names, but x has {self.columns:,} columns."
+            raise problem("shape-mismatch", f"{detail} Send one for each.", "/x_names")
+        if self.cluster is not None and self.covariance == "hc3":
+            detail = "clustered errors allow for an uneven spread too. Send hc3 or cluster."
+            raise problem("conflicting-fields", detail, "/covariance")
+        return self
+
+    @model_validator(mode="after")
+    def _new_rows_are_like_the_old(self) -> Self:
+        rows = self.new_rows
+        if not rows:
+            return self
+        new_columns = 0 if self.x_new is None else as_matrix(self.x_new).shape[1]
+        if new_columns != self.columns:
+            detail = f"has {new_columns:,} columns, but x has {self.columns:,}."
+            raise problem("shape-mismatch", f"{detail} Send a list of rows like x.", "/x_new")
+        factors, new = self.factors or {}, self.factors_new or {}
+        if new.keys() != factors.keys():
+            detail = (
+                f"names {listed(list(new)) or 'nothing'}, but factors names "
+                f"{listed(list(factors)) or 'nothing'}. Send each factor for the rows to predict."
+            )
+            raise problem("shape-mismatch", detail, "/factors_new")
+        for name, labels in new.items():
+            if len(labels) != rows:
+                detail = f"has {len(labels):,} rows, but there are {rows:,} to predict."
+                pointer = pointer_to("factors_new", name)
+                raise problem("shape-mismatch", f"{detail} Send a level for each.", pointer)
+        return self
+
+    def check_service_limits(self) -> None:
+        indicators = sum(
+            max(labels.distinct - 1 - bool(labels.is_blank().any()), 0)
+            for labels in (self.factors or {}).values()
+        )
+        check_indicators(indicators)
+        columns = self.columns * (self.degree if indicators else 1) + indicators
+        pointer = "/factors" if indicators > self.columns else "/x"
+        check_size(len(self.y), columns, pointer)
+        if self.degree > 1:
+            cure = "Send fewer rows, or fit in process."
+            check_limit(len(self.y) * self.degree, MAX_POWERS, "rows × degree", cure, "/x")
+        if rows := self.new_rows:
+            pointer = "/factors_new" if self.x_new is None else "/x_new"
+            check_limit(rows, MAX_ROWS, "rows to predict", "Send fewer.", pointer)
+            check_size(rows, columns, pointer)
+        for name, labels in (self.factors_new or {}).items():
+            labels.check_service_limits(pointer_to("factors_new", name), is_grouping=True)
+
+
+def check_indicators(count: int) -> None:
+    """This holds in process too, where a column of ids would otherwise exhaust the memory."""
+    cure = "Leave out columns of ids or free text, or merge rare levels."
+    check_limit(count, MAX_COLUMNS, "0/1 columns for the factors' levels", cure, "/factors")
