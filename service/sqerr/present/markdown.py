@@ -7,6 +7,7 @@ emoji in the text that it has already rendered.
 import re
 from collections.abc import Sequence
 
+from sqerr import __version__
 from sqerr.present import content
 from sqerr.present.labels import printable
 from sqerr.present.outline import Column, Report, Room, Row, Section, Table
@@ -33,6 +34,7 @@ def render(result: ReportedResult) -> str:
         _figures(report),
         *(f"> Note: {_words(note)}" for note in report.notes),
         *(block for section in report.sections for block in _section(section)),
+        f"Made by sqerr {__version__}.",
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
 
