@@ -1911,6 +1911,7 @@ components:
       properties:
         pointer: {type: string, description: 'A JSON pointer to the field, such as `/y_pred/3`.'}
         detail: {type: string}
+        source: {type: string, description: 'The table, among several uploads.'}
         line: {type: integer, description: 'In a text table, from 1.'}
         row: {type: integer, description: 'In a Parquet or Arrow table, from 0.'}
         column: {type: string, description: In a table.}

@@ -1,24 +1,16 @@
 """sqerr's own server, logging and metrics around a route that only reads the body."""
 
+from unittest import mock
+
 import flask
 
 from sqerr.cli import main
-from sqerr.web.bodies import BUFFERED_BODY
 
 
 def read_the_body(*_):
-    return flask.Response(b"%d" % len(flask.request.environ.pop(BUFFERED_BODY)))
-
-
-def load_with_bare_routes(server, load):
-    from sqerr.web import app
-
-    app.operate = read_the_body
-    return load(server)
+    return str(len(flask.request.environ.pop("sqerr.body")))
 
 
 if __name__ == "__main__":
-    from sqerr.web.server import _Server
-
-    _Server.load = lambda server, load=_Server.load: load_with_bare_routes(server, load)
-    main()
+    with mock.patch("sqerr.web.app.operate", read_the_body):
+        main()

@@ -7,7 +7,8 @@ import pytest
 
 from sqerr.core import scores
 from sqerr.web.app import create_app
-from sqerr.web.settings import Settings, cpu_quota
+from sqerr.web.container import default_workers
+from sqerr.web.settings import Settings
 from tests.support import command
 
 ROWS = {"y_true": [3, 5], "y_pred": [2, 5]}
@@ -108,20 +109,30 @@ def test_the_log_has_one_line_for_each_request_and_none_of_its_data(http, capfd,
 
 
 @pytest.mark.parametrize(
-    ("files", "quota"),
+    ("cgroup", "files", "workers"),
     [
-        ({"cpu.max": "50000 100000"}, 1),
-        ({"cpu.max": "max 100000"}, 64),
-        ({"cpu/cpu.cfs_quota_us": "250000\n", "cpu/cpu.cfs_period_us": "100000\n"}, 3),
-        ({}, 64),
+        ("0::/", {}, 64),
+        ("0::/", {"cpu.max": "50000 100000"}, 1),
+        ("0::/", {"cpu.max": "max 100000", "memory.max": "max"}, 64),
+        ("0::/a/b", {"a/cpu.max": "400000 100000", "a/b/cpu.max": "max 100000"}, 4),
+        ("0::/a/b", {"a/b/memory.max": "2000000000", "cpu.max": "800000 100000"}, 2),
+        ("0::/", {"memory.max": "300000000"}, 1),
+        ("4:memory:/docker/x", {"memory/memory.limit_in_bytes": "3000000000"}, 3),
+        (
+            "3:cpu,cpuacct:/a",
+            {"cpu/a/cpu.cfs_quota_us": "250000\n", "cpu/a/cpu.cfs_period_us": "100000\n"},
+            3,
+        ),
     ],
 )
-def test_workers_follow_the_cpu_quota(tmp_path, monkeypatch, files, quota):
+def test_workers_fit_the_container(tmp_path, monkeypatch, cgroup, files, workers):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
+    monkeypatch.setattr("os.sysconf", lambda _: 2**20)
+    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
+    for name, text in (files | {"proc/self/cgroup": cgroup}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert cpu_quota(tmp_path) == quota
+    assert default_workers(tmp_path) == workers
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import gzip
 import http.client
 import json
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -70,9 +71,9 @@ def test_a_body_over_the_limit_gets_413_however_it_is_sent(small):
 def test_bytes_in_flight_are_bounded_and_the_client_retries(small, monkeypatch):
     rows = np.arange(100_000.0)
     with small.connect(head(4 * MIB) + padded(3 * MIB)) as holder:
-        wait_until(lambda: small.post("score", padded(100_000)).status_code == 503)
+        wait_until(lambda: small.post("score", padded(MIB)).status_code == 503)
         assert small.post("score", padded(MIB)).headers["Retry-After"] == "1"
-        assert small.post("score", ROWS).status_code == 200
+        assert small.post("score", padded(40_000)).status_code == 200
         pauses = []
 
         def finish_the_upload(seconds):
@@ -85,15 +86,14 @@ def test_bytes_in_flight_are_bounded_and_the_client_retries(small, monkeypatch):
         assert pauses[0] >= 1
 
 
-def test_stalled_clients_block_nobody_and_stalled_bodies_are_dropped():
+def test_stalled_clients_block_nobody_and_are_dropped():
     with Server(body_timeout=2) as server, ExitStack() as stack:
-        for _ in range(200):
-            stack.enter_context(server.connect(head(9)[:30]))
+        silent = [stack.enter_context(server.connect(head(9)[:size])) for size in [0, 30] * 100]
         bodies = [stack.enter_context(server.connect(head(200 * MIB) + BODY)) for _ in range(200)]
         assert requests.get(f"{server.url}/health/live").ok
         assert server.post("score", padded(MIB)).json()["mse"] == 0.5
         assert {answer(connection)[0] for connection in bodies} == {400}
-        assert {connection.recv(1) for connection in bodies} == {b""}
+        assert {connection.recv(1) for connection in bodies + silent} == {b""}
 
 
 def test_the_token_is_checked_before_the_body_is_read():
@@ -108,7 +108,8 @@ def test_sigterm_finishes_the_requests_in_flight():
     with Server() as server, server.connect(head(len(BODY)) + BODY[:5]) as connection:
         assert server.post("score", ROWS).ok
         server.process.terminate()
-        wait_until(lambda: "Waiting for" in server.log)
+        wait_until(lambda: "Handling signal" in server.log)
+        time.sleep(0.5)
         connection.sendall(BODY[5:])
         assert answer(connection)[1]["mse"] == 0.5
         assert server.process.wait(20) == 0
@@ -116,7 +117,7 @@ def test_sigterm_finishes_the_requests_in_flight():
 
 def test_metrics_add_up_across_workers_and_a_killed_worker_loses_nothing():
     with Server(workers=2) as server:
-        wait_until(lambda: server.log.count("ASGI server listening") == 2)
+        wait_until(lambda: server.log.count("Booting worker") == 2)
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(lambda i: server.post("score" if i % 2 else f"x{i}", ROWS), range(100)))
         text = requests.get(f"{server.url}/metrics").text
@@ -140,3 +141,22 @@ def test_metrics_add_up_across_workers_and_a_killed_worker_loses_nothing():
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(call, range(200))) == [index**2 for index in range(200)]
         wait_until(lambda: server.log.count("Booting worker") >= 3)
+
+
+def test_an_offer_of_http_2_is_passed_over(small):
+    offer = "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n"
+    with small.connect() as connection:
+        for _ in range(2):
+            connection.sendall(head(len(BODY), more=offer) + BODY)
+            assert answer(connection)[1]["mse"] == 0.5
+
+
+@pytest.mark.parametrize("more", ["a: b\r\n" * 300, f"a: {'b' * 40_000}\r\n"], ids=["many", "long"])
+def test_headers_are_bounded(small, more):
+    with small.connect(head(len(BODY), more=more) + BODY) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 400"
+
+
+def test_a_header_without_an_end_is_cut_off(small):
+    with small.connect(head(9)[:-4]) as connection, pytest.raises(ConnectionError):
+        connection.sendall(b"a" * 50 * MIB)

@@ -7,7 +7,7 @@ from typing import Any
 import flask
 from flask import Flask, Response
 from flask_swagger_ui import get_swaggerui_blueprint
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from sqerr.errors import PROBLEMS, SqerrError, problem
@@ -26,7 +26,8 @@ def create_app(settings: Settings | None = None) -> Flask:
     app = Flask("sqerr", static_folder=None)
     app.before_request(partial(_admit, settings))
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
-    app.wsgi_app = telemetry = Telemetry(app.wsgi_app)  # type: ignore[method-assign]
+    telemetry = app.extensions["telemetry"] = Telemetry(app.wsgi_app, settings.workers)
+    app.wsgi_app = telemetry  # type: ignore[method-assign]
     app.register_error_handler(Exception, _as_problem)
 
     for operation in OPERATIONS:
@@ -37,7 +38,9 @@ def create_app(settings: Settings | None = None) -> Flask:
         "/": lambda: flask.redirect("/docs"),
         "/openapi.json": lambda: Response(openapi.as_json(), content_type="application/json"),
         "/openapi.yaml": lambda: Response(openapi.as_yaml(), content_type="application/yaml"),
-        "/metrics": lambda: Response(telemetry.exposition(), content_type=CONTENT_TYPE_PLAIN_0_0_4),
+        "/metrics": lambda: Response(
+            generate_latest(telemetry.metrics), content_type=CONTENT_TYPE_PLAIN_0_0_4
+        ),
         "/problems/<code>": lambda code: (
             explanation(code) if code in PROBLEMS else flask.abort(404)
         ),

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-from collections.abc import Callable
 from typing import IO
 
 import pyarrow as pa
@@ -14,12 +13,41 @@ from sqerr.data.source import (
     broken_gzip,
 )
 from sqerr.errors import SqerrError, problem, quoted
+from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.web.access import Environ, body_too_large, declared_length
+from sqerr.web.lanes import Job
 from sqerr.web.settings import Settings
 
 # Set by the gateway, which has buffered the body. Under any other server they are absent.
-BUFFERED_BODY, RESERVE, REFUSAL = "sqerr.body", "sqerr.reserve", "sqerr.refusal"
+BUFFERED_BODY = "sqerr.body"
+JOB = "sqerr.job"
+REFUSAL = "sqerr.refusal"
+
 _READ_SIZE = 2**20
+_MAX_INFLATED_BATCH = 192 * 2**20
+
+
+class _JobBudget(Budget):
+    """Tells the job how large its data turns out, which a compressed body does not show."""
+
+    job: Job
+
+    def expect(self, values: int, pointer: str = "") -> None:
+        super().expect(values, pointer)
+        self.job.expect((self.spent + values) * BYTES_PER_VALUE)
+
+    def expect_inflated(self, size: int) -> None:
+        super().expect_inflated(size)
+        self.job.expect(size)
+
+
+def budget_for(environ: Environ, settings: Settings, max_values: int) -> Budget:
+    inflated_bytes = min(settings.max_body, _MAX_INFLATED_BATCH)
+    if JOB not in environ:
+        return Budget(max_values, inflated_bytes)
+    budget = _JobBudget(max_values, inflated_bytes)
+    budget.job = environ[JOB]
+    return budget
 
 
 def cut_short() -> SqerrError:
@@ -27,6 +55,7 @@ def cut_short() -> SqerrError:
 
 
 def read_body(environ: Environ, settings: Settings) -> bytearray:
+    """Leave the bytes unchanged: a request that starts again in another lane reads them anew."""
     coding = environ.get("HTTP_CONTENT_ENCODING", "identity").lower()
     if coding not in ("identity", "gzip", "x-gzip"):
         detail = f"cannot read the Content-Encoding {quoted(coding)}. Use gzip, or none."
@@ -57,12 +86,13 @@ def _read_input(environ: Environ, settings: Settings) -> bytearray:
 def read_up_to_limit(
     stream: IO[bytes] | io.BufferedIOBase, environ: Environ, settings: Settings, when: str = ""
 ) -> bytearray:
-    reserve: Callable[[int], None] | None = environ.get(RESERVE)
+    job: Job | None = environ.get(JOB)
     body = bytearray()
     while piece := stream.read(_READ_SIZE):
         if len(body) + len(piece) > settings.max_body:
             raise body_too_large(settings, when)
-        if reserve:
-            reserve(len(piece))
+        if job:
+            job.expect(len(body) + len(piece))
+            job.reservation.grow(len(piece))
         body += piece
     return body

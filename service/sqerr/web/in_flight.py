@@ -4,6 +4,7 @@ import threading
 
 from sqerr.errors import SqerrError, problem
 
+TINY = 32 * 1024  # a body or an answer of this size needs no room
 # What the others may hold while one large body goes past the bound.
 _ALONGSIDE = 16 * 2**20
 
@@ -12,29 +13,56 @@ class InFlight:
     """Counts bytes as they arrive, so a client that only announces a large body holds nothing."""
 
     def __init__(self, limit: int) -> None:
-        self.limit, self.held, self.lock = limit, 0, threading.Lock()
+        self.limit = limit
+        self.alongside = min(_ALONGSIDE, limit // 4)
+        self.held = 0
+        self.outsized: Reservation | None = None  # the one that was let past the limit
+        self.working: Reservation | None = None  # the one whose arrays are large
+        self.lock = threading.Lock()
 
 
 class Reservation:
-    """One request's share. `beside` is what the same request holds in another reservation."""
+    """One request's share."""
 
-    def __init__(self, pool: InFlight, beside: int = 0) -> None:
-        self._pool, self._beside, self.held = pool, beside, 0
+    def __init__(self, pool: InFlight) -> None:
+        self._pool = pool
+        self.held = 0
 
     def grow(self, size: int) -> None:
+        """Take more room, or refuse the request."""
         pool = self._pool
         with pool.lock:
-            is_alone = pool.held - self.held - self._beside <= min(_ALONGSIDE, pool.limit // 4)
-            if pool.held + size > pool.limit and not is_alone:
+            if self.held + size > TINY and not self._admit(size):
                 raise busy()
             pool.held += size
             self.held += size
 
-    def set(self, size: int) -> None:
-        """Account for memory that is in use already, whatever the bound."""
+    def start_large_work(self) -> None:
+        """Until the next `set`, no other body is let past the limit."""
         with self._pool.lock:
-            self._pool.held += size - self.held
+            self._pool.working = self
+
+    def set(self, size: int) -> None:
+        """Account for all that the request still holds, whatever the bound."""
+        pool = self._pool
+        with pool.lock:
+            pool.held += size - self.held
             self.held = size
+            if pool.outsized is self:
+                pool.outsized = None
+            if pool.working is self:
+                pool.working = None
+
+    def _admit(self, size: int) -> bool:
+        pool = self._pool
+        if pool.outsized:
+            beside_it = pool.held - pool.outsized.held + size
+            return pool.outsized is self or beside_it <= pool.alongside
+        if pool.held + size <= pool.limit:
+            return True
+        if pool.held - self.held <= pool.alongside and pool.working in (None, self):
+            pool.outsized = self
+        return pool.outsized is self
 
 
 def busy() -> SqerrError:

@@ -48,6 +48,7 @@ _HEADERS = {
 class Fault(Record):
     pointer: str = Field(description="A JSON pointer to the field, such as `/y_pred/3`.")
     detail: str
+    source: str = Field(default_factory=str, description="The table, among several uploads.")
     line: int = Field(default_factory=int, description="In a text table, from 1.")
     row: int = Field(default_factory=int, description="In a Parquet or Arrow table, from 0.")
     column: str = Field(default_factory=str, description="In a table.")

@@ -48,7 +48,9 @@ def explanation(code: str) -> dict[str, Any]:
 def _entry(fault: Fault) -> dict[str, Any]:
     if fault.column is not None:
         fault = replace(fault, column=clipped(fault.column))
-    place = {name: getattr(fault, name) for name in ("line", "row", "column")}
+    if fault.source is not None:
+        fault = replace(fault, source=clipped(fault.source))
+    place = {name: getattr(fault, name) for name in ("source", "line", "row", "column")}
     place = {name: value for name, value in place.items() if value is not None}
     detail = _printable(str(fault) if place else fault.detail)
     return {"pointer": _printable(fault.pointer), "detail": detail, **place}

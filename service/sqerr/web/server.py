@@ -2,59 +2,58 @@
 
 import gc
 import importlib
-import os
-import shutil
-import tempfile
+import logging
+from collections import Counter
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
+from sqerr.web.app import create_app
+from sqerr.web.gateway import Gateway
+from sqerr.web.log import stderr_has_room
 from sqerr.web.settings import Settings
+from sqerr.web.worker import Worker
 
 # Loaded before the workers fork, so that no request waits for an import.
 _USED_LATER = ("pyarrow.compute", "scipy.linalg", "scipy.optimize", "scipy.special")
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: Settings, metrics_folder: str) -> None:
-        self._settings, self._metrics_folder = settings, metrics_folder
+    def __init__(self, gateway: Gateway) -> None:
+        self._gateway = gateway
         super().__init__()
 
     def load_config(self) -> None:
-        settings = self._settings
+        settings = self._gateway.settings
         host = settings.host.strip("[]")
         options = {
             "bind": f"[{host}]:{settings.port}" if ":" in host else f"{host}:{settings.port}",
             "workers": settings.workers,
-            "worker_class": "asgi",
-            "asgi_lifespan": "off",
-            # The C parser drops a kept-alive connection whose next large request comes early.
-            "http_parser": "python",
-            "preload_app": True,
-            "timeout": int(settings.body_timeout) + 60,
+            "worker_class": Worker,
+            "timeout": 80,
             "graceful_timeout": 60,
             "keepalive": 5,
-            "secure_scheme_headers": {},  # no answer depends on the scheme
-            "limit_request_line": 8190,
             "control_socket_disable": True,  # it needs a home folder
-            "on_exit": lambda _: shutil.rmtree(self._metrics_folder, ignore_errors=True),
+            "pre_fork": self._choose_metrics_row,
         }
         for name, value in options.items():
             self.cfg.set(name, value)
 
-    def load(self) -> Any:
-        # Imported only now: prometheus_client looks for its folder as it loads.
-        from sqerr.web.app import create_app
-        from sqerr.web.gateway import Gateway
+    def load(self) -> Gateway:
+        return self._gateway
 
-        for module in _USED_LATER:
-            importlib.import_module(module)
-        app = create_app(self._settings)
-        gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers
-        return Gateway(app, self._settings)
+    def _choose_metrics_row(self, arbiter: Any, worker: Worker) -> None:
+        metrics = self._gateway.telemetry.metrics
+        users = Counter(other.metrics_row for other in arbiter.WORKERS.values())
+        worker.metrics_row = min(range(metrics.rows), key=lambda row: users[row])
+        metrics.use_row(worker.metrics_row)
 
 
 def serve(settings: Settings) -> None:
-    # A new, empty folder, or the counters of an earlier run would be added in.
-    folder = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="sqerr-metrics-")
-    _Server(settings, folder).run()
+    for name in ("gunicorn.error", "uvicorn.error"):
+        logging.getLogger(name).addFilter(stderr_has_room)
+    for module in _USED_LATER:
+        importlib.import_module(module)
+    gateway = Gateway(create_app(settings), settings)
+    gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers
+    _Server(gateway).run()

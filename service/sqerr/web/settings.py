@@ -1,30 +1,17 @@
 """What an operator can set. Each setting is also an environment variable."""
 
 import ipaddress
-import math
 import os
-from contextlib import suppress
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from pydantic import ByteSize, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sqerr.errors import problem, quoted
+from sqerr.web.container import default_workers
 
 PREFIX = "SQERR_"
-
-
-def cpu_quota(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The processors that this process may use. os.cpu_count() ignores a container's quota."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        with suppress(OSError, ValueError):  # no such cgroup version, or a quota of "max"
-            quota, period = map(int, " ".join((cgroup / f).read_text() for f in files).split())
-            if quota > 0:
-                return min(count or 1, math.ceil(quota / period))
-    return count or 1
 
 
 class Settings(BaseSettings):
@@ -32,7 +19,7 @@ class Settings(BaseSettings):
 
     host: str = "127.0.0.1"
     port: int = Field(default=8000, ge=0, le=65535)
-    workers: int = Field(default_factory=cpu_quota, ge=1)
+    workers: int = Field(default_factory=default_workers, ge=1)
     max_body: ByteSize = Field(default=ByteSize(256 * 2**20), ge=1)
     max_in_flight: ByteSize = Field(default=ByteSize(96 * 2**20), ge=1)
     body_timeout: float = Field(default=20, gt=0, le=3600)

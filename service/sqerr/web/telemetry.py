@@ -6,78 +6,62 @@ import re
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
 import orjson
-from prometheus_client import CollectorRegistry, Histogram, Metric, generate_latest, multiprocess
 
 from sqerr import __version__
 from sqerr.operations import OPERATIONS
 from sqerr.web.access import HEALTH_PATHS, Environ, declared_length
+from sqerr.web.log import Log
+from sqerr.web.metrics import Metrics
+from sqerr.web.problems import STATUSES
+from sqerr.web.wsgi import WsgiApp
 
-STARTED, PROBLEM, FAILURE = "sqerr.started", "sqerr.problem", "sqerr.failure"
+STARTED = "sqerr.started"
+PROBLEM = "sqerr.problem"
+FAILURE = "sqerr.failure"
+_CALLER_LEFT = 499  # as nginx logs it
 _LABELS = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS}
 _LABELS |= dict.fromkeys(HEALTH_PATHS, "health") | {"/metrics": "metrics"}
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}
 _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
-_IGNORING_A_CLOSED_LOG = suppress(OSError)
-_LATENCY = "sqerr_request_duration_seconds"
-_SECONDS = (0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 30)
 
 
 class Telemetry:
     """WSGI middleware."""
 
-    def __init__(self, app: Callable[..., Iterable[bytes]]) -> None:
-        self._app, self._registry = app, CollectorRegistry()
-        latency = Histogram(
-            _LATENCY,
-            "From the headers' arrival until the answer is ready.",
-            ["operation", "status"],
-            registry=self._registry,
-            buckets=_SECONDS,
+    def __init__(self, app: WsgiApp, workers: int) -> None:
+        self._app = app
+        self.metrics = Metrics(
+            operations=[*dict.fromkeys(_LABELS.values()), "other"],
+            statuses=sorted({200, 206, 302, 304, 308, _CALLER_LEFT, *STATUSES.values()}),
+            rows=2 * workers,  # after SIGHUP, the old workers finish beside the new
         )
-        self._latency_of = cache(latency.labels)
+        self.log = Log(self.metrics.count_dropped_lines)
 
     def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
-        started = environ.get(STARTED) or time.monotonic()
-        request_id = environ.get("HTTP_X_REQUEST_ID", "")
-        if not _SAFE_ID.fullmatch(request_id):
-            request_id = random.randbytes(16).hex()
+        if STARTED not in environ:
+            environ[STARTED] = time.monotonic()
 
         def start(status: str, headers: list[tuple[str, str]], *rest: Any) -> Any:
-            headers += [
-                ("Sqerr-Version", __version__),
-                ("X-Request-ID", request_id),
-            ]
-            self._record(environ, request_id, int(status[:3]), time.monotonic() - started)
+            request_id = _request_id(environ)
+            headers += [("Sqerr-Version", __version__), ("X-Request-ID", request_id)]
+            self._record(environ, request_id, int(status[:3]))
             return start_response(status, headers, *rest)
 
         return self._app(environ, start)
 
-    def exposition(self) -> bytes:
-        return generate_latest(self)
+    def record_departure(self, environ: Environ) -> None:
+        self._record(environ | {PROBLEM: "caller-left"}, _request_id(environ), _CALLER_LEFT)
 
-    def collect(self) -> Iterator[Metric]:
-        """The histogram of all workers, and a counter that is read off it."""
-        source: Any = self._registry
-        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
-            source = multiprocess.MultiProcessCollector(None)  # type: ignore[no-untyped-call]
-        requests = Metric("sqerr_requests", "Requests answered.", "counter")
-        for metric in source.collect():
-            yield metric
-            for sample in metric.samples:
-                if sample.name == f"{_LATENCY}_count":
-                    requests.add_sample("sqerr_requests_total", sample.labels, sample.value)
-        yield requests
-
-    def _record(self, environ: Environ, request_id: str, status: int, seconds: float) -> None:
-        operation, method = _LABELS.get(environ["PATH_INFO"], "other"), environ["REQUEST_METHOD"]
-        self._latency_of(operation, status).observe(seconds)
+    def _record(self, environ: Environ, request_id: str, status: int) -> None:
+        operation = _LABELS.get(environ["PATH_INFO"], "other")
+        method = environ["REQUEST_METHOD"]
+        seconds = time.monotonic() - environ[STARTED]
+        self.metrics.observe(operation, status, seconds)
         entry = {
             "time": datetime.now(UTC),
             "request_id": request_id,
@@ -90,9 +74,12 @@ class Telemetry:
         }
         if FAILURE in environ:
             entry["failure"] = environ[FAILURE]
-        # One write for each line, so that the workers' lines do not interleave.
-        with _IGNORING_A_CLOSED_LOG:
-            os.write(1, orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE))
+        self.log.write(orjson.dumps(entry) + b"\n")
+
+
+def _request_id(environ: Environ) -> str:
+    given = environ.get("HTTP_X_REQUEST_ID")
+    return given if given and _SAFE_ID.fullmatch(given) else random.randbytes(16).hex()
 
 
 def describe_failure(error: BaseException) -> dict[str, Any]:

@@ -1,0 +1,92 @@
+"""One socket: uvicorn's HTTP protocol, with the deadlines and limits that it lacks."""
+
+import asyncio
+import re
+import time
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+CALLER = "sqerr.caller"  # its key in the state of an ASGI scope
+_MAX_HEAD_BYTES = 32 * 1024
+_BYTES_A_FIELD = 128  # what Python's objects add to each header
+# Above what uvicorn buffers of a body, so that only a header without an end gets here.
+_MAX_UNCLAIMED_BYTES = 2**20
+_UPGRADE = re.compile(rb"\A(POST \S++ HTTP/1\.1\r\n(?:[^\r]++\r\n)*?)(?i:upgrade):[^\r]*+\r\n")
+
+
+class Caller:
+    """Whose turn it is on a connection. The gateway says, and the connection acts on it."""
+
+    def __init__(self) -> None:
+        self.awaited_since: float | None = time.monotonic()  # None while the server works
+        self.upload: asyncio.Task[Any] | None = None  # to be cancelled if the caller stalls
+        self.has_more = True  # of the current body
+        self.head_bytes = 0
+        self.unclaimed_bytes = 0
+
+    def sent_a_head(self) -> None:
+        self.awaited_since = time.monotonic()
+        self.has_more = True
+
+    def sent_a_piece(self, is_last: bool) -> None:
+        self.has_more = not is_last
+        self.head_bytes = 0
+        self.unclaimed_bytes = 0
+
+
+class Connection(HttpToolsProtocol):
+    def __init__(self, registry: set["Connection"], app_state: dict[str, Any], **rest: Any) -> None:
+        self._caller = Caller()
+        self._registry = registry
+        self._unsent = 0
+        super().__init__(app_state=app_state | {CALLER: self._caller}, **rest)
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._socket = transport
+        self._registry.add(self)
+        super().connection_made(transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._registry.discard(self)
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        caller = self._caller
+        if not (caller.upload or caller.unclaimed_bytes) and (offer := _UPGRADE.match(data)):
+            # Java's client offers HTTP/2 in this way, and httptools would then skip the body.
+            data = offer[1] + data[offer.end() :]
+        caller.unclaimed_bytes += len(data)
+        if caller.unclaimed_bytes > _MAX_UNCLAIMED_BYTES:
+            self._socket.abort()
+        else:
+            super().data_received(data)
+
+    def on_url(self, url: bytes) -> None:
+        self._count_in_head(len(url))
+        super().on_url(url)
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self._count_in_head(len(name) + len(value))
+        super().on_header(name, value)
+
+    def drop_if_stalled(self, patience: float) -> None:
+        caller = self._caller
+        if caller.awaited_since is None:
+            return
+        now = time.monotonic()
+        unsent = self._socket.get_write_buffer_size()
+        if unsent < self._unsent:  # it is reading its answer
+            caller.awaited_since = now
+        self._unsent = unsent
+        if now - caller.awaited_since <= patience:
+            return
+        if caller.upload:
+            caller.upload.cancel()  # the gateway then tells the caller why
+        else:
+            self._socket.abort()
+
+    def _count_in_head(self, size: int) -> None:
+        self._caller.head_bytes += size + _BYTES_A_FIELD
+        if self._caller.head_bytes > _MAX_HEAD_BYTES:
+            raise ValueError("the headers are too long")  # uvicorn answers 400

@@ -1,0 +1,123 @@
+"""When a request runs: decided by the work that it turns out to be.
+
+A request starts in the quick lane. Once it has used much time it moves to the long lane, and once
+its data proves large, to the lane that runs one at a time. Where that lane is full, the request
+gives up what it has done and waits to start again, so that waiting holds no thread and no arrays.
+"""
+
+import asyncio
+import gc
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from sqerr.core.checkpoints import watched_by
+from sqerr.web.in_flight import Reservation, busy
+
+Answer = TypeVar("Answer")
+
+_LONG_SECONDS = 0.2  # of CPU time
+_LARGE_BYTES = 2 * 2**20
+_MAX_WAITING = 256
+
+
+class _Interrupted(BaseException):
+    """Stops an attempt. It is no Exception, so that nothing on its way reports it as a fault."""
+
+
+class _Lane:
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self.places = asyncio.Semaphore(width)
+        self.waiting = 0
+
+    async def enter(self, departure: asyncio.Future[Any]) -> bool:
+        """Wait for a place. False if the caller left first."""
+        if not self.places.locked():
+            return await self.places.acquire()
+        if self.waiting >= _MAX_WAITING:
+            raise busy()
+        entry = asyncio.ensure_future(self.places.acquire())
+        self.waiting += 1
+        await asyncio.wait([entry, departure], return_when=asyncio.FIRST_COMPLETED)
+        self.waiting -= 1
+        return not entry.cancel()
+
+
+class Lanes:
+    def __init__(self) -> None:
+        self.quick = _Lane(4)
+        self.long = _Lane(2)
+        self.large = _Lane(1)
+        self.threads = ThreadPoolExecutor(self.quick.width + self.long.width + self.large.width)
+
+
+class Job:
+    """One request's way through the lanes. `departure` is done once its caller has left."""
+
+    def __init__(
+        self, lanes: Lanes, body_size: int, reservation: Reservation, departure: asyncio.Future[Any]
+    ) -> None:
+        self.reservation = reservation
+        self._lanes = lanes
+        self._departure = departure
+        self._loop = asyncio.get_running_loop()
+        self._lane = lanes.large if body_size > _LARGE_BYTES else lanes.quick
+        self._next_lane = self._lane
+        self._started = 0.0
+
+    @property
+    def may_start_again(self) -> bool:
+        return self._lane is not self._lanes.large
+
+    async def run(self, work: Callable[[], Answer]) -> Answer | None:
+        """The answer, or None if the caller has left."""
+        held = self.reservation.held
+        while not self._departure.done() and await self._lane.enter(self._departure):
+            try:
+                answer = await self._loop.run_in_executor(self._lanes.threads, self._attempt, work)
+            finally:
+                self._lane.places.release()
+            if answer is not None:
+                return answer
+            self.reservation.set(held)
+            self._lane = self._next_lane
+        return None
+
+    def expect(self, size: int) -> None:
+        """Called by the work, before its data grows to this many bytes."""
+        if size > _LARGE_BYTES and self._lane is not self._lanes.large:
+            self._move_to(self._lanes.large)
+            self.reservation.start_large_work()
+        self._check()
+
+    def _attempt(self, work: Callable[[], Answer]) -> Answer | None:
+        self._started = time.thread_time()
+        if self._lane is self._lanes.large:
+            self.reservation.start_large_work()
+        try:
+            with watched_by(self._check):
+                return work()
+        except _Interrupted:
+            pass
+        gc.collect()  # the exception's frames can hold the arrays in a cycle
+        return None
+
+    def _check(self) -> None:
+        if self._departure.done():
+            raise _Interrupted
+        if self._lane is self._lanes.quick and time.thread_time() - self._started > _LONG_SECONDS:
+            self._move_to(self._lanes.long)
+
+    def _move_to(self, lane: _Lane) -> None:
+        async def take_a_free_place() -> None:
+            if not lane.places.locked():
+                await lane.places.acquire()
+                self._lane.places.release()
+                self._lane = lane
+
+        self._next_lane = lane
+        asyncio.run_coroutine_threadsafe(take_a_free_place(), self._loop).result()
+        if self._lane is not lane:
+            raise _Interrupted
