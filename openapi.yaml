@@ -1613,6 +1613,8 @@ paths:
       description: |-
         With r the residuals, and scale = median |r| / 0.6745:
 
+            mm         minimises Σ ρ(r / s), where ρ is Tukey's bisquare and turns flat at 4.685, from
+                       the fit with the least robust scale s
             huber      minimises Σ ρ(r / scale), where ρ turns linear at 1.345
             theil_sen  the median slope of all pairs, then the median of y − slope · x
             ransac     least squares on the rows within 3 × scale, from the best of many random fits
@@ -1639,9 +1641,10 @@ paths:
           type: string
       - name: method
         in: query
-        description: 'Tables only. `huber` resists wild y. The others also resist wild x. Default: `"huber"`.'
+        description: 'Tables only. `huber` resists only wild y. The others also resist far x. Default:
+          `"mm"`.'
         schema:
-          enum: [huber, theil_sen, ransac]
+          enum: [mm, huber, theil_sen, ransac]
           type: string
       - name: seed
         in: query
@@ -1694,13 +1697,14 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/RobustFitResult'}
               example:
-                coefficients: [1.9785714]
-                intercept: 1.1177491
+                coefficients: [1.977926]
+                intercept: 1.0719524
                 n: 7
                 dropped: 0
                 notes: []
                 names: {}
-                scale: 0.21725555
+                method: mm
+                scale: 0.23794485
                 outliers: [3]
                 ols:
                   coefficients: [1.9785714]
@@ -3947,10 +3951,10 @@ components:
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
         method:
-          enum: [huber, theil_sen, ransac]
+          enum: [mm, huber, theil_sen, ransac]
           type: string
-          default: huber
-          description: '`huber` resists wild y. The others also resist wild x.'
+          default: mm
+          description: '`huber` resists only wild y. The others also resist far x.'
         seed: {type: integer, maximum: 4294967295, minimum: 0, default: 0, description: Seeds the random
             draws.}
       required: [x, y]
@@ -3983,13 +3987,16 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        method:
+          enum: [mm, huber, theil_sen, ransac]
+          type: string
         scale: {type: number, description: 'The median of |residual|, divided by 0.6745.'}
         outliers:
           type: array
           items: {type: integer}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, scale, outliers, ols]
+      required: [coefficients, intercept, n, dropped, notes, names, method, scale, outliers, ols]
       title: RobustFitResult
     ValidationCurveRequest:
       type: object

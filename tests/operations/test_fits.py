@@ -6,6 +6,8 @@ from scipy import stats
 
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
 
+METHODS = ["mm", "huber", "theil_sen", "ransac"]
+
 
 @pytest.fixture
 def line(random):
@@ -79,7 +81,7 @@ def test_adams_first_step_is_the_rate(client, line):
 
 def test_huber_agrees_with_statsmodels(client, line):
     peer = sm.RLM(line["y"], sm.add_constant(line["x"])).fit(maxiter=500, tol=1e-13, conv="coefs")
-    found = client.robust_fit(**line)
+    found = client.robust_fit(**line, method="huber")
     assert [found.intercept, *found.coefficients, found.scale] == close_to(
         [*peer.params, peer.scale], 1e-9
     )
@@ -98,7 +100,7 @@ def test_theil_sen_agrees_with_scipy(client, random, n, digits):
     assert (found.coefficients[0], found.intercept) == pytest.approx(peer[:2], rel=1e-14, abs=1e-14)
 
 
-@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+@pytest.mark.parametrize("method", METHODS)
 def test_one_far_point_moves_least_squares_without_bound_and_these_not(client, random, method):
     x, noise = np.arange(30.0), random.normal(0, 0.1, 30)
     for far in (1e3, 1e9, 1e100):
@@ -108,7 +110,7 @@ def test_one_far_point_moves_least_squares_without_bound_and_these_not(client, r
         assert 25 in found.outliers
 
 
-@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
 @pytest.mark.parametrize("wild", [[], [4, 11]])
 @pytest.mark.parametrize(("slope", "intercept"), [(0.3, 0.1), (0, 0), (0, 7)])
@@ -121,7 +123,7 @@ def test_an_exact_fit_has_a_scale_of_zero(client, method, scale, wild, slope, in
     assert found.coefficients == pytest.approx([slope], abs=1e-14)
 
 
-@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+@pytest.mark.parametrize("method", METHODS)
 def test_a_mostly_constant_target(client, method):
     flagged = client.robust_fit(x=[0] * 6 + [1] * 4, y=[10] * 6 + [15, 16, 17, 18], method=method)
     assert 5 <= flagged.coefficients[0] <= 8
@@ -135,7 +137,7 @@ def test_a_mostly_constant_target(client, method):
         )
 
 
-@pytest.mark.parametrize("method", ["huber", "theil_sen", "ransac"])
+@pytest.mark.parametrize("method", METHODS)
 def test_an_offset_changes_neither_scale_nor_outliers(client, random, method):
     x, jitter = np.arange(200.0), random.uniform(-1e-5, 1e-5, 200) + 1e-4 * (np.arange(200) == 7)
     plain = client.robust_fit(x=x, y=x + jitter, method=method)

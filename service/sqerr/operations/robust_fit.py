@@ -3,27 +3,34 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core.linear import robust
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.fit import Fit
+from sqerr.core.linear.robust import Method
+from sqerr.core.linear.robust.huber import huber
+from sqerr.core.linear.robust.mm import mm
+from sqerr.core.linear.robust.outliers import RobustFit
+from sqerr.core.linear.robust.ransac import ransac
+from sqerr.core.linear.robust.reweighting import MAX_ROUNDS
+from sqerr.core.linear.robust.theil_sen import theil_sen
 from sqerr.core.linear.threads import single_threaded
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest, dependency_notes
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
+from sqerr.schema.origins import column_names
 from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Record, Result, note
 from sqerr.schema.rows import usable_rows
 
 MAX_PAIRS = 500_000_000
 MAX_WORK = 500_000_000
-MAX_COLUMNS = {"huber": 200, "ransac": 50, "theil_sen": 1}
+MAX_COLUMNS = {"mm": 200, "huber": 200, "ransac": 50, "theil_sen": 1}
 
 
 class RobustFitRequest(RegressionRequest):
-    method: robust.Method = Field(
-        "huber", description="`huber` resists wild y. The others also resist wild x."
+    method: Method = Field(
+        "mm", description="`huber` resists only wild y. The others also resist far x."
     )
     seed: Seed = 0
 
@@ -32,11 +39,9 @@ class RobustFitRequest(RegressionRequest):
         n = len(self.y)
         if self.method == "theil_sen":
             if self.columns > 1:
-                detail = (
-                    f"theil_sen takes one column, and x has {self.columns}. Use huber or ransac."
-                )
+                detail = f"theil_sen takes one column, and x has {self.columns}. Use mm."
                 raise problem("conflicting-fields", detail, "/method")
-            check_limit(n * (n - 1) // 2, MAX_PAIRS, "pairs of rows", "Use huber or ransac.", "/x")
+            check_limit(n * (n - 1) // 2, MAX_PAIRS, "pairs of rows", "Use mm.", "/x")
         check_limit(self.columns, MAX_COLUMNS[self.method], "columns", "Send fewer.", "/x")
         work = n * (self.columns + 1) ** 2
         check_limit(work, MAX_WORK, "rows × parameters²", "Send a sample of the rows.", "/x")
@@ -49,6 +54,7 @@ class Line(Record):
 
 
 class RobustFitResult(Result, Line):
+    method: Method
     scale: float = Field(description="The median of |residual|, divided by 0.6745.")
     outliers: list[int] = Field(description="The rows whose |residual| is above 3 × `scale`.")
     ols: Line = Field(description="Least squares, to compare.")
@@ -59,6 +65,8 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
 
     With r the residuals, and scale = median |r| / 0.6745:
 
+        mm         minimises Σ ρ(r / s), where ρ is Tukey's bisquare and turns flat at 4.685, from
+                   the fit with the least robust scale s
         huber      minimises Σ ρ(r / scale), where ρ turns linear at 1.345
         theil_sen  the median slope of all pairs, then the median of y − slope · x
         ransac     least squares on the rows within 3 × scale, from the best of many random fits
@@ -71,15 +79,14 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
     with single_threaded():
         plain = Fit(Design(x, y))
         line = Line(coefficients=plain.parameters[1:].tolist(), intercept=plain.parameters[0])
-        if request.method == "ransac":
-            fit = robust.ransac(x, y, plain.rank, request.seed)
-        else:
-            fit = robust.huber(x, y) if request.method == "huber" else robust.theil_sen(x, y)
-    notes = dependency_notes(plain, "coefficients")
+        fit = _fit_by(request.method, plain, request.seed)
+    names = column_names(request.names or {}, "x")
+    notes = dependency_notes(plain, "coefficients", names if len(names) == x.shape[1] else ())
     if not fit.is_settled:
-        message = f"The fit still moved after {robust.MAX_ITERATIONS} rounds. Compare with ransac."
+        message = f"The fit still moved after {MAX_ROUNDS} rounds. Compare with ransac."
         notes.append(note("unsettled", "coefficients", message))
     return RobustFitResult(
+        method=request.method,
         coefficients=fit.parameters[1:].tolist(),
         intercept=fit.parameters[0],
         scale=fit.scale,
@@ -89,6 +96,19 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         dropped=rows.dropped,
         notes=notes,
     )
+
+
+def _fit_by(method: Method, plain: Fit, seed: int) -> RobustFit:
+    x, y = plain.design.cases.x, plain.design.y
+    match method:
+        case "mm":
+            return mm(plain, seed)
+        case "huber":
+            return huber(x, y)
+        case "theil_sen":
+            return theil_sen(x, y)
+        case "ransac":
+            return ransac(plain, seed)
 
 
 ROBUST_FIT = Operation(

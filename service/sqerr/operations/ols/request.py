@@ -2,7 +2,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import Bools, Floats
+from sqerr.core.arrays import Floats
 from sqerr.core.linear.covariance import Covariance
 from sqerr.errors import listed, pointer_to, problem
 from sqerr.operations.regression import MAX_DEGREE, check_size
@@ -60,14 +60,6 @@ class OlsRequest(RowsRequest):
         if self.x_new is not None:
             return len(self.x_new)
         return next(map(len, (self.factors_new or {}).values()), None)
-
-    @property
-    def gaps(self) -> dict[str, Bools]:
-        blanks = {
-            pointer_to("factors", name): labels.is_blank()
-            for name, labels in (self.factors or {}).items()
-        }
-        return super().gaps | {pointer: gap for pointer, gap in blanks.items() if gap.any()}
 
     @model_validator(mode="after")
     def _options_agree(self) -> Self:
