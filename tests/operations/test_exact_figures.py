@@ -1,5 +1,7 @@
 """Scores and variances against exact fractions, and against scikit-learn and SciPy."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,6 +10,9 @@ from scipy import stats
 from sklearn import isotonic, metrics
 
 from sqerr import Client
+from sqerr.core.tree import reduce_as_tree
+from sqerr.operations.score import SCORE
+from sqerr.schema.origins import Origin
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
 
 client = Client()
@@ -16,7 +21,10 @@ client = Client()
 @st.composite
 def predictions(draw):
     random = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
-    n, scale = draw(st.sampled_from([4, 30, 300])), draw(st.sampled_from([1e-30, 1, 1e30]))
+    n, scale = (
+        draw(st.sampled_from([4, 30, 300])),
+        draw(st.sampled_from([1e-140, 1e-30, 1, 1e30, 1e135])),
+    )
     y_offset, p_offset = draw(st.sampled_from([(0, 0), (1e9, 1e9), (1e13, 1e13), (1e9, 0)]))
     signal = random.normal(size=n)
     return {
@@ -50,10 +58,70 @@ def test_a_million_equal_errors_do_not_drift(weighted):
     assert found.mse == close_to(exact([0.1])[0] ** 2, 1e-15)
 
 
-def test_a_mean_error_that_cancels_keeps_its_digits(random):
-    y = random.normal(size=500)
-    data = {"y_true": y, "y_pred": np.full(500, y.mean())}
-    assert client.score(**data).mean_error == close_to(exact_mean(exact_errors(data)), 1e-9)
+def streamed_score(cuts, **fields):
+    request, reducer = SCORE.request.parse(fields), SCORE.reducer
+    ends = [0, *cuts, len(request.y_true)]
+    states = [
+        reducer.add(request.sliced(slice(start, stop)), Origin(None, start))
+        for start, stop in pairwise(ends)
+    ]
+    return reducer.finish(reduce_as_tree(states, reducer.merge), request)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_mean_error_that_cancels_keeps_its_digits(weighted, random):
+    y, w = random.normal(size=500), random.random(500) if weighted else None
+    data = {"y_true": y, "y_pred": np.full(500, np.average(y, weights=w)), "sample_weight": w}
+    truth = exact_mean(exact_errors(data), w)
+    assert client.score(**data).mean_error == close_to(truth, 1e-9)
+    assert streamed_score([100, 333], **data).mean_error == close_to(truth, 1e-9)
+
+
+@given(predictions(), st.booleans())
+def test_a_stream_scores_as_the_whole_does(data, as_matrix):
+    if as_matrix:
+        for name in ("y_true", "y_pred"):
+            data[name] = np.column_stack([data[name], data[name][::-1] / 3])
+    data["y_pred"][0] = np.nan  # so the first batch has no usable row
+    whole, found = (
+        client.score(**data, missing="drop"),
+        streamed_score([1, 2], **data, missing="drop"),
+    )
+    assert (found.n, found.dropped) == (len(data["y_true"]) - 1, 1)
+    for ours, theirs in zip(
+        [found, *(found.outputs or [])], [whole, *(whole.outputs or [])], strict=True
+    ):
+        for name in ("mse", "sse", "mae", "max_error", "mean_error"):
+            assert getattr(ours, name) == close_to(getattr(theirs, name), 1e-13)
+        assert 1 - ours.r2 == close_to(1 - theirs.r2, 1e-12)
+
+
+def test_a_stream_with_no_usable_row_is_refused():
+    fields = {"y_true": [1, 2], "y_pred": [1, 2], "sample_weight": [0, 0]}
+    assert refusal(streamed_score, cuts=[1], **fields).errors[0].pointer == "/sample_weight"
+
+
+def test_an_output_whose_squares_underflow_keeps_its_r2(random):
+    y, p = random.normal(size=(2, 30, 1)) * [1, 2.0**-600]
+    found = client.score(y_true=y, y_pred=p)
+    assert found.outputs[1].r2 == close_to(metrics.r2_score(y[:, 0], p[:, 0]), 1e-13)
+
+
+@pytest.mark.parametrize("span", [1e30, 1e60, 1e200])
+def test_one_row_may_hold_nearly_all_the_weight(span, random):
+    y, w = random.normal(size=9), random.random(9)
+    p, group = y + random.normal(size=9), np.arange(9) % 3
+    p[4], w[4] = y[4], span
+    data = {"y_true": y, "y_pred": p, "sample_weight": w}
+    errors, variance = exact_errors(data), exact_variance(exact(y), w)
+    mse = exact_mean([e * e for e in errors], w)
+    assert 1 - client.score(**data).r2 == close_to(mse / variance, 1e-13)
+    assert client.decompose(**data).error_variance == close_to(exact_variance(errors, w))
+    found = client.best_constant(y_true=y, group=group, sample_weight=w)
+    means = [exact_mean(exact(y[g::3]), w[g::3]) for g in group]
+    assert found.mse == close_to(variance)
+    assert found.between_variance == close_to(exact_variance(means, w))
+    assert found.within_variance == close_to(variance - exact_variance(means, w))
 
 
 @pytest.mark.parametrize("shape", [(50, 3), (20_000, 20), (40, 20_000)])

@@ -20,6 +20,10 @@ SMALLEST = sys.float_info.min
 # Small enough to stay in the processor's cache, and large enough to hide the cost of a call.
 BLOCK = 65_536
 
+# Until it has seen one large array freed, glibc returns each block's temporaries to the system and
+# faults them in again, which takes four times as long as the arithmetic. This one is never touched.
+np.empty(32 * BLOCK)
+
 
 def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
     for start in range(0, length, size):

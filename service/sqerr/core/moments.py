@@ -5,7 +5,7 @@ total weights have a high and a low part, so an offset costs no digits. Spreads 
 to a power of two, so units cost no range.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,12 +13,13 @@ import numpy as np
 
 from sqerr.core import twofold
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
-from sqerr.core.runs import Runs, group_rows, take
+from sqerr.core.centring import WeightedRuns
+from sqerr.core.runs import Runs, group_rows, grouped_blocks, take
 
 Key = TypeVar("Key")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Moments:
     """One entry for each group."""
 
@@ -31,6 +32,12 @@ class Moments:
     largest: Floats  # the greatest magnitude; `unit` is the power of two above it
     second: Floats | None = None  # the mean squared deviation, in units of unit**2
     third: Floats | None = None  # the mean cubed deviation, in units of unit**3
+
+    @classmethod
+    def empty(cls, order: int) -> "Moments":
+        """Of no groups."""
+        floats, integers = np.empty(0), np.empty(0, dtype=np.int64)
+        return cls(integers, floats, floats, integers, *[floats] * (2 + order))
 
     def __len__(self) -> int:
         return len(self.count)
@@ -68,6 +75,18 @@ class Moments:
         return replace(self, largest=np.abs(self.mean), second=np.zeros(len(self)), third=None)
 
 
+class Quantity(NamedTuple):
+    """A value for each row, and which of its moments are wanted."""
+
+    values: Floats
+    minus: Floats | None = None  # subtracted from `values` without rounding
+    order: int = 2  # 1 for the mean, 2 for the variance too, 3 for the third moment too
+    power: int = 1  # of the weights
+    # Otherwise the mean is right to 1e-16 of the spread, in half the time. That is all its digits
+    # where the values have one sign. With `minus`, the mean is always exact.
+    exact: bool = True
+
+
 def accumulate(
     values: Floats,
     weights: Floats | None = None,
@@ -76,28 +95,12 @@ def accumulate(
     minus: Floats | None = None,
     order: int = 2,
     power: int = 1,
+    exact: bool = True,
 ) -> Moments:
-    """Moments of `values − minus` up to `order`, for each run, with weights `weights**power`."""
-    if not len(values):
-        none, no_counts = np.empty(0), np.empty(0, dtype=np.int64)
-        return Moments(no_counts, none, none, no_counts, none, none, none, *[none] * (order - 1))
-    parts, numbers = [], []
-    for rows, local, number in (runs or Runs.whole(len(values))).in_blocks():
-        block = (
-            (values[rows], None) if minus is None else twofold.two_sum(values[rows], -minus[rows])
-        )
-        parts.append(_of_rows(block, take(weights, rows), local, order, power))
-        numbers.append(number)
-    return parts[0] if len(parts) == 1 else pool(concatenate(parts), np.concatenate(numbers))
-
-
-class Quantity(NamedTuple):
-    """A value for each row, and which of its moments are wanted."""
-
-    values: Floats
-    minus: Floats | None = None  # subtracted from `values` without rounding
-    order: int = 2  # 1 for the mean, 2 for the variance too, 3 for the third moment too
-    power: int = 1  # of the weights
+    """The moments of one `Quantity`, for each run."""
+    quantity = Quantity(values, minus, order, power, exact)
+    pieces = (runs or Runs.whole(len(values))).in_blocks()
+    return _accumulate({0: quantity}, weights, pieces)[0]
 
 
 def accumulate_groups(
@@ -106,28 +109,19 @@ def accumulate_groups(
     codes: Ints | None = None,
     groups: int = 1,
 ) -> dict[Key, Moments]:
-    """Each quantity's moments, with an entry for each group.
+    """Each quantity's moments, with an entry for each code that occurs, in rising order.
 
-    `codes` has each row's group, in any order. Each of `range(groups)` must occur. Without codes,
-    all rows are one group.
+    `codes` has each row's group, below `groups` and in any order. Without them, all rows are one.
     """
-    rows, runs = (slice(None), None) if codes is None else group_rows(codes)
-    weights = take(weights, rows)
-    return {
-        key: accumulate(
-            each.values[rows],
-            weights,
-            runs,
-            minus=take(each.minus, rows),
-            order=each.order,
-            power=each.power,
-        )
-        for key, each in quantities.items()
-    }
+    if codes is not None:
+        return _accumulate(quantities, weights, grouped_blocks(codes, groups))
+    rows = max((len(quantity.values) for quantity in quantities.values()), default=0)
+    return _accumulate(quantities, weights, Runs.whole(rows).in_blocks())
 
 
 def mean(values: Floats, weights: Floats | None = None) -> float:
-    return float(accumulate(values, weights, order=1).mean[0])
+    """Of values that have one sign."""
+    return float(accumulate(values, weights, order=1, exact=False).mean[0])
 
 
 def concatenate(parts: Sequence[Moments]) -> Moments:
@@ -147,96 +141,96 @@ def pool(parts: Moments, keys: Ints | None = None) -> Moments:
     return _pool_runs(parts[order], runs)
 
 
-def _of_rows(
-    values: tuple[Floats, Floats | None], weights: Floats | None, runs: Runs, order: int, power: int
-) -> Moments:
-    if weights is None:
-        return _reduce(values, None, runs, order)
-    exponent = exponent_of(runs.max(weights))
-    scaled = weights * runs.spread(np.ldexp(1.0, -exponent))
-    powered = scaled
-    for _ in range(power - 1):
-        powered = powered * scaled
-    return replace(_reduce(values, (powered, None), runs, order), weight_exponent=exponent * power)
+def _accumulate(
+    quantities: Mapping[Key, Quantity],
+    weights: Floats | None,
+    pieces: Iterable[tuple[Ints | slice, Runs, Ints]],
+) -> dict[Key, Moments]:
+    """Each piece is a block of rows, its runs, and the group of each run."""
+    powers = {quantity.power for quantity in quantities.values()}
+    parts: dict[Key, list[Moments]] = {key: [] for key in quantities}
+    owners = []
+    for rows, runs, owner in pieces:
+        block_weights = take(weights, rows)
+        weighted = {power: WeightedRuns.of_rows(runs, block_weights, power) for power in powers}
+        for key, quantity in quantities.items():
+            parts[key].append(_of_rows(quantity, rows, weighted[quantity.power]))
+        owners.append(owner)
+    if not owners:
+        return {key: Moments.empty(quantity.order) for key, quantity in quantities.items()}
+    if len(owners) == 1:
+        return {key: own[0] for key, own in parts.items()}
+    keys = np.concatenate(owners)
+    return {key: pool(concatenate(own), keys) for key, own in parts.items()}
+
+
+def _of_rows(quantity: Quantity, rows: Ints | slice, weighted: WeightedRuns) -> Moments:
+    values, low = quantity.values[rows], None
+    if quantity.minus is not None:
+        values, low = twofold.two_difference(values, quantity.minus[rows])
+    largest = weighted.runs.max(np.abs(values))
+    moments, deviations = _means(values, low, weighted, largest, exact=quantity.exact)
+    if quantity.order > 1:
+        squares = deviations * deviations
+        moments.second = weighted.mean(squares)
+        if quantity.order > 2:
+            moments.third = weighted.mean(squares * deviations)
+    return moments
 
 
 def _pool_runs(parts: Moments, runs: Runs) -> Moments:
     if len(runs) == len(parts):
         return parts
     shared = np.flatnonzero(runs.sizes > 1)
-    if len(shared) < len(runs):
-        # Most groups lie in one part alone and need no arithmetic.
-        sizes = runs.sizes[shared]
-        rows = np.flatnonzero(runs.spread(runs.sizes > 1))
-        pooled = _pool_runs(parts[rows], Runs(np.cumsum(sizes) - sizes, len(rows)))
-        result = parts[runs.starts]
-        for name, column in result.columns().items():
-            column[shared] = getattr(pooled, name)
-        return result
-    exponent = runs.max(parts.weight_exponent + exponent_of(parts.weight))
-    shift = parts.weight_exponent - runs.spread(exponent)
-    weights = np.ldexp(parts.weight, shift), np.ldexp(parts.weight_low, shift)
-    order = 1 + (parts.second is not None) + (parts.third is not None)
-    pooled = _reduce((parts.mean, parts.mean_low), weights, runs, order, parts)
-    return replace(pooled, count=runs.sum(parts.count), weight_exponent=exponent)
+    if len(shared) == len(runs):
+        return _of_parts(parts, runs)
+    # Most groups lie in one part alone and need no arithmetic.
+    sizes = runs.sizes[shared]
+    rows = np.flatnonzero(runs.spread(runs.sizes > 1))
+    pooled = _of_parts(parts[rows], Runs(np.cumsum(sizes) - sizes, len(rows)))
+    result = parts[runs.starts]
+    for name, column in result.columns().items():
+        column[shared] = getattr(pooled, name)
+    return result
 
 
-def _reduce(
-    values: tuple[Floats, Floats | None],
-    weights: tuple[Floats, Floats | None] | None,
-    runs: Runs,
-    order: int,
-    parts: Moments | None = None,
-) -> Moments:
-    """Reduce each run of rows, or of `parts` with those means. Weights are at most 1."""
-    high, low = values
-    top, bottom = runs.max(high), runs.min(high)
-    largest = np.maximum(np.abs(top), np.abs(bottom)) if parts is None else runs.max(parts.largest)
-    if not np.isfinite(largest).all():
+def _of_parts(parts: Moments, runs: Runs) -> Moments:
+    weighted = WeightedRuns.of_totals(runs, (parts.weight, parts.weight_low), parts.weight_exponent)
+    largest = runs.max(parts.largest)
+    pooled, deviations = _means(parts.mean, parts.mean_low, weighted, largest, exact=True)
+    pooled.count = runs.sum(parts.count)
+    if parts.second is not None:
+        exponent = runs.spread(pooled.exponent)
+        within = parts.variance_in(exponent)
+        squares = deviations * deviations
+        pooled.second = weighted.mean(within + squares)
+        if parts.third is not None:
+            skew = np.ldexp(parts.third, 3 * (parts.exponent - exponent))
+            pooled.third = weighted.mean(skew + deviations * (3 * within + squares))
+    return pooled
+
+
+def _means(
+    values: Floats, low: Floats | None, weighted: WeightedRuns, largest: Floats, *, exact: bool
+) -> tuple[Moments, Floats]:
+    """The moments up to the mean, and each value's deviation from it, in its run's unit."""
+    if not largest[largest.argmax()] < np.inf:
         raise OverflowError("outside the range of float64")
     exponent = exponent_of(largest)
-    shrink = runs.spread(np.ldexp(1.0, -exponent))
-    x, x_low = high * shrink, None if low is None else low * shrink
-    total, (centre, centre_low) = _mean(x, x_low, weights, runs)
-
-    # Equal values have exactly that mean, and so a variance of exactly 0.
-    constant = top == bottom
-    if constant.any():
-        if x_low is not None:
-            constant &= runs.max(x_low) == runs.min(x_low)
-        centre = np.where(constant, x[runs.starts], centre)
-        centre_low = np.where(constant, 0.0 if x_low is None else x_low[runs.starts], centre_low)
-
-    spreads: list[Floats] = []
-    if order > 1:
-        x -= runs.spread(centre)
-        x -= runs.spread(centre_low) if x_low is None else runs.spread(centre_low) - x_low
-        terms = [x * x]
-        if order > 2:
-            terms.append(terms[0] * x)
-        if parts is not None:
-            inner = parts.variance_in(runs.spread(exponent))
-            terms[0] += inner
-            if parts.third is not None:
-                shift = parts.exponent - runs.spread(exponent)
-                terms[1] += 3 * x * inner + np.ldexp(parts.third, 3 * shift)
-        spreads = [runs.sum(t if weights is None else t * weights[0]) / total[0] for t in terms]
-    unscaled = np.ldexp(centre, exponent), np.ldexp(centre_low, exponent)
-    return Moments(runs.sizes, *total, np.zeros_like(exponent), *unscaled, largest, *spreads)
-
-
-def _mean(
-    x: Floats, x_low: Floats | None, weights: tuple[Floats, Floats | None] | None, runs: Runs
-) -> tuple[twofold.Twofold, twofold.Twofold]:
-    """The total weight and the mean of each run."""
-    if weights is None:
-        total: twofold.Twofold = runs.sizes.astype(np.float64), np.zeros(len(runs))
-        return total, twofold.divide(runs.twofold_sum(x, x_low), total)
-    w, w_low = weights
-    product, lost = twofold.two_product(w, x)
-    if x_low is not None:
-        lost += w * x_low
-    if w_low is not None:
-        lost += w_low * x
-    total = runs.twofold_sum(w, w_low)
-    return total, twofold.divide(runs.twofold_sum(product, lost), total)
+    shrink = weighted.runs.spread(np.ldexp(1.0, -exponent))
+    if low is not None:
+        centre, deviations = weighted.centred_exactly(values * shrink, low * shrink)
+    elif exact:
+        centre, deviations = weighted.centred_exactly(values * shrink, None)
+    else:
+        centre, deviations = weighted.centred(values * shrink)
+    moments = Moments(
+        count=weighted.runs.sizes,
+        weight=weighted.total[0],
+        weight_low=weighted.total[1],
+        weight_exponent=weighted.exponent,
+        mean=np.ldexp(centre[0], exponent),
+        mean_low=np.ldexp(centre[1], exponent),
+        largest=largest,
+    )
+    return moments, deviations

@@ -44,15 +44,13 @@ class Runs:
 
     @cached_property
     def sizes(self) -> Ints:
-        return (
-            np.concatenate((self.starts[1:], (self.length,))) - self.starts
-            if len(self)
-            else self.starts
-        )
+        sizes = self.length - self.starts
+        sizes[:-1] = self.starts[1:] - self.starts[:-1]
+        return sizes
 
     def spread(self, per_run: Any) -> Any:
         """One value for each run, as something that broadcasts against the rows."""
-        return per_run if len(self) == 1 else np.repeat(per_run, self.sizes)
+        return per_run if len(self.starts) == 1 else per_run.repeat(self.sizes)
 
     def sum(self, values: Any) -> Any:
         # reduceat adds pairwise. bincount adds in sequence, and loses three digits on 1e6 rows.
@@ -64,8 +62,15 @@ class Runs:
     def min(self, values: Any) -> Any:
         return np.minimum.reduceat(values, self.starts)
 
+    def argmax(self, values: Floats) -> Ints:
+        """The row of each run's first greatest value."""
+        if len(self) == 1:
+            return values.argmax(keepdims=True)
+        greatest = np.flatnonzero(values == self.spread(self.max(values)))
+        return greatest[greatest.searchsorted(self.starts)]
+
     def twofold_sum(self, values: Floats, low: Floats | None = None) -> Twofold:
-        """The sum of values of magnitude at most 1, in two parts."""
+        """The sum of values of magnitude at most 2, in two parts."""
         coarse = round_to_grid(values, 52 - self.length.bit_length())
         rest = values - coarse
         if low is not None:
@@ -81,6 +86,9 @@ class Runs:
 
     def in_blocks(self) -> Iterator[tuple[slice, "Runs", Ints]]:
         """Each block's rows, its own runs, and the number of the run that each one continues."""
+        if 0 < self.length <= BLOCK:
+            yield slice(0, self.length), self, np.arange(len(self))
+            return
         for rows in blocks(self.length):
             after_first, end = self.starts.searchsorted([rows.start + 1, rows.stop])
             starts = np.maximum(self.starts[after_first - 1 : end] - rows.start, 0)
@@ -89,8 +97,16 @@ class Runs:
 
 def group_rows(codes: Ints) -> tuple[Ints, Runs]:
     """The stable order that brings equal codes together, and their runs in that order."""
-    # NumPy sorts integers of 16 bits or fewer by radix, in linear time.
-    narrow = codes.astype(np.min_scalar_type(int(codes.max(initial=0))), copy=False)
+    greatest = int(codes.max(initial=0))
+    row_bits = len(codes).bit_length()
+    if greatest >= 256 and greatest.bit_length() + row_bits < 64:
+        # NumPy sorts values several times faster than it finds their order.
+        keys = codes.astype(np.int64) << row_bits
+        keys |= np.arange(len(codes))
+        keys.sort()
+        return keys & ((1 << row_bits) - 1), Runs.of_sorted(keys >> row_bits)
+    # NumPy sorts bytes by radix, in one pass.
+    narrow = codes.astype(np.min_scalar_type(greatest), copy=False)
     order = np.argsort(narrow, kind="stable")
     return order, Runs.of_sorted(narrow[order])
 

@@ -1,17 +1,18 @@
-"""MSE and its relatives."""
+"""MSE and its relatives. Every score, of rows, streams or summaries, is finished from here."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, representable
+from sqerr.core import twofold
+from sqerr.core.arrays import BLOCK, SMALLEST, Floats, Ints, blocks, representable
+from sqerr.core.error_sums import ErrorSums, sum_errors
 from sqerr.core.moments import Moments, accumulate, concatenate, pool
 from sqerr.core.runs import Runs
 
-_SLAB_COLUMNS = 1024
-_PLAIN_BLOCK = BLOCK // 4
+_SLAB_COLUMNS = 256
 
 
 class Scores(NamedTuple):
@@ -23,6 +24,21 @@ class Scores(NamedTuple):
     mean_error: float
     r2: float | None  # None for a constant target
 
+    @classmethod
+    def of(
+        cls,
+        mse: float,
+        sse: float,
+        mae: float,
+        max_error: float,
+        mean_error: float,
+        unexplained: float,
+        variance: float,
+    ) -> "Scores":
+        """The last two are the MSE and the target's variance, in any one unit."""
+        r2 = 1 - unexplained / variance if variance else None
+        return cls(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
+
 
 def error_moments(
     y_true: Floats, y_pred: Floats, weights: Floats | None, runs: Runs | None = None
@@ -31,9 +47,8 @@ def error_moments(
     return accumulate(y_true, weights, runs, minus=y_pred)
 
 
-@dataclass(frozen=True)
-class ErrorMoments:
-    """All that the scores need, in a form that merges."""
+class ErrorMoments(NamedTuple):
+    """All that the scores need, in a form that merges. There is an entry for each output."""
 
     target: Moments
     error: Moments
@@ -41,101 +56,122 @@ class ErrorMoments:
     squared: Moments
 
     @classmethod
-    def of(
-        cls, y_true: Floats, y_pred: Floats, weights: Floats | None, runs: Runs | None = None
-    ) -> "ErrorMoments":
-        error = y_true - y_pred
-        return cls(
-            accumulate(y_true, weights, runs),
-            error_moments(y_true, y_pred, weights, runs),
-            accumulate(np.abs(error), weights, runs, order=1),
-            accumulate(error * error, weights, runs, order=1),
-        )
+    def of(cls, y_true: Floats, y_pred: Floats, weights: Floats | None) -> "ErrorMoments":
+        """Of vectors, or of matrices with a column for each output."""
+        if not len(y_true):
+            return cls(Moments.empty(2), Moments.empty(2), Moments.empty(1), Moments.empty(1))
+        if y_true.ndim == 2 and y_true.shape[1] > _SLAB_COLUMNS:
+            slabs = blocks(y_true.shape[1], _SLAB_COLUMNS)
+            return cls._joined([cls.of(y_true[:, s], y_pred[:, s], weights) for s in slabs])
+        return cls._of_sums(sum_errors(y_true.T, y_pred.T, weights), y_true, y_pred, weights)
 
-    def pooled(self) -> "ErrorMoments":
-        return ErrorMoments(*map(pool, (self.target, self.error, self.absolute, self.squared)))
+    @classmethod
+    def _of_sums(
+        cls, sums: ErrorSums, y_true: Floats, y_pred: Floats, weights: Floats | None
+    ) -> "ErrorMoments":
+        # Summed exactly, as the errors may yet cancel against those of other rows or outputs.
+        error = _accumulate_columns(y_true, y_pred, weights)
+        if np.all(sums.target_is_centred()):
+            target = _target(y_true, sums, error.count)
+        else:
+            target = _accumulate_columns(y_true, None, weights)
+        absolute = _of_mean(sums.absolute / sums.weight, error.largest, sums, error.count)
+        squared = _of_mean(sums.squared / sums.weight, error.largest**2, sums, error.count)
+        return cls(target, error, absolute, squared)
+
+    @classmethod
+    def _joined(cls, parts: Sequence["ErrorMoments"]) -> "ErrorMoments":
+        return cls(*(concatenate(moments) for moments in zip(*parts, strict=True)))
+
+    def merged(self, other: "ErrorMoments") -> "ErrorMoments":
+        """With more rows of the same outputs."""
+        keys = np.concatenate([np.arange(len(self.squared)), np.arange(len(other.squared))])
+        return self._joined([self, other]).pooled(keys)
+
+    def pooled(self, keys: Ints | None = None) -> "ErrorMoments":
+        return ErrorMoments(*(pool(moments, keys) for moments in self))
 
     def scores(self) -> list[Scores]:
-        """One for each group."""
+        """One for each entry."""
         mse, largest = self.squared.mean, self.error.largest
         representable(float(mse.max()), nonzero=bool(largest.any()))
         sse = np.ldexp(mse * self.squared.weight, self.squared.weight_exponent)
         unit = self.target.exponent
+        unexplained = np.ldexp(mse, -2 * unit)
+        if mse.min() < SMALLEST:
+            # The squares of one small output can underflow where its scaled moments do not.
+            scaled = self.error.variance_in(unit) + np.ldexp(self.error.mean, -unit) ** 2
+            unexplained = np.where(mse < SMALLEST, scaled, unexplained)
         variance = self.target.variance_in(unit)
-        # Taken from the scaled moments, as the squares of one small column may have underflowed.
-        unexplained = self.error.variance_in(unit) + np.ldexp(self.error.mean, -unit) ** 2
-        r2 = np.where(variance > 0, 1 - unexplained / np.where(variance > 0, variance, 1), np.nan)
-        columns = mse, np.sqrt(mse), sse, self.absolute.mean, largest, self.error.mean
-        return [
-            Scores._make([*row, None if math.isnan(last) else last])
-            for *row, last in np.column_stack([*columns, r2]).tolist()
-        ]
+        columns = mse, sse, self.absolute.mean, largest, self.error.mean, unexplained, variance
+        return [Scores.of(*row) for row in np.array(columns).T.tolist()]
+
+    def overall_and_outputs(self) -> tuple[Scores, list[Scores] | None]:
+        """The scores of all values together, and those of each output if there are several."""
+        outputs = self.scores()
+        if len(outputs) == 1:
+            return outputs[0], None
+        r2 = [output.r2 for output in outputs if output.r2 is not None]
+        mean_r2 = math.fsum(r2) / len(r2) if len(r2) == len(outputs) else None
+        return self.pooled().scores()[0]._replace(r2=mean_r2), outputs
 
 
 def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Scores:
-    quick = _score_plainly(y_true, y_pred) if weights is None else None
-    return quick or score_columns(y_true[:, None], y_pred[:, None], weights)[1][0]
-
-
-def score_columns(
-    y_true: Floats, y_pred: Floats, weights: Floats | None
-) -> tuple[Scores, list[Scores]]:
-    """The pooled scores of a matrix, and those of each column."""
-    columns = y_true.shape[1]
-    each: list[Scores] = []
-    pooled = []
-    for slab in blocks(columns, _SLAB_COLUMNS):
-        moments = _column_moments(y_true[:, slab], y_pred[:, slab], weights)
-        each += moments.scores()
-        pooled.append(moments.pooled())
-    r2 = [column.r2 for column in each if column.r2 is not None]
-    mean_r2 = math.fsum(r2) / columns if len(r2) == columns else None
-    return _merge(pooled).scores()[0]._replace(r2=mean_r2), each
-
-
-def _column_moments(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorMoments:
-    rows, columns = y_true.shape
-
-    def of_block(block: slice) -> ErrorMoments:
-        tiled = None if weights is None else np.tile(weights[block], columns)
-        flat = y_true[block].T.ravel(), y_pred[block].T.ravel()
-        return ErrorMoments.of(*flat, tiled, Runs.equal(columns, block.stop - block.start))
-
-    parts = [of_block(block) for block in blocks(rows, 4 * BLOCK // columns)]
-    return _merge(parts, np.tile(np.arange(columns), len(parts)))
-
-
-def _merge(parts: list[ErrorMoments], keys: Ints | None = None) -> ErrorMoments:
-    by_quantity = zip(*((p.target, p.error, p.absolute, p.squared) for p in parts), strict=True)
-    return ErrorMoments(*(pool(concatenate(moments), keys) for moments in by_quantity))
+    """Of vectors that merge with nothing, so that their sums need not become moments."""
+    sums = sum_errors(y_true, y_pred, weights)
+    if sums.errors_cancel() or not sums.target_is_centred():
+        return ErrorMoments._of_sums(sums, y_true, y_pred, weights).scores()[0]
+    largest = float(sums.largest_error)
+    mse = representable(sums.squared / sums.weight, nonzero=largest > 0)
+    return Scores.of(
+        mse=mse,
+        sse=math.ldexp(mse * sums.weight, sums.weight_exponent),
+        mae=sums.absolute / sums.weight,
+        max_error=largest,
+        mean_error=sums.signed / sums.weight,
+        unexplained=mse,
+        variance=sums.target_variance(),
+    )
 
 
 def psnr(mse: float, data_range: float | None) -> float | None:
     return 20 * math.log10(data_range) - 10 * math.log10(mse) if mse and data_range else None
 
 
-def _score_plainly(y_true: Floats, y_pred: Floats) -> Scores | None:
-    """The common case in a third of the passes, or None where plain sums might lose digits."""
-    n = len(y_true)
-    sample = y_true[:: n // 16 + 1].tolist()
-    pivot = sum(sample) / len(sample)
-    scratch, sums, largest = np.empty((5, min(n, _PLAIN_BLOCK))), [], 0.0
-    for start in range(0, n, _PLAIN_BLOCK):
-        y = y_true[start : start + _PLAIN_BLOCK]
-        terms = scratch[:, : len(y)]  # e, y − pivot, |e|, and the squares of the first two
-        np.subtract(y, y_pred[start : start + _PLAIN_BLOCK], terms[0])
-        np.subtract(y, pivot, terms[1])
-        sizes = np.abs(terms[0], terms[2])
-        largest = max(largest, float(sizes[sizes.argmax()]))
-        np.square(terms[:2], terms[3:])
-        sums.append(np.add.reduce(terms, 1).tolist())
-        if not sums[-1][3] + sums[-1][4] < 1e280:
-            return None
-    totals = sums[0] if len(sums) == 1 else map(math.fsum, zip(*sums, strict=True))
-    signed, shift, absolute, sse, squares = totals
-    spread = squares - shift * shift / n
-    in_range = sse > 1e-280 and spread > 1e-280
-    if not (in_range and spread > squares / 2 and signed * signed > sse * 1e-4):
-        return None
-    mse = sse / n
-    return Scores(mse, math.sqrt(mse), sse, absolute / n, largest, signed / n, 1 - sse / spread)
+def _of_mean(mean: Any, largest: Floats, sums: ErrorSums, count: Ints) -> Moments:
+    zeros = np.zeros(len(count))
+    return Moments(
+        count=count,
+        weight=zeros + sums.weight,
+        weight_low=zeros,
+        weight_exponent=np.full(len(count), sums.weight_exponent),
+        mean=zeros + mean,
+        mean_low=zeros,
+        largest=largest,
+    )
+
+
+def _target(y_true: Floats, sums: ErrorSums, count: Ints) -> Moments:
+    mean, mean_low = twofold.two_sum(sums.pivot, sums.shift / sums.weight)
+    largest = np.atleast_1d(np.abs(y_true).max(axis=0))
+    target = _of_mean(mean, largest, sums, count)
+    target.mean_low = np.atleast_1d(mean_low)
+    target.second = np.ldexp(sums.target_variance(), -2 * target.exponent)
+    return target
+
+
+def _accumulate_columns(values: Floats, minus: Floats | None, weights: Floats | None) -> Moments:
+    """The exact moments of a vector, or of each column."""
+    if values.ndim == 1:
+        return accumulate(values, weights, minus=minus)
+    rows, columns = values.shape
+    parts = [
+        accumulate(
+            values[block].T.ravel(),
+            None if weights is None else np.tile(weights[block], columns),
+            Runs.equal(columns, block.stop - block.start),
+            minus=None if minus is None else minus[block].T.ravel(),
+        )
+        for block in blocks(rows, BLOCK // columns)
+    ]
+    return pool(concatenate(parts), np.tile(np.arange(columns), len(parts)))

@@ -20,9 +20,19 @@ def two_sum(a: Any, b: Any) -> Twofold:
     return total, (a - (total - shifted)) + (b - shifted)
 
 
+def two_difference(a: Any, b: Any) -> Twofold:
+    """a − b, and what rounding lost."""
+    total = a - b
+    shifted = a - total
+    lost = a - (total + shifted)
+    shifted -= b
+    lost += shifted
+    return total, lost
+
+
 def _halves(a: Any) -> Twofold:
-    stretched = a * _SPLITTER
-    high = stretched - (stretched - a)
+    high = a * _SPLITTER
+    high -= high - a
     return high, a - high
 
 
@@ -30,7 +40,12 @@ def two_product(a: Any, b: Any) -> Twofold:
     """a · b, and what rounding lost."""
     product = a * b
     (a1, a2), (b1, b2) = _halves(a), _halves(b)
-    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+    lost = a1 * b1
+    lost -= product
+    lost += a1 * b2
+    lost += a2 * b1
+    lost += a2 * b2
+    return product, lost
 
 
 def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:

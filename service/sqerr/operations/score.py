@@ -1,12 +1,17 @@
-from typing import Self
+from typing import NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from sqerr.core import scores
+from sqerr.core.arrays import Floats
+from sqerr.core.scores import ErrorMoments
+from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
 from sqerr.operations.base import Operation
+from sqerr.operations.reducer import Reducer
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.limits import check_limit
+from sqerr.schema.origins import Origin
 from sqerr.schema.requests import (
     Missing,
     RowsRequest,
@@ -15,7 +20,7 @@ from sqerr.schema.requests import (
     weights_field,
 )
 from sqerr.schema.results import Result, note
-from sqerr.schema.rows import usable_rows
+from sqerr.schema.rows import Rows, usable_rows
 
 MAX_OUTPUTS = 160_000
 
@@ -44,6 +49,38 @@ class ScoreResult(Result, Scores):
     outputs: list[Scores] | None = Field(description="The scores of each column of a matrix.")
 
 
+class Scored(NamedTuple):
+    moments: ErrorMoments
+    used: int
+    dropped: int
+
+
+class ScoreReducer(Reducer[ScoreRequest, Scored, ScoreResult]):
+    def add(self, batch: ScoreRequest, origin: Origin) -> Scored:
+        rows = usable_rows(batch, allow_none=True)
+        moments = ErrorMoments.of(*_used(batch, rows))
+        return Scored(moments, used=rows.n, dropped=rows.dropped)
+
+    def merge(self, earlier: Scored, later: Scored) -> Scored:
+        widths = len(earlier.moments.squared), len(later.moments.squared)
+        if earlier.used and later.used and widths[0] != widths[1]:
+            detail = (
+                f"some rows have {widths[0]:,} values and others {widths[1]:,}. "
+                "Give every row the same outputs."
+            )
+            raise problem("shape-mismatch", detail, "/y_true")
+        return Scored(
+            moments=earlier.moments.merged(later.moments),
+            used=earlier.used + later.used,
+            dropped=earlier.dropped + later.dropped,
+        )
+
+    def finish(self, state: Scored, options: ScoreRequest) -> ScoreResult:
+        if not state.used:
+            usable_rows(options)  # refuses that batch, and says why none of its rows counts
+        return _result(*state.moments.overall_and_outputs(), options, state.used, state.dropped)
+
+
 def score(request: ScoreRequest) -> ScoreResult:
     """MSE, RMSE, MAE, R² and PSNR.
 
@@ -56,26 +93,44 @@ def score(request: ScoreRequest) -> ScoreResult:
     For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
     pooled `mse`, and `r2` is the mean over the columns.
     """
-    rows, data_range = usable_rows(request), request.data_range
+    rows = usable_rows(request)
+    y_true, y_pred, weights = _used(request, rows)
+    if y_true.ndim == 1:
+        overall, outputs = scores.score(y_true, y_pred, weights), None
+    else:
+        overall, outputs = ErrorMoments.of(y_true, y_pred, weights).overall_and_outputs()
+    return _result(overall, outputs, request, rows.n, rows.dropped)
+
+
+def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | None]:
     y_true, y_pred, weights = request.y_true, request.y_pred, request.sample_weight
     if rows.kept is not None:
         y_true, y_pred, weights = rows.of(y_true), rows.of(y_pred), rows.of(weights)
+    if y_true.size == len(y_true):
+        return y_true.ravel(), y_pred.ravel(), weights
+    return y_true, y_pred, weights
 
-    outputs = None
-    if y_true.size == rows.n:
-        whole = scores.score(y_true.ravel(), y_pred.ravel(), weights)
-    else:
-        whole, columns = scores.score_columns(y_true, y_pred, weights)
-        outputs = [Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range)) for c in columns]
-    notes = [constant_target("r2")] if whole.r2 is None else []
-    if data_range and not (whole.mse and all(output.mse for output in outputs or ())):
+
+def _result(
+    overall: scores.Scores,
+    outputs: list[scores.Scores] | None,
+    options: ScoreRequest,
+    n: int,
+    dropped: int,
+) -> ScoreResult:
+    data_range = options.data_range
+    notes = [constant_target("r2")] if overall.r2 is None else []
+    if data_range and not all(output.mse for output in outputs or [overall]):
         notes.append(note("perfect-fit", "psnr", "PSNR is undefined where the MSE is 0."))
+    columns = None
+    if outputs:
+        columns = [Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range)) for c in outputs]
     return ScoreResult(
-        **whole._asdict(),
-        psnr=scores.psnr(whole.mse, data_range),
-        outputs=outputs,
-        n=rows.n,
-        dropped=rows.dropped,
+        **overall._asdict(),
+        psnr=scores.psnr(overall.mse, data_range),
+        outputs=columns,
+        n=n,
+        dropped=dropped,
         notes=notes,
     )
 
@@ -87,5 +142,6 @@ SCORE = Operation(
     score,
     example={"y_true": [3, 5, 8], "y_pred": [2.5, 5, 10]},
     command_example="examples/fertility.csv --y-true fertility --y-pred boosted",
+    reducer=ScoreReducer(),
     is_instant=True,
 )
