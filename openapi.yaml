@@ -30,6 +30,19 @@ paths:
         For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
         pooled `mse`, and `r2` is the mean over the columns.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -76,6 +89,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -95,6 +114,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -141,6 +162,19 @@ paths:
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
         undefined figure fails, and so does any gate where the candidate left rows unpredicted.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -233,6 +267,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -257,6 +297,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -394,6 +436,19 @@ paths:
         Its size depends on the segments and clusters, not on the rows. A shard with no usable row has
         a summary too.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -456,6 +511,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -477,6 +538,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -790,6 +853,19 @@ paths:
         The derivatives are those of the reduced `value` with respect to `y_pred`. For the mean squared
         error of n values, the gradient is 2 (y_pred − y_true) / n.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -851,6 +927,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -871,6 +953,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -909,6 +993,19 @@ paths:
 
             mse = within_variance + between_variance
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -951,6 +1048,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -971,6 +1074,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1022,6 +1127,19 @@ paths:
         Columns that depend on each other get the coefficients of least norm, no standard errors, and a
         note that names them.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: x
         in: query
         description: Tables only. The column for `x`. Repeat for several.
@@ -1035,6 +1153,12 @@ paths:
       - name: factors
         in: query
         description: Tables only. The column for `factors`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: x_names
+        in: query
+        description: Tables only. The names of the columns of `x`. Tables and frames fill it in.
         schema:
           type: array
           items: {type: string}
@@ -1089,6 +1213,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1109,6 +1239,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1177,6 +1309,19 @@ paths:
 
         The second line rests on the isotonic estimate of E[y_true | y_pred].
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1213,6 +1358,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1232,6 +1383,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1275,6 +1428,19 @@ paths:
 
         Without `f_true`, y stands in for f, and `bias_squared` includes the noise.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1318,6 +1484,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1340,6 +1512,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1379,6 +1553,19 @@ paths:
 
         With neither `sigma` nor `variance`, σ² is the maximum-likelihood value, the MSE.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1423,6 +1610,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1443,6 +1636,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1486,6 +1681,19 @@ paths:
         Divergence is an answer, not an error. With `standardize`, the Hessian's figures are those of
         the standardized columns.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -1546,6 +1754,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1567,6 +1781,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1622,6 +1838,19 @@ paths:
         An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
         is an outlier.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -1667,6 +1896,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1686,6 +1921,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':
@@ -1729,6 +1966,19 @@ paths:
 
         A degree that the data cannot support is null, with a note.
       parameters:
+      - name: names
+        in: query
+        description: Tables only. What to call each field in text and reports. Columns fill it in.
+        schema:
+          type: object
+          additionalProperties: {type: string}
+      - name: na_values
+        in: query
+        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values.
+        schema:
+          type: array
+          items: {type: number}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x.
@@ -1773,6 +2023,12 @@ paths:
         schema:
           enum: [refuse, drop, keep]
           type: string
+      - name: 'on'
+        in: query
+        description: Tables only. The key column that joins several tables.
+        schema:
+          type: array
+          items: {type: string}
       requestBody:
         required: true
         content:
@@ -1793,6 +2049,8 @@ paths:
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
             schema: {type: string, format: binary}
       responses:
         '200':

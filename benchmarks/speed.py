@@ -18,6 +18,7 @@ import pyarrow.csv
 import statsmodels.api as sm
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression
+from sqerr.data.table import read_table
 
 from benchmarks import scaling
 from benchmarks.measure import (
@@ -33,7 +34,6 @@ from benchmarks.measure import (
 from sqerr import Client
 from sqerr.data.query import TableQuery
 from sqerr.data.source import Source
-from sqerr.data.table import read_table
 from sqerr.engine.encoding import encode
 from sqerr.operations.score import ScoreRequest
 from sqerr.schema.limits import Budget

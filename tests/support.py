@@ -17,6 +17,11 @@ from click.testing import CliRunner
 
 from sqerr import SqerrError
 from sqerr.cli.commands import sqerr
+from sqerr.data.opening import Input, dataset_of
+from sqerr.data.source import Source
+from sqerr.data.tables import FileTable
+from sqerr.data.words import read_words
+from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.json_body import write_result
 
 ROOT = Path(__file__).parents[1]
@@ -98,6 +103,13 @@ def head(length, operation="score", more=""):
 
 def command(*arguments, **options):
     return CliRunner().invoke(sqerr, [str(argument) for argument in arguments], **options)
+
+
+def read_batch(content, kind, encoding="utf-8", model=EvaluateRequest, budget=None, **words):
+    """A table's bytes as a batch. The words are texts or lists of them, as in a query string."""
+    given = read_words(model, {k: [v] if isinstance(v, str) else v for k, v in words.items()})
+    table = FileTable(Source(content, kind, encoding))
+    return dataset_of(model, given, [Input("data", [table])], budget).whole()
 
 
 def refusal(call, *arguments, **fields):

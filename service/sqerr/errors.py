@@ -12,7 +12,10 @@ MAX_FAULTS = 20
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing that is wrong, and where. `line` counts from 1, and `row` from 0."""
+    """One thing that is wrong, and where. `line` counts from 1, and `row` from 0.
+
+    `detail` has the names of fields in backticks, so that the command can show them as flags.
+    """
 
     pointer: str
     detail: str
@@ -20,6 +23,11 @@ class Fault:
     row: int | None = None
     column: str | None = None
     source: str | None = None
+
+    @property
+    def field(self) -> str:
+        """The request's field that the pointer starts with, or "" for the request as a whole."""
+        return self.pointer.removeprefix("/").partition("/")[0]
 
     @property
     def place(self) -> str:
@@ -242,7 +250,7 @@ def rewording(change: Callable[[Fault], Fault]) -> Iterator[None]:
         raise problems(error.code, map(change, error.errors)) from None
 
 
-def naming_source(name: str) -> AbstractContextManager[None]:
+def naming_source(name: str | None) -> AbstractContextManager[None]:
     return rewording(lambda fault: replace(fault, source=fault.source or name))
 
 

@@ -12,20 +12,18 @@ from sqerr.data.query import Dialect, TableQuery
 from sqerr.data.readers import chunks, read_pieces
 from sqerr.data.readers.csv import reader
 from sqerr.data.source import Source
-from sqerr.data.table import read_table
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.limits import Budget
 from sqerr.schema.rows import usable_rows
-from tests.support import refusal
+from tests.support import read_batch, refusal
 
 CLEAN = [[3, 2.5], [5, 5], [1208, 10]]
 
 
 def read(text, encoding="utf-8", **options):
-    query = TableQuery.parse(EvaluateRequest, {name: [value] for name, value in options.items()})
     content = text if isinstance(text, bytes) else text.encode()
-    table = read_table(Source(memoryview(content), "csv", encoding), query, Budget())
-    with table.places.naming_faults():
+    table = read_batch(content, "csv", encoding, **options)
+    with table.naming_faults():
         request = EvaluateRequest.parse(table.fields)
         usable_rows(request)
     return request

@@ -68,7 +68,7 @@ def test_a_folder_a_glob_and_a_file_twice_count_each_row_once(folder, frame, mon
 
 def test_one_file_is_streamed_only_when_it_is_large(folder, frame, monkeypatch):
     assert evaluated(folder / "b.parquet")["decomposition"]["calibration"]
-    monkeypatch.setattr("sqerr.cli.sharding.WHOLE_UP_TO_ROWS", 999)
+    monkeypatch.setattr("sqerr.engine.running.WHOLE_UP_TO_ROWS", 999)
     answer = evaluated(folder / "b.parquet")
     assert answer["decomposition"]["calibration"] is None
     assert_is_the_whole(answer, frame[1000:2000])

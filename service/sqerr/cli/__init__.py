@@ -1,9 +1,12 @@
 """The `sqerr` command."""
 
 import gc
+import io
 import os
+import sys
 
 from sqerr.cli.allocator import reuse_freed_memory
+from sqerr.cli.exits import keeping_exit_codes
 
 
 def main() -> None:
@@ -13,10 +16,13 @@ def main() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     # A pydantic plugin would see every request's data, and looking for one slows the start.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    reuse_freed_memory()
-    gc.disable()  # imports make no garbage, and looking for it slows them by a tenth
-    from sqerr.cli.commands import sqerr
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not know every letter
+    with keeping_exit_codes():
+        reuse_freed_memory()
+        gc.disable()  # imports make no garbage, and looking for it slows them by a tenth
+        from sqerr.cli.commands import sqerr
 
-    gc.freeze()
-    gc.enable()
-    sqerr(prog_name="sqerr")
+        gc.freeze()
+        gc.enable()
+        sqerr(prog_name="sqerr")

@@ -1,7 +1,7 @@
 """A command for each operation, and `serve`."""
 
-import os
 import sys
+from collections.abc import Iterator
 from functools import partial
 from inspect import cleandoc
 from typing import Any
@@ -10,37 +10,52 @@ import click
 
 from sqerr import __version__, errors
 from sqerr.cli import flags
+from sqerr.cli.exits import BAD_INPUT, OTHER_FAILURE
+from sqerr.cli.reports import remove_stale_report
+from sqerr.data.words import word_fields
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
-from sqerr.present.terminal import printable
-
-GATE_FAILED, BAD_INPUT, OTHER_FAILURE = 1, 2, 3
+from sqerr.present.labels import printable
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Before click looks at the flags, since a mistyped one ends the run too.
+        if "report" in self._flags and not set(ctx.help_option_names) & set(args):
+            for name in _report_names(args):
+                remove_stale_report(name)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        """Exit code 1 is for a failed gate alone, so nothing else may end in Python's default."""
-        arguments = list(ctx.args)
         try:
             return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
-            raise
         except errors.SqerrError as error:
-            message = flags.in_flag_terms(error, arguments)
+            message = flags.in_flag_terms(error, self._flags)
             code = OTHER_FAILURE if isinstance(error, errors.NOT_THE_INPUT) else BAD_INPUT
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(OTHER_FAILURE)
         except (Exception, KeyboardInterrupt) as error:
-            message, code = (
-                f"{type(error).__name__}: {errors.clipped(str(error), 300)}",
-                OTHER_FAILURE,
-            )
+            message = f"{type(error).__name__}: {errors.clipped(str(error), 300)}"
+            code = OTHER_FAILURE
         click.echo(f"sqerr: {printable(message)}", err=True)
         sys.exit(code)
+
+    @property
+    def _flags(self) -> set[str | None]:
+        return {parameter.name for parameter in self.params}
+
+
+def _report_names(words: list[str]) -> Iterator[str]:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word == "--report":
+            yield following
+        elif word.startswith("--report="):
+            yield word.removeprefix("--report=")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -56,10 +71,16 @@ def sqerr() -> None:
     """
 
 
-@sqerr.command(epilog="\b\nExample:\n  SQERR_TOKEN=secret sqerr serve --host 0.0.0.0 --workers 4")
+@sqerr.command(
+    cls=_Command, epilog="\b\nExample:\n  SQERR_TOKEN=secret sqerr serve --host 0.0.0.0 --workers 4"
+)
 @click.option("--host", help="The address to listen on. [SQERR_HOST; default: 127.0.0.1]")
 @click.option("--port", type=int, help="[SQERR_PORT; default: 8000]")
-@click.option("--workers", type=int, help="Processes. [SQERR_WORKERS; default: the CPU quota]")
+@click.option(
+    "--workers",
+    type=int,
+    help="Processes. [SQERR_WORKERS; default: what fits the CPU and memory limits]",
+)
 @click.option("--max-body", metavar="SIZE", help="[SQERR_MAX_BODY; default: 256MiB]")
 @click.option(
     "--max-in-flight",
@@ -70,7 +91,7 @@ def sqerr() -> None:
     "--body-timeout",
     type=float,
     metavar="SECONDS",
-    help="Until a stalled body is dropped. [SQERR_BODY_TIMEOUT; default: 20]",
+    help="Until a stalled connection is dropped. [SQERR_BODY_TIMEOUT; default: 20]",
 )
 def serve(**given: Any) -> None:
     """Serve the operations over HTTP.
@@ -81,27 +102,26 @@ def serve(**given: Any) -> None:
     from sqerr.web import server
     from sqerr.web.settings import Settings
 
-    settings, own_pid = Settings.for_serving(**given), os.getpid()
-    try:
-        server.serve(settings)
-    except SystemExit as stop:
-        # Forked workers leave through here too, and gunicorn reads their codes.
-        if stop.code and os.getpid() == own_pid:
-            sys.exit(OTHER_FAILURE)
-        raise
+    server.serve(Settings.for_serving(**given))
 
 
 def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
-    from sqerr.cli.running import run
+    from sqerr.cli.running import Call, run
 
-    if not run(operation, given):
-        sys.exit(GATE_FAILED)
+    words = {}
+    for name in word_fields(operation.request):
+        value = given.pop(name)
+        if isinstance(value, bool):
+            words[name] = [str(value)]
+        elif value:
+            words[name] = list(value)
+    run(operation, Call(**given), words)
 
 
 def _command(operation: Operation[Any, Any]) -> click.Command:
     # \b keeps click from reflowing a formula.
     paragraphs = cleandoc(operation.compute.__doc__ or "").replace("`", "").split("\n\n")
-    return click.Command(
+    return _Command(
         operation.name,
         callback=partial(_run, operation),
         params=flags.parameters(operation),

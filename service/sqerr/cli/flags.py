@@ -1,17 +1,20 @@
 """Flags are the field names with dashes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, Literal, get_args, get_origin
 
 import click
 from pydantic.fields import FieldInfo
 
-from sqerr.data.query import Dialect, is_repeatable, table_fields
 from sqerr.data.source import Format
-from sqerr.errors import SqerrError
+from sqerr.data.words import SPELLINGS, is_repeatable, word_fields
+from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
-from sqerr.schema.fields import Data
+from sqerr.schema.requests import Request
+
+_FIELD_IN_TEXT = re.compile(r"`(\w+)`")
 
 
 def flag(name: str) -> str:
@@ -20,24 +23,21 @@ def flag(name: str) -> str:
 
 def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     model = operation.request
-    is_sharded = operation.name in ("evaluate", "summarize")
-    metavar = "FILE..." if is_sharded or not operation.takes_tables else "FILE"
     found: list[click.Parameter] = [
-        click.Argument(["files"], metavar=metavar, nargs=-1, required=True)
+        click.Argument(["files"], metavar="FILE...", nargs=-1, required=True),
+        *(_option(model, name, field) for name, field in word_fields(model).items()),
     ]
-    for name in table_fields(model):
-        data = model.data_fields().get(name)
-        found.append(_option(name, model.model_fields[name], data, is_repeatable(model, name)))
     if operation.takes_tables:
-        found += [_option(name, field, None, False) for name, field in Dialect.model_fields.items()]
+        text = "Another table, whose rows are matched by --on. Repeat for several."
+        found.append(click.Option(["--join"], multiple=True, metavar="[NAME=]FILE", help=text))
         formats = click.Choice(get_args(Format))
         found.append(click.Option(["--format"], type=formats, help="By default, the extension's."))
     if operation.has_report:
-        found.append(click.Option(["--report"], metavar="FILE", help="Also write an HTML report."))
-    if is_sharded:
-        found.append(
-            click.Option(["--scheduler"], metavar="ADDRESS", help="Run on a Dask cluster.")
-        )
+        text = "Also write a report: Markdown to a .md file, else HTML. Repeat for both."
+        found.append(click.Option(["--report"], multiple=True, metavar="FILE", help=text))
+    if operation.reducer:
+        text = "Run on a Dask cluster."
+        found.append(click.Option(["--scheduler"], metavar="ADDRESS", help=text))
     return [
         *found,
         click.Option(["--encoding"], default="utf-8", help="Of a text file. [default: utf-8]"),
@@ -46,36 +46,50 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     ]
 
 
-def in_flag_terms(error: SqerrError, arguments: Sequence[str]) -> str:
+def in_flag_terms(error: SqerrError, flags: Collection[str | None]) -> str:
+    """The first fault, with the fields that are among `flags` spelled as flags."""
     fault = error.errors[0]
-    name = fault.pointer[1:]
-    if error.code == "unknown-column":
-        fault = replace(
-            fault, pointer="", detail=fault.detail.replace("Name", f"Give {flag(name)}", 1)
-        )
-    elif any(word.partition("=")[0] == flag(name) for word in arguments) and fault.column is None:
-        fault = replace(fault, pointer=flag(name), source=None)
-    text = str(fault)
-    for option in ("missing", "totals", "decimal", "link"):
-        for verb in ("set", "Set"):
-            text = text.replace(f"{verb} {option} to ", f"{verb} {flag(option)} to ")
+    detail = _FIELD_IN_TEXT.sub(
+        lambda name: flag(name[1]) if name[1] in flags else name[0], fault.detail
+    )
+    if fault.field in flags and error.code == "unknown-column":
+        fault = replace(fault, pointer="")
+        detail = f"for {flag(error.errors[0].field)}, {detail}"
+    elif fault.field in flags and fault.source is None:
+        fault = replace(fault, pointer=flag(fault.field))
+    text = str(replace(fault, detail=detail))
     more = len(error.errors) - 1
-    return f"{text} ({more}{'+' * (more >= 19)} more.)" if more else text
+    if not more:
+        return text
+    return f"{text} ({more}{'+' if len(error.errors) == MAX_FAULTS else ''} more.)"
 
 
-def _option(name: str, field: FieldInfo, data: Data | None, is_repeated: bool) -> click.Option:
+def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
     """Values stay text. They are checked where a query string's are."""
     text = (field.description or "").replace("`", "")
     if field.annotation is bool:
-        default = f" [default: {'on' if field.default else 'off'}]"
         both = f"{flag(name)}/--no-{flag(name)[2:]}" if field.default else flag(name)
-        return click.Option([both], is_flag=True, default=None, help=text + default)
+        text += f" [default: {'on' if field.default else 'off'}]"
+        return click.Option([both], is_flag=True, default=None, help=text)
+    if name in SPELLINGS:
+        text += f" As in {SPELLINGS[name].example}."
+    if is_repeatable(model, name):
+        text += " Repeat for several."
+    if not field.is_required() and field.default is not None:
+        text += f" [default: {field.default}]"
+    elif field.is_required() and not model.data_fields()[name].named:
+        text += f" [default: {name}]"
+    return click.Option([flag(name)], multiple=True, metavar=_form(model, name, field), help=text)
+
+
+def _form(model: type[Request], name: str, field: FieldInfo) -> str:
+    if name in SPELLINGS:
+        return SPELLINGS[name].form
+    data = model.data_fields().get(name)
+    if data and data.by_row:
+        return "NUMBER|COLUMN" if data.kind == "number_or_vector" else "COLUMN"
     kinds = (field.annotation, *get_args(field.annotation))
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
-    metavar = f"[{'|'.join(choices)}]" if choices else "TEXT" if str in kinds else "NUMBER"
-    if data and data.by_row:
-        metavar = "NUMBER|COLUMN" if data.kind == "number_or_vector" else "COLUMN"
-    text += " Repeat for several." * is_repeated
-    if (default := name if field.is_required() else field.default) is not None:
-        text += f" [default: {default}]"
-    return click.Option([flag(name)], multiple=True, metavar=metavar, help=text)
+    if choices:
+        return f"[{'|'.join(choices)}]"
+    return "TEXT" if str in kinds else "NUMBER"

@@ -1,82 +1,95 @@
-"""Run an operation on its files, and print the answer."""
+"""Flags and files as a dataset, and the result as output."""
 
 import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
-from sqerr.cli import inputs
-from sqerr.data.query import TableQuery
-from sqerr.engine.service import Http, InProcess, Transport
-from sqerr.errors import listed, naming_source, problem
-from sqerr.evaluation.results import Evaluation
+from sqerr import engine, present
+from sqerr.cli import reports
+from sqerr.cli.exits import GateFailedExit
+from sqerr.data.datasets import Dataset, Tables
+from sqerr.data.opening import Input, dataset_of, find_input
+from sqerr.data.source import Format
+from sqerr.data.summaries import summaries_in
+from sqerr.data.words import read_words
+from sqerr.engine.running import Advance
+from sqerr.engine.service import Http
+from sqerr.errors import problem
+from sqerr.evaluation.results import GatedResult
 from sqerr.operations.base import Operation
-from sqerr.operations.evaluate import EVALUATE
-from sqerr.operations.merge import MERGE
-from sqerr.operations.summarize import SUMMARIZE
-from sqerr.present import text
 from sqerr.schema.json_body import write_result
-from sqerr.schema.requests import Request
-from sqerr.schema.results import Result, note
 
 
-def run(operation: Operation[Any, Any], given: dict[str, Any]) -> bool:
-    """Whether any gate passed."""
-    transport = Http(given["url"], os.environ.get("SQERR_TOKEN")) if given["url"] else InProcess()
-    flags, files = inputs.Flags.of(operation.request, given), given["files"]
-    request: Request | None = None
-    result: Result
-    if given.get("report") and any(
-        Path(given["report"]).resolve() == Path(f).resolve() for f in files
-    ):
-        raise click.UsageError("--report would overwrite an input. Name another file.")
-    ignored: list[str] = []
-    if operation in (EVALUATE, SUMMARIZE, MERGE):
-        files, ignored = inputs.find_inputs(files)
-    if operation is MERGE:
-        fields, naming_faults = inputs.read_summaries(files, flags)
-        with naming_faults:
-            result = transport.run(MERGE, MERGE.request.parse(fields))
-    elif operation in (EVALUATE, SUMMARIZE):
-        from sqerr.cli.sharding import run_on_any_files
+@dataclass(frozen=True)
+class Call:
+    """The command's own parameters. All others are the operation's fields."""
 
-        result, request = run_on_any_files(operation, files, flags, transport, given["scheduler"])
+    files: Sequence[str]
+    encoding: str
+    json: bool
+    url: str | None
+    format: Format | None = None
+    join: Sequence[str] = ()
+    report: Sequence[str] = ()
+    scheduler: str | None = None
+
+
+def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence[str]]) -> None:
+    given = read_words(operation.request, words)
+    executor = _executor(call)
+    kind = call.format if operation.takes_tables else "json"
+    inputs = [find_input(call.files, kind=kind, encoding=call.encoding)]
+    inputs += [_joined(text, call) for text in call.join]
+    for name in call.report:
+        reports.check_report_name(name, [file for each in inputs for file in each.locations])
+
+    dataset: Dataset
+    if operation.takes_tables:
+        dataset = dataset_of(operation.request, given, inputs)
     else:
-        result = _run_on_one_file(operation, files, flags, transport)
-    if ignored:
-        message = f"Files and folders that start with . or _ were not read: {listed(ignored, 5)}."
-        result.notes.append(note("ignored-files", None, message))
+        dataset = summaries_in(inputs[0], given)
+    with _progress(dataset) as advance:
+        result = engine.run(operation, dataset, executor, advance)
 
-    columns = TableQuery.parse(operation.request, flags.texts).columns
-    columns = [column for column in columns if column.field in flags.texts]
-    click.echo(write_result(result) if given["json"] else text.render(result, columns))
-    if not isinstance(result, Evaluation):
-        return True
-    if given["report"]:
-        _write_report(given["report"], result, request)
-    return result.gate is None or result.gate.passed
+    for name in call.report:
+        is_markdown = name.lower().endswith(".md")
+        text = present.as_markdown(result) if is_markdown else present.as_html(result)
+        reports.write_report(name, text)
+    click.echo(write_result(result) if call.json else present.as_text(result))
+    if isinstance(result, GatedResult) and result.gate is not None and not result.gate.passed:
+        raise GateFailedExit
 
 
-def _run_on_one_file(
-    operation: Operation[Any, Result],
-    files: tuple[str, ...],
-    flags: inputs.Flags,
-    transport: Transport,
-) -> Result:
-    if len(files) > 1:
-        raise click.UsageError(f"{operation.name} takes one file. evaluate takes several.")
-    with inputs.opened(files[0], flags) as source, naming_source(files[0]):
-        fields, naming_faults = inputs.read(source, operation.request, flags)
-        with naming_faults:
-            return transport.run(operation, operation.request.parse(fields))
+def _executor(call: Call) -> engine.Executor:
+    if call.url and call.scheduler:
+        raise problem("conflicting-fields", "give this or `url`, not both.", "/scheduler")
+    if call.url:
+        return engine.OnService(Http(call.url, os.environ.get("SQERR_TOKEN")))
+    return engine.OnDask(call.scheduler) if call.scheduler else engine.Here()
 
 
-def _write_report(path: str, result: Evaluation, request: Request | None) -> None:
-    from sqerr.present.html.page import render
+def _joined(text: str, call: Call) -> Input:
+    """NAME=FILE, or FILE. A path can hold an equals sign too, as in run/day=1/."""
+    name, sign, path = text.partition("=")
+    if not sign or "/" in name or Path(text).exists():
+        return find_input(text, kind=call.format, encoding=call.encoding)
+    return find_input(path, name, kind=call.format, encoding=call.encoding)
 
-    try:
-        Path(path).write_text(render(result), encoding="utf-8")
-    except OSError as error:
-        with naming_source(path):
-            raise problem("invalid-value", f"cannot write the report: {error.strerror}.") from None
+
+@contextmanager
+def _progress(dataset: Dataset) -> Iterator[Advance]:
+    if not (isinstance(dataset, Tables) and sys.stderr and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Reading", total=dataset.size or None)
+        yield lambda size: progress.advance(task, size)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from sqerr.core.arrays import Floats
 from sqerr.core.linear.descent import Optimizer
 from sqerr.core.losses import Link, Loss, Reduction
-from sqerr.engine.service import Http, InProcess, Transport
+from sqerr.engine import Here
+from sqerr.engine.service import Http
 from sqerr.evaluation.results import Evaluation
 from sqerr.operations.base import Operation
 from sqerr.operations.best_constant import BEST_CONSTANT, BestConstantResult
@@ -54,12 +55,10 @@ class Client:
         timeout: float = 300,
         retries: int = 6,
     ) -> None:
-        self._transport: Transport = (
-            InProcess() if url is None else Http(url, token, timeout, retries)
-        )
+        self._transport: Any = Here() if url is None else Http(url, token, timeout, retries)
 
     def close(self) -> None:
-        self._transport.close()
+        getattr(self._transport, "close", int)()
 
     def __enter__(self) -> Self:
         return self

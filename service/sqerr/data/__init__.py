@@ -1,1 +1,1 @@
-"""Bytes to named columns, and those to the same request model that JSON gives."""
+"""Datasets: files, frames and arrays, as batches that know where their rows came from."""

@@ -1,15 +1,14 @@
-"""What a query string or a command line says about a table: columns, options and dialect."""
+"""What a caller asks of a table: which columns, how to read them, and the operation's options."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
 from sqerr.data.columns import Column
 from sqerr.errors import problem
+from sqerr.schema.fields import Data
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.requests import Request
 
@@ -36,73 +35,95 @@ class Dialect(Request):
         return _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
 
 
+class TableOptions(Dialect):
+    """What can be said beside an operation's own fields, wherever it gets a table."""
+
+    on: list[str] | None = Field(None, description="The key column that joins several tables.")
+
+
 @dataclass(frozen=True)
 class TableQuery:
     columns: list[Column]
     options: dict[str, Any]
     dialect: Dialect
+    keys: list[str] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, model: type[Request], given: Mapping[str, Sequence[str]]) -> "TableQuery":
-        known = [*table_fields(model), *Dialect.model_fields]
-        for name, texts in given.items():
-            if name in model.model_fields and name not in known:
-                raise problem("invalid-value", "send this field in a JSON body.", f"/{name}")
-            if name in ("encoding", "charset"):
-                detail = "name the encoding in the header: Content-Type: text/csv; charset=cp1252."
-                raise problem("unknown-field", detail, f"/{name}")
-            if name not in known:
-                raise model.unknown(name, known)
-            if len(texts) > 1 and not is_repeatable(model, name):
-                raise problem("invalid-value", "given more than once. Give one.", f"/{name}")
-        cure = "Name fewer."
-        check_limit(len(given.get("segments", ())), MAX_SEGMENT_COLUMNS, "segment columns", cure)
+    def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:
+        """In `given`, a field with a row for each observation has the names of its columns."""
+        options = {name: value for name, value in given.items() if value is not None}
+        reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
+        if "on" in reading:
+            reading["on"] = _column_names(reading["on"], "on")
+        table_options = TableOptions.parse(reading)
+        keys = list(dict.fromkeys(table_options.on or ()))
+        if len(keys) == 1 and "row_id" in model.model_fields:
+            options.setdefault("row_id", keys[0])
+        if banded := _named_by_bins_and_cross(options):
+            options["segments"] = _column_names(options.get("segments", []), "segments") + banded
 
-        columns, options = [], {}
-        for name in table_fields(model):
-            data = model.data_fields().get(name)
-            is_required = model.model_fields[name].is_required()
-            if not (texts := given.get(name) or ([name] if data and is_required else [])):
-                continue
-            if data is None:
-                options[name] = _converted(model.model_fields[name].annotation, texts[0])
-            elif not data.by_row:
-                options[name] = [_converted(float, text) for text in texts]
-            elif data.kind == "number_or_vector" and _converted(float, texts[0]) != texts[0]:
-                options[name] = _converted(float, texts[0])
-            else:
-                columns += [Column(name, text, not data.is_numeric, data.named) for text in texts]
-        dialect = {name: given[name][0] for name in Dialect.model_fields if given.get(name)}
-        return cls(columns, options, Dialect.parse(dialect))
+        columns: list[Column] = []
+        for name, data in model.data_fields().items():
+            if name not in options and _is_needed(model, name, options):
+                options[name] = name
+            if name in options and names_columns(data, options[name]):
+                columns += _columns(name, data, _column_names(options.pop(name), name), given)
+        if not columns:
+            raise problem("invalid-value", "name at least one column.")
+        return cls(columns, options, table_options, keys)
 
 
-def table_fields(model: type[Request]) -> list[str]:
-    """The fields that can go with a table: all but summaries, and a matrix of other rows."""
-    data = model.data_fields()
-    is_apart = {
-        name
-        for name in data
-        if (data[name].kind == "matrix" or data[name].named) and not data[name].by_row
-    }
+def names_columns(data: Data, value: object) -> bool:
+    """Whether, beside a table, this value of a data field stands for columns."""
+    is_one_number = data.kind == "number_or_vector" and not isinstance(value, str)
+    return data.by_row and not is_one_number
+
+
+def _is_needed(model: type[Request], name: str, options: Mapping[str, Any]) -> bool:
+    """Whether the field, where it is not given, defaults to the column of its own name."""
+    data = model.data_fields()[name]
+    if data.categories_to:
+        return data.categories_to not in options
+    return model.model_fields[name].is_required() and not data.named
+
+
+def _columns(name: str, data: Data, names: list[str], given: Mapping[str, Any]) -> list[Column]:
+    if len(names) > 1 and not (data.named or data.kind == "matrix"):
+        raise problem("invalid-value", "takes one column. Name one.", f"/{name}")
+    if not (data.named or names):
+        raise problem("invalid-value", "names no column. Name one.", f"/{name}")
+    if data.named:
+        names = list(dict.fromkeys(names))
+    as_numbers: list[str] = []
+    if name == "segments":
+        check_limit(len(names), MAX_SEGMENT_COLUMNS, "segment columns", "Name fewer.", "/segments")
+        bins = given.get("bins")
+        if isinstance(bins, Mapping):
+            # Read as numbers, such a column follows the file's decimal mark.
+            as_numbers = [column for column, rule in bins.items() if not isinstance(rule, str)]
     return [
-        name
-        for name in model.model_fields
-        if name not in {*is_apart, "summaries", "names", "na_values", "bins", "cross", "x_names"}
+        Column(
+            name, each, is_label=not (data.is_numeric or each in as_numbers), is_named=data.named
+        )
+        for each in names
     ]
 
 
-def is_repeatable(model: type[Request], name: str) -> bool:
-    data = model.data_fields().get(name)
-    return data is not None and (data.kind == "matrix" or data.named or not data.by_row)
+def _named_by_bins_and_cross(options: Mapping[str, Any]) -> list[str]:
+    """Values of the wrong type are passed over here. The request model explains them."""
+    bins, cross = options.get("bins"), options.get("cross")
+    groups: list[Iterable[object]] = [bins] if isinstance(bins, Mapping) else []
+    if isinstance(cross, list | tuple):
+        groups += [group for group in cross if isinstance(group, list | tuple)]
+    return [name for group in groups for name in group if isinstance(name, str)]
 
 
-def _converted(annotation: Any, text: str) -> Any:
-    """The text as that type. If it is none, the request model will say so."""
-    with suppress(ValidationError):
-        return _adapter(annotation).validate_python(text)
-    return text
-
-
-@cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation)
+def _column_names(value: object, field_name: str) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, Iterable) and not isinstance(value, Mapping):
+        names = list(value)
+        if all(isinstance(name, str) for name in names):
+            return [str(name) for name in names]
+    detail = "beside a table, this names columns, as text. To pass arrays, leave the table out."
+    raise problem("invalid-value", detail, f"/{field_name}")

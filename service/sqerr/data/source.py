@@ -3,18 +3,21 @@
 import codecs
 import gzip
 import io
+import re
 import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import PurePath
 from typing import IO, Any, Literal, NamedTuple
 
+from sqerr.data.locations import Location
 from sqerr.errors import SqerrError, problem, quoted
 
 Format = Literal["json", "csv", "tsv", "jsonl", "parquet", "arrow"]
+Bytes = bytes | bytearray | memoryview
 
 MEDIA_TYPES: dict[str, Format] = {
     "application/json": "json",
@@ -42,6 +45,12 @@ EXTENSIONS: dict[str, Format] = {
 }
 SAVE_AS_CSV = "this is a spreadsheet workbook. Save its sheet as CSV (UTF-8), and use that file."
 GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
+GZIP_SIGNATURE = b"\x1f\x8b"
+_SIGNATURES: dict[bytes, Format] = {b"PAR1": "parquet", b"ARROW1": "arrow", b"\xff" * 4: "arrow"}
+_WORKBOOK_EXTENSIONS = (".xlsx", ".xls", ".xlsm", ".ods")
+_HEAD_BYTES = 2**16
+_STARTS_AN_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\[")
+_STARTS_RECORDS = re.compile(rb"\[\s*+[{\]]")
 
 
 class Piece(NamedTuple):
@@ -53,7 +62,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Source:
-    content: Path | memoryview
+    content: Location | Bytes
     format: Format
     encoding: str = "utf-8"
     is_gzipped: bool = False
@@ -61,15 +70,24 @@ class Source:
     on_open: Callable[[Any], None] | None = None  # gets the raw stream, to follow its position
 
     @classmethod
-    def of_file(cls, path: Path, kind: Format | None, encoding: str) -> "Source":
-        name = path.name.lower()
-        suffix = Path(name.removesuffix(".gz")).suffix
-        if suffix in (".xlsx", ".xls", ".xlsm", ".ods"):
-            raise problem("unsupported-media-type", SAVE_AS_CSV)
-        if not (kind := kind or EXTENSIONS.get(suffix)):
-            detail = f"its extension is none of {' '.join(EXTENSIONS)}. Name one with --format."
-            raise problem("unsupported-media-type", detail)
-        return cls(path, kind, encoding, name.endswith(".gz"))
+    def by_content(cls, content: Location | Bytes, kind: Format | None, encoding: str) -> "Source":
+        """For a pipe or an upload, which has no extension to tell its format."""
+        with cls(content, "csv")._open() as stream:
+            is_gzipped = stream.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
+        with cls(content, "csv", is_gzipped=is_gzipped)._open() as stream:
+            return cls(content, kind or _format_of(stream.read(_HEAD_BYTES)), encoding, is_gzipped)
+
+    def holds_a_request(self) -> bool:
+        """JSON is either a request, which is an object, or a table, which is an array of them."""
+        return self.format == "json" and not _STARTS_AN_ARRAY.match(self.read_text(_HEAD_BYTES))
+
+    def read_text(self, size: int = -1) -> bytes | bytearray:
+        """The content as UTF-8, or at least that much of it. A body in UTF-8 is not copied."""
+        is_plain = self.encoding == "utf-8" and not self.is_gzipped
+        if is_plain and isinstance(self.content, bytes | bytearray):
+            return self.content
+        with self.open_text() as stream:
+            return stream.read(size) if size >= 0 else stream.read()
 
     @contextmanager
     def open_text(self) -> Iterator[IO[bytes]]:
@@ -103,9 +121,11 @@ class Source:
     def _open(self) -> Iterator[Any]:
         import pyarrow as pa
 
-        is_file = isinstance(self.content, Path)
+        content = self.content
         try:
-            with pa.OSFile(str(self.content)) if is_file else pa.BufferReader(self.content) as raw:
+            with (
+                content.open() if isinstance(content, Location) else pa.BufferReader(content) as raw
+            ):
                 if self.on_open:
                     self.on_open(raw)
                 yield gzip.GzipFile(fileobj=raw, mode="rb") if self.is_gzipped else raw
@@ -123,6 +143,34 @@ class _Utf8Reader:
 
     def read(self, size: int = -1) -> bytes:
         return self._text.read(size).encode()
+
+
+def extension_of(name: str) -> str:
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+def format_of_name(name: str) -> Format:
+    extension = extension_of(name)
+    if extension in _WORKBOOK_EXTENSIONS:
+        raise problem("unsupported-media-type", SAVE_AS_CSV)
+    if extension not in EXTENSIONS:
+        detail = f"its extension is none of {' '.join(EXTENSIONS)}. Name its `format`."
+        raise problem("unsupported-media-type", detail)
+    return EXTENSIONS[extension]
+
+
+def _format_of(head: bytes) -> Format:
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            return kind
+    text = head.removeprefix(codecs.BOM_UTF8).strip()
+    if _STARTS_RECORDS.match(text):
+        return "json"
+    if not text.startswith(b"{"):
+        return "csv"
+    first_line, _, rest = text.partition(b"\n")
+    is_a_record = first_line.rstrip().endswith(b"}") and (rest or b"[" not in text)
+    return "jsonl" if is_a_record else "json"
 
 
 def text_codec(encoding: str) -> str:

@@ -5,14 +5,18 @@ from urllib.parse import urlencode
 
 import numpy as np
 import orjson
+import pyarrow as pa
 
-from sqerr.data.query import table_fields
+from sqerr.data.words import read_words, word_fields, write_option
+from sqerr.errors import SqerrError
 from sqerr.schema.labels import Labels
 from sqerr.schema.requests import Request, as_matrix
+from sqerr.schema.times import Times
 
 ARROW_FROM_VALUES = 5_000
 # A request line may have 8,190 bytes, and many proxies allow no more.
 _LONGEST_QUERY = 7_500
+_MOST_COLUMNS = 1_000
 
 
 class Body(NamedTuple):
@@ -25,42 +29,62 @@ def encode(request: Request) -> Body:
     given = {name: getattr(request, name) for name in sorted(request.model_fields_set)}
     given = {name: value for name, value in given.items() if value is not None}
     values = sum(getattr(array, "size", len(array)) for _, array in request.row_fields())
-    fits_a_table = set(given) <= set(table_fields(type(request)))
-    if values >= ARROW_FROM_VALUES and fits_a_table and (body := _as_arrow(request, given)):
+    if values >= ARROW_FROM_VALUES and (body := _as_arrow(type(request), given)):
         return body
     content = orjson.dumps(given, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
     return Body(content, "application/json")
 
 
-def _plain(value: Labels | np.ndarray[Any, Any]) -> Any:
-    return value.all_texts() if isinstance(value, Labels) else value.tolist()
+def _plain(value: Labels | Times | np.ndarray[Any, Any]) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value.to_list()
 
 
-def _as_arrow(request: Request, given: dict[str, Any]) -> Body | None:
-    import pyarrow as pa
-
-    # A segment's column carries the segment's name, so all other columns avoid those names.
-    columns = {name: labels.column for name, labels in given.get("segments", {}).items()}
-    query, prefix = [("segments", name) for name in columns], "c"
-    while any(name.startswith(prefix) for name in columns):
-        prefix += "_"
-    for name, value in given.items():
-        data = request.data_fields().get(name)
-        if name == "segments":
-            continue
-        if data is None:
-            query.append((name, str(value)))
-        elif isinstance(value, np.ndarray) and not (data.by_row and value.ndim):
-            query += [(name, repr(number)) for number in value.reshape(-1).tolist()]
-        else:
-            if np.prod(getattr(value, "shape", ())[1:]) * len(name) > _LONGEST_QUERY:
-                return None
-            for column in [value.column] if isinstance(value, Labels) else as_matrix(value).T:
-                query.append((name, f"{prefix}{len(columns)}"))
-                columns[query[-1][1]] = column
-    if len(text := urlencode(query)) > _LONGEST_QUERY:
+def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
+    """None if a table and a query string cannot say the same as the request."""
+    if not given.keys() <= word_fields(model).keys():
         return None
-    table, sink = pa.table(columns), pa.BufferOutputStream()
+    data = model.data_fields()
+    named = [name for name in given if name in data and data[name].named]
+    columns = {key: _arrow_column(array) for name in named for key, array in given[name].items()}
+    if len(columns) < sum(len(given[name]) for name in named):
+        return None
+    words = {name: list(given[name]) for name in named}
+    prefix = "c"
+    while any(key.casefold().startswith(prefix) for key in columns):
+        prefix += "_"
+
+    options = {name: value for name, value in given.items() if name not in data}
+    for name in [name for name in given if name in data and name not in named]:
+        array = given[name]
+        if isinstance(array, np.ndarray) and not (data[name].by_row and array.ndim):
+            words[name] = [repr(number) for number in array.reshape(-1).tolist()]
+            continue
+        vectors = as_matrix(array).T if isinstance(array, np.ndarray) else [array]
+        if len(vectors) > _MOST_COLUMNS:
+            return None
+        words[name] = [f"{prefix}{len(columns) + position}" for position in range(len(vectors))]
+        columns |= zip(words[name], map(_arrow_column, vectors), strict=True)
+        # The answer must not carry the names that the columns were given here.
+        options["names"] = {name: ""} | options.get("names", {})
+
+    option_words = {name: write_option(name, value) for name, value in options.items()}
+    query = urlencode(words | option_words, doseq=True)
+    if len(query) > _LONGEST_QUERY or not _read_back(model, option_words, options):
+        return None
+    table = pa.table(columns)
+    sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
-    return Body(sink.getvalue().to_pybytes(), "application/vnd.apache.arrow.stream", text)
+    return Body(sink.getvalue().to_pybytes(), "application/vnd.apache.arrow.stream", query)
+
+
+def _arrow_column(array: Labels | Times | np.ndarray[Any, Any]) -> Any:
+    return array if isinstance(array, np.ndarray) else array.column
+
+
+def _read_back(model: type[Request], words: dict[str, list[str]], options: dict[str, Any]) -> bool:
+    """A comma in a crossed column's name, for one, does not survive as a word."""
+    try:
+        return read_words(model, words) == options
+    except SqerrError:
+        return False

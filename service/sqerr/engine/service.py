@@ -4,7 +4,7 @@ import io
 import os
 import random
 import time
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -21,19 +21,6 @@ _LONGEST_BACKOFF = 20
 _LONGEST_RETRY_AFTER = 120
 # For answers from a proxy, which are not problem documents.
 _CODES = {401: "unauthorized", 413: "too-large", 429: "busy", 503: "busy"}
-
-
-class Transport(Protocol):
-    def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT: ...
-    def close(self) -> None: ...
-
-
-class InProcess:
-    def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
-        return operation.run(request)
-
-    def close(self) -> None:
-        """It holds nothing."""
 
 
 class Http:

@@ -12,6 +12,8 @@ from sqerr.errors import problem
 from sqerr.operations.reducer import Reducer, RequestT, ResultT
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_VALUES, SEND_LESS, check_limit
+from sqerr.schema.requests import Request, RowsRequest
+from sqerr.schema.results import Result
 
 Answer = TypeVar("Answer")
 
@@ -57,7 +59,14 @@ class Operation(Generic[RequestT, ResultT]):
         request.check_service_limits()
 
     def run(self, request: RequestT) -> ResultT:
-        return refusing_overflow(self.compute, request)
+        result = refusing_overflow(self.compute, request)
+        carry_names(request, result)
+        return result
+
+
+def carry_names(request: Request, result: Result) -> None:
+    if isinstance(request, RowsRequest) and request.names:
+        result.names = request.names | result.names
 
 
 def refusing_overflow(compute: Callable[..., Answer], *arguments: Any) -> Answer:

@@ -9,7 +9,8 @@ from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sqerr import __version__
-from sqerr.data.query import Dialect, is_repeatable, table_fields
+from sqerr.data.query import TableOptions
+from sqerr.data.words import is_repeatable, word_fields
 from sqerr.errors import MAX_FAULTS, PROBLEMS
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
@@ -71,14 +72,14 @@ class _Schemas(GenerateJsonSchema):
 
 
 def document() -> Json:
-    models: list[Any] = [(Problem, "validation"), (Dialect, "validation")]
+    models: list[Any] = [(Problem, "validation"), (TableOptions, "validation")]
     for operation in OPERATIONS:
         models += [(operation.request, "validation"), (operation.result, "serialization")]
     template = "#/components/schemas/{model}"
     schemas = models_json_schema(models, ref_template=template, schema_generator=_Schemas)[1][
         "$defs"
     ]
-    dialect = schemas.pop("Dialect")["properties"]
+    dialect = schemas.pop("TableOptions")["properties"]
     paths = {f"/v1/{op.name}": {"post": _operation(op, schemas, dialect)} for op in OPERATIONS}
     return {
         "openapi": "3.1.0",
@@ -134,7 +135,7 @@ def _operation(operation: Operation[Any, Any], schemas: Json, dialect: Json) -> 
     parameters = []
     if operation.takes_tables:
         properties = schemas[request]["properties"]
-        for name in table_fields(operation.request):
+        for name in [name for name in word_fields(operation.request) if name in properties]:
             parameters.append(_parameter(name, _in_query(operation, name, properties[name])))
         parameters += [_parameter(name, schema) for name, schema in dialect.items()]
     return {

@@ -1,0 +1,64 @@
+"""The files that --report names. Each holds this run's report, or none."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from pathlib import Path
+
+from sqerr.data.locations import LocalPath, Location
+from sqerr.data.source import EXTENSIONS, extension_of
+from sqerr.errors import SqerrError, problem, quoted
+
+_MADE_BY = b"Made by sqerr "
+_LAST_BYTES = 512
+
+
+def remove_stale_report(name: str) -> None:
+    """This comes before anything can fail. It knows a report by its footer, so it spares inputs."""
+    path = Path(name).expanduser().resolve()
+    if _is_report(path):
+        path.unlink()
+
+
+def check_report_name(name: str, inputs: Iterable[Location]) -> None:
+    report = LocalPath.of(name)
+    if not name or name.startswith("--"):
+        # As after an empty shell variable, where the next flag, perhaps a rule, would be lost.
+        raise _refusal(f"{quoted(name)} is no file name. Give one.")
+    if report.path.is_dir() or not report.path.parent.is_dir():
+        raise _refusal(f"{quoted(name)} is a folder, or is in none. Name a file in a folder.")
+    if not report.path.is_file():
+        return
+    if report.identity() in (each.identity() for each in inputs):
+        raise _refusal(f"{quoted(name)} is an input, and would be replaced. Name another file.")
+    if extension_of(name) in EXTENSIONS and report.size():
+        raise _refusal(f"{quoted(name)} holds data, and would be replaced. Name another file.")
+
+
+def write_report(name: str, text: str) -> None:
+    """A reader finds the whole report or none, whenever the run is stopped."""
+    path = Path(name).expanduser()
+    if path.exists() and not path.is_file():
+        path.write_text(text, encoding="utf-8")  # a pipe or a device cannot be replaced
+        return
+    path = path.resolve()
+    draft = path.with_name(f".sqerr-{secrets.token_hex(8)}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        is_page = file.read(_LAST_BYTES).lstrip().lower().startswith((b"<!doctype html>", b"#"))
+        file.seek(max(file.seek(0, os.SEEK_END) - _LAST_BYTES, 0))
+        is_signed = _MADE_BY in file.read()
+    return is_page and is_signed and extension_of(path.name) not in EXTENSIONS
+
+
+def _refusal(detail: str) -> SqerrError:
+    return problem("invalid-value", detail, "/report")

@@ -1,0 +1,143 @@
+"""The files behind some paths, folders, globs and URLs."""
+
+import glob
+import shutil
+import sys
+import tempfile
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import IO
+from urllib.parse import unquote
+
+from sqerr.data.locations import LocalPath, Location, location_of
+from sqerr.errors import naming_source, problem
+
+STANDARD_INPUT = "-"
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+@dataclass(frozen=True)
+class File:
+    location: Location
+    size: int
+    # A pipe can be read only once, so this copy stands in for it. It goes when this object does.
+    copy: IO[bytes] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.location.name
+
+    @property
+    def partitions(self) -> dict[str, str | None]:
+        """The values that Hive's folder names give all its rows, as in day=2026-01-01/."""
+        parted = (folder.partition("=") for folder in PurePath(self.name).parent.parts)
+        return {
+            unquote(key): None if value == _HIVE_NULL else unquote(value)
+            for key, sign, value in parted
+            if key and sign
+        }
+
+
+@dataclass
+class Found:
+    """Every file once, however many patterns or links lead to it."""
+
+    files: list[File] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # hidden files and markers
+    _seen: set[Hashable] = field(default_factory=set)
+
+    def add_pattern(self, pattern: str) -> None:
+        location = location_of(pattern)
+        with _naming_failures(location):
+            if isinstance(location, LocalPath) and _is_pipe(location):
+                self._add_pipe(location)
+                return
+            matches = location.matches()
+            places = [location] if matches is None else self._visible(matches, pattern)
+            if not sum(map(self._add, places)):
+                raise problem("unreadable-body", "no file is there. Check the path.")
+
+    def _add(self, location: Location) -> int:
+        """The number of files that it leads to, or 1 if it was added before."""
+        with _naming_failures(location):
+            if not self._is_new(location.identity()):
+                return 1
+            children = location.children()
+            if children is None:
+                self.files.append(File(location, location.size()))
+                return 1
+        count = 0
+        for child in children:
+            entry = PurePath(child.name).name
+            if _is_marker(entry):
+                self._ignore(entry)
+            else:
+                count += self._add(child)
+        return count
+
+    def _add_pipe(self, location: LocalPath) -> None:
+        if not self._is_new(location.name):
+            return
+        copy = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
+        if location.name == STANDARD_INPUT:
+            shutil.copyfileobj(sys.stdin.buffer, copy)
+        else:
+            with location.path.open("rb") as pipe:
+                shutil.copyfileobj(pipe, copy)
+        copy.flush()
+        self.files.append(File(LocalPath(location.name, Path(copy.name)), copy.tell(), copy))
+
+    def _visible(self, matches: Sequence[Location], pattern: str) -> list[Location]:
+        """A wildcard passes over what a folder would, unless the pattern starts the name itself."""
+        spelled = PurePath(pattern).parts
+        asked_for = {part[0] for part in spelled if _is_marker(part) and glob.escape(part) != part}
+        visible = []
+        for match in matches:
+            parts = PurePath(match.name).parts
+            matched = [part for part in parts if part not in spelled and part[0] not in asked_for]
+            if marker := next(filter(_is_marker, matched), None):
+                self._ignore(marker)
+            else:
+                visible.append(match)
+        return visible
+
+    def _ignore(self, entry: str) -> None:
+        if self._is_new(("ignored", entry)):
+            self.ignored.append(entry)
+
+    def _is_new(self, identity: Hashable) -> bool:
+        is_new = identity not in self._seen
+        self._seen.add(identity)
+        return is_new
+
+
+def find_files(patterns: Sequence[str]) -> Found:
+    if not patterns:
+        raise problem("no-rows", "the list of files is empty. Name at least one.")
+    found = Found()
+    for pattern in patterns:
+        found.add_pattern(pattern)
+    return found
+
+
+def _is_pipe(location: LocalPath) -> bool:
+    path = location.path
+    return location.name == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
+
+
+def _is_marker(entry: str) -> bool:
+    """By Hadoop's convention, as in _SUCCESS and .part-0.crc. _day=1 is a partition."""
+    return entry.startswith(".") or (entry.startswith("_") and "=" not in entry)
+
+
+@contextmanager
+def _naming_failures(location: Location) -> Iterator[None]:
+    with naming_source(location.name):
+        try:
+            yield
+        except FileNotFoundError:
+            raise problem("unreadable-body", "there is no such file. Check the path.") from None
+        except (PermissionError, NotADirectoryError) as error:
+            raise problem("unreadable-body", f"{error.strerror}. Check the path.") from None

@@ -1,0 +1,45 @@
+"""Where the arithmetic happens."""
+
+from dataclasses import dataclass
+
+from sqerr.engine.service import Http
+from sqerr.operations.base import Operation
+from sqerr.operations.reducer import RequestT, ResultT
+
+
+class Here:
+    """In this process."""
+
+    def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        return operation.run(request)
+
+
+class WithinLimits(Here):
+    """In this process, which is a service's worker and has other callers too."""
+
+    def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        operation.check_service_limits(request)
+        return operation.run(request)
+
+
+@dataclass(frozen=True)
+class OnDask(Here):
+    """Files are read and reduced on a cluster. The answer is finished here."""
+
+    address: str
+
+
+@dataclass(frozen=True)
+class OnService:
+    """Files are read here, and their rows are sent to a service."""
+
+    connection: Http
+
+    def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        result = self.connection.run(operation, request)
+        if operation.restore:
+            operation.restore(request, result)
+        return result
+
+
+Executor = Here | OnService

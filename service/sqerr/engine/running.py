@@ -1,0 +1,96 @@
+"""Choose between one request for all rows, and a stream of batches."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any
+
+from sqerr.data.batches import Batch, concatenate
+from sqerr.data.datasets import Dataset, Tables
+from sqerr.engine.executors import Executor, Here, OnDask, OnService
+from sqerr.engine.streaming import Stream
+from sqerr.errors import LimitError, problem
+from sqerr.operations.base import Operation
+from sqerr.operations.reducer import ResultT
+
+# Told the bytes of files that have just been read.
+Advance = Callable[[int], None]
+
+WHOLE_UP_TO_ROWS = 2_000_000
+WHOLE_UP_TO_NUMBERS = 24_000_000
+
+
+def run(
+    operation: Operation[Any, ResultT],
+    dataset: Dataset,
+    executor: Executor | None = None,
+    advance: Advance = lambda _: None,
+) -> ResultT:
+    executor = executor or Here()
+    if isinstance(executor, OnDask):
+        result = _run_on_dask(operation, dataset, executor, advance)
+    elif isinstance(dataset, Batch):
+        result = _run_whole(operation, dataset, executor)
+    elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
+        result = _run_whole(operation, dataset.whole(), executor)
+    else:
+        result = _run_in_flat_memory(operation, dataset, executor, advance)
+    result.notes += dataset.notes
+    return result
+
+
+def _run_whole(operation: Operation[Any, ResultT], batch: Batch, executor: Executor) -> ResultT:
+    with batch.naming_faults():
+        result = executor.run(operation, operation.request.parse(batch.fields))
+    if batch.has_several_files:
+        result.locate_rows(batch.origin)
+    return result
+
+
+def _run_in_flat_memory(
+    operation: Operation[Any, ResultT], tables: Tables, executor: Executor, advance: Advance
+) -> ResultT:
+    """Rows are held for as long as they are few. If more come, those held start the stream."""
+    stream = Stream(operation, tables, executor if isinstance(executor, OnService) else None)
+    numbers = sum(not column.is_label for column in tables.query.columns)
+    most_rows = min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)
+    batches = _advancing(stream.batches(), advance)
+    held: deque[Batch] = deque()
+    rows = 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.rows
+        if rows > most_rows:
+            return stream.run(chain(_draining(held), batches))
+    if isinstance(executor, Here):
+        return _run_whole(operation, concatenate(list(_draining(held))), executor)
+    try:
+        return _run_whole(operation, concatenate(list(held)), executor)
+    except LimitError:
+        return stream.run(_draining(held))
+
+
+def _run_on_dask(
+    operation: Operation[Any, ResultT], dataset: Dataset, executor: OnDask, advance: Advance
+) -> ResultT:
+    from sqerr.engine.dask import reduce_on_dask
+
+    if operation.reducer is None or isinstance(dataset, Batch) or not dataset.is_shared:
+        detail = (
+            "Dask streams files that its workers can open. It takes no frame, pipe, join or JSON "
+            "request, and no operation that needs all rows at once. Leave it out."
+        )
+        raise problem("conflicting-fields", detail, "/scheduler")
+    return reduce_on_dask(executor.address, Stream(operation, dataset), advance)
+
+
+def _advancing(batches: Iterator[Batch], advance: Advance) -> Iterator[Batch]:
+    for batch in batches:
+        advance(batch.size)
+        yield batch
+
+
+def _draining(batches: deque[Batch]) -> Iterator[Batch]:
+    """Each batch is freed as soon as it has been used."""
+    while batches:
+        yield batches.popleft()

@@ -1,0 +1,93 @@
+"""The parts of a multipart/form-data body, as the main table and those to join to it."""
+
+import io
+from dataclasses import replace
+
+import pyarrow as pa
+from werkzeug.datastructures import FileStorage
+from werkzeug.formparser import MultiPartParser
+
+from sqerr.data.opening import Input, table_name
+from sqerr.data.source import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
+from sqerr.data.tables import FileTable
+from sqerr.errors import clipped, naming_source, problem, quoted
+from sqerr.schema.limits import check_limit
+from sqerr.web.access import Environ, body_too_large
+from sqerr.web.bodies import read_body, read_up_to_limit
+from sqerr.web.settings import Settings
+
+MULTIPART = "multipart/form-data"
+# A form or a generated client has one field for all its files, so their own names tell them apart.
+FILES_FIELD = "files"
+MAX_PARTS = 100
+
+
+def read_uploads(
+    environ: Environ, boundary: str, settings: Settings, *, is_joined: bool
+) -> list[Input]:
+    """Parts of one name are the files of one table."""
+    tables: dict[str, list[FileTable]] = {}
+    size = 0
+    for upload in _parts(read_body(environ, settings), boundary):
+        title = clipped(upload.filename or upload.name or "", 200)
+        with naming_source(title):
+            source = within_limits(_source_of(upload), environ, settings)
+        assert isinstance(source.content, bytes | bytearray)
+        size += len(source.content)
+        if size > settings.max_body:
+            raise body_too_large(settings, " after gzip")
+        name = table_name(title) if upload.name == FILES_FIELD and is_joined else upload.name
+        tables.setdefault(name or "", []).append(FileTable(source, title))
+    if not tables:
+        raise problem("no-rows", "the form has no file. Add one, as with curl -F data=@rows.csv.")
+    return [
+        Input(name, files, titles=[file.name or "" for file in files])
+        for name, files in tables.items()
+    ]
+
+
+def within_limits(source: Source, environ: Environ, settings: Settings) -> Source:
+    """Whatever a reader would expand all at once is expanded here, up to the limit on a body."""
+    if source.is_gzipped:
+        with replace(source, encoding="utf-8").open_text() as stream:
+            content = read_up_to_limit(stream, environ, settings, " after gzip")
+        source = replace(source, content=content, is_gzipped=False)
+    if source.format == "json" and source.encoding != "utf-8":
+        with source.open_text() as stream:
+            source = Source(read_up_to_limit(stream, environ, settings, " in UTF-8"), "json")
+    return source
+
+
+def _parts(body: bytearray, boundary: str) -> list[FileStorage]:
+    marker = b"--" + boundary.encode(errors="replace")
+    check_limit(body.count(marker) - 1 if boundary else 0, MAX_PARTS, "parts", "Send fewer files.")
+    # In memory, as the body was: the service writes no caller's data to disk.
+    parser = MultiPartParser(stream_factory=lambda *_, **__: io.BytesIO())
+    try:
+        fields, files = parser.parse(pa.BufferReader(body), marker[2:], len(body))
+    except ValueError:
+        detail = (
+            "the form is damaged or cut short. Send it whole, with its boundary in Content-Type."
+        )
+        raise problem("unreadable-body", detail) from None
+    for name, value in fields.items(multi=True):
+        if value:
+            detail = (
+                f"the part {quoted(name)} is no file. Send a file as with curl -F NAME=@FILE, "
+                "and put options in the query string."
+            )
+            raise problem("invalid-value", detail)
+    # A browser sends a part with no name and no content for a file that was not chosen.
+    return [part for _, part in files.items(multi=True) if part.filename or _content_of(part)]
+
+
+def _source_of(upload: FileStorage) -> Source:
+    """The extension comes first, since browsers call CSV a workbook, and Parquet just bytes."""
+    kind = EXTENSIONS.get(extension_of(upload.filename or "")) or MEDIA_TYPES.get(upload.mimetype)
+    encoding = text_codec(upload.mimetype_params.get("charset", "utf-8"))
+    return Source.by_content(_content_of(upload), kind, encoding)
+
+
+def _content_of(upload: FileStorage) -> bytes:
+    assert isinstance(upload.stream, io.BytesIO)
+    return upload.stream.getvalue()
