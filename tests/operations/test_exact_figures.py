@@ -218,9 +218,11 @@ def test_calibration_agrees_with_peers(random):
 
 
 @pytest.mark.parametrize("offset", [0, 1e12])
-def test_bias_and_variance_are_exact(offset, random):
+@pytest.mark.parametrize(("models", "opposed"), [(7, 0), (8, 1e7), (300, 0)])
+def test_bias_and_variance_are_exact(offset, models, opposed, random):
     f, w = random.normal(size=20) + offset, random.random(20)
-    y, p = f + random.normal(size=20), f[:, None] + random.normal(0.3, 1, (20, 7))
+    y, p = f + random.normal(size=20), f[:, None] + random.normal(0.3, 1, (20, models))
+    p += opposed * (-1) ** np.arange(models)  # errors that cancel in the models' mean
     found = client.bias_variance(y_true=y, y_pred=p, f_true=f, sample_weight=w)
     rows = list(zip(exact(y), exact(f), map(exact, p), strict=True))
     assert found.mse == close_to(

@@ -2,8 +2,8 @@
 
 import math
 import sys
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,13 @@ from sqerr.core.checkpoints import checkpoint
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Item = TypeVar("Item")
 
 EPSILON = sys.float_info.epsilon
 SMALLEST = sys.float_info.min
 # Small enough to stay in the processor's cache, and large enough to hide the cost of a call.
 BLOCK = 65_536
+SMALL_BLOCK = BLOCK // 4  # for loops that make few calls on many arrays
 
 # Until it has seen one large array freed, glibc returns each block's temporaries to the system and
 # faults them in again, which takes four times as long as the arithmetic. This one is never touched.
@@ -31,10 +33,23 @@ def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
         yield slice(start, min(start + size, length))
 
 
+def with_checkpoints(items: Iterable[Item]) -> Iterator[Item]:
+    """For a loop that spends microseconds on each item."""
+    for position, item in enumerate(items):
+        if position % 1024 == 0:
+            checkpoint()
+        yield item
+
+
 def exponent_of(magnitude: Any) -> Ints:
     """The power of two that brings `magnitude` below 1. Its inverse is always finite."""
     exponent: Ints = np.frexp(np.maximum(magnitude, SMALLEST))[1]
     return exponent
+
+
+def weight_exponent(weights: Floats | None) -> int:
+    """The power of two that brings all the weights below 1."""
+    return 0 if weights is None else math.frexp(max(weights[weights.argmax()], SMALLEST))[1]
 
 
 def unit_scaled(values: Floats) -> Floats:

@@ -9,10 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import BLOCK, Floats, blocks, exponent_of
-
-# All the terms of a block fit in the processor's cache together.
-_BLOCK_VALUES = BLOCK // 4
+from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks, representable, weight_exponent
 
 
 class ErrorSums(NamedTuple):
@@ -27,6 +24,10 @@ class ErrorSums(NamedTuple):
     absolute: Any  # Σ w |e|
     squared: Any  # Σ w e²
     target_squared: Any  # Σ w d²
+
+    def mse(self) -> float:
+        """Of a vector."""
+        return representable(self.squared / self.weight, nonzero=self.largest_error > 0)
 
     def target_variance(self) -> Any:
         shift = self.shift / self.weight
@@ -47,8 +48,8 @@ def sum_errors(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorS
     *outputs, length = y_true.shape
     sample = y_true[..., :: length // 16 + 1]
     pivot = np.add.reduce(sample, -1) / sample.shape[-1]
-    exponent = 0 if weights is None else int(exponent_of(weights[weights.argmax()]))
-    size = min(length, _BLOCK_VALUES // pivot.size)
+    exponent = weight_exponent(weights)
+    size = min(length, SMALL_BLOCK // pivot.size)
     terms = np.empty((5, *outputs, size))  # e, d, |e|, e², d²
     peaks, sums, totals = [], [], []
     for block in blocks(length, size):

@@ -4,18 +4,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sqerr.core import moments
-from sqerr.core.arrays import Floats, blocks, representable, unit_scaled
+from sqerr.core.arrays import SMALL_BLOCK, SMALLEST, Floats, blocks, representable, unit_scaled
+from sqerr.core.sums import BlockSums
 
 Loss = Literal["squared", "absolute", "huber", "cross_entropy"]
 Link = Literal["identity", "sigmoid"]
 Reduction = Literal["mean", "sum"]
+# Each value's loss, and its first and second derivative.
+_Terms = tuple[Floats, Floats, Floats | float]
 
 
 class Derivatives(NamedTuple):
     value: float
     gradient: Floats
-    hessian: Floats
+    hessian: Floats | None
 
 
 def differentiate(
@@ -27,46 +29,61 @@ def differentiate(
     link: Link,
     reduction: Reduction,
     delta: float,
+    with_hessian: bool,
 ) -> Derivatives:
-    """The reduced loss of two matrices. Weights apply to rows."""
-    terms = np.empty((3, y_true.size))
-    for block in blocks(y_true.size):
-        y, p = y_true.reshape(-1)[block], y_pred.reshape(-1)[block]
-        if link == "sigmoid":
-            terms[:, block] = _through_sigmoid(y, p, loss, delta)
-        elif loss == "cross_entropy":
-            terms[:, block] = _cross_entropy(y, p)
-        else:
-            terms[:, block] = _of_excess(p - y, loss, delta)
-    losses, gradient, hessian = terms.reshape(3, *y_true.shape)
+    """The reduced loss of two matrices, and its derivatives in their shape. Weights are by row."""
+    y, p = y_true.ravel(), y_pred.ravel()
+    if weights is not None and len(weights) < len(y):
+        weights = weights.repeat(y_true.shape[1])
+    factors, divisor = _factors(weights, len(y), reduction)
+    sums = BlockSums(weights)
+    outputs = np.empty((2 if with_hessian else 1, len(y)))
+    for block in blocks(len(y), SMALL_BLOCK):
+        losses, *derivatives = _terms(y[block], p[block], loss, link, delta)
+        sums.add(block, losses)
+        for output, derivative in zip(outputs[:, block], derivatives, strict=False):
+            weighted = derivative if factors is None else derivative * factors[block]
+            np.divide(weighted, divisor, output)
+            output += 0.0  # turns -0.0 into 0.0
+    [mean] = sums.means()
+    value = mean if reduction == "mean" else sums.times_weight(mean)
+    gradient, *hessian = outputs.reshape(-1, *y_true.shape)
+    is_of_errors = link == "identity" and loss != "cross_entropy"
+    representable(value, nonzero=value < SMALLEST and is_of_errors and bool(gradient.any()))
+    return Derivatives(value, gradient, hessian[0] if with_hessian else None)
 
-    columns = y_true.shape[1]
-    each_weight = None if weights is None else np.repeat(weights, columns)
-    summed = moments.accumulate(losses.ravel(), each_weight, order=1)
-    value = summed.mean
+
+def _factors(
+    weights: Floats | None, size: int, reduction: Reduction
+) -> tuple[Floats | None, float]:
+    """What each value's derivatives are multiplied by, and what all are divided by."""
     if reduction == "sum":
-        value = np.ldexp(value * summed.weight, summed.weight_exponent)
-    if weights is not None:
-        weights = unit_scaled(weights) if reduction == "mean" else weights
-        terms.reshape(3, *y_true.shape)[1:] *= weights[:, None]
-    if reduction == "mean":
-        terms[1:] /= y_true.size if weights is None else weights.sum() * columns
-    gradient += 0.0  # turns -0.0 into 0.0
-    nonzero = link == "identity" and loss != "cross_entropy" and bool(gradient.any())
-    return Derivatives(representable(float(value[0]), nonzero=nonzero), gradient, hessian)
+        return weights, 1.0
+    if weights is None:
+        return None, size
+    scaled = unit_scaled(weights)
+    return scaled, float(scaled.sum())
 
 
-def _of_excess(excess: Floats, loss: Loss, delta: float) -> tuple[Floats, Floats, Floats]:
+def _terms(y: Floats, p: Floats, loss: Loss, link: Link, delta: float) -> _Terms:
+    if link == "sigmoid":
+        return _through_sigmoid(y, p, loss, delta)
+    if loss == "cross_entropy":
+        return _cross_entropy(y, p)
+    return _of_excess(p - y, loss, delta)
+
+
+def _of_excess(excess: Floats, loss: Loss, delta: float) -> _Terms:
     if loss == "squared":
-        return excess * excess, 2 * excess, np.full_like(excess, 2.0)
+        return excess * excess, 2 * excess, 2.0
     size = np.abs(excess)
     if loss == "absolute":
-        return size, np.sign(excess), np.zeros_like(excess)
-    capped = np.minimum(size, delta)
-    return capped * (size - capped / 2), np.copysign(capped, excess), (size <= delta) * 1.0
+        return size, np.sign(excess), 0.0
+    slope = excess.clip(-delta, delta)
+    return slope * (excess - slope / 2), slope, (size <= delta).astype(np.float64)
 
 
-def _cross_entropy(y: Floats, p: Floats) -> tuple[Floats, Floats, Floats]:
+def _cross_entropy(y: Floats, p: Floats) -> _Terms:
     from scipy.special import xlog1py, xlogy
 
     # A term whose target share is 0 is absent, even where its probability is 0 as well.
@@ -75,14 +92,13 @@ def _cross_entropy(y: Floats, p: Floats) -> tuple[Floats, Floats, Floats]:
     return -xlogy(y, p) - xlog1py(1 - y, -p), gradient, y / hit / hit + (1 - y) / miss / miss
 
 
-def _through_sigmoid(
-    y: Floats, logit: Floats, loss: Loss, delta: float
-) -> tuple[Floats, Floats, Floats]:
+def _through_sigmoid(y: Floats, logit: Floats, loss: Loss, delta: float) -> _Terms:
     from scipy.special import expit
 
     # 1 - expit(z) is 0 from z = 37 on; expit(-z) keeps its digits.
     up, down = expit(logit), expit(-logit)
-    excess, slope = np.where(logit > 0, (1 - y) - down, up - y), up * down
+    excess = np.where(logit > 0, (1 - y) - down, up - y)
+    slope = up * down
     if loss == "cross_entropy":
         return y * np.logaddexp(0, -logit) + (1 - y) * np.logaddexp(0, logit), excess, slope
     value, first, second = _of_excess(excess, loss, delta)

@@ -65,7 +65,7 @@ class Runs:
     def argmax(self, values: Floats) -> Ints:
         """The row of each run's first greatest value."""
         if len(self) == 1:
-            return values.argmax(keepdims=True)
+            return np.array([values.argmax()])
         greatest = np.flatnonzero(values == self.spread(self.max(values)))
         return greatest[greatest.searchsorted(self.starts)]
 

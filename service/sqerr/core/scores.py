@@ -121,17 +121,20 @@ def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Scores:
     sums = sum_errors(y_true, y_pred, weights)
     if sums.errors_cancel() or not sums.target_is_centred():
         return ErrorMoments._of_sums(sums, y_true, y_pred, weights).scores()[0]
-    largest = float(sums.largest_error)
-    mse = representable(sums.squared / sums.weight, nonzero=largest > 0)
+    mse = sums.mse()
     return Scores.of(
         mse=mse,
         sse=math.ldexp(mse * sums.weight, sums.weight_exponent),
         mae=sums.absolute / sums.weight,
-        max_error=largest,
+        max_error=float(sums.largest_error),
         mean_error=sums.signed / sums.weight,
         unexplained=mse,
         variance=sums.target_variance(),
     )
+
+
+def mse(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
+    return sum_errors(y_true, y_pred, weights).mse()
 
 
 def psnr(mse: float, data_range: float | None) -> float | None:

@@ -1,8 +1,8 @@
-import numpy as np
 from pydantic import Field
 
-from sqerr.core import constants, moments
-from sqerr.core.arrays import representable
+from sqerr.core import constants
+from sqerr.core.arrays import SMALLEST, Floats, representable, with_checkpoints
+from sqerr.core.moments import Moments, accumulate
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit
@@ -64,39 +64,49 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
         mse = within_variance + between_variance
     """
     rows = usable_rows(request)
-    y, weights = rows.of(request.y_true), rows.of(request.sample_weight)
-    whole = moments.accumulate(y, weights)
-    variance = representable(float(whole.variance[0]), nonzero=bool(y.min() < y.max()))
+    y = rows.of(request.y_true)
+    weights = rows.of(request.sample_weight)
+    whole = accumulate(y, weights)
+    variance = float(whole.variance[0])
+    representable(variance, nonzero=variance < SMALLEST and bool(y.min() < y.max()))
     median = constants.median(y, weights)
-
-    candidates = groups = rule = None
-    if request.candidates is not None:
-        gaps = (request.candidates - whole.mean) - whole.mean_low
-        candidates = [
-            Candidate(constant=constant, mse=variance + gap**2, excess=gap**2, derivative=2 * gap)
-            for constant, gap in zip(request.candidates.tolist(), gaps.tolist(), strict=True)
-        ]
+    rule = None
+    groups = None
+    notes = []
     if request.group is not None:
         codes, names = request.group.groups(rows.kept)
-        rule = constants.bayes_rule(y, weights, codes)
-        figures = rule.groups.count.tolist(), rule.groups.mean, rule.groups.variance
-        groups = [
-            Group(value=name, n=n, constant=mean, mse=mse)
-            for name, n, mean, mse in zip(names, *figures, strict=True)
-        ]
+        rule = constants.bayes_rule(y, weights, codes, len(names))
+        groups = _groups(names, rule.groups)
     return BestConstantResult(
         constant=whole.mean[0],
         mse=variance,
         median=median,
-        median_mae=moments.mean(np.abs(y - median), weights),
-        candidates=candidates,
+        median_mae=constants.mean_distance(y, weights, median),
+        candidates=None if request.candidates is None else _candidates(request.candidates, whole),
         groups=groups,
         within_variance=rule.within_variance if rule else None,
         between_variance=rule.between_variance if rule else None,
         n=rows.n,
         dropped=rows.dropped,
-        notes=[],
+        notes=notes,
     )
+
+
+def _candidates(tried: Floats, whole: Moments) -> list[Candidate]:
+    variance = float(whole.variance[0])
+    gaps = (tried - whole.mean) - whole.mean_low
+    return [
+        Candidate(constant=constant, mse=variance + gap**2, excess=gap**2, derivative=2 * gap)
+        for constant, gap in with_checkpoints(zip(tried.tolist(), gaps.tolist(), strict=True))
+    ]
+
+
+def _groups(names: list[str | None], moments: Moments) -> list[Group]:
+    figures = moments.count.tolist(), moments.mean.tolist(), moments.variance.tolist()
+    return [
+        Group(value=name, n=n, constant=mean, mse=mse)
+        for name, n, mean, mse in with_checkpoints(zip(names, *figures, strict=True))
+    ]
 
 
 BEST_CONSTANT = Operation(

@@ -53,16 +53,18 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
     With neither `sigma` nor `variance`, σ² is the maximum-likelihood value, the MSE.
     """
     rows = usable_rows(request)
-    y, p, weights = rows.of(request.y_true), rows.of(request.y_pred), rows.of(request.sample_weight)
-    figures = scores.score(y, p, weights)
+    y, p = rows.of(request.y_true), rows.of(request.y_pred)
+    weights = rows.of(request.sample_weight)
+    mse = scores.mse(y, p, weights)
     sigma = rows.of(request.sigma)
     if sigma is None:
-        variance = figures.mse if request.variance is None else rows.of(request.variance)
+        variance = mse if request.variance is None else rows.of(request.variance)
         sigma = np.asarray(np.sqrt(variance))
 
-    found, notes = None, []
-    if sigma.all():
-        found = likelihood.gaussian(y - p, sigma, weights)
+    found = None
+    notes = []
+    if sigma.ndim or sigma > 0:
+        found = likelihood.gaussian(y, p, sigma, weights)
     else:
         message = "Every error is 0, so the likelihood has no maximum. Send sigma or variance."
         notes.append(note("perfect-fit", "nll", message))
@@ -70,7 +72,7 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
         nll=found.nll if found else None,
         mean_nll=found.mean_nll if found else None,
         sigma=None if sigma.ndim else float(sigma),
-        mse=figures.mse,
+        mse=mse,
         coverage=[
             Coverage(level=level, observed=found.coverage[index] if found else None)
             for index, level in enumerate(likelihood.COVERAGE_LEVELS)

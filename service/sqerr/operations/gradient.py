@@ -59,6 +59,7 @@ def gradient(request: GradientRequest) -> GradientResult:
         link=request.link,
         reduction=request.reduction,
         delta=request.delta,
+        with_hessian=request.hessian,
     )
 
     def shaped(used: Floats) -> Floats:
@@ -74,7 +75,7 @@ def gradient(request: GradientRequest) -> GradientResult:
     return GradientResult(
         value=found.value,
         gradient=shaped(found.gradient),
-        hessian=shaped(found.hessian) if request.hessian else None,
+        hessian=None if found.hessian is None else shaped(found.hessian),
         n=rows.n,
         dropped=0,
         notes=notes,

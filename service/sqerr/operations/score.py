@@ -3,7 +3,7 @@ from typing import NamedTuple, Self
 from pydantic import Field, model_validator
 
 from sqerr.core import scores
-from sqerr.core.arrays import Floats
+from sqerr.core.arrays import Floats, with_checkpoints
 from sqerr.core.scores import ErrorMoments
 from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
@@ -124,7 +124,10 @@ def _result(
         notes.append(note("perfect-fit", "psnr", "PSNR is undefined where the MSE is 0."))
     columns = None
     if outputs:
-        columns = [Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range)) for c in outputs]
+        columns = [
+            Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range))
+            for c in with_checkpoints(outputs)
+        ]
     return ScoreResult(
         **overall._asdict(),
         psnr=scores.psnr(overall.mse, data_range),
