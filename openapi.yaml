@@ -2239,13 +2239,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -2355,43 +2348,20 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         y_pred:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -2405,13 +2375,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Another model's predictions, to compare.
@@ -2810,43 +2773,20 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         y_pred:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -2860,13 +2800,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Another model's predictions, to compare.
@@ -3209,13 +3142,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3295,17 +3221,9 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         group:
           anyOf:
@@ -3320,13 +3238,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3334,12 +3245,6 @@ components:
           anyOf:
           - type: array
             items: {type: number}
-          - type: array
-            items:
-              type: array
-              items: {type: number}
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Constants to compare with the best.
@@ -3449,17 +3354,9 @@ components:
           description: 'The features: a vector, or a matrix with a column for each. Required, unless there
             are `factors`.'
         y:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The target.
         factors:
           anyOf:
@@ -3484,13 +3381,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: 'Not negative, and not all zero. A row of weight 0 counts for nothing. Weights
@@ -3707,43 +3597,20 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         y_pred:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3796,17 +3663,9 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         y_pred:
           anyOf:
@@ -3825,13 +3684,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: The signal without noise, where it is known.
@@ -3840,13 +3692,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3906,43 +3751,20 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The observed values.
         y_pred:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3957,13 +3779,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: 'The standard deviation: one number, or one for each row.'
@@ -3973,13 +3788,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: Or its square, likewise.
@@ -4062,17 +3870,9 @@ components:
               minItems: 1
           description: 'The features: a vector, or a matrix with a column for each.'
         y:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The target.
         missing:
           enum: [refuse, drop]
@@ -4191,17 +3991,9 @@ components:
               minItems: 1
           description: 'The features: a vector, or a matrix with a column for each.'
         y:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The target.
         missing:
           enum: [refuse, drop]
@@ -4275,30 +4067,14 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         x:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The single feature.
         y:
-          anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
+          type: array
+          items:
+            type: [number, 'null']
           description: The target.
         max_degree: {type: integer, maximum: 20, minimum: 0, default: 10, description: The highest degree
             to try.}
@@ -4307,13 +4083,6 @@ components:
           - type: array
             items:
               type: [number, 'null']
-          - type: array
-            items:
-              type: array
-              items:
-                type: [number, 'null']
-              minItems: 1
-              maxItems: 1
           - {type: 'null'}
           default: null
           description: The signal without noise, where it is known.

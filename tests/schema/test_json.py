@@ -52,6 +52,20 @@ def test_labels_become_text(labels):
     assert found.all_texts() == [(text or "").strip() or None for text in texts]
 
 
+@pytest.mark.parametrize("label", ["[1, 2]", '{"a": "b,c"}', "1e999"])
+def test_a_fault_among_labels_is_placed(label):
+    body = f'{{"segments": {{"a/b": ["x,y", 1.5, null, {label}, "z"]}}}}'
+    assert refusal(read, body, EvaluateRequest).errors[0].pointer == "/segments/a~1b/3"
+
+
+def test_null_is_told_from_every_number():
+    values = read('{"y_true": [9e99, null, 9E+99], "missing": "drop"}')["y_true"]
+    np.testing.assert_array_equal(values, [9e99, np.nan, 9e99])
+    for item in ("-null", "1null", "null0", "nul", "n", "nan", "nullnull", "null.5", "1.null"):
+        for body in (f'{{"y_true": [{item}, 9e99]}}', f'{{"y_true": [{item}]}}'):
+            assert refusal(read, body).code == "unreadable-body"
+
+
 @settings(max_examples=1500)
 @given(
     st.sampled_from(

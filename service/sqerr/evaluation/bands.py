@@ -156,11 +156,8 @@ def require_edges(segments: Segments | None, bins: Mapping[str, Bin] | None) -> 
     for name, each in (bins or {}).items():
         if isinstance(each, int):
             raise _needs_edges("a count of bands", pointer_to("bins", name))
-    for name in _fractional_columns(segments or {}, bins or {}):
-        if (
-            segments
-            and np.unique(_numbers(segments[name], name), equal_nan=True).size > DEFAULT_BANDS
-        ):
+    for name in settle_bins([segments], bins):
+        if name not in (bins or {}):
             raise _needs_edges("a column of fractional numbers", pointer_to("segments", name))
 
 

@@ -53,10 +53,13 @@ class Data:
         if self.kind == "labels":
             number_type = "number" if self.named else "integer"
             return _list_of({"type": ["string", number_type, "boolean", "null"]})
-        number = {"type": ["number", "null"] if self.by_row else "number"}
-        row = _list_of(number, minItems=1, **({} if self.kind == "matrix" else {"maxItems": 1}))
-        single = [{"type": "number"}] if self.kind == "number_or_vector" else []
-        return {"anyOf": [*single, _list_of(number), _list_of(row)]}
+        vector = _list_of({"type": ["number", "null"] if self.by_row else "number"})
+        if self.kind == "number_or_vector":
+            return {"anyOf": [{"type": "number"}, vector]}
+        if self.kind == "matrix":
+            return {"anyOf": [vector, _list_of(vector | {"minItems": 1})]}
+        # Rows of one number are accepted too, but would make a union of every client's vectors.
+        return vector
 
     def _validate(self, value: Any, info: core_schema.ValidationInfo) -> Any:
         pointer = f"/{info.field_name}"

@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 
 from sqerr.core.arrays import Floats
+from sqerr.core.checkpoints import checkpoint
 from sqerr.errors import SqerrError, clipped, problem
 from sqerr.schema.label_items import NOT_A_LABEL
 from sqerr.schema.labels import Labels
@@ -24,8 +25,11 @@ _STARTS_NESTED = re.compile(rb"\[\s*+\[")
 _NOT_A_NUMBER = re.compile(rb'"[^"]{0,70}"?|true|false|\{|\[')
 _EMPTY = re.compile(rb"\[\s*+\]")
 _NUMBER_BYTES = b"0123456789+-.eEnul \t\r\n"
-_LABELS = re.compile(rb'(?:\s*+(?:"(?:[^"\\]++|\\.)*+"|[^,"\[\]{}\s]++)\s*+[,\]]){1,16384}')
+_BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
+_FOR_NULL = b"9e99"
+_REST_OF_STRING = re.compile(rb'(?:[^"\\]++|\\.)*+"\s*+')
 _LONGEST_LABEL_SLICE = 16 * 2**20
+_DECODE_LABELS = msgspec.json.Decoder(list[str | int | float | bool | None]).decode
 _DECODE_CAREFULLY = msgspec.json.Decoder(list[float | None]).decode
 
 
@@ -37,28 +41,29 @@ def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
 
 
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
+    """Labels or times, from the text of one JSON array whose syntax has been checked."""
     from sqerr.schema.label_arrays import concatenate, convert_items
 
     budget.expect((count_bytes(text, b'"') - count_bytes(text, b"\\")) // 2, pointer)
-    chunks, rows, start = [], 0, 1
-    while start < len(text) and (match := _LABELS.match(text, start)):
-        if match.end() - start > _LONGEST_LABEL_SLICE and budget.is_limited:
+    pieces = []
+    rows = 0
+    for piece in _slices(text[1:-1], may_hold_strings=True):
+        if len(piece) > _LONGEST_LABEL_SLICE and budget.is_limited:
             raise problem("too-large", "labels of over 1,000 bytes. Send shorter ones.", pointer)
         try:
-            items = msgspec.json.decode(b"[" + text[start : match.end() - 1] + b"]")
-        except msgspec.ValidationError:
-            raise problem("invalid-value", NOT_A_LABEL, pointer) from None
-        chunks.append(convert_items(items, pointer, rows))
-        budget.spend(max(len(items), chunks[-1].column.nbytes // BYTES_PER_VALUE), pointer)
-        rows, start = rows + len(items), match.end()
-    if start < len(text) and not _EMPTY.fullmatch(text):
-        raise problem("invalid-value", NOT_A_LABEL, f"{pointer}/{rows}")
-    return Labels(*concatenate(chunks))
+            items = _DECODE_LABELS(b"".join((b"[", piece, b"]")))
+        except msgspec.ValidationError as error:
+            place = f"{pointer}/{rows + _index_in(error)}"
+            raise problem("invalid-value", NOT_A_LABEL, place) from None
+        pieces.append(convert_items(items, pointer, rows))
+        budget.spend(max(len(items), pieces[-1].column.nbytes // BYTES_PER_VALUE), pointer)
+        rows += len(items)
+    return Labels(*concatenate(pieces))
 
 
-def packed(numbers: list[float]) -> bytes:
-    """As float64. Three times as fast as np.array."""
-    return struct.pack(f"{len(numbers)}d", *numbers)
+def packed(numbers: list[float]) -> Floats:
+    """Several times as fast as np.array."""
+    return np.frombuffer(struct.Struct(f"{len(numbers)}d").pack(*numbers))
 
 
 def count_bytes(text: memoryview | bytes, wanted: bytes) -> int:
@@ -68,26 +73,45 @@ def count_bytes(text: memoryview | bytes, wanted: bytes) -> int:
     return sum(int(np.count_nonzero(codes[at : at + _SLICE] == ord(wanted))) for at in starts)
 
 
-def _slices(text: memoryview) -> Iterator[memoryview]:
+def _slices(text: memoryview, *, may_hold_strings: bool = False) -> Iterator[memoryview]:
+    """Cut at commas between items."""
     start = 0
     while len(text) - start > _SLICE and (comma := _COMMA.search(text, start + _SLICE)):
-        yield text[start : comma.start()]
-        start = comma.end()
+        checkpoint()
+        end = comma.start()
+        if may_hold_strings and _ends_in_a_string(text[start:end]):
+            rest = _REST_OF_STRING.match(text, end)
+            if not rest or rest.end() == len(text):
+                break
+            end = rest.end()
+        yield text[start:end]
+        start = end + 1
     yield text[start:]
+
+
+def _ends_in_a_string(text: memoryview) -> bool:
+    if count_bytes(text, b"\\"):
+        return bytes(text).replace(b"\\\\", b"").replace(b'\\"', b"").count(b'"') % 2 == 1
+    return count_bytes(text, b'"') % 2 == 1
+
+
+def _index_in(error: msgspec.ValidationError) -> int:
+    return int(re.findall(r"\$\[(\d+)\]", str(error))[0])
 
 
 def _read_flat(text: memoryview, pointer: str, budget: Budget, width: int | None) -> Floats:
     """The values between the outer brackets. With a `width`, the rows' brackets are skipped."""
     if len(text) <= _SLICE and width is None:
-        items = _decode(b"".join((b"[", text, b"]")), pointer, 0, None)
-        budget.spend(len(items) // 8, pointer)
-        return np.frombuffer(items)
+        values = _decode(text, pointer, 0, None)
+        budget.spend(len(values), pointer)
+        return values
     size = count_bytes(text, b",") + 1
     budget.spend(size, pointer)
-    values, done = np.empty(size), 0
+    values = np.empty(size)
+    done = 0
     for piece in _slices(text):
-        bare = piece if width is None else bytes(piece).replace(b"[", b" ").replace(b"]", b" ")
-        part = np.frombuffer(_decode(b"".join((b"[", bare, b"]")), pointer, done, width))
+        bare = piece if width is None else bytes(piece).translate(_BRACKETS_TO_SPACES)
+        part = _decode(bare, pointer, done, width)
         values[done : done + len(part)] = part
         done += len(part)
     if size > 1 and done < size:
@@ -95,24 +119,43 @@ def _read_flat(text: memoryview, pointer: str, budget: Budget, width: int | None
     return values[:done]
 
 
-def _decode(array: bytes, pointer: str, first: int, width: int | None) -> bytes:
-    """The float64 bytes of a flat JSON array."""
+def _decode(items: memoryview | bytes, pointer: str, first: int, width: int | None) -> Floats:
+    """The items of a flat JSON array, of which the first has this number."""
+    array = b"".join((b"[", items, b"]"))
     # struct would take true and false for numbers. No number holds a t or an f.
     if not (b"t" in array or b"f" in array or b"{" in array or array.find(b"[", 1) > 0):
         try:
-            return packed(orjson.loads(array))
-        except (orjson.JSONDecodeError, struct.error):
-            pass  # a null, or a fault to be placed
+            return _with_nulls(array) if b"n" in array else packed(orjson.loads(array))
+        except (ValueError, struct.error):
+            pass  # the slower way below finds the place of a fault
     if foreign := _NOT_A_NUMBER.search(array, 1):
-        raise _not_a_number(
-            foreign[0], pointer, first + array.count(b",", 0, foreign.start()), width
-        )
+        index = first + array.count(b",", 0, foreign.start())
+        raise _not_a_number(foreign[0], pointer, index, width)
     try:
-        return np.array(_DECODE_CAREFULLY(array), dtype=np.float64).tobytes()
+        return np.array(_DECODE_CAREFULLY(array), dtype=np.float64)
     except msgspec.ValidationError as error:
-        index = first + int(re.findall(r"\$\[(\d+)\]", str(error))[0])
+        index = first + _index_in(error)
         detail = "the number is too large for float64. Rescale the data."
         raise problem("invalid-value", detail, _place(pointer, index, width)) from None
+
+
+def _with_nulls(array: bytes) -> Floats:
+    """Parse a rare number in place of each null, because finding None in a list is slow."""
+    patched = bytearray(array)
+    codes = np.frombuffer(patched, np.uint8)
+    words = np.ndarray(max(len(array) - 3, 0), "S4", patched, strides=(1,))
+    starts = (codes[:-3] == ord("n")).nonzero()[0]
+    if words[starts].tobytes() != b"null" * len(starts):
+        raise ValueError("not a null")
+    if codes[starts - 1].tobytes().strip(b"[, \t\r\n"):
+        raise ValueError("a null follows a digit or a sign")
+    words[starts] = _FOR_NULL
+    values = packed(orjson.loads(patched)).copy()
+    nulls = (values == float(_FOR_NULL)).nonzero()[0]
+    if len(nulls) != len(starts):
+        raise ValueError("the rare number is in the data")
+    values[nulls] = np.nan
+    return values
 
 
 def _read_matrix(text: memoryview, pointer: str, budget: Budget) -> Floats:

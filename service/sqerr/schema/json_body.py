@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 import msgspec
-import numpy as np
 import orjson
 
 from sqerr.errors import SqerrError, pointer_to, problem
@@ -79,7 +78,7 @@ def _read_plain(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
     if not vectors.keys() <= _numeric_fields(model) or body.count(b":") != len(vectors):
         return None
     budget.spend(sum(map(len, vectors.values())))
-    return {name: np.frombuffer(packed(items)) for name, items in vectors.items()}
+    return {name: packed(items) for name, items in vectors.items()}
 
 
 @cache

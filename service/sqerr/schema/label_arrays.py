@@ -1,18 +1,22 @@
 """Any array-like as an Arrow column of labels or times, in a type that every format can carry."""
 
+import math
 from collections.abc import Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sqerr.core.arrays import Ints
 from sqerr.errors import clipped, problem, quoted
 from sqerr.schema.label_items import NOT_A_LABEL, is_inexact, label_text
 from sqerr.schema.spelling import as_written
 
-# Arrow reads a list of these types without changing a value. A float among strings is NaN.
-_PLAIN_TYPES = ({str, np.str_, float}, {int, np.int64, float, np.float64}, {bool})
+# Arrow reads a list of these types without changing a value.
+_PLAIN_TYPES = ({int, np.int64, float, np.float64}, {bool})
 _CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 
 
@@ -38,13 +42,15 @@ def convert(value: Any, pointer: str) -> Converted:
         raise problem("invalid-value", detail, pointer) from error
 
 
-def convert_items(items: Sequence[Any], pointer: str, first_row: int = 0) -> Converted:
-    types = set(map(type, items)) - {type(None)}
-    if any(types <= plain for plain in _PLAIN_TYPES):
-        try:
+def convert_items(items: Any, pointer: str, first_row: int = 0) -> Converted:
+    """From a sequence of Python values, which may be of several types."""
+    # These fail for a number among strings, a very long integer, or half of a surrogate pair.
+    with suppress(pa.ArrowException, OverflowError, UnicodeError):
+        if isinstance(next((item for item in items if not _is_gap(item)), ""), str):
+            return Converted(_chunked(pa.array(items, pa.string(), from_pandas=True)))
+        types = set(map(type, items)) - {type(None)}
+        if any(types <= plain for plain in _PLAIN_TYPES):
             return _from_arrow(pa.array(items, from_pandas=True), pointer)
-        except (pa.ArrowException, OverflowError, UnicodeError):
-            pass  # a number among strings, an integer that is too long, or half of a surrogate pair
     rows = enumerate(items, first_row)
     texts = [label_text(item, f"{pointer}/{row}", fractions=True) for row, item in rows]
     floats = (row for row, item in enumerate(items) if isinstance(item, float | np.floating))
@@ -109,6 +115,14 @@ def _factorize_categories(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
     return codes, pa.concat_arrays(dictionaries).take(present)
 
 
+def _is_gap(item: Any) -> bool:
+    return item is None or (isinstance(item, float) and math.isnan(item))
+
+
+def _chunked(values: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
+    return values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+
+
 def _from_library(value: Any, pointer: str) -> Converted:
     """From NumPy, pandas, polars, xarray, torch, or whatever else NumPy can read."""
     library = type(value).__module__.partition(".")[0]
@@ -126,28 +140,29 @@ def _from_library(value: Any, pointer: str) -> Converted:
         value = value.float() if str(dtype) == "torch.bfloat16" else value
     if library == "dask":
         value = value.compute()  # np.asarray would lose its mask
-    return _from_numpy(np.ma.asanyarray(value), pointer)
+    return _from_numpy(np.asanyarray(value), pointer)
 
 
-def _from_numpy(array: np.ma.MaskedArray[Any, Any], pointer: str) -> Converted:
+def _from_numpy(array: NDArray[Any], pointer: str) -> Converted:
     if array.shape[1:] not in ((), (1,)) or not array.ndim:
         detail = f"has shape {array.shape}. Send one value for each row."
         raise problem("shape-mismatch", detail, pointer)
-    values = np.asarray(array.data).reshape(-1)
-    is_masked = np.ma.getmaskarray(array).reshape(-1) if np.ma.is_masked(array) else None
+    values = np.asarray(array).reshape(-1)
     kind = values.dtype.kind
     if kind in "mM" and np.datetime_data(values.dtype)[0] in ("h", "m", "D", "W", "M", "Y"):
         values = values.astype(f"{kind}8[s]")
-    if kind in "biufmM":
-        native = values.astype(values.dtype.newbyteorder("="), copy=False)
-        is_blank = np.isnan(native) if kind in "fmM" else False
-        mask = None if is_masked is None else is_masked | is_blank
-        return _from_arrow(pa.array(native, mask=mask, from_pandas=mask is None), pointer)
-    return convert_items(np.ma.array(values, mask=is_masked).tolist(), pointer)
+    values = values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+    if kind not in "biufmM":
+        is_plain = kind in "OU" and not np.ma.is_masked(array)
+        return convert_items(values if is_plain else array.reshape(-1).tolist(), pointer)
+    column = pa.array(values, from_pandas=True)
+    if np.ma.is_masked(array):
+        column = pc.if_else(np.ma.getmaskarray(array).reshape(-1), None, column)
+    return _from_arrow(column, pointer)
 
 
 def _from_arrow(values: pa.Array | pa.ChunkedArray, pointer: str) -> Converted:
-    column = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
+    column = _chunked(values)
     kind = column.type
     if pa.types.is_dictionary(kind):
         return _from_categories(column, pointer)

@@ -37,7 +37,7 @@ def label_text(item: Any, pointer: str, *, fractions: bool = False) -> str | Non
     if isinstance(item, datetime.date | datetime.time):
         return item.isoformat()
     if isinstance(item, datetime.timedelta):
-        return str(item) if abs(item.days) or " " in str(item) else f"0 days {item}"
+        return str(item) if "day" in str(item) else f"0 days {item}"
     if isinstance(item, UUID) or type(item).__name__ in ("Interval", "Period"):  # from pandas
         return str(item)
     if isinstance(item, bytes):

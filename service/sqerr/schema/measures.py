@@ -1,7 +1,6 @@
 """The numbers or instants that a column of labels or times stands for."""
 
 from typing import NamedTuple
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ from sqerr.schema.instants import MINUTE, is_instant, matches, parse_instants, r
 from sqerr.schema.label_arrays import factorize
 from sqerr.schema.labels import Labels
 from sqerr.schema.spelling import as_written
+from sqerr.schema.times import find_zone
 
 _MISSING = pa.array(
     ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"]
@@ -74,6 +74,8 @@ def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
     """A missing one is NaN. In text, the decimal mark is a point or a comma."""
     if _is_numeric(column.type):
         return _floats(column)
+    if (plain := _plainly_cast(column, pa.float64())) is not None:
+        return _floats(plain)
     codes, values = factorize(column)
     texts = _tidied(as_written(values))
     is_bad = _is_present(texts) & ~matches(texts, _NUMBER)
@@ -90,6 +92,9 @@ def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
 def read_clock(column: pa.ChunkedArray, pointer: str, cure: str) -> Clock:
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
+    elif column.type == pa.string():
+        zone = "UTC" if pc.all(pc.ends_with(column, "Z")).as_py() else None
+        column = _plainly_cast(column, pa.timestamp("us", zone)) or column
     if pa.types.is_timestamp(column.type):
         clock = _clock_of_timestamps(column)
     else:
@@ -99,6 +104,17 @@ def read_clock(column: pa.ChunkedArray, pointer: str, cure: str) -> Clock:
         detail = "the time is not between the years 1 and 9999. Check its unit, or leave it blank."
         raise problem("invalid-value", detail, f"{pointer}/{is_outside.argmax()}")
     return clock
+
+
+def _plainly_cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
+    """Ten times as fast as looking at each text, where all are tidy."""
+    if column.type != pa.string():
+        return None
+    try:
+        column[:16].cast(kind)  # a cast that fails for every row is slow
+        return column.cast(kind)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _clock_of_timestamps(column: pa.ChunkedArray) -> Clock:
@@ -148,10 +164,7 @@ def _named_zone(texts: pa.Array) -> str | None:
     name: str = texts[0].as_py().partition("[")[2].removesuffix("]")
     if not name or not pc.all(pc.ends_with(texts, f"[{name}]")).as_py():
         return None
-    try:
-        return ZoneInfo(name).key
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return None
+    return name if find_zone(name) else None
 
 
 def _fixed_zone(offsets: Ints) -> str:

@@ -1,7 +1,7 @@
 """One spelling for each label, whichever program or format it came through.
 
-A value of any type is first written as text, and only text is made canonical. So a typed
-column and a CSV file of it cannot disagree. Stored summaries hold these spellings and hashes.
+A typed column and a CSV file of it give the same labels. Stored summaries hold these spellings
+and their hashes, so neither may change.
 """
 
 import unicodedata
@@ -17,6 +17,7 @@ from sqerr.core.fingerprints import Hashes, hash_rows
 from sqerr.schema.instants import SECOND, is_instant, matches, parse_instants, replaced
 
 _TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_MIDNIGHT = " 00:00:00"
 _WHOLE = r"^-?(?:0|[1-9]\d*)\.0+$|^-0$"
 # With neither a point nor a sign, such as 2310009E13, it is more likely a code than a number.
 _SCIENTIFIC = r"^-?\d(?:\.\d+[eE]\+?|[eE]\+)\d\d?$|^0E-\d\d?$"
@@ -24,6 +25,7 @@ _BOOLEAN = r"^(?:True|TRUE|False|FALSE)$"
 _CLOCK = r"^(?:-?\d+ days?,? \+?)?\d\d?:\d\d:\d\d(?:\.\d+)?$"
 # Whatever one of the rules could change. Most labels are looked at by this alone.
 _SUSPECT = rf"^[-\d][-\d]*(?:[.:]|[eE][+-]|[T ]\d\d:| day)|^-0$|{_BOOLEAN}"
+_PLAIN_INSTANT = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
@@ -36,14 +38,20 @@ def as_written(values: pa.Array) -> pa.Array:
 
 def canonical(values: pa.Array) -> pa.Array:
     """The one text of each value, or null for a blank."""
-    if pa.types.is_integer(values.type) or pa.types.is_boolean(values.type):
+    kind = values.type
+    if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date(kind):
         return values.cast(pa.string())
+    if pa.types.is_timestamp(kind):
+        return _timestamp_texts(values)
     texts = pc.utf8_trim_whitespace(as_written(values))
     if pc.min(pc.binary_length(texts)).as_py() == 0:
         texts = pc.if_else(pc.equal(texts, ""), None, texts)
     if _bytes_of(texts).max(initial=0) > 127:
         texts = _where(matches(texts, r"[^\x00-\x{2ff}]"), texts, _composed)
-    return _where(matches(texts, _SUSPECT), texts, _respelled)
+    is_suspect = matches(texts, _SUSPECT)
+    if is_suspect.any():
+        is_suspect &= ~matches(texts, _PLAIN_INSTANT) | matches(texts, f"{_MIDNIGHT}$")
+    return _where(is_suspect, texts, _respelled)
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
@@ -101,7 +109,7 @@ def _respelled(texts: pa.Array) -> pa.Array:
 
 
 def _without_point(texts: pa.Array) -> pa.Array:
-    digits = pc.ascii_rtrim(pc.ascii_rtrim(texts, "0"), ".")
+    digits = _without_zeros(texts)
     return pc.if_else(pc.is_in(digits, pa.array(["-", "-0"])), "0", digits)
 
 
@@ -118,20 +126,33 @@ def _plain_clock(texts: pa.Array) -> pa.Array:
     texts = replaced(texts, r" days?,? \+?(\d:)", r" days 0\1")
     texts = replaced(texts, r" day(?:s?, |s \+| )", " days ")
     texts = replaced(texts, r"\.0+$|(\.\d*[1-9])0+$", r"\1")
-    return replaced(texts, r" 00:00:00$", "")
+    return _without_midnight(texts)
 
 
 def _in_utc(texts: pa.Array) -> pa.Array:
-    """As 2026-01-31 14:30:00.25, and midnight as the date alone."""
     seconds = pa.array(parse_instants(texts).utc // SECOND, pa.timestamp("s"))
     plain = seconds.cast(pa.string())
-    if matches(texts, r"\.0*[1-9]").any():
-        fractions = pc.replace_substring_regex(
-            texts, r"^[^.]*(\.\d*[1-9])?.*", r"\1", max_replacements=1
-        )
+    if matches(texts, r"\.0*[1-9]").any():  # from the text, which may have nanoseconds
+        fractions = replaced(texts, r"^[^.]*(\.\d*[1-9])?.*", r"\1")
         plain = pc.binary_join_element_wise(plain, fractions, "")
-    dates = pc.utf8_slice_codeunits(plain, 0, -len(" 00:00:00"))
-    return pc.if_else(pc.ends_with(plain, " 00:00:00"), dates, plain)
+    return _without_midnight(plain)
+
+
+def _timestamp_texts(timestamps: pa.Array) -> pa.Array:
+    """In UTC, as 2026-01-31 14:30:00.25."""
+    unit = timestamps.type.unit
+    plain = timestamps.cast(pa.timestamp(unit)).cast(pa.string())
+    return _without_midnight(plain if unit == "s" else _without_zeros(plain))
+
+
+def _without_zeros(decimals: pa.Array) -> pa.Array:
+    return pc.ascii_rtrim(pc.ascii_rtrim(decimals, "0"), ".")
+
+
+def _without_midnight(texts: pa.Array) -> pa.Array:
+    return pc.if_else(
+        pc.ends_with(texts, _MIDNIGHT), pc.utf8_slice_codeunits(texts, 0, -len(_MIDNIGHT)), texts
+    )
 
 
 def _duration_texts(durations: pa.Array) -> pa.Array:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
@@ -36,7 +36,8 @@ class TimeScale(NamedTuple):
             return instant.date().isoformat()
         if self.zone is None:
             return instant.isoformat()
-        return instant.replace(tzinfo=datetime.UTC).astimezone(_tzinfo(self.zone)).isoformat()
+        zone = find_zone(self.zone) or datetime.UTC
+        return instant.replace(tzinfo=datetime.UTC).astimezone(zone).isoformat()
 
     def merged(self, other: "TimeScale") -> "TimeScale":
         if self == other:
@@ -122,7 +123,10 @@ class Times:
         return [text and text + suffix for text in Labels(self.column).to_list()]
 
 
-def _tzinfo(zone: str) -> datetime.tzinfo | None:
-    if zone == "UTC":
-        return datetime.UTC
-    return datetime.datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else ZoneInfo(zone)
+def find_zone(name: str) -> datetime.tzinfo | None:
+    try:
+        if name.startswith(("+", "-")):
+            return datetime.datetime.strptime(name, "%z").tzinfo
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
