@@ -5,8 +5,9 @@ info:
   description: |
     Evaluates regression models by squared error, with e = y_true − y_pred.
 
-    Send one JSON object, or a table. With a table, options go in the query string, and each data
-    field names its column there. Query parameters are refused beside a JSON body. Any body may have
+    Send one JSON object, or a table: CSV, Parquet, Arrow, JSON Lines, a JSON array of records, or files
+    in a form. With a table, options go in the query string, and each data field names its column
+    there. Query parameters are refused beside a JSON object. Any body may have
     `Content-Encoding: gzip`.
 
     A figure that does not exist is null, and an entry in `notes` says why. Errors are RFC 9457 problem
@@ -32,17 +33,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -64,7 +66,7 @@ paths:
       - name: data_range
         in: query
         description: Tables only. The span of possible values, such as 255. Asks for `psnr`.
-        schema: {type: number, exclusiveMinimum: 0}
+        schema: {type: number, exclusiveMinimum: 0, format: double}
       - name: missing
         in: query
         description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
@@ -91,7 +93,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -116,7 +119,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -164,17 +177,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -215,23 +229,23 @@ paths:
       - name: confidence
         in: query
         description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
-        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0}
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
-        schema: {type: integer, maximum: 1000, minimum: 0}
+        schema: {type: integer, maximum: 1000, minimum: 0, format: int64}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
-        schema: {type: number, minimum: 0}
+        schema: {type: number, minimum: 0, format: double}
       - name: max_rmse
         in: query
         description: 'Tables only. Gate: the RMSE is at most this.'
-        schema: {type: number, minimum: 0}
+        schema: {type: number, minimum: 0, format: double}
       - name: min_r2
         in: query
         description: 'Tables only. Gate: R² is at least this.'
-        schema: {type: number, maximum: 1}
+        schema: {type: number, maximum: 1, format: double}
       - name: require_better
         in: query
         description: 'Tables only. Gate: the verdict is `better`. Default: `false`.'
@@ -240,7 +254,7 @@ paths:
         in: query
         description: 'Tables only. Gate: the difference''s interval ends at or below this fraction of
           the baseline''s MSE.'
-        schema: {type: number, minimum: -1}
+        schema: {type: number, minimum: -1, format: double}
       - name: no_worse_segments
         in: query
         description: 'Tables only. Gate: at least one segment was tested, and none is `worse`. Default:
@@ -249,7 +263,7 @@ paths:
       - name: lags
         in: query
         description: Tables only. The rows are a time series. Use twice the forecast horizon.
-        schema: {type: integer, minimum: 0}
+        schema: {type: integer, minimum: 0, format: int64}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -269,7 +283,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -299,7 +314,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -417,6 +442,8 @@ paths:
                 regressed_rows: []
             text/html:
               schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -438,17 +465,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -489,7 +517,7 @@ paths:
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
-        schema: {type: integer, maximum: 1000, minimum: 0}
+        schema: {type: integer, maximum: 1000, minimum: 0, format: int64}
       - name: source
         in: query
         description: Tables only. The name of this shard.
@@ -513,7 +541,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -540,7 +569,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -831,6 +870,8 @@ paths:
                   - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, weight: 1.0}
             text/html:
               schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -855,17 +896,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -893,7 +935,7 @@ paths:
       - name: delta
         in: query
         description: 'Tables only. Where the Huber loss turns linear. Default: `1.0`.'
-        schema: {type: number, exclusiveMinimum: 0}
+        schema: {type: number, exclusiveMinimum: 0, format: double}
       - name: link
         in: query
         description: 'Tables only. With `sigmoid`, `y_pred` holds logits. Default: `"identity"`.'
@@ -929,7 +971,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -955,7 +998,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -995,17 +1048,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1023,7 +1077,7 @@ paths:
         description: Tables only. Constants to compare with the best. Repeat for several.
         schema:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
       - name: missing
         in: query
         description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
@@ -1050,7 +1104,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1076,7 +1131,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1129,17 +1194,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. Repeat for several.
@@ -1158,7 +1224,8 @@ paths:
           items: {type: string}
       - name: x_names
         in: query
-        description: Tables only. The names of the columns of `x`. Tables and frames fill it in.
+        description: 'Tables only. The names of the columns of `x`. Tables and frames fill it in. Repeat
+          for several, each as `NAME`: rooms.'
         schema:
           type: array
           items: {type: string}
@@ -1173,7 +1240,7 @@ paths:
       - name: degree
         in: query
         description: 'Tables only. Fits a polynomial in a single column. Default: `1`.'
-        schema: {type: integer, maximum: 20, minimum: 1}
+        schema: {type: integer, maximum: 20, minimum: 1, format: int64}
       - name: covariance
         in: query
         description: 'Tables only. `hc3` gives standard errors that allow for an uneven spread. Default:
@@ -1188,7 +1255,7 @@ paths:
       - name: confidence
         in: query
         description: 'Tables only. Of all intervals. Default: `0.95`.'
-        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0}
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
       - name: missing
         in: query
         description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
@@ -1215,7 +1282,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1241,7 +1309,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1311,17 +1389,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1360,7 +1439,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1385,7 +1465,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1430,17 +1520,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1486,7 +1577,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1514,7 +1606,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1555,17 +1657,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1612,7 +1715,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1638,7 +1742,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1683,17 +1797,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -1714,11 +1829,11 @@ paths:
       - name: learning_rate
         in: query
         description: Tables only. By default, a safe one.
-        schema: {type: number, exclusiveMinimum: 0}
+        schema: {type: number, exclusiveMinimum: 0, format: double}
       - name: steps
         in: query
         description: 'Tables only. At most 1,000,000. Default: `1000`.'
-        schema: {type: integer, minimum: 1}
+        schema: {type: integer, minimum: 1, format: int64}
       - name: standardize
         in: query
         description: 'Tables only. Descend on columns of mean 0 and variance 1. Default: `false`.'
@@ -1732,11 +1847,11 @@ paths:
       - name: batch_size
         in: query
         description: Tables only. Rows in a step. By default, 32 for `sgd` and all for `adam`.
-        schema: {type: integer, minimum: 1}
+        schema: {type: integer, minimum: 1, format: int64}
       - name: seed
         in: query
         description: 'Tables only. Seeds the random draws. Default: `0`.'
-        schema: {type: integer, maximum: 4294967295, minimum: 0}
+        schema: {type: integer, maximum: 4294967295, minimum: 0, format: int64}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1756,7 +1871,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1783,7 +1899,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1840,17 +1966,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -1878,7 +2005,7 @@ paths:
       - name: seed
         in: query
         description: 'Tables only. Seeds the random draws. Default: `0`.'
-        schema: {type: integer, maximum: 4294967295, minimum: 0}
+        schema: {type: integer, maximum: 4294967295, minimum: 0, format: int64}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1898,7 +2025,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -1923,7 +2051,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -1968,17 +2106,18 @@ paths:
       parameters:
       - name: names
         in: query
-        description: Tables only. What to call each field in text and reports. Columns fill it in.
-        schema:
-          type: object
-          additionalProperties: {type: string}
-      - name: na_values
-        in: query
-        description: Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values.
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
         schema:
           type: array
-          items: {type: number}
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x.
@@ -1990,7 +2129,7 @@ paths:
       - name: max_degree
         in: query
         description: 'Tables only. The highest degree to try. Default: `10`.'
-        schema: {type: integer, maximum: 20, minimum: 0}
+        schema: {type: integer, maximum: 20, minimum: 0, format: int64}
       - name: f_true
         in: query
         description: Tables only. The column for `f_true`.
@@ -1998,7 +2137,7 @@ paths:
       - name: noise_variance
         in: query
         description: Tables only. Goes with `f_true`.
-        schema: {type: number, minimum: 0}
+        schema: {type: number, minimum: 0, format: double}
       - name: missing
         in: query
         description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
@@ -2025,7 +2164,8 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: Tables only. The key column that joins several tables.
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
@@ -2051,7 +2191,17 @@ paths:
           application/vnd.apache.arrow.file:
             schema: {type: string, format: binary}
           multipart/form-data:
-            schema: {type: string, format: binary}
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
       responses:
         '200':
           description: The answer.
@@ -2174,8 +2324,8 @@ components:
         pointer: {type: string, description: 'A JSON pointer to the field, such as `/y_pred/3`.'}
         detail: {type: string}
         source: {type: string, description: 'The table, among several uploads.'}
-        line: {type: integer, description: 'In a text table, from 1.'}
-        row: {type: integer, description: 'In a Parquet or Arrow table, from 0.'}
+        line: {type: integer, description: 'In a text table, from 1.', format: int64}
+        row: {type: integer, description: 'In a Parquet or Arrow table, from 0.', format: int64}
         column: {type: string, description: In a table.}
       required: [pointer, detail]
       title: Fault
@@ -2184,7 +2334,7 @@ components:
       properties:
         type: {type: string, description: A path that explains the problem.}
         title: {type: string}
-        status: {type: integer}
+        status: {type: integer, format: int64}
         detail: {type: string, description: 'The first fault: its place, its cause and its cure.'}
         errors:
           type: array
@@ -2205,7 +2355,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -2215,36 +2365,43 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: 'The observed values: a vector, or a column an output.'
+          type: array
         y_pred:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: The predictions, in the same shape.
+          type: array
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
         data_range:
           anyOf:
-          - {type: number, exclusiveMinimum: 0}
+          - {type: number, exclusiveMinimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: The span of possible values, such as 255. Asks for `psnr`.
@@ -2271,20 +2428,21 @@ components:
     Scores:
       type: object
       properties:
-        mse: {type: number, description: The mean of e².}
-        rmse: {type: number, description: The root of `mse`.}
-        sse: {type: number, description: The weighted sum of e².}
-        mae: {type: number, description: The mean of |e|.}
-        max_error: {type: number, description: The largest |e|.}
-        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.}
+        mse: {type: number, description: The mean of e²., format: double}
+        rmse: {type: number, description: The root of `mse`., format: double}
+        sse: {type: number, description: The weighted sum of e²., format: double}
+        mae: {type: number, description: The mean of |e|., format: double}
+        max_error: {type: number, description: The largest |e|., format: double}
+        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.,
+          format: double}
         r2:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: 1 − mse / variance of `y_true`.
         psnr:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           default: null
           description: In decibels. Only with `data_range`.
@@ -2293,25 +2451,26 @@ components:
     ScoreResult:
       type: object
       properties:
-        mse: {type: number, description: The mean of e².}
-        rmse: {type: number, description: The root of `mse`.}
-        sse: {type: number, description: The weighted sum of e².}
-        mae: {type: number, description: The mean of |e|.}
-        max_error: {type: number, description: The largest |e|.}
-        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.}
+        mse: {type: number, description: The mean of e²., format: double}
+        rmse: {type: number, description: The root of `mse`., format: double}
+        sse: {type: number, description: The weighted sum of e²., format: double}
+        mae: {type: number, description: The mean of |e|., format: double}
+        max_error: {type: number, description: The largest |e|., format: double}
+        mean_error: {type: number, description: The mean of e. Positive where predictions are too low.,
+          format: double}
         r2:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: 1 − mse / variance of `y_true`.
         psnr:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           default: null
           description: In decibels. Only with `data_range`.
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -2342,7 +2501,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -2351,17 +2510,20 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         y_pred:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -2375,6 +2537,7 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Another model's predictions, to compare.
@@ -2382,7 +2545,11 @@ components:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Rows with one label are dependent.
@@ -2392,7 +2559,11 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, number, boolean, 'null']
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
@@ -2400,36 +2571,40 @@ components:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Names the rows in `worst_rows`.
         confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals and verdicts.}
+            all intervals and verdicts., format: double}
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
-            worst rows to list.}
+            worst rows to list., format: int64}
         max_mse:
           anyOf:
-          - {type: number, minimum: 0}
+          - {type: number, minimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the MSE is at most this.'
         max_rmse:
           anyOf:
-          - {type: number, minimum: 0}
+          - {type: number, minimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the RMSE is at most this.'
         min_r2:
           anyOf:
-          - {type: number, maximum: 1}
+          - {type: number, maximum: 1, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: R² is at least this.'
         require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
         max_mse_increase:
           anyOf:
-          - {type: number, minimum: -1}
+          - {type: number, minimum: -1, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
@@ -2438,7 +2613,7 @@ components:
             tested, and none is `worse`.'}
         lags:
           anyOf:
-          - {type: integer, minimum: 0}
+          - {type: integer, minimum: 0, format: int64}
           - {type: 'null'}
           default: null
           description: The rows are a time series. Use twice the forecast horizon.
@@ -2448,7 +2623,7 @@ components:
     WorstRow:
       type: object
       properties:
-        row: {type: integer, description: 'Its number in the input or in its source, from 0.'}
+        row: {type: integer, description: 'Its number in the input or in its source, from 0.', format: int64}
         row_id:
           anyOf:
           - {type: string}
@@ -2458,11 +2633,11 @@ components:
           - {type: string}
           - {type: 'null'}
           description: The shard or file.
-        y_true: {type: number}
-        y_pred: {type: number}
+        y_true: {type: number, format: double}
+        y_pred: {type: number, format: double}
         baseline:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           default: null
         segments:
@@ -2475,7 +2650,7 @@ components:
           description: Its label in each segment column.
         share:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Its part of the total weighted squared error.
       required: [row, row_id, source, y_true, y_pred, baseline, segments, share]
@@ -2501,30 +2676,30 @@ components:
       type: object
       properties:
         n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
-            cover those.}
-        mse: {type: number, default: 0, description: The candidate's.}
-        baseline_mse: {type: number}
-        difference: {type: number, description: Candidate − baseline. Negative is better.}
+            cover those., format: int64}
+        mse: {type: number, default: 0, description: The candidate's., format: double}
+        baseline_mse: {type: number, format: double}
+        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
         relative_change:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: '`difference` / `baseline_mse`.'
         standard_error:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
           description: Of `difference`. Never below −`baseline_mse`.
         p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Two-sided.
         method:
@@ -2539,19 +2714,19 @@ components:
     Calibration:
       type: object
       properties:
-        miscalibration: {type: number, description: The MSE that an isotonic recalibration removes.}
-        discrimination: {type: number, description: What the recalibrated model gains on the mean.}
-        uncertainty: {type: number, description: The variance of `y_true`.}
+        miscalibration: {type: number, description: The MSE that an isotonic recalibration removes., format: double}
+        discrimination: {type: number, description: What the recalibrated model gains on the mean., format: double}
+        uncertainty: {type: number, description: The variance of `y_true`., format: double}
         chance_miscalibration: {type: number, default: 0, description: The `miscalibration` that a calibrated
-            model would show on these rows.}
+            model would show on these rows., format: double}
         slope:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Of `y_true` on `y_pred`. Ideally 1.
         intercept:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Ideally 0.
       required: [miscalibration, discrimination, uncertainty, chance_miscalibration, slope, intercept]
@@ -2559,10 +2734,10 @@ components:
     Decomposition:
       type: object
       properties:
-        mse: {type: number}
-        mean_error: {type: number}
-        mean_error_squared: {type: number}
-        error_variance: {type: number}
+        mse: {type: number, format: double}
+        mean_error: {type: number, format: double}
+        mean_error_squared: {type: number, format: double}
+        error_variance: {type: number, format: double}
         calibration:
           anyOf:
           - {$ref: '#/components/schemas/Calibration'}
@@ -2574,30 +2749,30 @@ components:
       type: object
       properties:
         n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
-            cover those.}
-        mse: {type: number, default: 0, description: The candidate's.}
-        baseline_mse: {type: number}
-        difference: {type: number, description: Candidate − baseline. Negative is better.}
+            cover those., format: int64}
+        mse: {type: number, default: 0, description: The candidate's., format: double}
+        baseline_mse: {type: number, format: double}
+        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
         relative_change:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: '`difference` / `baseline_mse`.'
         standard_error:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
           description: Of `difference`. Never below −`baseline_mse`.
         p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Two-sided.
         method:
@@ -2608,7 +2783,7 @@ components:
           type: string
         adjusted_p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
         plainly_worse: {type: boolean, default: false, description: 'The MSE is above (4 + 60/n) times
@@ -2625,27 +2800,27 @@ components:
           - {type: string}
           - {type: 'null'}
           description: The label. Blank labels are the segment null.
-        n: {type: integer}
-        mse: {type: number}
-        rmse: {type: number, default: 0}
+        n: {type: integer, format: int64}
+        mse: {type: number, format: double}
+        rmse: {type: number, default: 0, format: double}
         mae:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Null only from summaries of format 1.
         mse_interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
           default: null
-        mean_error: {type: number}
+        mean_error: {type: number, format: double}
         share:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Its part of the total weighted squared error.
         comparison:
@@ -2660,29 +2835,29 @@ components:
       properties:
         start:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: string}
           description: 'Its first time: a number, or an ISO date or timestamp.'
         end:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: string}
           description: Its last time.
-        n: {type: integer}
-        mse: {type: number}
+        n: {type: integer, format: int64}
+        mse: {type: number, format: double}
         baseline_mse:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Over the rows that the baseline predicted.
-        mean_error: {type: number}
+        mean_error: {type: number, format: double}
       required: [start, end, n, mse, baseline_mse, mean_error]
       title: Span
     Evaluation:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -2697,7 +2872,7 @@ components:
           - {$ref: '#/components/schemas/Gate'}
           - {type: 'null'}
           description: Null without rules. A failed gate is still status 200.
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         method:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
@@ -2717,7 +2892,7 @@ components:
         mse_interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
@@ -2725,7 +2900,7 @@ components:
         rmse_interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
@@ -2767,7 +2942,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -2776,17 +2951,20 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         y_pred:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -2800,6 +2978,7 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Another model's predictions, to compare.
@@ -2807,7 +2986,11 @@ components:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Rows with one label are dependent.
@@ -2817,7 +3000,11 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, number, boolean, 'null']
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
@@ -2825,12 +3012,16 @@ components:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Names the rows in `worst_rows`.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
-            worst rows to list.}
+            worst rows to list., format: int64}
         source:
           anyOf:
           - {type: string, maxLength: 1000}
@@ -2845,31 +3036,31 @@ components:
       properties:
         count:
           type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         weight:
           type: array
-          items: {type: number, exclusiveMinimum: 0}
+          items: {type: number, exclusiveMinimum: 0, format: double}
         weight_low:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
         weight_exponent:
           type: array
-          items: {type: integer, maximum: 5000, minimum: -5000}
+          items: {type: integer, maximum: 5000, minimum: -5000, format: int64}
         mean:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
         mean_low:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
         largest:
           type: array
-          items: {type: number, minimum: 0}
+          items: {type: number, minimum: 0, format: double}
         second:
           type: array
-          items: {type: number, minimum: 0}
+          items: {type: number, minimum: 0, format: double}
         third:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
       required: [count, weight, weight_low, weight_exponent, mean, mean_low, largest]
       additionalProperties: false
       title: StoredMoments
@@ -2894,10 +3085,10 @@ components:
       properties:
         segment:
           type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         cluster:
           type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0}
+          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         difference: {$ref: '#/components/schemas/StoredMoments'}
       required: [segment, cluster, difference]
       additionalProperties: false
@@ -2906,7 +3097,7 @@ components:
     StoredRow:
       type: object
       properties:
-        row: {type: integer, maximum: 9007199254740992, minimum: 0}
+        row: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         row_id:
           anyOf:
           - {type: string}
@@ -2915,24 +3106,24 @@ components:
           anyOf:
           - {type: string}
           - {type: 'null'}
-        y_true: {type: number}
-        y_pred: {type: number}
-        weight: {type: number, exclusiveMinimum: 0}
+        y_true: {type: number, format: double}
+        y_pred: {type: number, format: double}
+        weight: {type: number, exclusiveMinimum: 0, format: double}
       required: [row, row_id, source, y_true, y_pred, weight]
       additionalProperties: false
       title: StoredRow
     StoredSummary:
       type: object
       properties:
-        format: {const: 1, type: integer}
+        format: {const: 1, type: integer, format: int64}
         fields:
           type: array
           items:
             enum: [baseline, sample_weight, cluster, row_id]
             type: string
-        n: {type: integer, maximum: 9007199254740992, minimum: 0}
-        dropped: {type: integer, maximum: 9007199254740992, minimum: 0}
-        unpredicted: {type: integer, maximum: 9007199254740992, minimum: 0}
+        n: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        dropped: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        unpredicted: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         whole:
           type: object
           additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
@@ -2946,9 +3137,9 @@ components:
         cells:
           type: object
           additionalProperties: {$ref: '#/components/schemas/StoredCells'}
-        neighbour_pairs: {type: integer, maximum: 9007199254740992, minimum: 0}
-        neighbour_correlation: {type: number, maximum: 1, minimum: -1}
-        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0}
+        neighbour_pairs: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        neighbour_correlation: {type: number, maximum: 1, minimum: -1, format: double}
+        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/StoredRow'}
@@ -2960,8 +3151,8 @@ components:
     SummarizeResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -2978,31 +3169,31 @@ components:
       type: object
       properties:
         confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals and verdicts.}
+            all intervals and verdicts., format: double}
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
-            worst rows to list.}
+            worst rows to list., format: int64}
         max_mse:
           anyOf:
-          - {type: number, minimum: 0}
+          - {type: number, minimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the MSE is at most this.'
         max_rmse:
           anyOf:
-          - {type: number, minimum: 0}
+          - {type: number, minimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the RMSE is at most this.'
         min_r2:
           anyOf:
-          - {type: number, maximum: 1}
+          - {type: number, maximum: 1, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: R² is at least this.'
         require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
         max_mse_increase:
           anyOf:
-          - {type: number, minimum: -1}
+          - {type: number, minimum: -1, format: double}
           - {type: 'null'}
           default: null
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
@@ -3020,8 +3211,8 @@ components:
     MergeResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3036,7 +3227,7 @@ components:
           - {$ref: '#/components/schemas/Gate'}
           - {type: 'null'}
           description: Null without rules. A failed gate is still status 200.
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         method:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
@@ -3056,7 +3247,7 @@ components:
         mse_interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
@@ -3064,7 +3255,7 @@ components:
         rmse_interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
@@ -3108,7 +3299,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3118,30 +3309,37 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: 'The targets: a vector or a matrix.'
+          type: array
         y_pred:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: The predictions, in the same shape.
+          type: array
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3151,7 +3349,7 @@ components:
           default: squared
           description: The loss. `cross_entropy` is binary.
         delta: {type: number, exclusiveMinimum: 0, default: 1.0, description: Where the Huber loss turns
-            linear.}
+            linear., format: double}
         link:
           enum: [identity, sigmoid]
           type: string
@@ -3169,8 +3367,8 @@ components:
     GradientResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3180,24 +3378,24 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
-        value: {type: number, description: The reduced loss.}
+        value: {type: number, description: The reduced loss., format: double}
         gradient:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - type: array
             items:
               type: array
-              items: {type: number}
+              items: {type: number, format: double}
           description: ∂value/∂y_pred, in the shape of `y_pred`.
         hessian:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - type: array
             items:
               type: array
-              items: {type: number}
+              items: {type: number, format: double}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
       required: [n, dropped, notes, names, value, gradient, hessian]
@@ -3215,7 +3413,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3224,12 +3422,17 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         group:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Asks for the best constant of each group.
@@ -3238,13 +3441,14 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
         candidates:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Constants to compare with the best.
@@ -3259,10 +3463,10 @@ components:
     Candidate:
       type: object
       properties:
-        constant: {type: number}
-        mse: {type: number}
-        excess: {type: number, description: 'Its MSE above the least: (constant − mean)².'}
-        derivative: {type: number, description: 'The slope of the MSE there: 2 (constant − mean).'}
+        constant: {type: number, format: double}
+        mse: {type: number, format: double}
+        excess: {type: number, description: 'Its MSE above the least: (constant − mean)².', format: double}
+        derivative: {type: number, description: 'The slope of the MSE there: 2 (constant − mean).', format: double}
       required: [constant, mse, excess, derivative]
       title: Candidate
     Group:
@@ -3273,16 +3477,16 @@ components:
           - {type: string}
           - {type: 'null'}
           description: The label. Blank labels are the group null.
-        n: {type: integer}
-        constant: {type: number}
-        mse: {type: number}
+        n: {type: integer, format: int64}
+        constant: {type: number, format: double}
+        mse: {type: number, format: double}
       required: [value, n, constant, mse]
       title: Group
     BestConstantResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3292,10 +3496,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
-        constant: {type: number, description: 'The mean, which has the least MSE.'}
-        mse: {type: number, description: 'Its MSE, which is the variance.'}
-        median: {type: number, description: The middle of the constants with the least MAE.}
-        median_mae: {type: number}
+        constant: {type: number, description: 'The mean, which has the least MSE.', format: double}
+        mse: {type: number, description: 'Its MSE, which is the variance.', format: double}
+        median: {type: number, description: The middle of the constants with the least MAE., format: double}
+        median_mae: {type: number, format: double}
         candidates:
           anyOf:
           - type: array
@@ -3309,12 +3513,12 @@ components:
           description: In order of first appearance.
         within_variance:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: What no function of the group can remove.
         between_variance:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: What the group means remove.
       required: [n, dropped, notes, names, constant, mse, median, median_mae, candidates, groups, within_variance,
@@ -3333,23 +3537,27 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         x:
           anyOf:
+          - {type: 'null'}
           - type: array
-            items:
-              type: [number, 'null']
-          - type: array
-            items:
-              type: array
+            anyOf:
+            - type: array
               items:
                 type: [number, 'null']
-              minItems: 1
-          - {type: 'null'}
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
           default: null
           description: 'The features: a vector, or a matrix with a column for each. Required, unless there
             are `factors`.'
@@ -3357,6 +3565,7 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The target.
         factors:
           anyOf:
@@ -3364,7 +3573,11 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, number, boolean, 'null']
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Categorical features, by name. Each level but the first in sorted order gets a
@@ -3381,13 +3594,14 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: 'Not negative, and not all zero. A row of weight 0 counts for nothing. Weights
             are precisions: 1 / variance.'
         fit_intercept: {type: boolean, default: true, description: Whether the model has a constant term.}
         degree: {type: integer, maximum: 20, minimum: 1, default: 1, description: Fits a polynomial in
-            a single column.}
+            a single column., format: int64}
         covariance:
           enum: [classical, hc3]
           type: string
@@ -3397,20 +3611,24 @@ components:
           anyOf:
           - type: array
             items:
-              type: [string, integer, boolean, 'null']
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
           - {type: 'null'}
           default: null
           description: Gives standard errors that allow for related rows under each label.
         confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals.}
+            all intervals., format: double}
         x_new:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - type: array
             items:
               type: array
-              items: {type: number}
+              items: {type: number, format: double}
               minItems: 1
           - {type: 'null'}
           default: null
@@ -3421,7 +3639,11 @@ components:
             additionalProperties:
               type: array
               items:
-                type: [string, number, boolean, 'null']
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
           - {type: 'null'}
           default: null
           description: The levels of the rows to predict. In JSON only.
@@ -3437,22 +3659,22 @@ components:
       type: object
       properties:
         name: {type: string, description: '`intercept`, a column, `column^2`, or `factor=level`.'}
-        coefficient: {type: number}
+        coefficient: {type: number, format: double}
         standard_error:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         interval:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
             minItems: 2
             maxItems: 2
           - {type: 'null'}
           description: Of the coefficient.
         p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Two-sided, from Student's t.
       required: [name, coefficient, standard_error, interval, p_value]
@@ -3460,8 +3682,8 @@ components:
     OlsResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3485,91 +3707,91 @@ components:
           description: The kind of the standard errors.
         clusters:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: How many there are. Null without `cluster`.
-        confidence: {type: number}
+        confidence: {type: number, format: double}
         coefficients:
           type: array
-          items: {type: number}
+          items: {type: number, format: double}
           description: Those of `terms`, without the intercept.
-        intercept: {type: number, description: 0 if none is fitted.}
+        intercept: {type: number, description: 0 if none is fitted., format: double}
         standard_errors:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           description: Null if any of them is undefined.
         intercept_standard_error:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         p_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           description: Null if any of them is undefined.
         intercept_p_value:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         residual_sd:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: √(Σ w e² / (n − rank)).
-        mse: {type: number}
-        rmse: {type: number}
+        mse: {type: number, format: double}
+        rmse: {type: number, format: double}
         r2:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: About the mean, with or without an intercept.
         adjusted_r2:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: About 0 where the model has no constant.
         log_likelihood:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Gaussian, with the variance σ² / weight.
         aic:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: 2 rank − 2 log_likelihood.
         bic:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: rank · ln n − 2 log_likelihood.
-        rank: {type: integer, description: 'The independent columns, the intercept among them.'}
+        rank: {type: integer, description: 'The independent columns, the intercept among them.', format: int64}
         condition_number:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Of the columns at unit length, centred where there is an intercept.
         predictions:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - type: array
             items:
               type: array
-              items: {type: number}
+              items: {type: number, format: double}
           - {type: 'null'}
           description: For `x_new` and `factors_new`.
         prediction_intervals:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - type: array
             items:
               type: array
-              items: {type: number}
+              items: {type: number, format: double}
           - {type: 'null'}
           description: For each prediction, the [low, high] of a new observation of weight 1. Only with
             classical errors.
@@ -3591,7 +3813,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3600,17 +3822,20 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         y_pred:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3625,13 +3850,13 @@ components:
     DecomposeResult:
       type: object
       properties:
-        mse: {type: number}
-        mean_error: {type: number}
-        mean_error_squared: {type: number}
-        error_variance: {type: number}
+        mse: {type: number, format: double}
+        mean_error: {type: number, format: double}
+        mean_error_squared: {type: number, format: double}
+        error_variance: {type: number, format: double}
         calibration: {$ref: '#/components/schemas/Calibration'}
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3657,7 +3882,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3666,24 +3891,29 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         y_pred:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: A column for each retrained model.
+          type: array
         f_true:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: The signal without noise, where it is known.
@@ -3692,6 +3922,7 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3706,8 +3937,8 @@ components:
     BiasVarianceResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3717,19 +3948,20 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
-        mse: {type: number, description: The mean over rows and models.}
-        bias_squared: {type: number}
-        variance: {type: number, description: 'Of the models about their mean, divided by their number.'}
+        mse: {type: number, description: The mean over rows and models., format: double}
+        bias_squared: {type: number, format: double}
+        variance: {type: number, description: 'Of the models about their mean, divided by their number.',
+          format: double}
         noise:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         cross_term:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
-        ensemble_mse: {type: number, description: The MSE of the models' mean prediction.}
+        ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
       required: [n, dropped, notes, names, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
       title: BiasVarianceResult
     GaussianNllRequest:
@@ -3745,7 +3977,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3754,17 +3986,20 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The observed values.
         y_pred:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The predictions.
         sample_weight:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: Not negative, and not all zero. A row of weight 0 counts for nothing.
@@ -3775,20 +4010,26 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
         sigma:
           anyOf:
-          - {type: number}
-          - type: array
-            items:
-              type: [number, 'null']
+          - {type: number, format: double}
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
           default: null
           description: 'The standard deviation: one number, or one for each row.'
         variance:
           anyOf:
-          - {type: number}
-          - type: array
-            items:
-              type: [number, 'null']
+          - {type: number, format: double}
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
           default: null
           description: Or its square, likewise.
       required: [y_true, y_pred]
@@ -3797,10 +4038,10 @@ components:
     Coverage:
       type: object
       properties:
-        level: {type: number, description: The probability of the central interval.}
+        level: {type: number, description: The probability of the central interval., format: double}
         observed:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: The weighted share of rows inside it.
       required: [level, observed]
@@ -3808,8 +4049,8 @@ components:
     GaussianNllResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3821,19 +4062,19 @@ components:
             a matrix are `x.0`, `x.1` and so on.
         nll:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: The weighted sum.
         mean_nll:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         sigma:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null where it was given by row.
-        mse: {type: number}
+        mse: {type: number, format: double}
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
@@ -3852,7 +4093,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3862,17 +4103,21 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: 'The features: a vector, or a matrix with a column for each.'
+          type: array
         y:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The target.
         missing:
           enum: [refuse, drop]
@@ -3881,11 +4126,11 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
         learning_rate:
           anyOf:
-          - {type: number, exclusiveMinimum: 0}
+          - {type: number, exclusiveMinimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: By default, a safe one.
-        steps: {type: integer, minimum: 1, default: 1000, description: 'At most 1,000,000.'}
+        steps: {type: integer, minimum: 1, default: 1000, description: 'At most 1,000,000.', format: int64}
         standardize: {type: boolean, default: false, description: Descend on columns of mean 0 and variance
             1.}
         optimizer:
@@ -3895,27 +4140,27 @@ components:
           description: '`gd` uses all rows in every step.'
         batch_size:
           anyOf:
-          - {type: integer, minimum: 1}
+          - {type: integer, minimum: 1, format: int64}
           - {type: 'null'}
           default: null
           description: Rows in a step. By default, 32 for `sgd` and all for `adam`.
         seed: {type: integer, maximum: 4294967295, minimum: 0, default: 0, description: Seeds the random
-            draws.}
+            draws., format: int64}
       required: [x, y]
       title: GradientDescentRequest
       additionalProperties: false
     TracePoint:
       type: object
       properties:
-        step: {type: integer}
-        mse: {type: number}
+        step: {type: integer, format: int64}
+        mse: {type: number, format: double}
       required: [step, mse]
       title: TracePoint
     GradientDescentResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -3929,30 +4174,31 @@ components:
           enum: [converged, unfinished, diverged]
           type: string
           description: '`converged`: `mse` exceeds the optimum by at most 1e-10 of the mean of y².'
-        learning_rate: {type: number, description: The one that was used.}
-        critical_learning_rate: {type: number, description: 'Above it, full-batch descent diverges.'}
-        eigenvalue_min: {type: number}
-        eigenvalue_max: {type: number}
+        learning_rate: {type: number, description: The one that was used., format: double}
+        critical_learning_rate: {type: number, description: 'Above it, full-batch descent diverges.',
+          format: double}
+        eigenvalue_min: {type: number, format: double}
+        eigenvalue_max: {type: number, format: double}
         condition_number:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: The steps needed grow with it.
         coefficients:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           description: In the units of `x`.
         intercept:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         mse:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
-        optimal_mse: {type: number, description: That of least squares.}
+        optimal_mse: {type: number, description: That of least squares., format: double}
         trace:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
@@ -3973,7 +4219,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -3983,17 +4229,21 @@ components:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - type: array
             items:
               type: array
               items:
                 type: [number, 'null']
+                format: double
               minItems: 1
           description: 'The features: a vector, or a matrix with a column for each.'
+          type: array
         y:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The target.
         missing:
           enum: [refuse, drop]
@@ -4006,7 +4256,7 @@ components:
           default: mm
           description: '`huber` resists only wild y. The others also resist far x.'
         seed: {type: integer, maximum: 4294967295, minimum: 0, default: 0, description: Seeds the random
-            draws.}
+            draws., format: int64}
       required: [x, y]
       title: RobustFitRequest
       additionalProperties: false
@@ -4015,8 +4265,8 @@ components:
       properties:
         coefficients:
           type: array
-          items: {type: number}
-        intercept: {type: number}
+          items: {type: number, format: double}
+        intercept: {type: number, format: double}
       required: [coefficients, intercept]
       title: Line
     RobustFitResult:
@@ -4024,10 +4274,10 @@ components:
       properties:
         coefficients:
           type: array
-          items: {type: number}
-        intercept: {type: number}
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+          items: {type: number, format: double}
+        intercept: {type: number, format: double}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -4040,10 +4290,10 @@ components:
         method:
           enum: [mm, huber, theil_sen, ransac]
           type: string
-        scale: {type: number, description: 'The median of |residual|, divided by 0.6745.'}
+        scale: {type: number, description: 'The median of |residual|, divided by 0.6745.', format: double}
         outliers:
           type: array
-          items: {type: integer}
+          items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
       required: [coefficients, intercept, n, dropped, notes, names, method, scale, outliers, ols]
@@ -4061,7 +4311,7 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number}
+            items: {type: number, format: double}
           - {type: 'null'}
           default: null
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
@@ -4070,25 +4320,28 @@ components:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The single feature.
         y:
           type: array
           items:
             type: [number, 'null']
+            format: double
           description: The target.
         max_degree: {type: integer, maximum: 20, minimum: 0, default: 10, description: The highest degree
-            to try.}
+            to try., format: int64}
         f_true:
           anyOf:
           - type: array
             items:
               type: [number, 'null']
+              format: double
           - {type: 'null'}
           default: null
           description: The signal without noise, where it is known.
         noise_variance:
           anyOf:
-          - {type: number, minimum: 0}
+          - {type: number, minimum: 0, format: double}
           - {type: 'null'}
           default: null
           description: Goes with `f_true`.
@@ -4103,24 +4356,24 @@ components:
     Degree:
       type: object
       properties:
-        degree: {type: integer}
+        degree: {type: integer, format: int64}
         train_mse:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
         validation_mse:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Exact leave-one-out.
         bias_squared:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null without `f_true`.
         variance:
           anyOf:
-          - {type: number}
+          - {type: number, format: double}
           - {type: 'null'}
           description: Null without `f_true`.
       required: [degree, train_mse, validation_mse, bias_squared, variance]
@@ -4128,8 +4381,8 @@ components:
     ValidationCurveResult:
       type: object
       properties:
-        n: {type: integer, description: 'The rows used: complete, and of positive weight.'}
-        dropped: {type: integer, description: The rows left out for a missing value.}
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
         notes:
           type: array
           items: {$ref: '#/components/schemas/Note'}
@@ -4141,7 +4394,7 @@ components:
             a matrix are `x.0`, `x.1` and so on.
         best_degree:
           anyOf:
-          - {type: integer}
+          - {type: integer, format: int64}
           - {type: 'null'}
           description: The lowest with the least `validation_mse`.
         degrees:
@@ -4158,6 +4411,16 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            unreadable-body:
+              value:
+                type: /problems/unreadable-body
+                title: The body cannot be read
+                status: 400
+                detail: 'cannot read the JSON: NaN at byte 33 is not JSON. Send null for a missing value.'
+                errors:
+                - {pointer: '', detail: 'cannot read the JSON: NaN at byte 33 is not JSON. Send null for
+                    a missing value.'}
     Unauthorized:
       description: '- `unauthorized`: The token is wrong or absent.'
       headers:
@@ -4166,6 +4429,16 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            unauthorized:
+              value:
+                type: /problems/unauthorized
+                title: The token is wrong or absent
+                status: 401
+                detail: 'the token is wrong or absent. Send the header Authorization: Bearer TOKEN.'
+                errors:
+                - {pointer: '', detail: 'the token is wrong or absent. Send the header Authorization:
+                    Bearer TOKEN.'}
     NotFound:
       description: '- `not-found`: There is nothing at this path.'
       headers:
@@ -4174,6 +4447,19 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            not-found:
+              value:
+                type: /problems/not-found
+                title: There is nothing at this path
+                status: 404
+                detail: 'there is nothing here. POST to /v1/ and one of: score, evaluate, summarize, merge,
+                  gradient, best-constant, ols, decompose, bias-variance, gaussian-nll, gradient-descent,
+                  robust-fit, validation-curve.'
+                errors:
+                - {pointer: '', detail: 'there is nothing here. POST to /v1/ and one of: score, evaluate,
+                    summarize, merge, gradient, best-constant, ols, decompose, bias-variance, gaussian-nll,
+                    gradient-descent, robust-fit, validation-curve.'}
     TooLarge:
       description: '- `too-large`: The request is over a limit.'
       headers:
@@ -4182,6 +4468,17 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            too-large:
+              value:
+                type: /problems/too-large
+                title: The request is over a limit
+                status: 413
+                detail: the body is over the limit of 256.0MiB. Send fewer rows at a time, or ask the
+                  operator to raise --max-body.
+                errors:
+                - {pointer: '', detail: 'the body is over the limit of 256.0MiB. Send fewer rows at a
+                    time, or ask the operator to raise --max-body.'}
     UnsupportedMediaType:
       description: '- `unsupported-media-type`: The format is not supported.'
       headers:
@@ -4190,6 +4487,19 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            unsupported-media-type:
+              value:
+                type: /problems/unsupported-media-type
+                title: The format is not supported
+                status: 415
+                detail: cannot read 'application/xml'. Set Content-Type to application/json or text/csv
+                  or text/tab-separated-values or application/x-ndjson or application/vnd.apache.parquet
+                  or application/vnd.apache.arrow.stream or application/vnd.apache.arrow.file or multipart/form-data.
+                errors:
+                - {pointer: '', detail: cannot read 'application/xml'. Set Content-Type to application/json
+                    or text/csv or text/tab-separated-values or application/x-ndjson or application/vnd.apache.parquet
+                    or application/vnd.apache.arrow.stream or application/vnd.apache.arrow.file or multipart/form-data.}
     Unusable:
       description: |-
         - `invalid-value`: A value is not valid.
@@ -4211,6 +4521,36 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            missing-value:
+              value:
+                type: /problems/missing-value
+                title: A value is missing
+                status: 422
+                detail: '/y_pred/1: the value is missing. Fill it in, or set `missing` to "drop" to leave
+                  such rows out.'
+                errors:
+                - {pointer: /y_pred/1, detail: 'the value is missing. Fill it in, or set `missing` to
+                    "drop" to leave such rows out.'}
+            shape-mismatch:
+              value:
+                type: /problems/shape-mismatch
+                title: The arrays do not line up
+                status: 422
+                detail: '/y_pred: has 1 rows, but `y_true` has 2. Send one row for each observation in
+                  every field.'
+                errors:
+                - {pointer: /y_pred, detail: 'has 1 rows, but `y_true` has 2. Send one row for each observation
+                    in every field.'}
+            unknown-column:
+              value:
+                type: /problems/unknown-column
+                title: A column is not in the table
+                status: 422
+                detail: 'line 1: there is no column ''y_true''. Name one of: ''price''.'
+                errors:
+                - {pointer: /y_true, detail: 'line 1: there is no column ''y_true''. Name one of: ''price''.',
+                  line: 1}
     Busy:
       description: '- `busy`: The service is busy.'
       headers:
@@ -4223,6 +4563,15 @@ components:
       content:
         application/problem+json:
           schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            busy:
+              value:
+                type: /problems/busy
+                title: The service is busy
+                status: 503
+                detail: the worker has no room for this request now. Retry in a second.
+                errors:
+                - {pointer: '', detail: the worker has no room for this request now. Retry in a second.}
   headers:
     Sqerr-Version:
       description: The version of the service.

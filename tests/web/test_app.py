@@ -54,7 +54,7 @@ def test_wrong_paths_and_methods_are_problems(http):
 
 
 def test_the_docs_page_loads_only_from_the_service(http):
-    assert http.get("/").location == "/docs"
+    assert http.get("/").location == "docs"
     page = http.get("/docs").text
     assert '"validatorUrl": null' in page
     assert {http.get(link).status_code for link in re.findall(r'(?:src|href)="(.*?)"', page)} == {

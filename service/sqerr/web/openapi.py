@@ -5,27 +5,25 @@ from typing import Any
 
 import orjson
 import yaml
-from pydantic import Field
-from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 
 from sqerr import __version__
 from sqerr.data.query import TableOptions
-from sqerr.data.words import is_repeatable, word_fields
-from sqerr.errors import MAX_FAULTS, PROBLEMS
+from sqerr.data.words import SPELLINGS, is_repeatable, word_fields
+from sqerr.errors import PROBLEMS
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
-from sqerr.schema.results import Record
-from sqerr.web import problems
+from sqerr.web import problems, spec_errors
 from sqerr.web.operate import media_types
-
-Json = dict[str, Any]
+from sqerr.web.spec_schemas import Json, schemas_of
+from sqerr.web.uploads import FILES_FIELD, MAX_PARTS, MULTIPART
 
 _INTRODUCTION = """\
 Evaluates regression models by squared error, with e = y_true − y_pred.
 
-Send one JSON object, or a table. With a table, options go in the query string, and each data
-field names its column there. Query parameters are refused beside a JSON body. Any body may have
+Send one JSON object, or a table: CSV, Parquet, Arrow, JSON Lines, a JSON array of records, or files
+in a form. With a table, options go in the query string, and each data field names its column
+there. Query parameters are refused beside a JSON object. Any body may have
 `Content-Encoding: gzip`.
 
 A figure that does not exist is null, and an entry in `notes` says why. Errors are RFC 9457 problem
@@ -44,43 +42,31 @@ _HEADERS = {
     "Sqerr-Version": "The version of the service.",
     "X-Request-ID": "Names the request in the log. A caller's own is kept if it is a plain word.",
 }
-
-
-class Fault(Record):
-    pointer: str = Field(description="A JSON pointer to the field, such as `/y_pred/3`.")
-    detail: str
-    source: str = Field(default_factory=str, description="The table, among several uploads.")
-    line: int = Field(default_factory=int, description="In a text table, from 1.")
-    row: int = Field(default_factory=int, description="In a Parquet or Arrow table, from 0.")
-    column: str = Field(default_factory=str, description="In a table.")
-
-
-class Problem(Record):
-    type: str = Field(description="A path that explains the problem.")
-    title: str
-    status: int
-    detail: str = Field(description="The first fault: its place, its cause and its cure.")
-    errors: list[Fault] = Field(max_length=MAX_FAULTS)
-
-
-class _Schemas(GenerateJsonSchema):
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
-
-    def sort(self, value: Json, parent_key: str | None = None) -> Json:
-        return value
+_FILE = {"type": "string", "format": "binary"}
+_UPLOADS = {
+    "type": "object",
+    "properties": {
+        FILES_FIELD: {
+            "type": "array",
+            "items": _FILE,
+            "maxItems": MAX_PARTS,
+            "description": (
+                "Files of one table. With `on`, each is a table that is joined to the first, and "
+                "`cand.pred` names the column `pred` of cand.csv."
+            ),
+        }
+    },
+    "additionalProperties": _FILE | {"description": "A table that has the name of its part."},
+}
 
 
 def document() -> Json:
-    models: list[Any] = [(Problem, "validation"), (TableOptions, "validation")]
+    models: list[Any] = [(spec_errors.Problem, "validation"), (TableOptions, "validation")]
     for operation in OPERATIONS:
         models += [(operation.request, "validation"), (operation.result, "serialization")]
-    template = "#/components/schemas/{model}"
-    schemas = models_json_schema(models, ref_template=template, schema_generator=_Schemas)[1][
-        "$defs"
-    ]
-    dialect = schemas.pop("TableOptions")["properties"]
-    paths = {f"/v1/{op.name}": {"post": _operation(op, schemas, dialect)} for op in OPERATIONS}
+    schemas = schemas_of(models)
+    options = schemas.pop("TableOptions")["properties"]
+    paths = {f"/v1/{op.name}": {"post": _operation(op, schemas, options)} for op in OPERATIONS}
     return {
         "openapi": "3.1.0",
         "info": {"title": "sqerr", "version": __version__, "description": _INTRODUCTION},
@@ -116,28 +102,30 @@ def as_yaml() -> str:
     return str(yaml.dump(plain, Dumper=Dumper, width=100, **style))
 
 
-def _operation(operation: Operation[Any, Any], schemas: Json, dialect: Json) -> Json:
-    request, result = operation.request.__name__, operation.result.__name__
-    answer = orjson.loads(
-        write_result(operation.run(operation.request.parse(operation.example_request)))
-    )
-    bodies: Json = {
-        media_type: {"schema": {"type": "string", "format": "binary"}}
-        for media_type in media_types(operation)
-    }
+def _operation(operation: Operation[Any, Any], schemas: Json, table_options: Json) -> Json:
+    request = operation.request.__name__
+    bodies: Json = {media_type: {"schema": _FILE} for media_type in media_types(operation)}
     bodies["application/json"] = {
         "schema": _ref("schemas", request),
         "example": operation.example_request,
     }
-    answers = {"application/json": {"schema": _ref("schemas", result), "example": _short(answer)}}
-    if operation.has_report:
-        answers["text/html"] = {"schema": {"type": "string", "description": "The report."}}
     parameters = []
     if operation.takes_tables:
-        properties = schemas[request]["properties"]
-        for name in [name for name in word_fields(operation.request) if name in properties]:
+        bodies[MULTIPART] = {"schema": _UPLOADS}
+        properties = schemas[request]["properties"] | table_options
+        for name in word_fields(operation.request):
             parameters.append(_parameter(name, _in_query(operation, name, properties[name])))
-        parameters += [_parameter(name, schema) for name, schema in dialect.items()]
+
+    result = operation.run(operation.request.parse(operation.example_request))
+    answers: Json = {
+        "application/json": {
+            "schema": _ref("schemas", operation.result.__name__),
+            "example": _short(orjson.loads(write_result(result))),
+        }
+    }
+    if operation.has_report:
+        report = {"schema": {"type": "string", "description": "The report."}}
+        answers |= {"text/html": report, "text/markdown": report}
     return {
         "operationId": operation.name.replace("-", "_"),
         "tags": ["operations"],
@@ -161,15 +149,22 @@ def _short(value: Any) -> Any:
 
 def _in_query(operation: Operation[Any, Any], name: str, schema: Json) -> Json:
     """With a table, a data field holds the name of its column."""
+    if name in SPELLINGS:
+        spelling = SPELLINGS[name]
+        how = f"Repeat for several, each as `{spelling.form}`: {spelling.example}."
+        description = f"{schema['description']} {how}"
+        return {"type": "array", "items": {"type": "string"}, "description": description}
     data = operation.request.data_fields().get(name)
     if data is None:
         return schema
-    item, description = {"type": "string"}, f"The column for `{name}`."
+    item = {"type": "string"}
+    description = f"The column for `{name}`."
     if not data.by_row:
-        item, description = {"type": "number"}, schema["description"]
+        item = {"type": "number", "format": "double"}
+        description = schema["description"]
     elif data.kind == "number_or_vector":
         description = f"A number, or the column for `{name}`."
-    elif operation.request.model_fields[name].is_required():
+    elif operation.request.model_fields[name].is_required() and not data.named:
         description += f" By default, the one named {name}."
     if is_repeatable(operation.request, name):
         return {"type": "array", "items": item, "description": f"{description} Repeat for several."}
@@ -179,7 +174,8 @@ def _in_query(operation: Operation[Any, Any], name: str, schema: Json) -> Json:
 def _parameter(name: str, schema: Json) -> Json:
     # No default: a docs page would fill it in, and send it beside a JSON body.
     schema = {**schema.get("anyOf", [{}])[0], **schema}
-    default, description = schema.pop("default", None), schema.pop("description")
+    default = schema.pop("default", None)
+    description = schema.pop("description")
     schema.pop("anyOf", None)
     if default is not None:
         description += f" Default: `{orjson.dumps(default).decode()}`."
@@ -227,7 +223,8 @@ def _errors(*statuses: int) -> Json:
 def _error(status: int) -> Json:
     codes = [code for code, known in problems.STATUSES.items() if known == status]
     description = "\n".join(f"- `{code}`: {PROBLEMS[code].title}." for code in codes)
-    response = _response(description, {problems.MEDIA_TYPE: {"schema": _ref("schemas", "Problem")}})
+    body = {"schema": _ref("schemas", "Problem"), "examples": spec_errors.examples(status)}
+    response = _response(description, {problems.MEDIA_TYPE: body})
     if status == 503:
         response["headers"]["Retry-After"] = _header("The seconds to wait.")
     return response

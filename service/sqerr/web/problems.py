@@ -7,7 +7,8 @@ import orjson
 from flask import Response
 
 from sqerr import errors
-from sqerr.errors import PROBLEMS, Fault, SqerrError, clipped
+from sqerr.errors import PROBLEMS, Fault, SqerrError, clipped, problem
+from sqerr.operations import OPERATIONS
 
 MEDIA_TYPE = "application/problem+json"
 MAX_BYTES = 8000
@@ -37,6 +38,11 @@ def problem_response(error: SqerrError) -> Response:
     while len(body := orjson.dumps(document)) > MAX_BYTES:
         document["errors"].pop()
     return Response(body, status, _HEADERS.get(status), content_type=MEDIA_TYPE)
+
+
+def not_found() -> SqerrError:
+    names = ", ".join(operation.name for operation in OPERATIONS)
+    return problem("not-found", f"there is nothing here. POST to /v1/ and one of: {names}.")
 
 
 def explanation(code: str) -> dict[str, Any]:
