@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation
 from sqerr.present.content import numbers, rows, segments, sentences
-from sqerr.present.outline import Figure, Report, Room, Section
+from sqerr.present.outline import Figure, Report, Room, Section, Subject
 
 
 def evaluation_report(result: Evaluation, room: Room) -> Report:
@@ -32,14 +32,23 @@ def evaluation_report(result: Evaluation, room: Room) -> Report:
         method=sentences.method(result),
         notes=sentences.notes(result),
         figures=_figures(result, room.digits),
-        sections=[
-            *segments.worse_segments(result, subject, room),
-            _charts(result),
-            *rows.timeline(result, subject),
-            *segments.other_segments(result, subject, room),
-            *rows.listed_rows(result, subject, room),
-        ],
+        sections=_sections(result, subject, room),
     )
+
+
+def _sections(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """After bad news, what got worse comes first. The largest errors may be the baseline's too."""
+    worse = segments.worse_segments(result, subject, room)
+    regressed = rows.regressed_rows(result, subject, room)
+    overview = [
+        _charts(result),
+        *rows.timeline(result, subject),
+        *segments.other_segments(result, subject, room),
+    ]
+    worst = rows.worst_rows(result, subject, room)
+    if sentences.tone(result, result.comparison) == "bad":
+        return [*worse, *regressed, *overview, *worst]
+    return [*worse, *overview, *regressed, *worst]
 
 
 def _evidence(result: Evaluation) -> str:

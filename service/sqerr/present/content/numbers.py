@@ -15,6 +15,13 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value + 0.0:,.{digits}g}"  # the sum turns -0 into 0
 
 
+def in_column(value: float | None) -> str:
+    """Trailing zeros stay, so that figures of one size line up."""
+    if value is not None and 1e-4 <= abs(value) < 999.9:
+        return f"{value:#.4g}"
+    return number(value)
+
+
 def between(interval: Sequence[float] | None, digits: int = 4) -> str:
     return " to ".join(number(end, digits) for end in interval or ())
 

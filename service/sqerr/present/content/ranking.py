@@ -134,9 +134,9 @@ def _model_row(model: RankedModel, name: str, best: RankedModel) -> Row:
     low, high = interval or [scores.rmse] * 2
     cells = [
         name,
-        numbers.number(scores.rmse),
+        numbers.in_column(scores.rmse),
         numbers.between(interval),
-        numbers.number(scores.mae),
+        numbers.in_column(scores.mae),
         "" if model is best else _gap(scores.mse, best.scores.mse),
         "yes" if model.in_best_set else "no",
         *change_cells(model.comparison),
@@ -185,8 +185,8 @@ def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[st
     lowest = min(mse, key=lambda name: (mse[name], name != winner))
     return [
         f"{segment.n:,}",
-        numbers.number(mse[winner] ** 0.5),
+        numbers.in_column(mse[winner] ** 0.5),
         names[lowest],
-        numbers.number(mse[lowest] ** 0.5),
+        numbers.in_column(mse[lowest] ** 0.5),
         "" if lowest == winner else _gap(mse[winner], mse[lowest]),
     ]

@@ -14,17 +14,18 @@ _MOST_SEGMENT_COLUMNS = 4
 _MOST_SPANS = 5
 
 
-def listed_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
-    """The rows that got worse come first: the largest errors may all be the baseline's too."""
-    sections = []
-    if result.regressed_rows:
-        lead = f"Where {subject.candidate} lost most against {subject.baseline}. Rows count from 0."
-        table = _rows_table(result, result.regressed_rows, room)
-        sections.append(Section("Rows that got worse", lead, table))
-    if result.worst_rows:
-        lead = f"Where {subject.candidate} has its largest errors. Rows count from 0."
-        sections.append(Section("Worst rows", lead, _rows_table(result, result.worst_rows, room)))
-    return sections
+def regressed_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    if not result.regressed_rows:
+        return []
+    lead = f"Where {subject.candidate} lost most against {subject.baseline}. Rows count from 0."
+    return [Section("Rows that got worse", lead, _rows_table(result, result.regressed_rows, room))]
+
+
+def worst_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    if not result.worst_rows:
+        return []
+    lead = f"Where {subject.candidate} has its largest errors. Rows count from 0."
+    return [Section("Worst rows", lead, _rows_table(result, result.worst_rows, room))]
 
 
 def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> Table:
@@ -82,8 +83,7 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
     ranked = sorted(range(len(spans)), key=lambda at: -_loss(spans[at], is_compared))
     shown = [spans[at] for at in sorted(ranked[:_MOST_SPANS])]
     columns = [
-        Column("From", "word"),
-        Column("To", "word"),
+        Column("Span", "word"),
         Column("Rows"),
         Column("RMSE"),
         Column("Baseline RMSE"),
@@ -104,10 +104,11 @@ def _loss(span: Span, is_compared: bool) -> float:
 
 
 def _span_cells(span: Span) -> list[str]:
+    ends = (time if isinstance(time, str) else f"{time:.15g}" for time in (span.start, span.end))
     return [
-        *(time if isinstance(time, str) else f"{time:.15g}" for time in (span.start, span.end)),
+        " to ".join(dict.fromkeys(ends)),
         f"{span.n:,}",
-        numbers.number(span.mse**0.5),
-        "" if span.baseline_mse is None else numbers.number(span.baseline_mse**0.5),
-        numbers.number(span.mean_error),
+        numbers.in_column(span.mse**0.5),
+        "" if span.baseline_mse is None else numbers.in_column(span.baseline_mse**0.5),
+        numbers.in_column(span.mean_error),
     ]

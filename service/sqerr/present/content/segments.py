@@ -101,10 +101,10 @@ def _table(
 def _own_cells(segment: Segment) -> list[str]:
     return [
         f"{segment.n:,}",
-        numbers.number(segment.rmse),
+        numbers.in_column(segment.rmse),
         numbers.between(numbers.roots(segment.mse_interval)),
-        numbers.number(segment.mae),
-        numbers.number(segment.mean_error),
+        numbers.in_column(segment.mae),
+        numbers.in_column(segment.mean_error),
         numbers.share(segment.share),
     ]
 

@@ -9,7 +9,8 @@ import numpy as np
 from sqerr.core.arrays import SMALLEST, Floats
 
 # The narrowest that an axis gets, in characters of its labels.
-_WIDTH = 30
+CHART_WIDTH = 29
+CELL_WIDTH = 23
 _LONGEST_LABEL = 9
 _SUFFIXES = ("", "k", "M", "G", "T")
 _CALENDAR_STEPS = {
@@ -62,7 +63,7 @@ class Axis:
     def clamped(self, value: Any) -> Any:
         return np.clip(self.at(value), 0, 100)
 
-    def scale(self, *, is_change: bool = False) -> Scale:
+    def scale(self, width: int = CHART_WIDTH, *, is_change: bool = False) -> Scale:
         """Round values. Where they need many digits, they count from the first."""
         rough = self.high / 6 - self.low / 6
         power = 10.0 ** math.floor(math.log10(rough))
@@ -76,7 +77,7 @@ class Axis:
                 text = "+" + text
             ticks.append(Tick(self.at(count * step), text + "%" * is_change))
         note = f", from {_label(origin, step)}" if origin else ""
-        return Scale(_thinned(ticks, counts), note)
+        return Scale(_thinned(ticks, counts, width), note)
 
     def calendar_scale(self) -> Scale:
         """Round dates or times, on an axis of seconds since 1970."""
@@ -101,7 +102,7 @@ class Axis:
             start = 11 if texts[0][:10] == texts[-1][:10] else 5
             texts = [text[start:stop].replace("T", " ") for text in texts]
         ticks = list(map(Tick, places[is_inside].tolist(), texts))
-        return Scale(_thinned(ticks, range(len(ticks))), note)
+        return Scale(_thinned(ticks, range(len(ticks)), CHART_WIDTH), note)
 
 
 def _label(count: int, step: float) -> str:
@@ -115,11 +116,11 @@ def _label(count: int, step: float) -> str:
     return f"{value:{comma}.{digits}g}{_SUFFIXES[thousands]}".replace("-", "−")
 
 
-def _thinned(ticks: list[Tick], counts: range) -> list[Tick]:
+def _thinned(ticks: list[Tick], counts: range, width: int) -> list[Tick]:
     """As many as have room for their labels. That of count 0 stays."""
     if len(ticks) < 2:
         return ticks
-    needed = (max(len(tick.text) for tick in ticks) + 1) / _WIDTH * 100
+    needed = (max(len(tick.text) for tick in ticks) + 1.5) / width * 100
     stride = math.ceil(needed / (ticks[1].at - ticks[0].at))
     anchor = 0 if 0 in counts else counts[0]
     return [t for t, count in zip(ticks, counts, strict=True) if (count - anchor) % stride == 0]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.present.html.axes import Axis, Scale
+from sqerr.present.html.axes import CELL_WIDTH, Axis, Scale
 from sqerr.present.outline import Plot, Range, Table
 
 # The axis reaches this many times as far from the guide as the median range does.
@@ -38,7 +38,7 @@ def drawing_of(table: Table) -> Drawing | None:
         return None
     axis = _axis(table.plot, ranges)
     return Drawing(
-        scale=axis.scale(is_change=table.plot.is_change),
+        scale=axis.scale(CELL_WIDTH, is_change=table.plot.is_change),
         guide=axis.at(table.plot.guide),
         whiskers=[row.range and _whisker(row.range, axis) for row in table.rows],
     )
