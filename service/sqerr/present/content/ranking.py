@@ -168,9 +168,16 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
         Column("Its RMSE"),
         Column("Winner's MSE vs it"),
     ]
+    segment_names = selection.SegmentNames(result.segments, room.label)
     rows = [
-        Row([name, *_segment_cells(segment, result.best, names)], group=segment.column)
-        for segment, name in zip(shown, selection.names_of(shown, room.label), strict=True)
+        Row(
+            [
+                segment_names.of(segment.column, segment.value),
+                *_segment_cells(segment, result.best, names),
+            ],
+            group=segment.column,
+        )
+        for segment in shown
     ]
     left_out = selection.left_out(result.segments, shown, "where the winner loses less in all")
     lead = (

@@ -6,6 +6,7 @@ from itertools import islice
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation, Span, WorstRow
 from sqerr.present.content import numbers
+from sqerr.present.content.selection import SegmentNames
 from sqerr.present.content.sentences import name_of
 from sqerr.present.labels import shortened, shortened_apart
 from sqerr.present.outline import Column, Room, Row, Section, Subject, Table
@@ -42,9 +43,17 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
         Column("Share of error", is_extra=True),
         Column("Segments", "label"),
     ]
+    names = SegmentNames(result.segments, room.label // 2)
     rows = [
-        Row([ids.get(row.row_id, ""), sources.get(row.source, ""), *_figures(row), segments])
-        for row, segments in zip(shown, _segments(shown, room), strict=True)
+        Row(
+            [
+                ids.get(row.row_id, ""),
+                sources.get(row.source, ""),
+                *_figures(row),
+                _segments(row, names),
+            ]
+        )
+        for row in shown
     ]
     hidden = len(listed) - len(shown)
     left_out = f"Left out: the next {numbers.counted(hidden, 'row')}." if hidden else ""
@@ -57,22 +66,11 @@ def _figures(row: WorstRow) -> list[str]:
     return [str(row.row), observed, predicted, baseline, numbers.share(row.share)]
 
 
-def _segments(rows: Sequence[WorstRow], room: Room) -> list[str]:
-    every_column = dict.fromkeys(column for row in rows for column in row.segments)
-    labels = {
-        column: shortened_apart((row.segments.get(column) for row in rows), room.label // 2)
-        for column in islice(every_column, _MOST_SEGMENT_COLUMNS)
-    }
-    more = len(every_column) - len(labels)
-    texts = []
-    for row in rows:
-        parts = [
-            f"{shortened(column, 30)} = {labels[column][row.segments[column]]}"
-            for column in labels
-            if column in row.segments
-        ]
-        texts.append("; ".join(parts) + (f"; and {more} more" if more else ""))
-    return texts
+def _segments(row: WorstRow, names: SegmentNames) -> str:
+    parts = [names.of(*pair) for pair in islice(row.segments.items(), _MOST_SEGMENT_COLUMNS)]
+    if more := len(row.segments) - len(parts):
+        parts.append(f"and {more} more")
+    return "; ".join(parts)
 
 
 def timeline(result: Evaluation, subject: Subject) -> list[Section]:

@@ -83,14 +83,19 @@ def _table(
         Column("Share of error", is_extra=True),
         *change_columns(result.confidence),
     ]
+    names = selection.SegmentNames(result.segments, room.label)
     rows = [
         Row(
-            cells=[name, *_own_cells(segment), *_change_cells(segment, is_compared)],
+            cells=[
+                names.of(segment.column, segment.value),
+                *_own_cells(segment),
+                *_change_cells(segment, is_compared),
+            ],
             tone=_tone(segment),
             range=_change_range(segment) if is_compared else _rmse_range(segment),
             group=segment.column if is_grouped else "",
         )
-        for segment, name in zip(segments, selection.names_of(segments, room.label), strict=True)
+        for segment in segments
     ]
     plot = Plot("RMSE, against that of all rows", result.scores.rmse)
     if is_compared:

@@ -39,13 +39,18 @@ def chosen(
     return shown
 
 
-def names_of(segments: Sequence[NamedSegment], limit: int) -> list[str]:
-    columns = shortened_apart((segment.column for segment in segments), _COLUMN_LIMIT)
-    values = {
-        column: shortened_apart((s.value for s in segments if s.column == column), limit)
-        for column in columns
-    }
-    return [f"{columns[s.column]} = {values[s.column][s.value]}" for s in segments]
+class SegmentNames:
+    """Short names, each unlike that of any other segment, whether that one is shown or not."""
+
+    def __init__(self, segments: Sequence[NamedSegment], limit: int) -> None:
+        labels = defaultdict(list)
+        for segment in segments:
+            labels[segment.column].append(segment.value)
+        self._columns = shortened_apart(labels, _COLUMN_LIMIT)
+        self._labels = {column: shortened_apart(own, limit) for column, own in labels.items()}
+
+    def of(self, column: str, label: str | None) -> str:
+        return f"{self._columns[column]} = {self._labels[column][label]}"
 
 
 def left_out(segments: Sequence[NamedSegment], shown: Sequence[NamedSegment], why: str) -> str:

@@ -11,6 +11,7 @@ from sqerr.core.arrays import SMALLEST, Floats
 # The narrowest that an axis gets, in characters of its labels.
 CHART_WIDTH = 29
 CELL_WIDTH = 23
+TIMELINE_WIDTH = 38
 _LONGEST_LABEL = 9
 _SUFFIXES = ("", "k", "M", "G", "T")
 _CALENDAR_STEPS = {
@@ -76,7 +77,7 @@ class Axis:
             if count > origin and (origin or is_change):
                 text = "+" + text
             ticks.append(Tick(self.at(count * step), text + "%" * is_change))
-        note = f", from {_label(origin, step)}" if origin else ""
+        note = f", from {origin * step:,.16g}" if origin else ""
         return Scale(_thinned(ticks, counts, width), note)
 
     def calendar_scale(self) -> Scale:
@@ -102,7 +103,7 @@ class Axis:
             start = 11 if texts[0][:10] == texts[-1][:10] else 5
             texts = [text[start:stop].replace("T", " ") for text in texts]
         ticks = list(map(Tick, places[is_inside].tolist(), texts))
-        return Scale(_thinned(ticks, range(len(ticks)), CHART_WIDTH), note)
+        return Scale(_thinned(ticks, range(len(ticks)), TIMELINE_WIDTH), note)
 
 
 def _label(count: int, step: float) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from sqerr.core.arrays import Floats
 from sqerr.evaluation.results import Span
-from sqerr.present.html.axes import Axis
+from sqerr.present.html.axes import TIMELINE_WIDTH, Axis
 from sqerr.present.html.charts import Chart, Key, Mark, line_through
 from sqerr.present.outline import Subject
 
@@ -32,7 +32,7 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
         caption="Each point is a span of time. Lower is better.",
         x_title=subject.time or "Time",
         y_title="RMSE",
-        x=time.calendar_scale() if is_calendar else time.scale(),
+        x=time.calendar_scale() if is_calendar else time.scale(TIMELINE_WIDTH),
         y=size.scale(),
         marks=[*_series("baseline", x, size.at(baseline)), *_series("curve", x, size.at(rmse))],
         legend=legend if has_baseline else [],
