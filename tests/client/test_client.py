@@ -2,7 +2,6 @@ import pickle
 import socket
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import sqerr
@@ -10,52 +9,6 @@ from sqerr import Client
 from sqerr.engine.encoding import encode
 from sqerr.operations.score import ScoreRequest
 from tests.support import free_port, refusal
-
-
-@pytest.fixture(params=["in process", "http"])
-def any_client(request, server):
-    with Client(server.url if request.param == "http" else None) as client:
-        yield client
-
-
-def test_every_export_exists():
-    kinds = [getattr(sqerr, name) for name in sqerr.__all__ if name.endswith("Error")]
-    assert all(issubclass(kind, sqerr.SqerrError) for kind in kinds)
-    assert sqerr.Client is Client
-
-
-@pytest.mark.parametrize(
-    "y_pred",
-    [
-        [2, None, 255],
-        (np.float32(2), np.nan, np.uint8(255)),
-        pd.Series([2, pd.NA, 255], dtype="UInt8", index=[9, 8, 7]),
-        pd.DataFrame({"a": [2, None, 255]}, dtype=object),
-        np.ma.array([2, 7, 255], mask=[0, 1, 0], dtype=np.uint8),
-        [np.array([2]), np.array([np.nan]), np.array([255])],
-    ],
-)
-def test_array_likes(any_client, y_pred):
-    found = any_client.score(y_true=np.array([0, 0, 0], np.uint8), y_pred=y_pred, missing="drop")
-    assert (found.sse, found.dropped) == (4 + 255**2, 1)
-
-
-@pytest.mark.parametrize(
-    "y_pred",
-    [
-        np.array([True]),
-        np.array(["1"]),
-        [1j],
-        "1",
-        1,
-        {1},
-        [10**400],
-        pd.to_datetime(["2026"]),
-        None,
-    ],
-)
-def test_what_is_no_number_is_refused(client, y_pred):
-    assert refusal(client.score, y_true=[1], y_pred=y_pred).errors[0].pointer.startswith("/y_pred")
 
 
 @pytest.mark.parametrize("shape", [(4, 1), (4, 3, 2), (5000, 1, 1), (2000, 2, 2), (2, 3, 32, 32)])

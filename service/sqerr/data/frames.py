@@ -54,9 +54,6 @@ class Frame(ABC):
     def columns(self, positions: Sequence[int]) -> list[Any]:
         """The columns at these positions in `names`, as their own library holds them."""
 
-    def own_columns(self) -> list[Any]:
-        return self.columns(range(len(self.own_names)))
-
     def select(self, names: Sequence[str]) -> "pa.Table":
         import pyarrow as pa
 

@@ -102,7 +102,8 @@ def _as_numpy(value: Any) -> NDArray[Any]:
             value = value.cast(value.type.value_type)
     elif hasattr(type(value), "todense"):
         value = value.todense()
-    return np.asanyarray(value)
+    array: NDArray[Any] = np.asanyarray(value)
+    return array
 
 
 def _from_torch(tensor: Any, torch: Any) -> NDArray[Any]:

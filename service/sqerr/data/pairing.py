@@ -1,0 +1,180 @@
+"""Arrays pair by position. Where they carry labels, the labels must agree with that.
+
+Columns and dimensions are put in one order by their names. Rows never are: a plain array beside
+them could belong to either order.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sqerr.errors import SqerrError, listed, problem, quoted
+from sqerr.schema.requests import field_of
+
+Index = Any  # of pandas, which xarray uses too
+Grid = Any  # an xarray DataArray
+
+_BY_POSITION = "or pass plain arrays (.to_numpy()) to pair them by position."
+
+
+def check_indexes(indexes: Mapping[str, Index], what: str = "index") -> None:
+    """Refuse labels that contradict pairing by position. `indexes` are known by their pointers."""
+    first = next((pointer for pointer, index in indexes.items() if not _is_default(index)), None)
+    if first is None:
+        return
+    reference = indexes[first]
+    for pointer, index in indexes.items():
+        # Unlike lengths have an error of their own.
+        if pointer == first or len(index) != len(reference) or _are_equal(index, reference):
+            continue
+        if _have_same_labels(index, reference):
+            found = f"its {what} has the labels of {_spelled(first)} in another order"
+        elif _is_default(index):
+            continue
+        else:
+            found = f"its {what} has other labels than that of {_spelled(first)}"
+        detail = f"{found}. Either reindex one to match the other, {_BY_POSITION}"
+        raise problem("unmatched-rows", detail, pointer)
+
+
+def column_order(
+    names: Sequence[str], wanted: Sequence[str], *, pointer: str, beside: str, may_differ: bool
+) -> list[int] | None:
+    """The positions in `names` of the `wanted` columns, or None to leave them as they are.
+
+    With `may_differ`, other names pair by position, as `price` does with `predicted_price`.
+    """
+    if list(names) == list(wanted) or len(names) != len(wanted):
+        return None
+    position_of = {name: position for position, name in enumerate(names)}
+    if len(position_of) == len(names) and position_of.keys() == set(wanted):
+        return [position_of[name] for name in wanted]
+    is_misplaced = any(position_of.get(name, at) != at for at, name in enumerate(wanted))
+    is_unnamed = any(are_numbered(labels) for labels in (names, wanted))
+    if not is_misplaced and (may_differ or is_unnamed):
+        return None
+    detail = (
+        f"has the columns {listed(names, 8)}, but {_spelled(beside)} has {listed(wanted, 8)}. "
+        f"Give both the same distinct names, {_BY_POSITION}"
+    )
+    raise problem("unmatched-rows", detail, pointer)
+
+
+def in_one_order(grids: Mapping[str, Grid], *, may_turn: bool) -> dict[str, Grid]:
+    """The grids with their dimensions in the order of the first that has several.
+
+    With `may_turn`, the dimension that a vector runs along becomes the rows of all.
+    """
+    first = next((pointer for pointer, grid in grids.items() if grid.ndim > 1), None)
+    if first is None:
+        return dict(grids)
+    order = list(grids[first].dims)
+    along = [grid.dims[0] for grid in grids.values() if grid.ndim == 1 and grid.dims[0] in order]
+    if may_turn and along:
+        order.sort(key=lambda dimension: dimension != along[0])
+
+    turned = {}
+    for pointer, grid in grids.items():
+        if set(grid.dims) == set(order):
+            grid = grid.transpose(*order)
+        elif any(name in order and order.index(name) != at for at, name in enumerate(grid.dims)):
+            raise _unlike_dimensions(pointer, grid.dims, first, order)
+        turned[pointer] = grid
+    return turned
+
+
+def check_inner_coordinates(grids: Mapping[str, Grid]) -> None:
+    """As `check_indexes`, along every dimension but that of the rows."""
+    for axis in range(1, max((grid.ndim for grid in grids.values()), default=0)):
+        dimensions = {p: grid.dims[axis] for p, grid in grids.items() if grid.ndim > axis}
+        indexes = {
+            pointer: grids[pointer].indexes[name]
+            for pointer, name in dimensions.items()
+            if name in grids[pointer].indexes
+        }
+        name = next(iter(dimensions.values()))
+        check_indexes(indexes, f"index of {quoted(str(name))}")
+
+
+def check_other_coordinates(grids: Mapping[str, Grid]) -> None:
+    """Refuse a coordinate with no index, such as a curved grid's latitude, that is reordered."""
+    seen: dict[object, tuple[str, Grid]] = {}
+    for pointer, grid in grids.items():
+        for name, coordinate in grid.coords.items():
+            if name in grid.xindexes or not coordinate.ndim:
+                continue
+            first, reference = seen.setdefault((name, coordinate.shape), (pointer, coordinate))
+            if first != pointer and _is_reordered(coordinate, reference):
+                detail = (
+                    f"its coordinate {quoted(str(name))} has the values of {_spelled(first)} in "
+                    f"another order. Either reindex one to match the other, {_BY_POSITION}"
+                )
+                raise problem("unmatched-rows", detail, pointer)
+
+
+def _is_default(index: Index) -> bool:
+    """Whether it is the 0, 1, 2, … that pandas gives to rows that nobody labelled."""
+    if index.name is not None or index.dtype.kind not in "iu":
+        return False
+    if hasattr(index, "step"):  # a RangeIndex
+        return range(index.start, index.stop, index.step) == range(len(index))
+    return not index.hasnans and np.array_equal(index, np.arange(len(index)))
+
+
+def _are_equal(index: Index, other: Index) -> bool:
+    if index.nlevels != other.nlevels:
+        return False
+    if index.nlevels > 1:
+        return bool(_levels_as_in(index, other).equals(other))
+    if index.equals(other):
+        return True
+    try:  # `equals` tells apart the same instants in two time zones
+        return bool(np.asarray(index == other, dtype=bool).all())
+    except (TypeError, ValueError):
+        return False
+
+
+def _have_same_labels(index: Index, other: Index) -> bool:
+    if index.nlevels != other.nlevels:
+        return False
+    if index.nlevels > 1:
+        index = _levels_as_in(index, other)
+    return bool(index.isin(other).all() and other.isin(index).all())
+
+
+def _levels_as_in(index: Index, other: Index) -> Index:
+    names = set(index.names)
+    is_named_alike = names == set(other.names) and len(names) == index.nlevels
+    return index.reorder_levels(other.names) if is_named_alike else index
+
+
+def _is_reordered(coordinate: Grid, other: Grid) -> bool:
+    values, others = (_flat_index(each) for each in (coordinate, other))
+    return not values.equals(others) and _have_same_labels(values, others)
+
+
+def _flat_index(coordinate: Grid) -> Index:
+    return type(coordinate)(coordinate.to_numpy().ravel()).to_index()
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Whether these are the names that pandas or polars gives to columns that nobody named."""
+    return all(name.removeprefix("column_") == str(at) for at, name in enumerate(names))
+
+
+def _unlike_dimensions(
+    pointer: str, dimensions: Sequence[object], first: str, order: Sequence[object]
+) -> SqerrError:
+    own, wanted = (listed([str(name) for name in names]) for names in (dimensions, order))
+    detail = (
+        f"has the dimensions {own}, but {_spelled(first)} has {wanted}, with its rows along the "
+        f"first. Transpose or rename them to match, {_BY_POSITION}"
+    )
+    return problem("unmatched-rows", detail, pointer)
+
+
+def _spelled(pointer: str) -> str:
+    field = field_of(pointer)
+    name = pointer.removeprefix(f"/{field}").removeprefix("/")
+    return f"{quoted(name)} in `{field}`" if name else f"`{field}`"
