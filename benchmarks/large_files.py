@@ -43,7 +43,7 @@ if __name__ == "__main__":
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, name)
                 mse, flags = write(path, millions), ["--baseline=old", "--segments=city", "--json"]
-                output, seconds, peak = run_process(*SQERR, "evaluate", path, *flags)
+                output, seconds, _, peak = run_process(*SQERR, "evaluate", path, *flags)
                 assert math.isclose(json.loads(output)["scores"]["mse"], mse, rel_tol=1e-12)
                 size = f"{path.stat().st_size / 1e9:.2f} GB"
                 row(name, f"{millions * GROUP:,}", size, duration(seconds), f"{peak:.0f} MB")

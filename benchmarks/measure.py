@@ -1,5 +1,6 @@
 """Timing in turns, peak memory, and Markdown tables."""
 
+import itertools
 import json
 import os
 import re
@@ -8,7 +9,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import pyarrow as pa
+from threadpoolctl import threadpool_limits
+
+ROUNDS = 7
+UVICORN = [sys.executable, "-m", "uvicorn", "--no-access-log", "--host", "127.0.0.1"]
+_LEAST_SECONDS = 0.03  # of CPU time in one trial
 
 
 def seconds(work):
@@ -28,6 +40,54 @@ def timed(work):
     """A trial for `in_turns`, run once first to load and warm what it needs."""
     work()
     return lambda: seconds(work)
+
+
+class Work(NamedTuple):
+    call: Callable
+    clock: Callable = time.process_time  # of the process that does the work
+
+    def cpu_seconds(self):
+        """For each call, over as many as the clock needs."""
+        start = self.clock()
+        for calls in itertools.count(1):
+            self.call()
+            if (spent := self.clock() - start) >= _LEAST_SECONDS:
+                return spent / calls
+
+
+class Ratio(NamedTuple):
+    """Medians over the rounds."""
+
+    ours: float
+    theirs: float
+    ratio: float
+
+    @classmethod
+    def of(cls, rounds):
+        columns = zip(*((ours, theirs, ours / theirs) for ours, theirs in rounds), strict=True)
+        return cls(*map(statistics.median, columns))
+
+
+def cpu_ratio(ours, theirs, rounds=ROUNDS):
+    return Ratio.of([(ours.cpu_seconds(), theirs.cpu_seconds()) for _ in range(rounds)])
+
+
+def cpu_clock(pid):
+    """Another process's CPU time, from the clock that Linux's clock_getcpuclockid would name."""
+    return lambda: time.clock_gettime(~pid << 3 | 2)
+
+
+@contextmanager
+def one_thread():
+    """In this process, and in those that it starts."""
+    names = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
+    arrow_threads = pa.cpu_count()
+    pa.set_cpu_count(1)
+    try:
+        with mock.patch.dict(os.environ, dict.fromkeys(names, "1")), threadpool_limits(1):
+            yield
+    finally:
+        pa.set_cpu_count(arrow_threads)
 
 
 def wrk(url, body, media_type, connections, duration):
@@ -61,15 +121,22 @@ _LAUNCHER = """
 import json, resource, subprocess, sys, time
 start = time.perf_counter()
 output = subprocess.check_output(sys.argv[1:], text=True)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
-print(json.dumps([output, time.perf_counter() - start, peak]))
+seconds = time.perf_counter() - start
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(json.dumps([output, seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6]))
 """
 
 
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
+
+
 def run_process(*command):
-    """Its output, its seconds and its peak megabytes."""
-    launcher = [sys.executable, "-c", _LAUNCHER, *map(os.fspath, command)]
-    return json.loads(subprocess.check_output(launcher))
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *map(os.fspath, command)]
+    return Run(*json.loads(subprocess.check_output(launcher)))
 
 
 def duration(value):

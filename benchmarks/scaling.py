@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 
 from benchmarks.measure import duration, header, in_turns, row, timed
+from benchmarks.tuned import map_columns
 from sqerr import Client
 
 client = Client()
@@ -16,7 +17,11 @@ def calls(n):
     y, group = x @ [1, 2, 3] + 5 + random.standard_t(5, n), random.integers(20, size=n)
     pair, fit = {"y_true": y, "y_pred": x @ [1, 2, 3] + 5}, {"x": x, "y": y}
     compared = pair | {"baseline": x[:, 2] * 3, "segments": {"g": group}}
-    halves = [client.summarize(**compared).summary] * 2
+    halves = [
+        client.summarize(**map_columns(lambda column, rows=rows: column[rows], compared)).summary
+        for rows in (slice(n // 2), slice(n // 2, n))
+    ]
+    models = {f"model {k}": pair["y_pred"] + x[:, k] for k in range(3)}
     column, few = x[:, 0].copy(), n // 50
     return {
         "`score`": lambda: client.score(**pair),
@@ -29,8 +34,10 @@ def calls(n):
         "`evaluate`": lambda: client.evaluate(**compared),
         "`summarize`": lambda: client.summarize(**compared),
         "`merge`": lambda: client.merge(summaries=halves),
+        "`compare`": lambda: client.compare(y_true=y, models=models),
         "`gradient-descent`": lambda: client.gradient_descent(**fit),
-        "`robust-fit`, Huber": lambda: client.robust_fit(**fit),
+        "`robust-fit`, MM": lambda: client.robust_fit(**fit),
+        "`robust-fit`, Huber": lambda: client.robust_fit(**fit, method="huber"),
         "`robust-fit`, RANSAC": lambda: client.robust_fit(**fit, method="ransac"),
         "`robust-fit`, Theil–Sen (1/50 of the rows)": lambda: client.robust_fit(
             x=column[:few], y=y[:few], method="theil_sen"

@@ -1,171 +1,44 @@
-"""sqerr and its peers in turn. Checks that their answers agree, and prints median ratios.
+"""sqerr and its peers in turn. Checks that their answers agree, and prints Markdown tables.
 
-    python -m benchmarks.speed [http] [ols] [csv] [evaluate] [scaling]
-
-`http` needs wrk.
+It needs Linux, and the section `http` needs wrk.
 """
 
-import json
-import math
-import sys
-import tempfile
-from pathlib import Path
+import argparse
+from functools import partial
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
-import statsmodels.api as sm
-from sklearn import metrics
-from sklearn.linear_model import LinearRegression
-from sqerr.data.table import read_table
-
-from benchmarks import scaling
-from benchmarks.measure import (
-    duration,
-    header,
-    in_turns,
-    peak_megabytes,
-    row,
-    run_process,
-    timed,
-    wrk,
-)
-from sqerr import Client
-from sqerr.data.query import TableQuery
-from sqerr.data.source import Source
-from sqerr.engine.encoding import encode
-from sqerr.operations.score import ScoreRequest
-from sqerr.schema.limits import Budget
-from tests.support import SQERR, Server
-
-PYTHON = sys.executable
-PEER = [PYTHON, "-m", "uvicorn", "benchmarks.peer:app", "--no-access-log", "--host", "127.0.0.1"]
-FIVE_METRICS = {
-    "mse": metrics.mean_squared_error,
-    "rmse": metrics.root_mean_squared_error,
-    "mae": metrics.mean_absolute_error,
-    "max_error": metrics.max_error,
-    "r2": metrics.r2_score,
-}
-PANDAS = """
-import sys, pandas, sklearn.metrics
-rows = pandas.read_csv(sys.argv[1])
-print(sklearn.metrics.mean_squared_error(rows.y_true, rows.y_pred))
-"""
+from benchmarks import breadth, join, scaling, targets, usual
+from benchmarks.cases import OPERATIONS
 
 
-def predictions(n):
-    random = np.random.default_rng(0)
-    y = random.normal(100, 15, n)
-    return {"y_true": y, "y_pred": y + random.normal(0, 5, n)}
-
-
-def agree(ours, theirs):
-    np.testing.assert_allclose(ours, theirs, rtol=1e-8)
-
-
-def compare(work, peer, *trials):
-    """The trials are sqerr's, the peer's, and perhaps the floor's."""
-    costs, ratios = in_turns(*trials, rounds=7)
-    floor = [f"{duration(costs[2])} ({1 / ratios[2]:.1f}×)"] if len(trials) > 2 else []
-    row(work, peer, *map(duration, costs[:2]), f"{ratios[1]:.2f}×", *floor)
-
-
-def http():
-    header("`score`", "Peer", "sqerr", "Peer's", "Speed-up", "Floor (sqerr takes)")
-    bare = [PYTHON, "-m", "benchmarks.floor", "serve"]
-    with Server() as ours, Server(PEER) as peer, Server(bare) as floor:
-        for n, connections in ((100, 16), (10**4, 4), (10**6, 1)):
-            body = json.dumps({name: v.tolist() for name, v in predictions(n).items()}).encode()
-            agree(*(server.post("score", body).json()["mse"] for server in (ours, peer)))
-            trials = (
-                wrk(f"{server.url}/v1/score", body, "application/json", connections, 3)
-                for server in (ours, peer, floor)
-            )
-            compare(f"{n:,} rows of JSON", "FastAPI", *trials)
-        peaks = peak_megabytes(ours.workers[0].pid), peak_megabytes(peer.process.pid)
-
-        data = predictions(10**6)
-        content, media_type, query = encode(ScoreRequest.parse(data))
-        answer = ours.post("score", content, media_type, params=query).json()
-        agree([answer[name] for name in FIVE_METRICS], [f(**data) for f in FIVE_METRICS.values()])
-        over_http, bare_http = (
-            wrk(f"{server.url}/v1/score?{query}", content, media_type, 1, 2)
-            for server in (ours, floor)
-        )
-        in_process = timed(lambda: [f(**data) for f in FIVE_METRICS.values()])
-        compare(
-            "1,000,000 rows of Arrow", "scikit-learn in process", over_http, in_process, bare_http
-        )
-    print(
-        "\nPeak memory on 1,000,000 rows of JSON: sqerr {:.0f} MB, FastAPI {:.0f} MB".format(*peaks)
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
+    parser.add_argument(
+        "sections",
+        nargs="*",
+        metavar="SECTION",
+        help="Against tuned peers: targets, breadth. Against the usual ones: http, ols, csv, join. "
+        "Alone: evaluate, scaling. By default, all.",
     )
-
-
-def ols():
-    header("`ols`, 1,000,000 × 20", "Peer", "sqerr", "Peer's", "Speed-up")
-    random = np.random.default_rng(1)
-    x, noise = random.normal(size=(10**6, 20)), random.normal(size=10**6)
-    signal = x @ random.normal(size=20) + 3
-
-    def against_peers(name, x, y, with_statsmodels=False):
-        ours = timed(lambda: Client().ols(x=x, y=y))
-        found = Client().ols(x=x, y=y)
-        agree(found.coefficients, LinearRegression().fit(x, y).coef_)
-        compare(name, "scikit-learn", ours, timed(lambda: LinearRegression().fit(x, y)))
-        if with_statsmodels:
-            ones = sm.add_constant(x)
-            agree(found.standard_errors, sm.OLS(y, ones).fit().bse[1:])
-            compare(name, "statsmodels", ours, timed(lambda: sm.OLS(y, ones).fit().bse))
-
-    against_peers("ordinary data", x, signal + noise, with_statsmodels=True)
-    against_peers("almost no noise", x, signal + noise * 1e-6)
-    against_peers("collinear columns", x + 100 * x[:, :1], signal + noise)
-
-
-def csv():
-    header("10,000,000 rows of CSV", "Peer", "sqerr", "Peer's", "Speed-up")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rows.csv")
-        pyarrow.csv.write_csv(pa.table(predictions(10**7)), path)
-        ours, peer = [*SQERR, "score", path, "--json"], [PYTHON, "-c", PANDAS, path]
-        agree(json.loads(run_process(*ours)[0])["mse"], float(run_process(*peer)[0]))
-        trials = (lambda command=command: run_process(*command)[1] for command in (ours, peer))
-        compare("`sqerr score`, whole process", "pandas with scikit-learn", *trials)
-        source, query = Source(path, "csv"), TableQuery.parse(ScoreRequest, {})
-        reading = timed(lambda: read_table(source, query, Budget()))
-        compare("reading alone", "pyarrow", reading, timed(lambda: pyarrow.csv.read_csv(path)))
-
-
-def evaluate():
-    header("`evaluate`, 1,000,000 rows, a baseline, 3 segment columns", "sqerr", "`np.argsort`s")
-    data, random = predictions(10**6), np.random.default_rng(2)
-    data["baseline"] = data["y_true"] + random.normal(0, 5, 10**6)
-    sorting = timed(lambda: np.argsort(data["y_true"]))
-
-    def labels(*sizes, kind=int):
-        return {f"s{k}": pd.Series(random.integers(k, size=10**6)).astype(kind) for k in sizes}
-
-    cases = {
-        "65 segments": {"segments": labels(5, 20, 40)},
-        "65 segments, as text": {"segments": labels(5, 20, 40, kind=str)},
-        "6,000 segments": {"segments": labels(1000, 2000, 3000)},
-        "with weights": {"segments": labels(5, 20, 40), "sample_weight": random.random(10**6)},
-        "with 1,000 clusters": {"segments": labels(5, 20, 40), "cluster": labels(1000)["s1000"]},
-        "with 10 lags": {"segments": labels(5, 20, 40), "lags": 10},
+    narrow = parser.add_argument_group("to narrow the section breadth")
+    narrow.add_argument("--operations", nargs="+", choices=OPERATIONS, default=OPERATIONS)
+    narrow.add_argument("--rows", nargs="+", type=int, choices=breadth.ROWS, default=breadth.ROWS)
+    narrow.add_argument("--surfaces", nargs="+", choices=breadth.SURFACES, default=breadth.SURFACES)
+    given = parser.parse_args()
+    sections = {
+        "targets": targets.main,
+        "http": usual.http,
+        "ols": usual.ols,
+        "csv": usual.csv,
+        "join": join.main,
+        "evaluate": usual.evaluate,
+        "scaling": scaling.main,
+        "breadth": partial(breadth.main, given.operations, given.rows, given.surfaces),
     }
-    for name, fields in cases.items():
-        found = Client().evaluate(**data, **fields)
-        weights = fields.get("sample_weight")
-        peer = metrics.mean_squared_error(data["y_true"], data["y_pred"], sample_weight=weights)
-        assert math.isclose(found.scores.mse, peer)
-        costs, ratios = in_turns(sorting, timed(lambda f=fields: Client().evaluate(**data, **f)))
-        row(name, duration(costs[1]), f"{ratios[1]:.1f}")
+    if unknown := [name for name in given.sections if name not in sections]:
+        parser.error(f"there is no section {unknown[0]}. Choose from {', '.join(sections)}.")
+    for name in given.sections or sections:
+        sections[name]()
 
-
-SECTIONS = {"http": http, "ols": ols, "csv": csv, "evaluate": evaluate, "scaling": scaling.main}
 
 if __name__ == "__main__":
-    for section in sys.argv[1:] or SECTIONS:
-        SECTIONS[section]()
+    main()
