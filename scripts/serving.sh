@@ -2,16 +2,23 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 scratch=$(mktemp -d)
-port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+free_port() {
+  python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+port=$(free_port)
 url=http://127.0.0.1:$port
 server=
 
 stop_server() {
   [ -z "$server" ] || { kill -- "-$server" 2>/dev/null || true; wait "$server" || true; }
-  while curl -s -o /dev/null "$url/health/live"; do sleep 0.2; done
+  while curl -s -o /dev/null "http://127.0.0.1:$port/health/live"; do sleep 0.2; done
   server=
 }
-trap 'stop_server; rm -rf "$scratch"' EXIT
+clean_up() {
+  stop_server
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
 
 start_server() {
   SQERR_PORT=$port setsid "$@" >"$scratch/server.log" 2>&1 &

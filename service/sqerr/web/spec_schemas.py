@@ -27,12 +27,11 @@ def schemas_of(models: list[tuple[Any, JsonSchemaMode]]) -> Json:
 
 def _portable(schema: Json) -> Json:
     schema = dict(schema)
-    types = _types(schema)
-    if len(set(types) - {"null"}) > 1:  # a format would not reach the members of a list of types
-        del schema["type"]
-        schema["anyOf"] = [{"type": each} for each in types]
-    else:
-        schema |= {"format": _FORMATS[each] for each in types if each in _FORMATS}
+    kinds = [kind for kind in _types(schema) if kind != "null"]
+    if len(kinds) > 1:  # a format would not reach the members of a list of types
+        schema["anyOf"] = [{"type": kind} for kind in schema.pop("type")]
+    elif kinds and kinds[0] in _FORMATS:
+        schema["format"] = _FORMATS[kinds[0]]
 
     for key in ("items", "additionalProperties"):
         if isinstance(schema.get(key), dict):
