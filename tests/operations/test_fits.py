@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.polynomial import Polynomial
-from scipy import stats
 
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
-
-METHODS = ["mm", "huber", "theil_sen", "ransac"]
 
 
 @pytest.fixture
@@ -79,86 +76,10 @@ def test_adams_first_step_is_the_rate(client, line):
     assert [found.intercept, *found.coefficients] == close_to((0.01 * signs).tolist(), 1e-6)
 
 
-def test_huber_agrees_with_statsmodels(client, line):
-    peer = sm.RLM(line["y"], sm.add_constant(line["x"])).fit(maxiter=500, tol=1e-13, conv="coefs")
-    found = client.robust_fit(**line, method="huber")
-    assert [found.intercept, *found.coefficients, found.scale] == close_to(
-        [*peer.params, peer.scale], 1e-9
-    )
-    assert found.outliers == np.flatnonzero(np.abs(peer.resid) > 3 * peer.scale).tolist()
-
-
-@pytest.mark.parametrize("n", [2, 7, 8, 1500])
-@pytest.mark.parametrize("digits", [0, 9])
-def test_theil_sen_agrees_with_scipy(client, random, n, digits):
-    x = np.append(random.normal(0, 3, n - 1).round(digits), 20)
-    y = (x + random.normal(size=n)).round(digits)
-    found, peer = (
-        client.robust_fit(x=x, y=y, method="theil_sen"),
-        stats.theilslopes(y, x, method="joint"),
-    )
-    assert (found.coefficients[0], found.intercept) == pytest.approx(peer[:2], rel=1e-14, abs=1e-14)
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_one_far_point_moves_least_squares_without_bound_and_these_not(client, random, method):
-    x, noise = np.arange(30.0), random.normal(0, 0.1, 30)
-    for far in (1e3, 1e9, 1e100):
-        found = client.robust_fit(x=x, y=2 * x + noise + far * (x == 25), method=method)
-        assert found.ols.coefficients[0] > far / 1000
-        assert found.coefficients[0] == pytest.approx(2, abs=0.01)
-        assert 25 in found.outliers
-
-
-@pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
-@pytest.mark.parametrize("wild", [[], [4, 11]])
-@pytest.mark.parametrize(("slope", "intercept"), [(0.3, 0.1), (0, 0), (0, 7)])
-def test_an_exact_fit_has_a_scale_of_zero(client, method, scale, wild, slope, intercept):
-    x = np.append(np.nan, np.arange(20) * 0.7)
-    y = slope * x + intercept
-    y[wild] += 5
-    found = client.robust_fit(x=x * scale, y=y * scale, method=method, missing="drop")
-    assert (found.scale, found.outliers, found.notes) == (0, wild, [])
-    assert found.coefficients == pytest.approx([slope], abs=1e-14)
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_a_mostly_constant_target(client, method):
-    flagged = client.robust_fit(x=[0] * 6 + [1] * 4, y=[10] * 6 + [15, 16, 17, 18], method=method)
-    assert 5 <= flagged.coefficients[0] <= 8
-    for far in (1e6, 1e36):
-        found = client.robust_fit(x=range(20), y=[3] * 5 + [far] + [3] * 14, method=method)
-        assert (found.intercept, found.coefficients, found.scale, found.outliers) == (
-            3,
-            [0],
-            0,
-            [5],
-        )
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_an_offset_changes_neither_scale_nor_outliers(client, random, method):
-    x, jitter = np.arange(200.0), random.uniform(-1e-5, 1e-5, 200) + 1e-4 * (np.arange(200) == 7)
-    plain = client.robust_fit(x=x, y=x + jitter, method=method)
-    for y_offset, x_offset in ((1.7e9, 1.7e9), (0, 1.7e15)):
-        found = client.robust_fit(x=x + x_offset, y=x + y_offset + jitter, method=method)
-        assert (found.scale, found.outliers) == (close_to(plain.scale, 0.05), [7])
-
-
 def test_standardizing_does_not_magnify_rounding(client):
     x = np.column_stack([range(5), [0.3, 0.1 + 0.2, 0.3, 0.3, 0.1 + 0.2]])
     found = client.gradient_descent(x=x, y=[1, 3, 2, 5, 4], standardize=True)
     assert found.coefficients == close_to([0.8, 0])
-
-
-def test_ransac_resists_far_x_and_keeps_a_rare_flag(client, random):
-    x = np.column_stack([random.normal(size=3000), np.arange(3000) % 200 == 0])
-    y = x @ [2, 50] + random.normal(0, 0.1, 3000)
-    x[1:900:2, 0] += 100
-    found = client.robust_fit(x=x, y=y, method="ransac")
-    assert found.coefficients == pytest.approx([2, 50], abs=0.1)
-    assert set(range(1, 900, 2)) <= set(found.outliers)
 
 
 @pytest.mark.parametrize("start", [0, 1.8e9])

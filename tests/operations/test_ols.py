@@ -13,30 +13,16 @@ from threadpoolctl import threadpool_limits
 from sqerr import Client
 from sqerr.core.linear import solver
 from sqerr.core.linear.design import Design
-from tests.support import close_to, codes, exact, refusal
+from tests.operations.exact_fit import ExactFit
+from tests.support import close_to, codes, refusal
 
 client = Client()
 
 
-def exact_fit(x, y, sample_weight=None, fit_intercept=True, degree=1):
+def exact_fit(**fields):
     """Parameters, their standard errors and the residual SD."""
-    rows = [[v**k for v in exact(np.atleast_1d(r)) for k in range(1, degree + 1)] for r in x]
-    rows = np.array([[Fraction(1)] * fit_intercept + row for row in rows])
-    y, w = (
-        np.array(exact(y)),
-        np.array(exact(np.ones(len(y)) if sample_weight is None else sample_weight)),
-    )
-    size = rows.shape[1]
-    system = np.column_stack(
-        [rows.T * w @ rows, rows.T * w @ y, np.eye(size, dtype=int).astype(object)]
-    )
-    for k in range(size):
-        system[k] /= system[k, k]
-        for other in set(range(size)) - {k}:
-            system[other] -= system[other, k] * system[k]
-    noise = w @ (y - rows @ system[:, size]) ** 2 / (len(y) - size)
-    errors = [math.sqrt(noise * system[k, size + 1 + k]) for k in range(size)]
-    return [*map(float, system[:, size]), *errors, math.sqrt(noise)]
+    fit = ExactFit(**fields)
+    return [*map(float, fit.parameters), *fit.classical_errors(), math.sqrt(fit.noise)]
 
 
 def assert_exact(tolerance=1e-14, **fields):
@@ -210,3 +196,27 @@ def test_too_few_rows_or_levels():
     assert found.coefficients == close_to([4 / 59, 12 / 59, 28 / 59], 1e-12)
     assert client.ols(x=[0, 0], y=[1, 3], fit_intercept=False).mse == 5
     assert refusal(client.ols, x=[[1, 2]], y=[1], x_new=[1, 2]).errors[0].pointer == "/x_new"
+
+
+@pytest.mark.parametrize("span", [1e20, 1e45, 1e100, 1e250])
+@pytest.mark.parametrize("heavy", [1, 2, 3, 5])
+def test_very_unlike_weights_are_right_or_refused(random, span, heavy):
+    x, y, weights = random.normal(size=(20, 2)), random.normal(size=20), random.random(20)
+    weights[random.choice(20, heavy, replace=False)] *= span
+    if span > 1e20 and (heavy == 2 or (heavy == 3 and span > 1e45)):
+        error = refusal(client.ols, x=x, y=y, sample_weight=weights)
+        assert error.errors[0].pointer == "/sample_weight"
+    else:
+        assert_exact(x=x, y=y, sample_weight=weights)
+
+
+def test_weights_that_decay_to_nothing_are_taken(random):
+    x, weights = np.arange(100.0), 0.01 ** np.arange(100)
+    assert_exact(x=x, y=random.normal(size=100), sample_weight=weights)
+    assert client.ols(x=x, y=2 * x + 1, sample_weight=weights).mse == 0
+
+
+@pytest.mark.parametrize("shared", [0, 1, 30])
+def test_a_middling_size_keeps_fourteen_digits(random, shared):
+    x = random.normal(size=(2600, 3)) + shared * random.normal(size=(2600, 1))
+    assert_exact(x=x, y=x @ [1, 0, 0.3] + random.normal(size=2600))

@@ -24,7 +24,7 @@ from sqerr.core.linear.robust.reweighting import MAX_ROUNDS, Weighing, reweighte
 # The bisquare's bends, in scales: for a breakdown point of 50%, and for an efficiency of 95%.
 _S_TUNING, _M_TUNING = 1.547645, 4.685061
 # The starts that go on, and the rounds that each then gets.
-_HEATS = [(24, 3), (5, 20), (1, 200)]
+_HEATS = [(64, 3), (12, 8), (4, 24), (1, 200)]
 _HUBER_ROUNDS = 20
 _REMOTE = 4.0
 
@@ -37,6 +37,8 @@ class _Estimate(NamedTuple):
 def mm(plain: Fit, seed: int) -> RobustFit:
     """`plain` is least squares on all the rows."""
     x, y = plain.design.cases.x, plain.design.y
+    if plain.is_exact:
+        return judged(x, y, plain.parameters, np.zeros(len(y)))
     # The same rows at any seed, so that every seed searches for the same minimum.
     sample = Sample(plain, np.random.default_rng(0))
     rounding = max(rounding_of(sample.y), SMALLEST)
