@@ -132,6 +132,24 @@ def test_no_two_combinations_read_alike():
     assert segment_columns(segments, None, [["x", "y"]])["x × y"].labels.distinct == 49
 
 
+def test_crosses_are_limited_before_they_are_spelled():
+    rows = np.arange(10_000)
+    wide = labelled(x=rows, y=rows, **dict.fromkeys("abc", ["long" * 250] * len(rows)))
+    assert refusal(segment_columns, wide, None, [["x", "a", "b", "c"]]).code == "too-large"
+    many = labelled(x=np.arange(20_000) % 200, y=np.arange(20_000) // 200)
+    assert "20,000 combinations" in str(refusal(segment_columns, many, None, [["x", "y"]]))
+
+
+@pytest.mark.parametrize("each", [[1.0], "week", "year"])
+@pytest.mark.parametrize("rows", [0, 2])
+def test_blank_and_empty_columns(each, rows):
+    for blanks in ([None] * rows, np.full(rows, np.nan)):
+        segments = labelled(x=blanks, y=["a"] * rows)
+        columns = segment_columns(segments, settle_bins([segments], {"x": each}), [["x", "y"]])
+        assert columns["x"].labels.all_texts() == [None] * rows
+        assert columns["x × y"].labels.all_texts() == ["(blank) × a"] * rows
+
+
 def test_options_take_what_python_holds():
     bins = {"a": np.int64(4), "b": 4.0, "c": (-np.inf, 1, np.inf), "d": np.arange(2), "e": "week"}
     options = Options.parse({"bins": bins, "cross": [("a", "b")]})

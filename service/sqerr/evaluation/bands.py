@@ -176,8 +176,11 @@ def segment_columns(
                 raise _needs_edges("a count of bands", pointer_to("bins", name))
             case period:
                 columns[name] = by_period(labels, period, pointer_to("segments", name))
+    size = 0
     for names in cross or []:
-        columns[cross_name(names)] = crossed([columns[name] for name in names])
+        column = crossed([columns[name] for name in names], bytes_so_far=size)
+        columns[cross_name(names)] = column
+        size += column.labels.names.nbytes
     return columns
 
 

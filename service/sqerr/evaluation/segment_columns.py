@@ -1,23 +1,24 @@
 """Columns of labels for bands, periods and crosses, each with the order to list them in."""
 
+import datetime
 import json
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sqerr.core.arrays import Floats, Ints
 from sqerr.schema.labels import Labels
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_SEGMENTS, check_limit
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 _TIMES = " × "
 _BLANK = "(blank)"
 _LAST = "~"  # sorts after every other key
-# Far more than an answer may list. It only keeps their names from filling the memory.
-_MOST_COMBINATIONS = 100_000
+_FEWER = "Cross fewer columns, or columns with fewer and shorter labels."
 
 
 class SegmentColumn(NamedTuple):
@@ -42,36 +43,37 @@ def by_period(labels: Labels, period: Period, pointer: str) -> SegmentColumn:
     import pyarrow as pa
 
     from sqerr.schema.instants import DAY
-    from sqerr.schema.label_arrays import factorize
+    from sqerr.schema.label_chunks import factorize
     from sqerr.schema.measures import read_clock
 
     local = read_clock(labels.column, pointer, ", or give bins edges in place of a period").local
     codes, days = factorize(pa.array(np.floor(local / DAY), from_pandas=True))
-    starts = [None if day is None else _start(int(day), period) for day in days.to_pylist()]
-    names = [None if start is None else _period_name(start, period) for start in starts]
-    return _ordered(codes, names, [start or _LAST for start in starts])
+    periods, distinct = factorize(pa.array(_starts(days.to_numpy(zero_copy_only=False), period)))
+    check_limit(len(distinct), MAX_SEGMENTS, "periods", "Use a longer period.", pointer)
+    starts: list[datetime.date | None] = distinct.to_pylist()
+    names = [_period_name(start, period) if start else None for start in starts]
+    return _ordered(periods[codes], names, [str(start or _LAST) for start in starts])
 
 
 def cross_name(names: Sequence[str]) -> str:
     return _TIMES.join(map(_part, names))
 
 
-def crossed(columns: Sequence[SegmentColumn]) -> SegmentColumn:
+def crossed(columns: Sequence[SegmentColumn], *, bytes_so_far: int) -> SegmentColumn:
     import pyarrow as pa
 
-    from sqerr.schema.label_arrays import factorize
+    from sqerr.schema.label_chunks import factorize
 
     codes: Ints = np.zeros(len(columns[0].labels), np.int64)
     combinations: list[tuple[str | None, ...]] = [()]
-    for column in columns:
-        texts = column.labels.names.to_pylist()
-        codes, pairs = factorize(
-            pa.array(codes.astype(np.int64) * len(texts) + column.labels.codes)
-        )
-        cure = "Cross columns with fewer distinct labels, or put them into bins."
-        check_limit(len(pairs), _MOST_COMBINATIONS, "combinations", cure, "/cross")
+    for labels, _ in columns:
+        codes, pairs = factorize(pa.array(codes.astype(np.int64) * labels.distinct + labels.codes))
+        check_limit(len(pairs), MAX_SEGMENTS, "combinations", _FEWER, "/cross")
+        texts = labels.names.to_pylist()
         positions = (divmod(pair, len(texts)) for pair in pairs.to_pylist())
         combinations = [(*combinations[earlier], texts[last]) for earlier, last in positions]
+    size = sum(len(part or "") for parts in combinations for part in parts)
+    check_limit(bytes_so_far + size, MAX_DISTINCT_BYTES, "bytes of labels", _FEWER, "/cross")
 
     names = [_TIMES.join(map(_part, parts)) for parts in combinations]
     if all(column.order is None for column in columns):
@@ -80,26 +82,25 @@ def crossed(columns: Sequence[SegmentColumn]) -> SegmentColumn:
     return _ordered(codes, names, keys)
 
 
-def _start(day: int, period: Period) -> str:
-    """The ISO date on which the period of this day since 1970 begins."""
+def _starts(days: Floats, period: Period) -> NDArray[np.datetime64]:
+    """The date on which the period of each day since 1970 begins."""
     if period == "week":
-        day -= (day + 3) % 7  # 1970 began on a Thursday
-    date = np.datetime64(day, "D")
+        days = days - (days + 3) % 7  # 1970 began on a Thursday
+    dates = days.astype("M8[D]")
     if period in ("day", "week"):
-        return str(date)
-    month = date.astype("M8[M]")
-    month -= month.astype(int) % {"month": 1, "quarter": 3, "year": 12}[period]
-    return f"{month}-01"
+        return dates
+    months = dates.astype("M8[M]")
+    months -= months.astype(np.int64) % {"month": 1, "quarter": 3, "year": 12}[period]
+    return months.astype("M8[D]")
 
 
-def _period_name(start: str, period: Period) -> str:
-    year, month, _ = start.split("-")
+def _period_name(start: datetime.date, period: Period) -> str:
     return {
-        "day": start,
+        "day": str(start),
         "week": f"week of {start}",
-        "month": f"{year}-{month}",
-        "quarter": f"{year}-Q{int(month) // 3 + 1}",
-        "year": year,
+        "month": f"{start.year:04}-{start.month:02}",
+        "quarter": f"{start.year:04}-Q{start.month // 3 + 1}",
+        "year": f"{start.year:04}",
     }[period]
 
 

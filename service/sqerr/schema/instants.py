@@ -1,6 +1,8 @@
 """Dates and instants in ISO text, as pandas, polars, pyarrow, databases and Java write them."""
 
+import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pyarrow as pa
@@ -63,6 +65,15 @@ def parse_instants(texts: pa.Array) -> Instants:
     offsets = np.zeros(len(texts), np.int64)
     offsets[has_offset] = local_minute - utc[has_offset] // MINUTE * MINUTE
     return Instants(utc, offsets, has_offset)
+
+
+def find_zone(name: str) -> datetime.tzinfo | None:
+    try:
+        if name.startswith(("+", "-")):
+            return datetime.datetime.strptime(name, "%z").tzinfo
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return None
 
 
 def _microseconds(texts: pa.Array, zone: str | None) -> Ints:

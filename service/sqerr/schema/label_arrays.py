@@ -1,28 +1,22 @@
 """Any array-like as an Arrow column of labels or times, in a type that every format can carry."""
 
 import math
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import Ints
 from sqerr.errors import clipped, problem, quoted
+from sqerr.schema.label_chunks import CATEGORIES, Converted, identity
 from sqerr.schema.label_items import NOT_A_LABEL, is_inexact, label_text
 from sqerr.schema.spelling import as_written
 
 # Arrow reads a list of these types without changing a value.
 _PLAIN_TYPES = ({int, np.int64, float, np.float64}, {bool})
-_CATEGORIES = pa.dictionary(pa.int32(), pa.string())
-
-
-class Converted(NamedTuple):
-    column: pa.ChunkedArray
-    inexact_row: int | None = None  # the first with a float that cannot stand for an id
 
 
 def convert(value: Any, pointer: str) -> Converted:
@@ -56,63 +50,6 @@ def convert_items(items: Any, pointer: str, first_row: int = 0) -> Converted:
     floats = (row for row, item in enumerate(items) if isinstance(item, float | np.floating))
     inexact_row = next((row for row in floats if is_inexact(items[row])), None)
     return Converted(pa.chunked_array([pa.array(texts, pa.string())]), inexact_row)
-
-
-def concatenate(pieces: Sequence[Converted]) -> Converted:
-    """Pieces of unlike types meet as text."""
-    rows = 0
-    inexact_row = None
-    for piece in pieces:
-        if inexact_row is None and piece.inexact_row is not None:
-            inexact_row = rows + piece.inexact_row
-        rows += len(piece.column)
-
-    chunks = [chunk for piece in pieces for chunk in piece.column.chunks if len(chunk)]
-    types = {chunk.type for chunk in chunks if chunk.null_count < len(chunk)} or {pa.string()}
-    if len(types) == 1:
-        (kind,) = types
-    elif types == {pa.int64(), pa.float64()} and all(map(_fits_floats, chunks)):
-        kind = pa.float64()
-    else:
-        # Categories stay encoded: spelled out, a few long ones could fill the memory.
-        kind = _CATEGORIES if _CATEGORIES in types else pa.string()
-    return Converted(pa.chunked_array([_as_type(c, kind) for c in chunks], kind), inexact_row)
-
-
-def factorize(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
-    """Each row's number among the distinct values, which are in order of first appearance."""
-    if not len(values):
-        return np.empty(0, dtype=np.int32), pa.array([], pa.string())
-    if pa.types.is_dictionary(values.type):
-        return _factorize_categories(values)
-    encoded = values.dictionary_encode(null_encoding="encode")
-    if isinstance(encoded, pa.ChunkedArray):
-        # The chunks share one dictionary.
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in encoded.chunks])
-        return codes, encoded.chunks[-1].dictionary
-    return encoded.indices.to_numpy(), encoded.dictionary
-
-
-def identity(texts: pa.Array) -> tuple[int, ...]:
-    """Equal for dictionaries that chunks share."""
-    return (*(buffer.address for buffer in texts.buffers() if buffer), texts.offset, len(texts))
-
-
-def _factorize_categories(column: pa.ChunkedArray) -> tuple[Ints, pa.Array]:
-    """Arrow cannot unify dictionaries that hold nulls, so they are laid end to end."""
-    dictionaries = [pa.nulls(1, pa.string())]
-    starts: dict[tuple[int, ...], int] = {}
-    size = 1
-    positions = []
-    for chunk in column.chunks:
-        key = identity(chunk.dictionary)
-        if key not in starts:
-            starts[key] = size
-            size += len(chunk.dictionary)
-            dictionaries.append(chunk.dictionary)
-        positions.append(chunk.indices.fill_null(-starts[key]).to_numpy() + starts[key])
-    codes, present = factorize(pa.chunked_array(positions))
-    return codes, pa.concat_arrays(dictionaries).take(present)
 
 
 def _is_gap(item: Any) -> bool:
@@ -177,14 +114,14 @@ def _from_arrow(values: pa.Array | pa.ChunkedArray, pointer: str) -> Converted:
     if pa.types.is_run_end_encoded(kind):
         return convert_items(column.to_pylist(), pointer)
     try:
-        if _is_text(kind):
+        if _is_text(kind) or pa.types.is_decimal(kind):
             return Converted(column.cast(pa.string()))
         if pa.types.is_timestamp(kind):
             as_written(pa.array([0], kind))  # fails for an unknown zone
     except pa.ArrowException as error:
         detail = f"{clipped(str(error), 100)}. Store the column as text in UTF-8."
         raise problem("invalid-value", detail, pointer) from None
-    tests = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal, pa.types.is_decimal)
+    tests = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
     if pa.types.is_interval(kind) or not any(test(kind) for test in tests):
         raise problem("invalid-value", f"{NOT_A_LABEL[:-1]}, not {quoted(str(kind))}.", pointer)
     return Converted(column)
@@ -226,7 +163,7 @@ def _from_categories(column: pa.ChunkedArray, pointer: str) -> Converted:
             dictionaries[key] = texts.chunk(0) if texts.num_chunks else pa.array([], pa.string())
         indices = chunk.indices.cast(pa.int32())
         chunks.append(pa.DictionaryArray.from_arrays(indices, dictionaries[key], safe=False))
-    return Converted(pa.chunked_array(chunks, _CATEGORIES))
+    return Converted(pa.chunked_array(chunks, CATEGORIES))
 
 
 def _uuid_texts(chunk: pa.Array) -> pa.Array:
@@ -238,18 +175,3 @@ def _uuid_texts(chunk: pa.Array) -> pa.Array:
     letters = np.ascontiguousarray(np.insert(digits, [8, 12, 16, 20], ord("-"), axis=1))
     is_blank = raw.is_null().to_numpy(zero_copy_only=False)
     return pa.array(letters.view("S36")[:, 0], pa.binary(), mask=is_blank).cast(pa.string())
-
-
-def _fits_floats(chunk: pa.Array) -> bool:
-    return chunk.type != pa.int64() or not is_inexact(chunk.fill_null(0).to_numpy() + 0.0).any()
-
-
-def _as_type(chunk: pa.Array, kind: pa.DataType) -> pa.Array:
-    if chunk.type == kind:
-        return chunk
-    if chunk.null_count == len(chunk):
-        return pa.nulls(len(chunk), kind)
-    if kind == pa.float64():
-        return chunk.cast(kind)
-    texts = as_written(chunk)
-    return texts.dictionary_encode() if kind == _CATEGORIES else texts

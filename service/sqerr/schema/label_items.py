@@ -9,6 +9,8 @@ import numpy as np
 
 from sqerr.errors import problem
 
+# In text that stands for a number or a time. Among labels, these words are labels.
+MISSING_WORDS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None")
 NOT_A_LABEL = "a label is a string, an integer, a boolean, a date, a time, a duration or a UUID."
 INEXACT = (
     "a label cannot be a fraction, or a float so large that it has lost digits. "

@@ -40,7 +40,7 @@ class Labels:
     @classmethod
     def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Labels":
         """One column from the pieces of several batches or files, whose types may differ."""
-        from sqerr.schema.label_arrays import Converted, concatenate
+        from sqerr.schema.label_chunks import Converted, concatenate
 
         parts = [cls.of(piece, pointer) for piece in pieces]
         return cls(*concatenate([Converted(part.column, part._inexact_row) for part in parts]))
@@ -126,7 +126,7 @@ class Labels:
         """The groups among `rows`, or among all rows, in order of first appearance."""
         import pyarrow as pa
 
-        from sqerr.schema.label_arrays import factorize
+        from sqerr.schema.label_chunks import factorize
 
         if rows is None:
             return Groups(self.codes, self.names.to_pylist())
@@ -138,7 +138,7 @@ class Labels:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        from sqerr.schema.label_arrays import identity
+        from sqerr.schema.label_chunks import identity
 
         # Dictionaries that several chunks share appear once.
         pieces = [getattr(chunk, "dictionary", chunk) for chunk in self.column.chunks]
@@ -167,7 +167,7 @@ class Labels:
     def _factors(self) -> tuple[Ints, "pa.Array"]:
         import pyarrow as pa
 
-        from sqerr.schema.label_arrays import factorize
+        from sqerr.schema.label_chunks import factorize
         from sqerr.schema.spelling import canonical
 
         codes, values = factorize(self.column)
@@ -189,7 +189,7 @@ def case_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    from sqerr.schema.label_arrays import factorize
+    from sqerr.schema.label_chunks import factorize
 
     texts = labels if isinstance(labels, pa.Array) else pa.array(labels, pa.string())
     lower = pc.utf8_lower(texts)

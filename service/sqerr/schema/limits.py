@@ -8,6 +8,7 @@ MAX_VALUES = 24_000_000
 # For the operations that need much more memory for each row than the row itself takes.
 FEWER_ROWS = 2_100_000
 MAX_COLUMNS = 1_000
+MAX_SEGMENTS = 10_000
 MAX_SEGMENT_COLUMNS = 32
 MAX_LABEL_BYTES = 1_000
 MAX_DISTINCT_BYTES = 24_000_000  # of the labels in one column

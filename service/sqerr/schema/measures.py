@@ -8,16 +8,15 @@ import pyarrow.compute as pc
 
 from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import InvalidInputError, SqerrError, problem, quoted
-from sqerr.schema.instants import MINUTE, is_instant, matches, parse_instants, replaced
-from sqerr.schema.label_arrays import factorize
+from sqerr.schema.instants import MINUTE, find_zone, is_instant, matches, parse_instants, replaced
+from sqerr.schema.label_chunks import factorize
+from sqerr.schema.label_items import MISSING_WORDS
 from sqerr.schema.labels import Labels
 from sqerr.schema.spelling import as_written
-from sqerr.schema.times import find_zone
 
-_MISSING = pa.array(
-    ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"]
-)
 _NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
+_FRACTION_MARK = r"^[+-]?\d*(?:[.,]|[eE]-)"
+_CODE = r"^0\d"  # such as 001.1
 _COULD_BE_THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 _UNCLEAR_COMMA = "could hold a decimal comma or a thousands mark. Write it as 1234 or 1.234."
 _MICROSECONDS = {"s": 10**6, "ms": 10**3, "us": 1}
@@ -53,16 +52,12 @@ def holds_numbers(column: pa.ChunkedArray) -> bool:
 def holds_fractions(labels: Labels) -> bool:
     """Whether these are measurements: all are numbers, and some are not whole."""
     column = labels.column
-    if pa.types.is_integer(column.type) or not (_is_text(column) or _is_numeric(column.type)):
-        return False
     if _is_text(column):
-        # With a leading zero, as in 001.1, it is a code.
-        if (
-            not matches(labels.names, r"\d(?:[.,]|[eE]-)|^-?[.,]").any()
-            or matches(labels.names, r"^0\d").any()
-        ):
+        if not matches(labels.names, _FRACTION_MARK).any() or matches(labels.names, _CODE).any():
             return False
         column = pa.chunked_array([labels.names])
+    elif column.type != pa.float64():
+        return False
     try:
         numbers = read_numbers(column, "", "")
     except InvalidInputError:
@@ -179,20 +174,16 @@ def _is_text(column: pa.ChunkedArray) -> bool:
 
 
 def _is_numeric(kind: pa.DataType) -> bool:
-    return bool(
-        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    )
+    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind))
 
 
 def _floats(values: pa.Array | pa.ChunkedArray) -> Floats:
-    if pa.types.is_decimal(values.type):
-        values = values.cast(pa.string())  # the direct cast is not correctly rounded
     return np.asarray(values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
 
 
 def _tidied(texts: pa.Array) -> pa.Array:
     texts = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(texts, _MISSING), None, texts)
+    return pc.if_else(pc.is_in(texts, pa.array(["", "NaT", *MISSING_WORDS])), None, texts)
 
 
 def _is_present(values: pa.Array | pa.ChunkedArray) -> Bools:

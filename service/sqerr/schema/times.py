@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
@@ -36,6 +35,8 @@ class TimeScale(NamedTuple):
             return instant.date().isoformat()
         if self.zone is None:
             return instant.isoformat()
+        from sqerr.schema.instants import find_zone
+
         zone = find_zone(self.zone) or datetime.UTC
         return instant.replace(tzinfo=datetime.UTC).astimezone(zone).isoformat()
 
@@ -121,12 +122,3 @@ class Times:
         is_named = self.zone is not None and self.zone != "UTC" and self.zone[0] not in "+-"
         suffix = f"[{self.zone}]" if is_named else ""
         return [text and text + suffix for text in Labels(self.column).to_list()]
-
-
-def find_zone(name: str) -> datetime.tzinfo | None:
-    try:
-        if name.startswith(("+", "-")):
-            return datetime.datetime.strptime(name, "%z").tzinfo
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return None
