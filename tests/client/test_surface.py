@@ -42,10 +42,10 @@ def test_each_argument_arrives(operation, monkeypatch):
     class ArrivedError(Exception):
         pass
 
-    def record(_, dataset, *rest):
-        raise ArrivedError(dataset.fields)
+    def record(fields):
+        raise ArrivedError(fields)
 
-    monkeypatch.setattr("sqerr.engine.run", record)
+    monkeypatch.setattr(operation.request, "parse", record)
     marks = operation.request.data_fields()
     given = {}
     for number, name in enumerate(keywords_of(operation), 2000):

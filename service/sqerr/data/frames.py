@@ -125,6 +125,8 @@ def as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
         if str(column.dtype) in ("Object", "Int128", "UInt128"):  # Arrow has none of these
             return _from_objects(column.to_list(), column.is_null())
         return column.to_arrow()
+    if isinstance(column.dtype, np.dtype) and column.dtype == np.float64:
+        return pa.array(column.to_numpy())  # NaN is missing as it stands, so nothing is copied
     if is_instance(column.dtype, "pandas", "SparseDtype"):
         return _from_objects(np.asarray(column), column.isna())
     return _from_objects(column, column.isna())

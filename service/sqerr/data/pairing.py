@@ -25,13 +25,15 @@ def check_indexes(indexes: Mapping[str, Index], what: str = "index") -> None:
         return
     reference = indexes[first]
     for pointer, index in indexes.items():
-        # Unlike lengths have an error of their own.
-        if pointer == first or len(index) != len(reference) or _are_equal(index, reference):
+        # Unlike lengths, and no rows, have errors of their own.
+        if pointer == first or len(index) != len(reference) or not len(index):
+            continue
+        if _is_default(index) and not _numbers_all_rows(reference):
+            continue
+        if _are_equal(index, reference):
             continue
         if _have_same_labels(index, reference):
             found = f"its {what} has the labels of {_spelled(first)} in another order"
-        elif _is_default(index):
-            continue
         else:
             found = f"its {what} has other labels than that of {_spelled(first)}"
         detail = f"{found}. Either reindex one to match the other, {_BY_POSITION}"
@@ -120,6 +122,15 @@ def _is_default(index: Index) -> bool:
     if hasattr(index, "step"):  # a RangeIndex
         return range(index.start, index.stop, index.step) == range(len(index))
     return not index.hasnans and np.array_equal(index, np.arange(len(index)))
+
+
+def _numbers_all_rows(index: Index) -> bool:
+    """Whether it is 0, 1, 2, … in some order."""
+    if index.nlevels > 1 or index.hasnans:
+        return False
+    if index.dtype.kind in "iuf" and index.max() != len(index) - 1:
+        return False
+    return bool(index.isin(np.arange(len(index))).all() and index.is_unique)
 
 
 def _are_equal(index: Index, other: Index) -> bool:
