@@ -1,7 +1,10 @@
 import csv
 import io
+import subprocess
+import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +13,7 @@ from sqerr import SqerrError
 from sqerr.data.columns import Column
 from sqerr.data.query import Dialect, TableQuery
 from sqerr.data.readers import chunks, read_pieces
-from sqerr.data.readers.csv import reader
+from sqerr.data.readers.csv import parser
 from sqerr.data.source import Source
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.limits import Budget
@@ -52,6 +55,19 @@ def values(text, **options):
         'y_true, y_pred\n3, "2,5"\n5, 5\n"1.208,0", 10\n',
         "y_true;y_pred\n3;2,5\n5;5\n1\u202f208;10\n",
         'y_true,y_pred\n3,2.5\n5,5\n"1,208.00",10\n',
+        "# y_true y_pred\n3.0e+00 2.5e+00\n5.0e+00 5.0e+00\n# run 2\n1.208e+03 1.0e+01\n",
+        "# y_true y_pred old\n3 2.5 9 \n5 5 1 \n1208 10 2 \n",
+        "# y_true y_pred\n3\t2.5\n5\t5\n1208\t10\n",
+        "#\ty_true\ty_pred\n3\t2.5\n5\t5\n1208\t10\n",
+        "# y_true y_pred\n7 3 2.5\n8 5 5\n9 1208 10\n",
+        "Run 5, y_true and y_pred\n\n y_true  y_pred\n ------  ------\n"
+        "      3     2.5\r\n      5       5  \r\n   1208      10 ",
+        '   y_true  y_pred  city\n0       3     2.5  "New  York"\n1  5  5  a\n2  1208  10  b\n',
+        "Data:   y_true  y_pred\n   3  2.5\n   5  5\n  1208  10\n",
+        " y_true note y_pred\n0 3  2.5\n1 5 a 5\n2 1208  10\n",
+        "y_true,y_pred\n3,2.5\ny_true,y_pred\r\n5,5\n\ufeffy_true,y_pred\n1208,10\ny_true,y_pred",
+        'y_true,y_pred,note\n3,2.5,"a\n\n# b\ny_true,y_pred,note\n"\n"","",""\n5,5,\n1208,10,\n',
+        "area,y_true,y_pred\nMission,3,2.5\nMarina,5,5\nSoma,1208,10\n",
         'id|y_true|y_pred\n#1|3|2.5\n5" pipe|5|5\n"a\n|b"|1208|10\n',
     ],
 )
@@ -62,8 +78,8 @@ def test_files_as_people_save_them(text):
 @pytest.mark.parametrize(
     ("rows", "line", "column", "words"),
     [
-        ('a,"3,125","3,250"', 2, "y_true", "Set decimal"),
-        ('a,1.5,2\nb,"3,125",2', 3, "y_true", "Set decimal"),
+        ('a,"3,125","3,250"', 2, "y_true", "Set `decimal`"),
+        ('a,1.5,2\nb,"3,125",2', 3, "y_true", "Set `decimal`"),
         ('a,1.5,2\nb,1,"2,5"', 3, "y_pred", "one mark"),
         ("a,1,2\n\nb,3,2,5", 4, "y_pred", "4 cells, but the header has 3"),
         ("a,3,2,5\nb,4,1,5", 2, "y_pred", "4 cells"),
@@ -74,7 +90,13 @@ def test_files_as_people_save_them(text):
         ("a,1,0x1F", 2, "y_pred", "not a number"),
         ("a,1.5,inf", 2, "y_pred", "infinite"),
         ("a,1,12%", 2, "y_pred", "not a number"),
-        ("a,1,2\nid,y_true,y_pred", 3, "y_true", "not a number"),
+        ("a,1,2\nid,y_pred,y_true", 3, "y_true", "not a number"),
+        ("a,1,2\n\n,,\n# c\nid,y_true,y_pred\nb,x,3", 7, "y_true", "not a number"),
+        ("a,1,2\nb,3,4\nSubtotal,4,6\nc,5,5\nd,2,1", 4, "y_true", "totals"),
+        ("a,1,2\nTotal a,1,2\nc,5,5\nd,2,1", 3, "y_true", "totals"),
+        ("1,1,2\n2,3,4\n,4,6\n3,5,5\n4,2,1", 4, "y_true", "totals"),
+        ("Nord,10,12\nSüd,20,23\nZwischensumme,30,35\nOst,5,5\nWest,2,1", 4, "y_true", "totals"),
+        ("Java,30.5,35\nBogor,10.5,12\nDepok,20,23\nUbud,5,5\nKuta,2,1", 2, "y_true", "totals"),
         ('a,1,2\n"b,3,4\nc,5,6', 3, None, "quote"),
         ("1,3,2.5\n2,5,5\nJumlah,8,7.5", 4, "y_true", "totals"),
         ("1,3,2.5\n2,5,5\n,8,7.5\n,,", 4, "y_true", "totals"),
@@ -133,7 +155,9 @@ def test_options_settle_what_is_ambiguous():
     totals = "id,y_true,y_pred\n1,3,2\n2,5,5\nSumme,8,7\n"
     assert (len(values(totals, totals="drop")), len(values(totals, totals="keep"))) == (2, 3)
     assert len(values(totals + "Mean,4,3.5\nSource: us,,\n", totals="drop")) == 2
-    assert "totals" in str(refusal(read, "id,y_true,y_pred\nAin,1,1\nSomme,5,2\n", totals="drop"))
+    assert "totals" in str(refusal(read, "id,y_true,y_pred\nAin,1,1\nTotal,5,2\n", totals="drop"))
+    assert len(values("id,y_true,y_pred\nAin,1,1\nSomme,5,2\n", totals="drop")) == 2
+    assert len(values("id,y_true,y_pred\na,10,11\nb,20,22\nc,30,33\nd,40,44\n")) == 4
     assert len(values("id,y_true,y_pred\na,1,1\nb,2,2\nc,3,3\n", totals="drop")) == 3
 
 
@@ -171,12 +195,85 @@ def test_a_workbook_is_told_apart():
     assert "as CSV" in str(refusal(read, b"PK\x03\x04\x14\0\0\0\xff"))
 
 
-def test_a_clean_file_never_takes_the_careful_path(monkeypatch):
-    monkeypatch.delattr(reader._Reader, "_read_carefully")
-    assert values('Title\n"";"y_true";"y_pred"\r\n"a;b";3;2,5\r\n"2";5;5\r\n"3";1208;10') == CLEAN
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Title\n"";"y_true";"y_pred"\r\n"a;b";3;2,5\r\n"2";5;5\r\n"3";1208;10',
+        'id,y_true,y_pred\n"a\n""b""",3,2.5\n\n,,\n \n5" pipe,5,5\n# c\nd,"1,208.0",10\n',
+    ],
+)
+def test_ordinary_files_are_not_split_in_python(monkeypatch, text):
+    monkeypatch.delattr(parser, "_rewritten")
+    assert values(text) == CLEAN
 
 
-finite = st.floats(-1e30, 1e30)
+def test_reading_does_not_load_pandas():
+    script = r"""
+import sys
+from sqerr.data.columns import Column
+from sqerr.data.query import Dialect, TableQuery
+from sqerr.data.readers import read_pieces
+from sqerr.data.source import Source
+from sqerr.schema.limits import Budget
+query = TableQuery([Column("y", "y", False), Column("group", "s", True)], {}, Dialect())
+text = b'y,s\n"1,208.5",a\n,\nNA,"b\nc"\n'
+for source in Source(text, "csv"), Source(b'[{"y": [1], "s": 2}]', "json"):
+    assert list(read_pieces(source, query, Budget()))
+assert "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_booleans_are_numbers():
+    assert values("y_true,y_pred\nTrue,0.5\nFALSE,0.25\n1,0\n") == [[1, 0.5], [0, 0.25], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "text", ["1.5,2\n3,5\n", "a,1,2\nb,3,5\n", "1,5;2\n3;5\n", "1.0e+00 2.0e+00\n3.0e+00 5.0e+00\n"]
+)
+def test_a_file_without_a_header_is_told_so(text):
+    assert "line 1: the file has no header" in str(refusal(read, text))
+
+
+def test_a_hash_that_may_shift_the_columns_is_refused():
+    text = "#\ty_true\ty_pred\told\n3\t2.5\t9\t\n5\t5\t1\t\n"
+    assert "may or may not name a column" in str(refusal(read, text))
+
+
+@pytest.mark.parametrize("levels", [(None, None), ("kind", "year"), (None, "year")])
+@pytest.mark.parametrize("index", [pd.RangeIndex(3), pd.Index([4, 5, 6], name="id")])
+@pytest.mark.parametrize("second", [(2026, 2026), ("", 0.5), ("mean", "mean")])
+def test_a_header_of_two_levels_is_no_data(levels, index, second):
+    columns = pd.MultiIndex.from_arrays([["y_true", "y_pred"], second], names=levels)
+    text = pd.DataFrame(CLEAN, index, columns).to_csv()
+    assert "line 2: this line seems to belong" in str(refusal(read, text, missing="drop"))
+
+
+def test_gaps_below_the_header_are_no_second_level():
+    assert read(",y_true,y_pred\na,1,2\nb,,\nc,3,5\n", missing="drop").y_true[2] == 3
+
+
+@given(
+    st.lists(st.integers(-(10**12), 10**12), min_size=1, max_size=20),
+    st.sampled_from([",.", ".,", " ,", "'.", "\u202f,"]),
+    st.sampled_from("-−"),
+)
+def test_thousands_marks_change_no_number(cents, marks, minus):
+    spelling = str.maketrans(",.-", marks + minus)
+    cells = [f"{amount / 100:,.2f}".translate(spelling) for amount in cents]
+    text = "y_true;y_pred\n" + "".join(f"{cell};NA\n" for cell in cells)
+    found = read_batch(text.encode(), "csv", totals="keep").fields["y_true"]
+    assert found.tolist() == [amount / 100 for amount in cents]
+
+
+def test_a_mark_that_shows_late_holds_for_the_file(monkeypatch):
+    text = "y_true;y_pred\n" + "1;2\n" * 500 + "3,125;0,125\n" + "1;2\n" * 500
+    monkeypatch.setattr(chunks, "CHUNK_BYTES", 1000)
+    assert values(text)[500] == [3.125, 0.125]
+    assert refusal(read, text + "1.5;2\n").errors[0].line == 1003
+
+
+finite = st.floats(allow_nan=False, allow_infinity=False)
 
 
 @settings(max_examples=300)
@@ -196,7 +293,7 @@ def test_whatever_csv_writes_is_read_back(rows, delimiter, mark, line_end, quoti
     writer.writerows([label, *(repr(v).replace(".", mark) for v in rest)] for label, *rest in rows)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
-        request = read(text.getvalue(), row_id="id", totals="keep")
+        request = read(text.getvalue(), row_id="id", totals="keep", na_values="none")
     found = zip(request.row_id.all_texts(), request.y_true, request.y_pred, strict=True)
     assert list(found) == [(label.strip() or None, y, p) for label, y, p in rows]
 
@@ -215,26 +312,24 @@ PIECES = [
 ]
 
 
-@settings(max_examples=2000)
+@settings(max_examples=1000)
 @given(st.lists(st.tuples(st.integers(0, 40), st.sampled_from(PIECES)), max_size=3))
-def test_the_quick_and_the_careful_path_agree_on_damaged_files(edits):
+def test_a_damaged_file_is_refused_or_read_as_python_reads_it(edits):
     text = "a,1.5,2\nb,3,4\nc,5,6.25\n"
     for at, piece in edits:
         text = text[:at] + piece + text[at:]
-
-    def outcome():
-        try:
-            request = read("id,y_true,y_pred\n" + text, row_id="id")
-        except SqerrError:
-            return None
-        return request.y_true.tolist(), request.y_pred.tolist(), request.row_id.all_texts()
-
-    quick = outcome()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reader, "read_quickly", lambda *_: None)
-        assert outcome() == quick
+    try:
+        request = read("id,y_true,y_pred\n" + text, row_id="id")
+    except SqerrError:
+        return
+    rows = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+    rows = [row for row in rows if "".join(row).strip(' \t\r\n",') and not row[0].startswith("#")]
+    found = zip(request.row_id.all_texts(), request.y_true, request.y_pred, strict=True)
+    numbers = [[y, p] for label, y, p in found if not (label or "").startswith("#")]
+    assert numbers == [[float(cell.replace(" ", "")) for cell in row[1:3]] for row in rows]
 
 
 @given(st.binary(max_size=30).map(lambda b: bytes(b"a\r\n"[v % 3] for v in b)).filter(bool))
-def test_lines_are_counted_as_python_splits_them(chunk):
-    assert chunks.count_lines(chunk) == len(chunk.splitlines())
+def test_lines_end_where_python_splits_them(chunk):
+    lengths = [len(line) for line in chunk.splitlines(keepends=True)]
+    assert np.diff(chunks.line_offsets(chunk)).tolist() == lengths

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqerr.core.arrays import Floats
+from sqerr.core.arrays import Floats, Ints
 from sqerr.data.columns import Column
 from sqerr.errors import Fault, SqerrError, pointer_to, problems, quoted
 
@@ -45,13 +45,9 @@ def is_numeric(kind: Any) -> bool:
     return any(test(kind) for test in _NUMBER_TESTS)
 
 
-def float_pieces(values: Any) -> list[Floats]:
-    return to_floats(values, Column("", "", is_label=False))
-
-
 def _converted(chunk: Any, column: Column) -> Floats:
     if chunk.type == pa.float64():
-        return _as_numpy(chunk)
+        return as_numpy(chunk)
     if isinstance(chunk, pa.ExtensionArray):
         return _converted(chunk.storage, column)
     if pa.types.is_dictionary(chunk.type):
@@ -61,7 +57,7 @@ def _converted(chunk: Any, column: Column) -> Floats:
     if pa.types.is_decimal(chunk.type):
         # Through its digits, so that 0.1 is the float64 that the text 0.1 gives.
         chunk = chunk.cast(pa.string())
-    return _as_numpy(chunk.cast(pa.float64(), safe=False))
+    return as_numpy(chunk.cast(pa.float64(), safe=False))
 
 
 def _unwrapped(lists: Any, column: Column) -> Floats:
@@ -78,8 +74,14 @@ def _unwrapped(lists: Any, column: Column) -> Floats:
     return values
 
 
-def _as_numpy(chunk: Any) -> Floats:
-    # Read from the buffers, because pyarrow's to_numpy imports pandas wherever it is installed.
+def to_arrow(values: Floats | Ints) -> Any:
+    """Without a copy. `pa.array` would import pandas wherever it is installed."""
+    buffers = [None, pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def as_numpy(chunk: Any) -> Floats:
+    """An array of float64, with NaN for null. `to_numpy` would import pandas as well."""
     validity, data = chunk.buffers()
     values = np.frombuffer(data, np.float64, len(chunk), 8 * chunk.offset)
     if not chunk.null_count:

@@ -10,14 +10,14 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from sqerr.core.arrays import blocks
+from sqerr.core.arrays import Bools, Ints
 from sqerr.core.checkpoints import checkpoint
 from sqerr.errors import problem
 from sqerr.schema.limits import Budget
 
 Item = TypeVar("Item")
 Ready = TypeVar("Ready")
-CHUNK_BYTES = 4 * 2**20
+CHUNK_BYTES = 2 * 2**20
 LONGEST_LINE = 4 * 2**20
 _MOST_THREADS = 8
 _THREADS_UNDER_A_LIMIT = 2  # each holds a chunk in memory
@@ -59,22 +59,27 @@ def ahead(
             yield item, future.result()
 
 
-def arrow_buffer(text: bytes) -> Any:
+def arrow_buffer(text: bytes | memoryview) -> Any:
     """A copy that Arrow owns. Its threads abort the process if they free Python's at exit."""
     buffer = pa.allocate_buffer(len(text))
     memoryview(buffer).cast("B")[:] = text
     return buffer
 
 
-def count_lines(chunk: bytes) -> int:
-    """Lines end with LF, CRLF or CR. The last may have no end."""
-    codes, has_returns = np.frombuffer(chunk, np.uint8), b"\r" in chunk
-    count = int(chunk[-1:] not in b"\r\n")
-    for block in blocks(len(codes), 2**19):
-        is_feed = codes[block.start : block.stop + 1] == ord("\n")
-        count += int(np.count_nonzero(is_feed[: block.stop - block.start]))
-        if has_returns:
-            is_return = codes[block] == ord("\r")
-            is_return[: len(is_feed) - 1] &= ~is_feed[1:]
-            count += int(np.count_nonzero(is_return))
-    return count
+def line_offsets(text: bytes) -> Ints:
+    """Where each line starts, and where the last one ends. Lines end with LF, CRLF or CR."""
+    codes = np.frombuffer(text, np.uint8)
+    is_start = np.empty(len(codes) + 1, np.bool_)
+    np.equal(codes, ord("\n"), out=is_start[1:])
+    if b"\r" in text:
+        is_return = codes[:-1] == ord("\r")
+        is_start[1:-1] |= np.greater(is_return, is_start[2:], out=is_return)  # unless LF follows
+    is_start[[0, -1]] = True
+    return np.flatnonzero(is_start)
+
+
+def is_among(codes: Ints, choices: bytes) -> Bools:
+    is_found: Bools = codes == choices[0]
+    for choice in choices[1:]:
+        is_found |= codes == choice
+    return is_found

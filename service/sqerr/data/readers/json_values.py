@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.data.columns import Column
-from sqerr.data.floats import to_floats
+from sqerr.data.floats import to_arrow, to_floats
 from sqerr.data.readers.csv import numbers
 from sqerr.errors import clipped
 
@@ -30,8 +30,7 @@ def from_arrow(values: Any, column: Column) -> Any:
     if not column.is_label:
         if values.type == pa.string():
             return values.cast(pa.float64())
-        floats = np.concatenate(to_floats(values, column))
-        return pa.Array.from_buffers(pa.float64(), len(floats), [None, pa.py_buffer(floats)])
+        return to_arrow(np.concatenate(to_floats(values, column)))
     if values.type == pa.string():
         return values
     if values.type != pa.float64():

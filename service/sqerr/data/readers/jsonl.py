@@ -21,7 +21,7 @@ from sqerr.core.checkpoints import checkpoint
 from sqerr.data.columns import Column, Steps, can_nest, column_at, dotted, find_paths
 from sqerr.data.query import TableQuery
 from sqerr.data.readers import chunks, json_values
-from sqerr.data.readers.records import record_lines
+from sqerr.data.readers.json_array import record_lines
 from sqerr.data.source import Piece, Source
 from sqerr.errors import Fault, SqerrError, clipped, problem, problems
 from sqerr.schema.limits import Budget
@@ -126,7 +126,7 @@ def _opened(source: Source, budget: Budget) -> Iterator[tuple[dict[Steps, Any], 
 def _numbered(texts: Iterator[bytes], is_from_array: bool) -> Iterator[_Chunk]:
     line = 1
     for text in texts:
-        lines = range(line, line + chunks.count_lines(text))
+        lines = range(line, line + len(chunks.line_offsets(text)) - 1)
         yield _Chunk(text, lines, is_from_array)
         line = lines.stop
 

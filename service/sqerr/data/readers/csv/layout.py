@@ -1,167 +1,232 @@
-"""Find the header, the delimiter and the shape of the rows."""
+"""The shape of a file's rows, as its header and its first rows show it."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from sqerr.data.columns import Column, find_columns, folded
-from sqerr.data.query import Dialect
-from sqerr.data.readers.chunks import LONGEST_LINE
-from sqerr.data.readers.csv.numbers import MISSING
-from sqerr.errors import Fault, SqerrError, problem, problems
+from sqerr.data.columns import Column, find_columns
+from sqerr.data.query import TableQuery
+from sqerr.data.readers.csv.cells import ambiguous, records, unaligned
+from sqerr.data.readers.csv.header import HEADER_WITHIN_LINES, Header, find_header
+from sqerr.data.readers.csv.numbers import MISSING, is_number_like, is_plain, is_word
+from sqerr.errors import Fault, SqerrError, problems, rewording
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-csv.field_size_limit(LONGEST_LINE)  # the default of 128 KB would refuse a long text in any column
-
-HEADER_WITHIN_LINES = 200
 _SAMPLE_ROWS = 200
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
-_NUMBER_LIKE = re.compile(r"\s*[-+−]?[\d.,]*\d([eE][-+]?\d+)?\s*")
+_NO_HEADER = "the file has no header. Add a first line that names the columns."
 
 
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
     names: list[str]  # one for each cell of a row
+    wanted: Sequence[Column]
     positions: list[int]  # of the wanted columns
-    header_lines: int
-    header_bytes: int
-    spare_cell: bool = False  # the rows end with a delimiter that the header lacks
-    sample: Sequence[list[str]] = ()  # the first rows
+    header: bytes  # as it is written, to know it when it comes again
+    body_start: int  # in bytes
+    body_line: int
+    sample: list[list[str]]  # the first rows
+    is_aligned: bool  # any run of spaces and tabs is one delimiter
+    has_spare_cell: bool  # the rows end with a delimiter that the header lacks
 
-    def is_commented_out(self, line: str) -> bool:
-        """Whether a row's leading # is unlike the first cells of the other rows."""
-        plain = [cells[0] for cells in self.sample if not cells[0].startswith("#")]
-        if not line.startswith("#") or 2 * len(plain) < len(self.sample):
-            return False
-        return line.startswith("# ") or all(map(is_number_like, plain))
+    @cached_property
+    def numeric_positions(self) -> list[int]:
+        pairs = zip(self.wanted, self.positions, strict=True)
+        return [position for column, position in pairs if not column.is_label]
 
+    @cached_property
+    def plain_positions(self) -> list[int]:
+        """The numeric columns that start with plain numbers, and are no labels as well."""
+        pairs = zip(self.wanted, self.positions, strict=True)
+        labels = {position for column, position in pairs if column.is_label}
+        return [
+            at
+            for at in self.numeric_positions
+            if at not in labels and all(is_plain(cells[at]) for cells in self.sample[:20])
+        ]
 
-def find_layout(head: bytes, wanted: Sequence[Column], dialect: Dialect, usual: str) -> Layout:
-    raw_lines = [m[0] for m in islice(_LINE.finditer(head), HEADER_WITHIN_LINES + _SAMPLE_ROWS)]
-    lines = [line.decode() for line in raw_lines]
-    delimiters = _delimiters(lines, dialect, usual)
-    delimiter, start, end, names = _find_header(lines, wanted, delimiters)
-    try:
-        positions = find_columns(wanted, names)
-    except SqerrError as error:
-        raise problems(error.code, [replace(error.errors[0], line=start + 1)]) from None
-    for line, _, cells in _records(lines[:start], delimiter):
-        if len(cells) == len(names) and all(_is_data(cells, positions, wanted)):
-            detail = "this line looks like data, but is above the header. Move or remove it."
-            raise problems("ambiguous-table", [Fault("", detail, line=line + 1)])
+    def could_be_a_row(self, cells: Sequence[str]) -> bool:
+        figures = (cells[at].strip('"') for at in self.numeric_positions)
+        is_whole = len(cells) == len(self.names)
+        return is_whole and bool(self.numeric_positions) and all(map(is_number_like, figures))
 
-    layout = Layout(delimiter, names, positions, end, sum(map(len, raw_lines[:end])))
-    below = [(lines[end + at], cells) for at, _, cells in _records(lines[end:], delimiter)]
-    below = [row for row in below if not is_skipped(row[1], len(names))]
-    if below and all(len(cells) == len(names) + 1 for _, cells in below):
-        if _has_row_names(lines[start], below, delimiter):
-            layout = replace(layout, names=["", *names], positions=[at + 1 for at in positions])
-        elif not any(cells[-1].strip() for _, cells in below):
-            layout = replace(layout, names=[*names, ""], spare_cell=True)
-    return replace(layout, sample=[cells for _, cells in below if len(cells) == len(layout.names)])
+    def refusal(self, code: str, detail: str, line: int, position: int) -> SqerrError:
+        pairs = zip(self.wanted, self.positions, strict=True)
+        pointer = next((f"/{column.field}" for column, at in pairs if at == position), "")
+        name = self.names[position] or str(position + 1)
+        return problems(code, [Fault(pointer, detail, line=line, column=name)])
 
 
-def read_records(lines: Iterable[str], delimiter: str, *, strict: bool = True) -> "Reader":
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=strict)
+class _Row(NamedTuple):
+    line: int
+    text: str
+    cells: list[str]
 
 
-def is_skipped(cells: Sequence[str], width: int) -> bool:
-    """An empty row, or a comment that cannot be a row with a # in its first cell."""
-    if not "".join(cells).strip():
-        return True
-    is_comment = cells[0].startswith("#") and not any(
-        is_number_like(c) or (c and c in MISSING) for c in cells[1:]
+def header_names(head: bytes, query: TableQuery, usual_delimiter: str) -> list[str]:
+    lines = [line.decode() for line in _first_lines(head)]
+    return [name for name in _header(lines, query, usual_delimiter).names if name]
+
+
+def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> Layout:
+    written = _first_lines(head)
+    lines = [line.decode() for line in written]
+    header = _header(lines, query, usual_delimiter)
+    names = header.names
+    is_aligned = header.delimiter == " " and _is_aligned(header, lines)
+    if is_aligned:
+        lines = [unaligned(line).decode() for line in written]
+    elif header.delimiter == " " and lines[header.start].startswith(" "):
+        names = ["", *names]
+
+    rows = _rows_below(header, lines)
+    has_spare_cell = False
+    if rows and header.delimiter in " \t" and _is_mark(names[0]):
+        names = _without_mark(names, rows, header)
+    elif rows and all(len(row.cells) == len(names) + 1 for row in rows):
+        if _has_row_names(lines[header.start], rows, header.delimiter):
+            names = ["", *names]
+        elif _all_end_blank(rows):
+            names = [*names, ""]
+            has_spare_cell = True
+    rows = [row for row in rows if len(row.cells) == len(names)]
+
+    with rewording(lambda fault: replace(fault, line=header.start + 1)):
+        positions = find_columns(query.columns, names)
+    layout = Layout(
+        delimiter=header.delimiter,
+        names=names,
+        wanted=query.columns,
+        positions=positions,
+        header=lines[header.start].rstrip("\r\n").encode(),
+        body_start=sum(map(len, written[: header.end])),
+        body_line=header.end + 1,
+        sample=[row.cells for row in rows],
+        is_aligned=is_aligned,
+        has_spare_cell=has_spare_cell,
     )
-    return is_comment and (len(cells) != width or cells[0].startswith("# "))
+    above = list(records(lines[: header.start], header.delimiter))
+    for record in above:
+        if layout.could_be_a_row(record.cells):
+            detail = "this line looks like data, but is above the header. Move or remove it."
+            raise ambiguous(detail, record.start + 1)
+    if rows and _continues_header(layout, above[-1].cells if above else []):
+        detail = (
+            "this line seems to belong to the header, as when pandas writes columns of two levels. "
+            "Write all names on one line."
+        )
+        raise ambiguous(detail, rows[0].line)
+    return layout
 
 
-def is_number_like(cell: str) -> bool:
-    return len(cell) < 400 and bool(_NUMBER_LIKE.fullmatch(cell))
+def is_comment(cells: Sequence[str], width: int) -> bool:
+    """Whether a line cannot be a row with a # in its first cell."""
+    if not cells[0].startswith("#"):
+        return False
+    has_figures = any(is_number_like(cell) or (cell and cell in MISSING) for cell in cells[1:])
+    is_remark = cells[0].startswith("# ")
+    # Between spaces, a number in a remark is a cell of its own.
+    is_bare_mark = cells[0] == "#" and len(cells) != width
+    return is_bare_mark or (not has_figures and (len(cells) != width or is_remark))
 
 
-def _is_data(cells: list[str], positions: list[int], wanted: Sequence[Column]) -> Iterator[bool]:
-    for at, column in zip(positions, wanted, strict=True):
-        yield column.is_label or is_number_like(cells[at])
+def _first_lines(head: bytes) -> list[bytes]:
+    return [line[0] for line in islice(_LINE.finditer(head), HEADER_WITHIN_LINES + _SAMPLE_ROWS)]
 
 
-def _delimiters(lines: list[str], dialect: Dialect, usual: str) -> list[str]:
-    if dialect.delimiter_character:
-        return [dialect.delimiter_character]
-    if lines and (declared := re.fullmatch(r'"?sep=([!#-~\t])"?\s*', lines[0], re.IGNORECASE)):
-        return [declared[1]]
-    first = ";" if usual == "," and dialect.decimal == "," else usual
-    return list(dict.fromkeys([first, ",", ";", "\t", "|", " "]))
+def _header(lines: list[str], query: TableQuery, usual_delimiter: str) -> Header:
+    header = find_header(lines, query, usual_delimiter)
+    if header.looks_like_data and query.columns:
+        pointer = f"/{query.columns[0].field}"
+        raise problems("unknown-column", [Fault(pointer, _NO_HEADER, line=header.start + 1)])
+    return header
 
 
-def _records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, int, list[str]]]:
-    """Each record's first line, the line after it, and its cells. Lines count from 0."""
-    start = 0
-    while start < len(lines):
-        # A new reader for each record, so that a stray quote in a title spoils only that line.
-        reader = read_records(lines[start : start + 20], delimiter)
-        try:
-            cells, length = next(reader), reader.line_num
-        except csv.Error:
-            cells, length = [], 1
-        yield start, start + length, cells
-        start += length
+def _rows_below(header: Header, lines: list[str]) -> list[_Row]:
+    body = lines[header.end :]
+    width = len(header.names) - _is_mark(header.names[0])
+    return [
+        _Row(header.end + start + 1, body[start], cells)
+        for start, _, cells in records(body, header.delimiter)
+        if "".join(cells).strip()
+        and not is_comment(cells, width)
+        and body[start] != lines[header.start]
+    ]
 
 
-def _find_header(
-    lines: list[str], wanted: Sequence[Column], delimiters: list[str]
-) -> tuple[str, int, int, list[str]]:
-    """The first record that has every wanted name, or failing that, the likeliest header."""
-    keys = {folded(column.name) for column in wanted}
-    candidates: list[tuple[tuple[int, ...], tuple[str, int, int, list[str]]]] = []
-    for delimiter in delimiters:
-        # Spaces also split titles and names, so they count only where nothing else fits.
-        is_last_resort = delimiter == " " and len(delimiters) > 1
-        if is_last_resort and any(rank[1] == len(keys) or rank[4] > 1 for rank, _ in candidates):
-            continue
-        for start, end, cells in _records(lines[:HEADER_WITHIN_LINES], delimiter):
-            names = [cell.strip() for cell in cells]
-            if not any(names):
-                continue
-            # numpy.savetxt writes its header as a comment.
-            is_comment = names[0].startswith("#") and folded(names[0]) not in keys
-            if is_comment:
-                names[0] = names[0].lstrip("# ") or names[0]
-            found = len(keys.intersection(map(folded, names)))
-            is_sure = found == len(keys) and not is_comment and len(names) > 1
-            has_numbers = not found and any(map(is_number_like, names))
-            width = sum(map(bool, names))
-            rank = (
-                is_sure,
-                found,
-                not has_numbers,
-                not is_comment,
-                0 if is_sure else width,
-                -start,
-            )
-            candidates.append((rank, (delimiter, start, end, names)))
-            if is_sure and not start:
-                return delimiter, start, end, names
-            if is_sure:
-                break
-    if not candidates:
-        raise problem("no-rows", "the table is empty. Send a header, and at least one row.")
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+def _is_aligned(header: Header, lines: list[str]) -> bool:
+    """Otherwise each single space is a delimiter, and two in a row enclose a missing value."""
+    names = next(records(lines[header.start :], " ")).cells
+    rows = _rows_below(header, lines)
+    return (
+        _is_mark(header.names[0])
+        or not all(names[1:])
+        or any("\t" in line for line in lines[header.start :])
+        or any(len(row.cells) != len(names) and not all(row.cells) for row in rows)
+        or (not names[0] and not all(len(row.cells) == len(names) and row.cells[0] for row in rows))
+    )
 
 
-def _has_row_names(header: str, rows: list[tuple[str, list[str]]], delimiter: str) -> bool:
-    """R's write.table gives the row names no heading. It quotes both, or counts from 1."""
-    names = [cells[0] for _, cells in rows]
-    if len(set(names)) < len(names) or not any(cells[-1].strip() for _, cells in rows):
+def _is_mark(name: str) -> bool:
+    """Whether the first name may only announce the header, as `#` and `Data:` do."""
+    return name == "#" or name.endswith(":")
+
+
+def _without_mark(names: list[str], rows: list[_Row], header: Header) -> list[str]:
+    if len(rows[0].cells) < len(names):
+        return names[1:]
+    if _all_end_blank(rows):
+        detail = f"{names[0]!r} may or may not name a column. Remove it, or give it another name."
+        raise ambiguous(detail, header.start + 1)
+    return names
+
+
+def _all_end_blank(rows: list[_Row]) -> bool:
+    return not any(row.cells[-1].strip() for row in rows)
+
+
+def _has_row_names(header: str, rows: list[_Row], delimiter: str) -> bool:
+    """R and pandas may give the row names no heading. They quote both, or count the rows."""
+    names = [row.cells[0] for row in rows]
+    if len(set(names)) < len(names) or _all_end_blank(rows):
         return False
     if not header.startswith('"'):
-        return delimiter in "\t " and names == [str(row + 1) for row in range(len(rows))]
+        counts = [[str(row + first) for row in range(len(rows))] for first in (0, 1)]
+        return delimiter in "\t " and names in counts
     # R quotes no number. Between commas, the extra cell could also be a decimal part.
-    quotes_numbers = all(line.rstrip().endswith('"') and is_number_like(c[-1]) for line, c in rows)
+    quotes_numbers = all(
+        row.text.rstrip().endswith('"') and is_number_like(row.cells[-1]) for row in rows
+    )
     is_clear = delimiter != "," or all(name.isdecimal() for name in names)
-    return is_clear and not quotes_numbers and all(line.startswith('"') for line, _ in rows)
+    return is_clear and not quotes_numbers and all(row.text.startswith('"') for row in rows)
+
+
+def _continues_header(layout: Layout, above: list[str]) -> bool:
+    """pandas writes a line for each level of the columns, then one with only the index's names."""
+    if not layout.numeric_positions or 0 in layout.numeric_positions or len(layout.sample) < 2:
+        return False
+    first, *others = layout.sample
+    index = [cells[0] for cells in others if not _names_index(cells, layout)]
+    is_unnamed = not layout.names[0]
+    is_word_above_numbers = is_word(first[0]) and all(cell[:1].isdigit() for cell in index or [""])
+    if _names_index(first, layout):
+        return (
+            len(above) == len(first) and bool(above[-1]) and (is_unnamed or is_word_above_numbers)
+        )
+    if is_unnamed and not first[0] and all(index):
+        return True
+    # A level such as the year is the same under each name.
+    figures = [first[at] for at in layout.numeric_positions]
+    is_uniform = len(figures) > 1 and len(set(figures) - {""}) == 1
+    if any(_names_index(cells, layout) for cells in others[:2]):
+        return is_word_above_numbers or (is_unnamed and is_uniform)
+    signs = [is_unnamed, is_uniform, index[0] == "0"]
+    return is_word_above_numbers and sum(signs) >= 2
+
+
+def _names_index(cells: list[str], layout: Layout) -> bool:
+    is_empty_after = not cells[-1] and not any(cells[at] for at in layout.numeric_positions)
+    return is_empty_after and is_word(cells[0])

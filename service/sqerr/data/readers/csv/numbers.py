@@ -3,11 +3,19 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None"]
 OTHER_MARK = {".": ",", ",": "."}
 
-_MISSING = frozenset(MISSING)
+_WORDS = dict.fromkeys(MISSING, math.nan) | {
+    spelling: value
+    for word, value in (("false", 0.0), ("true", 1.0))
+    for spelling in (word, word.title(), word.upper())
+}
+_NOT_FINITE = re.compile(r"[-+]?(?:nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_NUMBER_LIKE = re.compile(r"\s*[-+−]?[\d.,]*\d([eE][-+]?\d+)?\s*")
+_DIGIT = re.compile(r"\d")
 _SPACES = " \u00a0\u2009\u202f'’"
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
@@ -30,6 +38,19 @@ def tidy(cell: str) -> str:
     return cell.strip().replace("−", "-")
 
 
+def is_number_like(cell: str) -> bool:
+    return len(cell) < 400 and bool(_NUMBER_LIKE.fullmatch(cell))
+
+
+def is_word(cell: str) -> bool:
+    return bool(cell.strip()) and not _DIGIT.search(cell)
+
+
+def is_plain(cell: str) -> bool:
+    """Whether pyarrow can read the cell, given the right decimal mark."""
+    return cell in MISSING or any(_PLAIN[mark].fullmatch(cell.strip(" ")) for mark in OTHER_MARK)
+
+
 def reads_either_way(cell: str) -> bool:
     """3,125 is three and an eighth, or three thousand and more."""
     return bool(_EITHER_WAY.fullmatch(cell))
@@ -39,8 +60,10 @@ def parse(cell: str, mark: str) -> float | None:
     """A tidy cell's number under this decimal mark: NaN if missing, None if it is no number."""
     if _PLAIN[mark].fullmatch(cell):
         return float(cell.replace(",", "."))
-    if cell in _MISSING:
-        return math.nan
+    if cell in _WORDS:
+        return _WORDS[cell]
+    if _NOT_FINITE.fullmatch(cell):
+        return float(cell)
     if grouped := _GROUPED[mark].fullmatch(cell):
         return float(cell.replace(grouped[1], "").replace(",", "."))
     return None
@@ -52,25 +75,28 @@ def proves_thousands(cell: str, mark: str) -> bool:
     return bool(is_grouped) and not reads_either_way(cell)
 
 
-def evident_mark(rows: Sequence[list[str]], positions: list[int], delimiter: str) -> str | None:
-    """The decimal mark of the first cell in these columns that only one mark can read."""
-    cells = (tidy(row[at]) for row in rows for at in positions)
+def evident_mark(columns: list[list[str]], rows: Sequence[list[str]], delimiter: str) -> str | None:
+    """The decimal mark of the first cell in these columns that only one mark can read.
+
+    Failing that, a point is the decimal mark unless the columns or the whole `rows` raise a doubt.
+    """
+    cells = (tidy(cell) for row in zip_longest(*columns, fillvalue="") for cell in row)
     if mark := next(filter(None, map(_only_mark, cells)), None):
         return mark
-    columns = [[tidy(row[at]) for row in rows] for at in positions]
     # Where the point marks thousands, spreadsheets put semicolons or tabs between the cells.
     if delimiter == ";" or not any("." in cell for column in columns for cell in column):
         return None
-    if delimiter != ",":
-        # No way of printing decimals gives both 1.200 and 950.
-        for column in columns:
-            if any(c.isdecimal() for c in column) and any(
-                "." in c and c[-1] == "0" for c in column
-            ):
-                return None
-        if any("," in cell and _only_mark(tidy(cell)) == "," for row in rows for cell in row):
-            return None
-    return "."
+    if delimiter == ",":
+        return "."
+    has_commas = any("," in cell and _only_mark(tidy(cell)) == "," for row in rows for cell in row)
+    return None if has_commas or any(map(_mixes_whole_and_padded, columns)) else "."
+
+
+def _mixes_whole_and_padded(column: list[str]) -> bool:
+    """No way of printing decimals gives both 1.200 and 950."""
+    cells = [tidy(cell) for cell in column]
+    has_whole = any(cell.isdecimal() for cell in cells)
+    return has_whole and any("." in cell and cell.endswith("0") for cell in cells)
 
 
 def _only_mark(cell: str) -> str | None:

@@ -1,131 +1,191 @@
-"""Recognise rows of totals. The tests are arithmetic, so they hold in any language."""
+"""Recognise rows of totals. The tests are arithmetic, so they hold in any language.
+
+A row's figures must agree with those of other rows. Where its labels stand out, little agreement is
+enough. Where they do not, it must be more than chance would give.
+"""
 
 import math
 import re
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
+from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.data.readers.csv.layout import Layout
-from sqerr.data.readers.csv.numbers import last_digit, tidy
+from sqerr.data.readers.csv.numbers import is_word, last_digit, tidy
 
-# The totals may be followed by a mean, a count or a remark.
-FOOTER_ROWS = 4
-# A known word makes a row suspect also where its figures are not the sums of these rows.
-_WORDS = re.compile(
-    r"(\w+ )?(sub-?)?total[etis]?( \w+)?|totaux|totaal|sum|summe|somme|suma|summa|soma|"
-    r"(ins)?gesamt\w*|ergebnis|razem|toplam|celkem|yhteensä|итого|всего|合計|合计|总计|總計|합계|"
-    r"all|overall|mean|average|avg|mittelwert|moyenne|promedio|平均"
-)
+_TOTAL = re.compile(r"(\w+ )?(sub-?)?totals?( \w+)?")
+_SUMMARY = re.compile(rf"{_TOTAL.pattern}|sum|all|overall|mean|average")
+_MOST_ROUNDING = 0.01  # of a figure
+_ODDS_OF_A_SUBTOTAL = 200
+_MOST_SUBTOTALS_TRIED = 50
 
 
 class Row(NamedTuple):
+    line: int
     cells: list[str]
-    values: list[float]  # of the numeric columns
-    line: int
+    labels: dict[int, str]  # the cells outside the numeric columns, by position
+    values: Floats
+    units: Floats  # the last decimal place that each value shows, or 0 for a whole number
+
+    @classmethod
+    def of(cls, cells: list[str], values: Floats, line: int, layout: Layout, mark: str) -> "Row":
+        numeric = layout.numeric_positions
+        labels = {at: cells[at] for at in range(len(layout.names)) if at not in numeric}
+        units = np.array([last_digit(tidy(cells[at]), mark) for at in numeric])
+        return cls(line=line, cells=cells, labels=labels, values=values, units=units)
+
+    def slack(self, rows: int, whole_unit: float = 0.0) -> Floats:
+        """The rounding errors of `rows` cells add up as a random walk."""
+        size = np.abs(self.values)
+        rounding = np.where(self.units, self.units, whole_unit) * (0.5 + math.sqrt(rows))
+        return np.minimum(rounding, _MOST_ROUNDING * size) + (1e-9 if rows else 1e-14) * size
+
+    def agrees(self, expected: Floats, rows: int, whole_unit: float = 0.0) -> Bools:
+        is_figure: Bools = np.isfinite(self.values) & (self.values != 0)
+        is_near: Bools = np.abs(self.values - expected) <= self.slack(rows, whole_unit)
+        return is_figure & is_near
+
+    def is_apart_from(self, others: Sequence[list[str]]) -> bool:
+        is_odd = any(
+            _stands_out(cell, [row[at] for row in others]) for at, cell in self.labels.items()
+        )
+        has_no_figures = bool(np.isnan(self.values).all())
+        return bool(others) and (is_odd or has_no_figures or self.has_new_word(others, _SUMMARY))
+
+    def has_new_word(
+        self, others: Sequence[list[str]], pattern: re.Pattern[str] | None = None
+    ) -> bool:
+        """A word that also labels other rows is a category."""
+        return any(
+            is_word(cell)
+            and (not pattern or pattern.fullmatch(cell.strip(" :").casefold()))
+            and all(row[at] != cell for row in others)
+            for at, cell in self.labels.items()
+        )
 
 
-class Finding(NamedTuple):
-    line: int
-    data_rows: int | None  # of the last rows, those above the footer; None if that is unsure
+class Sums:
+    """Of each numeric column, over the rows so far."""
+
+    def __init__(self, columns: int) -> None:
+        self.values: Floats = np.zeros(columns)
+        self.rows = 0
+        self.nonzero_rows = 0  # counted only as far as it matters
+
+    @np.errstate(all="ignore")
+    def add(self, columns: Sequence[Floats]) -> None:
+        for index, values in enumerate(columns):
+            total = values.sum()
+            self.values[index] += np.nansum(values) if math.isnan(total) else total
+        self.rows += len(columns[0])
+        if self.nonzero_rows < 3:
+            self.nonzero_rows += max(int(np.count_nonzero(np.abs(v) > 0)) for v in columns)
 
 
-class Totals:
-    """Sums the numeric columns as the rows go by, and judges the last few against them."""
-
-    def __init__(self, layout: Layout, positions: list[int]) -> None:
-        self.layout, self.positions = layout, positions
-        self.others = [at for at in range(len(layout.names)) if at not in positions]
-        self.sums, self.rows, self.nonzero = np.zeros(len(positions)), 0, 0
-
-    def add(self, columns: Sequence[Sequence[Floats]]) -> None:
-        """Each column comes in pieces."""
-        with np.errstate(all="ignore"):
-            for index, pieces in enumerate(columns):
-                for piece in pieces:
-                    total = piece.sum()
-                    self.sums[index] += np.nansum(piece) if math.isnan(total) else total
-        self.rows += sum(map(len, columns[0]))
-        if self.nonzero < 3:
-            counts = (sum(np.count_nonzero(np.abs(p) > 0) for p in pieces) for pieces in columns)
-            self.nonzero += int(max(counts))
-
-    def find(self, first: Row, last: list[Row], mark: str) -> Finding | None:
-        """`last` holds the rows that have not been added."""
-        for at, row in enumerate(last):
-            above = self.layout.sample[: self.rows]
-            kind = self._judge(row, above, first, mark, is_last=row is last[-1])
-            # Below true totals there is no more data.
-            if kind and all(self._is_set_apart(later.cells, above) for later in last[at + 1 :]):
-                return Finding(row.line, at if kind == "totals" else None)
-            if kind == "totals" and self._has_new_word(row.cells, above):
-                return Finding(row.line, None)
-            self.add([[np.array([value])] for value in row.values])
-        if self.rows > 2 and self._is_set_apart(first.cells, self.layout.sample[1:]):
-            rest = [
-                total - value for total, value in zip(self.sums.tolist(), first.values, strict=True)
-            ]
-            if self._matches(first, rest, mark, 0.0, self.rows) == len(rest):
-                return Finding(first.line, None)
-        return None
-
-    def _judge(
-        self, row: Row, above: Sequence[list[str]], first: Row, mark: str, *, is_last: bool
-    ) -> Literal["totals", "suspect"] | None:
-        if not self.rows:
-            return None
-        is_apart, columns = self._is_set_apart(row.cells, above), len(row.values)
-        unit = 1.0 if is_apart else 0.0  # the rounding allowed to a whole number
-        sums = self._matches(row, self.sums.tolist(), mark, unit, self.rows)
-        are_means = self._matches(row, (self.sums / self.rows).tolist(), mark, unit, 0) == columns
-        is_named = any(_is_text(row.cells[at]) for at in self.others)
-        # Beside its subtotals, a grand total is half of the sum.
-        is_grand = self._matches(row, (self.sums / 2).tolist(), mark, unit, self.rows) == columns
-        if is_apart and (sums or (are_means and self.rows > 1)):
-            return "totals"
-        if is_last and self._has_new_word(row.cells, above):
-            return "suspect"
-        if is_last and is_grand and self.rows > 3 and (is_apart or (is_named and columns > 1)):
-            return "suspect"
-        # With nothing to set the row apart, 1, 2, 3 is a coincidence. So is 0, 1, 0, 1.
-        has_fractions = any(not value.is_integer() for value in row.values)
-        is_counting = row.values == [3 * value for value in first.values]
-        is_telling = is_named and (has_fractions or columns > 1) and not is_counting
-        if is_last and sums >= min(2, columns) and self.nonzero >= (2 if is_telling else 3):
-            return "totals"
-        # Some row lies near the mean by chance, but not to eight decimals.
-        is_long = all(0 < last_digit(tidy(row.cells[at]), mark) < 1e-7 for at in self.positions)
-        is_varied = not np.allclose(row.values, first.values, rtol=1e-6, atol=0) and self.rows > 2
-        return "totals" if is_last and are_means and is_named and is_long and is_varied else None
-
-    def _matches(self, row: Row, expected: list[float], mark: str, unit: float, rows: int) -> int:
-        """The columns that agree. The rounding errors of `rows` cells add up as a random walk."""
-        count = 0
-        for at, value, wanted in zip(self.positions, row.values, expected, strict=True):
-            rounding = (last_digit(tidy(row.cells[at]), mark) or unit) * (0.5 + math.sqrt(rows))
-            slack = min(rounding, 0.01 * abs(value)) + (1e-9 if rows else 1e-14) * abs(value)
-            count += value != 0 and abs(value - wanted) <= slack
-        return count
-
-    def _is_set_apart(self, cells: list[str], data: Sequence[list[str]]) -> bool:
-        is_odd = (_stands_out(cells[at], [row[at] for row in data]) for at in self.others)
-        has_no_figures = not any(cells[at].strip() for at in self.positions)
-        return bool(data) and (any(is_odd) or has_no_figures or self._has_new_word(cells, data))
-
-    def _has_new_word(self, cells: list[str], data: Sequence[list[str]]) -> bool:
-        """A word that also labels earlier rows is a category."""
-        words = (at for at in self.others if _WORDS.fullmatch(cells[at].strip(" :").casefold()))
-        return any(all(row[at] != cells[at] for row in data) for at in words)
+class Footer(NamedTuple):
+    row: Row
+    can_drop: bool  # with the rows below it, leaving only data
 
 
-def _is_text(cell: str) -> bool:
-    return bool(cell.strip()) and not re.search(r"\d", cell)
+@np.errstate(all="ignore")
+def find_footer(first: Row, last: list[Row], sums: Sums, layout: Layout) -> Footer | None:
+    """`sums` covers the rows above `last`, and is carried on."""
+    for index, row in enumerate(last):
+        above = layout.sample[: sums.rows]
+        below = last[index + 1 :]
+        # Below true totals there is no more data.
+        is_summary = _sums_or_averages(row, sums) and row.is_apart_from(above)
+        if is_summary and all(later.is_apart_from(above) for later in below):
+            return Footer(row, can_drop=True)
+        if above and not below:
+            if _is_no_coincidence(row, sums, first):
+                return Footer(row, can_drop=True)
+            if row.has_new_word(above, _TOTAL) or _is_grand_total(row, sums, above):
+                return Footer(row, can_drop=False)
+        sums.add(list(row.values[:, None]))
+    sums_the_rest = sums.rows > 2 and first.agrees(sums.values - first.values, sums.rows).all()
+    if sums_the_rest and first.is_apart_from(layout.sample[1:]):
+        return Footer(first, can_drop=False)
+    return None
 
 
-def _stands_out(cell: str, data: list[str]) -> bool:
+def _sums_or_averages(row: Row, sums: Sums) -> bool:
+    averages = sums.rows > 1 and row.agrees(sums.values / sums.rows, 0, whole_unit=1).all()
+    return bool(averages or row.agrees(sums.values, sums.rows, whole_unit=1).any())
+
+
+def _is_no_coincidence(row: Row, sums: Sums, first: Row) -> bool:
+    is_named = row.has_new_word([])
+    if _are_enough(row.agrees(sums.values, sums.rows)):
+        # 0, 1, 0, 1 is a coincidence, and so is 1, 2, 3.
+        is_telling = is_named and (len(row.values) > 1 or row.units.any())
+        return sums.nonzero_rows >= (2 if is_telling and not _counts_up(first, row) else 3)
+    # Some row lies near the mean by chance, but not to eight decimals.
+    is_long = ((row.units > 0) & (row.units < 1e-7)).all()
+    is_varied = sums.rows > 2 and not np.allclose(row.values, first.values, rtol=1e-6, atol=0)
+    return bool(is_named and is_long and is_varied and row.agrees(sums.values / sums.rows, 0).all())
+
+
+def _is_grand_total(row: Row, sums: Sums, above: Sequence[list[str]]) -> bool:
+    """Beside its subtotals, a grand total is half of the sum."""
+    is_half = sums.rows > 3 and bool(row.agrees(sums.values / 2, sums.rows).all())
+    return is_half and (
+        row.is_apart_from(above) or (len(row.values) > 1 and row.has_new_word(above))
+    )
+
+
+@np.errstate(all="ignore")
+def find_subtotal(values: Floats, row_at: Callable[[int], Row], layout: Layout) -> Row | None:
+    """The total of the file's first group, below it or above it. `values` has the first rows."""
+    running = np.cumsum(np.where(np.isnan(values), 0, values), axis=0)
+    # Each needs a row after it. Totals in the last row are a footer.
+    for count in _near(values[1:-1], running[:-2]) + 1:
+        others = [*layout.sample[:count], row_at(count + 1).cells]
+        row = row_at(count)
+        # 1, 2, 3, 4 goes on rising, but the row after a subtotal is smaller again.
+        falls_back = (np.abs(values[count + 1]) < np.abs(row.values)).any()
+        if _is_subtotal(row, running[count - 1], count, others, is_peak=bool(falls_back)):
+            return row
+    for count in _near(values[0], running[1:] - values[0]) + 1:
+        row = row_at(0)
+        others = layout.sample[1 : count + 1]
+        counts_down = _counts_up(row_at(count), row)
+        if _is_subtotal(row, running[count] - values[0], count, others, is_peak=not counts_down):
+            return row
+    return None
+
+
+def _near(values: Floats, sums: Floats) -> Ints:
+    is_near = np.abs(values - sums) < 2 * _MOST_ROUNDING * np.abs(values)
+    return np.flatnonzero(_are_enough(is_near))[:_MOST_SUBTOTALS_TRIED]
+
+
+def _is_subtotal(
+    row: Row, sums: Floats, count: int, others: Sequence[list[str]], *, is_peak: bool
+) -> bool:
+    if row.has_new_word(others, _SUMMARY) or (count > 1 and row.is_apart_from(others)):
+        return bool(_are_enough(row.agrees(sums, count, whole_unit=1)))
+    agrees = row.agrees(sums, count)
+    # The sums rise by about this much a row, and had to land within the rounding.
+    odds = np.abs(row.values) / count / np.where(row.units, 2 * row.slack(count), 1)
+    is_unlikely = agrees.sum() > 1 and odds[agrees].prod() > _ODDS_OF_A_SUBTOTAL
+    return bool(count > 1 and is_unlikely and is_peak and row.has_new_word(others))
+
+
+def _stands_out(cell: str, others: Sequence[str]) -> bool:
     """A word among numbers, dates or numbered names, or a blank among filled cells."""
     if not cell.strip():
-        return all(other.strip() for other in data)
-    return _is_text(cell) and not any(map(_is_text, data))
+        return all(other.strip() for other in others)
+    return is_word(cell) and not any(is_word(other) or not other.strip() for other in others)
+
+
+def _are_enough(agrees: Bools) -> Bools:
+    """Two columns, or the only one. Weights and the like are seldom summed."""
+    are_enough: Bools = agrees.sum(axis=-1) >= min(2, agrees.shape[-1])
+    return are_enough
+
+
+def _counts_up(first: Row, third: Row) -> bool:
+    return bool(np.allclose(3 * first.values, third.values, rtol=1e-9, atol=0))
