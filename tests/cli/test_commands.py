@@ -45,7 +45,7 @@ def test_the_verdict_comes_first_and_the_gate_sets_the_exit_code(tmp_path):
         command("evaluate", "-", *flags, "--max-mse", bound, input=ROWS) for bound in (2, 1)
     )
     assert (passed.exit_code, failed.exit_code) == (0, 1)
-    assert failed.stdout.startswith("The comparison with the baseline is inconclusive.")
+    assert failed.stdout.startswith("The comparison of the candidate with old is inconclusive.")
     assert re.search(r"FAIL +max_mse +The MSE is 1.417, above the limit of 1\.", failed.stdout)
     assert "city = \\x1b[2Jx" in failed.stdout
     assert "The gate failed on max_mse." in (tmp_path / "r.html").read_text()
@@ -56,8 +56,8 @@ def test_the_verdict_comes_first_and_the_gate_sets_the_exit_code(tmp_path):
     [
         (
             ["--y-true", "ytrue"],
-            "-, line 1: there is no column 'ytrue'. Did you mean 'y_true'? "
-            "Give --y-true one of: 'y_true', 'y_pred', 'old', 'city'.",
+            "-, line 1: for --y-true, there is no column 'ytrue'. Did you mean 'y_true'? "
+            "Name one of: 'y_true', 'old', 'city'.",
         ),
         (
             ["--y-pred", "city"],

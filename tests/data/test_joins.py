@@ -9,6 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sqerr
+from sqerr.web.app import create_app
+from sqerr.web.settings import Settings
 from tests.support import close_to, codes, command, refusal
 
 TABLES = {
@@ -77,9 +79,9 @@ def test_a_side_may_be_a_folder_of_unlike_formats(files):
         (
             "new",
             "1,3\n3,8",
-            "new.csv, column 'price': no row has id = '2', so the value is missing",
+            "new.csv, column 'new.price': no row has id = '2', so the value is missing",
         ),
-        ("new", "3,8\n1,3\n2,", "new.csv, line 4, column 'price': the value is missing"),
+        ("new", "3,8\n1,3\n2,", "new.csv, line 4, column 'new.price': the value is missing"),
         ("new", "1,3\n2,5\n1.0,8\n2,1", "new.csv, line 4: 2 rows have the key of an earlier row"),
         ("labels", "1,3\n2,5\n3,8\n3,9", "labels.csv, line 5: 1 row has the key of an earlier"),
         (
@@ -88,7 +90,7 @@ def test_a_side_may_be_a_folder_of_unlike_formats(files):
             "old.csv, line 3: 1 row has a key that labels lacks: id = '007'",
         ),
         ("old", "1,3\n,5\n3,8", "old.csv, line 3: 1 row has a blank key"),
-        ("old", "", "old.csv, column 'price': no row has id = '1', nor 2 more"),
+        ("old", "", "old.csv, column 'old.price': no row has id = '1', nor 2 more"),
     ],
 )
 def test_a_fault_names_the_file_and_its_own_line(files, name, rows, message):
@@ -149,9 +151,6 @@ def test_parts_of_one_name_are_read_one_after_the_other(http):
 
 
 def test_uploads_are_held_to_the_limits_of_a_body():
-    from sqerr.web.app import create_app
-    from sqerr.web.settings import Settings
-
     http = create_app(Settings(max_body=30_000)).test_client()
     text = gzip.compress(b"y_true,y_pred\n" + b"1,2\n" * 5000)
     assert upload(http, "score", {}, data=[(text, "a.gz")]).json["n"] == 5000
@@ -165,7 +164,7 @@ def test_a_form_that_is_cut_short_or_has_options_is_refused(http):
     media_type = "multipart/form-data; boundary=b"
     statuses = {
         http.post("/v1/score", data=body[:end], content_type=media_type).status_code
-        for end in range(len(body) - 4)
+        for end in range(1, len(body) - 2)
     }
     assert statuses == {400}
     assert http.post("/v1/score", data=body, content_type=media_type).json["mse"] == 2.5

@@ -82,7 +82,7 @@ def names_columns(data: Data, value: object) -> bool:
 def _is_needed(model: type[Request], name: str, options: Mapping[str, Any]) -> bool:
     """Whether the field, where it is not given, defaults to the column of its own name."""
     data = model.data_fields()[name]
-    if data.categories_to:
+    if data.categories_to and data.by_row:
         return data.categories_to not in options
     return model.model_fields[name].is_required() and not data.named
 

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from sqerr.data.query import TableOptions
 from sqerr.errors import problem, quoted
-from sqerr.schema.requests import Request
+from sqerr.schema.requests import Request, RowsRequest
 
 
 class Spelling(NamedTuple):
@@ -22,14 +22,16 @@ class Spelling(NamedTuple):
     write: Callable[[Any], list[str]]
 
 
+@cache
 def word_fields(model: type[Request]) -> dict[str, FieldInfo]:
     """The fields that words can give: all but summaries, and tables of other rows."""
     data = model.data_fields()
     fields = {}
-    for name, field in model.model_fields.items():
+    # In this order they appear in the help, where those that all operations share come last.
+    for name in sorted(model.model_fields, key=RowsRequest.model_fields.__contains__):
         is_table = name in data and (data[name].kind == "matrix" or data[name].named)
         if name != "summaries" and not (is_table and not data[name].by_row):
-            fields[name] = field
+            fields[name] = model.model_fields[name]
     return fields | TableOptions.model_fields if data else fields
 
 
