@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from sqerr.core.arrays import Ints
 from sqerr.data.columns import Column, has_column
-from sqerr.data.floats import to_floats
+from sqerr.data.floats import is_numeric, to_floats
 from sqerr.data.keys import NO_MATCH, Keys, match_rows
 from sqerr.data.places import Place, Places, pointer_of
 from sqerr.data.query import TableQuery
@@ -24,11 +24,6 @@ class Side(NamedTuple):
 
     name: str
     tables: Sequence[FileTable | FrameTable]
-
-
-class _Read(NamedTuple):
-    keys: Keys
-    columns: dict[Column, Any]
 
 
 @dataclass(frozen=True)
@@ -46,20 +41,26 @@ class JoinedTable:
         homes = {column: self._home(column, names, query.keys) for column in query.columns}
         # The joined columns are counted as they are gathered. This count bounds the reading.
         reading = Budget(budget.left, budget.inflated_bytes)
-        sides = []
+        all_keys = []
+        stored_columns = []
         for number, side in enumerate(self.sides):
             wanted = [stored for home, stored in homes.values() if home == number]
-            sides.append(_read(side, replace(query, columns=[*keys, *wanted]), len(keys), reading))
-        main = sides[0].keys
-        matches = [None, *match_rows(main, [side.keys for side in sides[1:]])]
+            own_keys, own_columns = _read(side, query, keys, wanted, reading)
+            all_keys.append(own_keys)
+            stored_columns.append(own_columns)
+        main = all_keys[0]
+        places = [each.places for each in all_keys]
+        matches = [None, *match_rows(main, all_keys[1:])]
 
-        columns = []
-        for column in query.columns:
-            number, stored = homes[column]
-            columns.append(_in_main_order(sides[number].columns[stored], matches[number]))
+        # Each side is freed as soon as its columns are in the main table's order.
+        del all_keys, own_keys, own_columns
+        for number, match in enumerate(matches):
+            stored_columns[number] = _in_main_order(stored_columns[number], match)
+        columns = [
+            stored_columns[number][stored]
+            for number, stored in map(homes.__getitem__, query.columns)
+        ]
         side_of = {column.name: number for column, (number, _) in homes.items()}
-        places = [side.keys.places for side in sides]
-        del sides
 
         def locate(row: int, column: str | None) -> Place:
             number = 0 if column is None else side_of[column]
@@ -101,33 +102,49 @@ class JoinedTable:
         raise problem("unknown-column", detail, f"/{column.field}")
 
 
-def _read(side: Side, query: TableQuery, keys: int, budget: Budget) -> _Read:
+def _read(
+    side: Side, query: TableQuery, keys: list[Column], wanted: list[Column], budget: Budget
+) -> tuple[Keys, dict[Column, Any]]:
+    # A key that is also wanted, as the row's id, is read once.
+    as_read = {c: c for c in keys} | {c: _as_key(c, keys) or c for c in wanted}
+    pieces: dict[Column, list[Any]] = {column: [] for column in as_read.values()}
     places = Places()
-    pieces: dict[Column, list[Any]] = {column: [] for column in query.columns}
-    query = replace(query, columns=list(pieces))
     for table in side.tables:
-        for stretch in table.stretches(query, budget):
+        for stretch in table.stretches(replace(query, columns=list(pieces)), budget):
             places.add(stretch.rows, stretch.locate)
-            for column, values in zip(query.columns, stretch.columns, strict=True):
+            for own, values in zip(pieces.values(), stretch.columns, strict=True):
                 budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
-                pieces[column] += getattr(values, "chunks", None) or [values]
-    with places.naming_faults(query.columns):
-        labels = {
-            c.name: Labels.concatenate(pieces[c], pointer_of(c)) for c in query.columns[:keys]
-        }
-        columns = {column: _as_one(pieces[column], column) for column in query.columns[keys:]}
-    return _Read(Keys(labels, places, side.name), columns)
+                own += getattr(values, "chunks", None) or [values]
+    with places.naming_faults(list(pieces)):
+        columns = {column: _as_one(pieces.pop(column), column) for column in list(pieces)}
+    labels = {key.name: Labels(columns[key]) for key in keys}
+    return Keys(labels, places, side.name), {c: columns[as_read[c]] for c in wanted}
+
+
+def _as_key(column: Column, keys: list[Column]) -> Column | None:
+    return next((key for key in keys if column.is_label and key.name == column.name), None)
 
 
 def _as_one(pieces: list[Any], column: Column) -> Any:
-    """The files of one side may store a column in unlike types."""
-    if len({piece.type for piece in pieces}) == 1 and not pa.types.is_dictionary(pieces[0].type):
-        return pa.chunked_array(pieces)
-    if column.is_label or any(pa.types.is_dictionary(piece.type) for piece in pieces):
-        return Labels.concatenate(pieces, pointer_of(column)).column
+    """The files of one side may store a column in unlike types. Numbers go into one chunk."""
+    if column.is_label or not all(map(_is_plain_number, pieces)):
+        values = Labels.concatenate(pieces, pointer_of(column)).column
+        return (
+            pa.chunked_array([values.combine_chunks()])
+            if pa.types.is_integer(values.type)
+            else values
+        )
     floats = [part for piece in pieces for part in to_floats(piece, column)]
-    return pa.chunked_array(floats, pa.float64())
+    return pa.chunked_array([np.concatenate(floats or [np.empty(0)])])
 
 
-def _in_main_order(column: Any, match: Ints | None) -> Any:
-    return column if match is None else column.take(pa.array(match, mask=match == NO_MATCH))
+def _is_plain_number(piece: Any) -> bool:
+    """Categories stay as they are, for an operation that takes them as factors."""
+    return is_numeric(piece.type) and not pa.types.is_dictionary(piece.type)
+
+
+def _in_main_order(columns: dict[Column, Any], match: Ints | None) -> dict[Column, Any]:
+    if match is None:
+        return columns
+    rows = pa.array(match, mask=match == NO_MATCH)
+    return {column: values.take(rows) for column, values in columns.items()}

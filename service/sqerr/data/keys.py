@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sqerr.core.arrays import Bools, Ints
+from sqerr.core.arrays import Bools, Ints, blocks
 from sqerr.data.places import Places, at_place
 from sqerr.errors import Fault, SqerrError, problems, quoted
 from sqerr.schema.labels import Labels
@@ -38,6 +38,13 @@ class Keys:
         return problems("unmatched-rows", [at_place(Fault("", detail), place)])
 
 
+class Numbered(NamedTuple):
+    """For each table, a code for each row. A key of the first table has one code everywhere."""
+
+    codes: list[Ints]
+    bound: int  # above every code
+
+
 def match_rows(main: Keys, others: Sequence[Keys]) -> list[Ints]:
     """For each other table, its row for each row of the main one, or NO_MATCH."""
     tables = [main, *others]
@@ -66,45 +73,61 @@ def _rows_by_code(keys: Keys, codes: Ints, count: int) -> Ints:
     return rows
 
 
-def _number_keys(tables: Sequence[Keys]) -> tuple[list[Ints], int]:
-    """Codes that are equal where keys are, and a bound above them."""
-    codes: list[Ints] = []
-    count = 0
-    for name in tables[0].columns:
-        own, own_count = _number_values(_comparable(tables, name))
-        if codes:
-            pairs = [a.astype(np.int64) * own_count + b for a, b in zip(codes, own, strict=True)]
-            own, own_count = _number_values([pa.chunked_array([each]) for each in pairs])
-        codes, count = own, own_count
-    return codes, count
+def _number_keys(tables: Sequence[Keys]) -> Numbered:
+    first, *more = tables[0].columns
+    numbered = _number_column(tables, first)
+    for name in more:
+        own = _number_column(tables, name)
+        pairs = zip(numbered.codes, own.codes, strict=True)
+        numbered = _number_integers([a.astype(np.int64) * own.bound + b for a, b in pairs])
+    return numbered
 
 
-def _comparable(tables: Sequence[Keys], name: str) -> list[Any]:
-    """Integers are equal as labels where they are equal as numbers, and need no text."""
+def _number_column(tables: Sequence[Keys], name: str) -> Numbered:
     labels = [keys.columns[name] for keys in tables]
-    if all(pa.types.is_signed_integer(each.column.type) for each in labels):
-        columns = [each.column.cast(pa.int64()) for each in labels]
-    else:
-        columns = [each.canonical() for each in labels]
+    # Integers are equal as labels where they are equal as numbers, and need no text.
+    are_integers = all(pa.types.is_signed_integer(each.column.type) for each in labels)
+    columns = [each.column if are_integers else each.canonical() for each in labels]
     for keys, column in zip(tables, columns, strict=True):
         if column.null_count:
             raise keys.refusal(column.is_null().to_numpy(), "a blank key", "Fill it in.")
-    return columns
+    if are_integers:
+        return _number_integers([_as_numpy(column.cast(pa.int64()).chunks) for column in columns])
+    texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+    codes = _as_numpy([chunk.indices for chunk in texts.dictionary_encode().chunks])
+    ends = np.cumsum([len(column) for column in columns])
+    return Numbered(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
 
 
-def _number_values(columns: Sequence[Any]) -> tuple[list[Ints], int]:
-    lengths = [len(column) for column in columns]
-    joined = pa.chunked_array([chunk for c in columns for chunk in c.chunks], columns[0].type)
-    if not len(joined):
-        return [np.empty(0, np.int32) for _ in columns], 0
-    if pa.types.is_integer(joined.type):
-        pieces = [np.from_dlpack(chunk) for chunk in joined.chunks if len(chunk)]
-        low = min(int(piece.min()) for piece in pieces)
-        count = max(int(piece.max()) for piece in pieces) - low + 1
-        # Ids that lie close together are their own codes, which is much faster than hashing.
-        if count <= min(2 * len(joined), 2**31 - 1):
-            pieces = [(piece - low).astype(np.int32) for piece in pieces]
-            return np.split(np.concatenate(pieces), np.cumsum(lengths[:-1])), count
-    encoded = joined.dictionary_encode().chunks  # they share one dictionary
-    codes = np.concatenate([np.from_dlpack(chunk.indices) for chunk in encoded if len(chunk)])
-    return np.split(codes, np.cumsum(lengths[:-1])), len(encoded[-1].dictionary)
+def _number_integers(columns: Sequence[Ints]) -> Numbered:
+    """Either way is faster than a hash table, in a fraction of its memory."""
+    filled = [column for column in columns if len(column)]
+    low = min((int(column.min()) for column in filled), default=0)
+    count = max((int(column.max()) for column in filled), default=0) - low + 1
+    if count <= 4 * len(columns[0]):  # ids that lie close together are their own codes
+        return Numbered([(column - low).astype(np.int32) for column in columns], count)
+
+    known = np.sort(columns[0])
+    count = len(known)
+    numbered = []
+    for column in columns:
+        codes = np.empty(len(column), np.int32)
+        # In rising order, each search starts where the last one ended.
+        order = np.argsort(column)
+        for block in blocks(len(order)):
+            values = column[order[block]]
+            places = known.searchsorted(values)
+            # A value that the first table lacks gets a code of its own.
+            lacking = places == known.searchsorted(values, "right")
+            extra = np.count_nonzero(lacking)
+            places[lacking] = np.arange(count, count + extra)
+            count += int(extra)
+            codes[order[block]] = places
+        numbered.append(codes)
+    return Numbered(numbered, count)
+
+
+def _as_numpy(chunks: Sequence[Any]) -> Ints:
+    """Unlike to_numpy, this does not import pandas."""
+    pieces = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces or [np.empty(0, np.int64)])

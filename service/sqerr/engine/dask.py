@@ -27,7 +27,7 @@ class _Part(NamedTuple):
 def reduce_on_dask(
     address: str, stream: Stream[ResultT], advance: Callable[[int], None]
 ) -> ResultT:
-    with _connect(address) as client:
+    with _connect(address) as client, client.as_current():
         first, _ = first_with_rows(stream.batches())
         stream = stream.settled_by(first)
         # Each task takes only its own part of the files along.
