@@ -31,20 +31,6 @@ paths:
         For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
         pooled `mse`, and `r2` is the mean over the columns.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -74,6 +60,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -175,20 +175,6 @@ paths:
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
         undefined figure fails, and so does any gate where the candidate left rows unpredicted.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -264,6 +250,20 @@ paths:
         in: query
         description: Tables only. The rows are a time series. Use twice the forecast horizon.
         schema: {type: integer, minimum: 0, format: int64}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -463,20 +463,6 @@ paths:
         Its size depends on the segments and clusters, not on the rows. A shard with no usable row has
         a summary too.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -522,6 +508,20 @@ paths:
         in: query
         description: Tables only. The name of this shard.
         schema: {type: string, maxLength: 1000}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -894,20 +894,6 @@ paths:
         The derivatives are those of the reduced `value` with respect to `y_pred`. For the mean squared
         error of n values, the gradient is 2 (y_pred − y_true) / n.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
@@ -952,6 +938,20 @@ paths:
         in: query
         description: 'Tables only. Also return the diagonal of the Hessian. Default: `false`.'
         schema: {type: boolean}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1046,20 +1046,6 @@ paths:
 
             mse = within_variance + between_variance
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1085,6 +1071,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1192,20 +1192,6 @@ paths:
         Columns that depend on each other get the coefficients of least norm, no standard errors, and a
         note that names them.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. Repeat for several.
@@ -1263,6 +1249,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1387,20 +1387,6 @@ paths:
 
         The second line rests on the isotonic estimate of E[y_true | y_pred].
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1420,6 +1406,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1518,20 +1518,6 @@ paths:
 
         Without `f_true`, y stands in for f, and `bias_squared` includes the noise.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1558,6 +1544,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1655,20 +1655,6 @@ paths:
 
         With neither `sigma` nor `variance`, σ² is the maximum-likelihood value, the MSE.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -1696,6 +1682,20 @@ paths:
         in: query
         description: Tables only. A number, or the column for `variance`.
         schema: {type: string}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1795,20 +1795,6 @@ paths:
         Divergence is an answer, not an error. With `standardize`, the Hessian's figures are those of
         the standardized columns.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -1852,6 +1838,20 @@ paths:
         in: query
         description: 'Tables only. Seeds the random draws. Default: `0`.'
         schema: {type: integer, maximum: 4294967295, minimum: 0, format: int64}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -1964,20 +1964,6 @@ paths:
         An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
         is an outlier.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x. Repeat for several.
@@ -2006,6 +1992,20 @@ paths:
         in: query
         description: 'Tables only. Seeds the random draws. Default: `0`.'
         schema: {type: integer, maximum: 4294967295, minimum: 0, format: int64}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
@@ -2104,20 +2104,6 @@ paths:
 
         A degree that the data cannot support is null, with a note.
       parameters:
-      - name: names
-        in: query
-        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
-          for several, each as `FIELD=NAME`: y_pred=ridge.'
-        schema:
-          type: array
-          items: {type: string}
-      - name: na_values
-        in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
-        schema:
-          type: array
-          items: {type: string}
       - name: x
         in: query
         description: Tables only. The column for `x`. By default, the one named x.
@@ -2145,6 +2131,20 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
       - name: delimiter
         in: query
         description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the

@@ -13,7 +13,7 @@ from sqerr.data.batches import Batch, concatenate
 from sqerr.data.columns import Column
 from sqerr.data.gathering import Gatherer
 from sqerr.data.query import TableQuery
-from sqerr.data.tables import FileTable, Stretch, Table
+from sqerr.data.tables import FileTable, FrameTable, Stretch, Table
 from sqerr.errors import Fault, SqerrError, naming_source, problems
 from sqerr.schema.limits import Budget
 from sqerr.schema.origins import name_columns
@@ -40,8 +40,7 @@ class Tables:
 
     @property
     def is_in_memory(self) -> bool:
-        """Whether all rows are held, however they are read. So it is for frames and joins."""
-        return not all(isinstance(table, FileTable) for table in self.tables)
+        return all(isinstance(table, FrameTable) for table in self.tables)
 
     @property
     def is_shared(self) -> bool:

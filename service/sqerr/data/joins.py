@@ -118,7 +118,20 @@ def _read(
     with places.naming_faults(list(pieces)):
         columns = {column: _as_one(pieces.pop(column), column) for column in list(pieces)}
     labels = {key.name: Labels(columns[key]) for key in keys}
+    if budget.is_limited:
+        for key in keys:
+            _spend_on_spelling(labels[key.name], key, budget)
     return Keys(labels, places, side.name), {c: columns[as_read[c]] for c in wanted}
+
+
+def _spend_on_spelling(labels: Labels, key: Column, budget: Budget) -> None:
+    """Keys are compared as text, and one long category can stand for any number of rows."""
+    import pyarrow.compute as pc
+
+    labels.check_service_limits(pointer_of(key), is_grouping=False)
+    if pa.types.is_dictionary(labels.column.type):
+        lengths = pc.binary_length(labels.names).take(labels.codes)
+        budget.spend((pc.sum(lengths).as_py() or 0) // BYTES_PER_VALUE)
 
 
 def _as_key(column: Column, keys: list[Column]) -> Column | None:

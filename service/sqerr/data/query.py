@@ -75,7 +75,7 @@ class TableQuery:
 
 def names_columns(data: Data, value: object) -> bool:
     """Whether, beside a table, this value of a data field stands for columns."""
-    is_one_number = data.kind == "number_or_vector" and not isinstance(value, str)
+    is_one_number = data.kind == "number_or_vector" and not isinstance(value, Iterable)
     return data.by_row and not is_one_number
 
 
