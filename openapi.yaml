@@ -126,6 +126,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -321,6 +322,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -576,6 +578,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1005,6 +1008,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1138,6 +1142,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1316,6 +1321,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1472,6 +1478,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1613,6 +1620,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1749,6 +1757,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -1906,6 +1915,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -2058,6 +2068,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name
@@ -2198,6 +2209,7 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
+                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
               additionalProperties: {type: string, format: binary, description: A table that has the name

@@ -11,7 +11,9 @@ async function execute() {
   await page.waitForTimeout(1000); // the page takes up what was typed only after a pause
   const response = page.waitForResponse(/\/v1\//);
   await page.getByRole("button", { name: "Execute" }).click();
-  return (await response).json();
+  const answer = await response;
+  assert.ok(answer.ok(), `${answer.url()}: ${await answer.text()}`);
+  return answer.json();
 }
 
 async function upload(files) {
