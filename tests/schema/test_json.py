@@ -72,6 +72,7 @@ def test_null_is_told_from_every_number():
         [
             '{"y_true": [1, 2.5, null], "y_pred": [[1, 2], [3, -4e1]], "data_range": 1}',
             '{"y_pred":[[1],[2],[3]],"y_true":[7]}',
+            '{"missing": "drop", "data_range": 1e2, "y_pred": [null, 1], "y_true": [null]}',
         ]
     ),
     st.lists(
@@ -96,6 +97,8 @@ def test_a_damaged_body_is_read_as_json_reads_it_or_refused(text, edits):
         if isinstance(value, np.ndarray):
             assert "true" not in json.dumps(expected[name])
             np.testing.assert_array_equal(value, np.array(expected[name], dtype=float), strict=True)
+        else:
+            assert value == expected[name]
 
 
 @pytest.mark.parametrize(

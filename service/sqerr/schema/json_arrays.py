@@ -25,7 +25,6 @@ _STARTS_NESTED = re.compile(rb"\[\s*+\[")
 _NOT_A_NUMBER = re.compile(rb'"[^"]{0,70}"?|true|false|\{|\[')
 _EMPTY = re.compile(rb"\[\s*+\]")
 _NUMBER_BYTES = b"0123456789+-.eEnul \t\r\n"
-_BRACKETS_TO_SPACES = bytes.maketrans(b"[]", b"  ")
 _FOR_NULL = b"9e99"
 _REST_OF_STRING = re.compile(rb'(?:[^"\\]++|\\.)*+"\s*+')
 _LONGEST_LABEL_SLICE = 16 * 2**20
@@ -111,7 +110,7 @@ def _read_flat(text: memoryview, pointer: str, budget: Budget, width: int | None
     values = np.empty(size)
     done = 0
     for piece in _slices(text):
-        bare = piece if width is None else bytes(piece).translate(_BRACKETS_TO_SPACES)
+        bare = piece if width is None else bytes(piece).replace(b"[", b" ").replace(b"]", b" ")
         part = _decode(bare, pointer, done, width)
         values[done : done + len(part)] = part
         done += len(part)
@@ -172,7 +171,8 @@ def _read_matrix(text: memoryview, pointer: str, budget: Budget) -> Floats:
     expected = b"[" + (row * max(rows, 1))[:-1] + b"]"
     if skeleton != expected:
         _refuse_unlike(skeleton, expected, text, pointer)
-    if empty := _EMPTY.search(text):
+    # An empty row has the skeleton of a row of one.
+    if width == 1 and (empty := _EMPTY.search(text)):
         row_number = count_bytes(text[: empty.start()], b",")
         detail = "this row is empty. Give every row the same number of values."
         raise problem("shape-mismatch", detail, f"{pointer}/{row_number // width}")

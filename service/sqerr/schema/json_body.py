@@ -22,10 +22,14 @@ _SMALL = 32 * 1024
 _decode_vectors = msgspec.json.Decoder(dict[str, list[float]]).decode
 _NOT_UTF8 = "it is not UTF-8. Name its encoding with charset or --encoding"
 _OBJECT_COSTS = {b",": 8, b"[": 16, b"{": 16, b":": 48}
-_LONGEST_COPY = 2**20
-_KEY_OF_ARRAY = rb'[ \t\r\n]*+"(\w{1,40})"[ \t\r\n]*+:[ \t\r\n]*+\['
-_FIRST_ARRAY = re.compile(rb"[ \t\r\n]*+\{" + _KEY_OF_ARRAY)
-_NEXT_ARRAY = re.compile(rb"[ \t\r\n]*+," + _KEY_OF_ARRAY)
+_LONGEST_COPY = 16 * 2**20
+# A key, and then either a simple option or the start of an array.
+_MEMBER = (
+    rb'[ \t\r\n]*+"(\w{1,40})"[ \t\r\n]*+:[ \t\r\n]*+'
+    rb'(?:("\w{0,40}"|[\w.+-]{1,40}+)(?=[ \t\r\n]*+[,}])|\[)'
+)
+_FIRST_MEMBER = re.compile(rb"[ \t\r\n]*+\{" + _MEMBER)
+_NEXT_MEMBER = re.compile(rb"[ \t\r\n]*+," + _MEMBER)
 _NOT_JSON = re.compile(rb"[\[,:]\s*+(NaN|-?Infinity|nan|-?inf)\s*+[,\]}]")
 _CLOSING = re.compile(rb"[ \t\r\n]*+\}[ \t\r\n]*+")
 
@@ -89,22 +93,35 @@ def _numeric_fields(model: type[Request]) -> set[str]:
 
 def _members(body: Bytes, numeric: set[str]) -> list[tuple[str, memoryview]]:
     """Each key of the body's object, with the text of its value."""
-    first = start = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
-    whole, members = memoryview(body), list[tuple[str, memoryview]]()
-    # A vector of numbers ends at the next bracket. Finding that spares it a parsing pass.
-    while match := (_NEXT_ARRAY if members else _FIRST_ARRAY).match(body, start):
-        name, end = match[1].decode(), body.find(b"]", match.end()) + 1
-        if not (end and name in numeric) or len(members) == len(numeric):
+    first = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
+    whole = memoryview(body)
+    members: list[tuple[str, memoryview]] = []
+    start = first
+    while len(members) < _MAX_KEYS:
+        match = (_NEXT_MEMBER if members else _FIRST_MEMBER).match(body, start)
+        if not match:
             break
-        if body.find(b"[", match.end(), end) >= 0 or body.find(b'"', match.end(), end) >= 0:
+        name = match[1].decode()
+        if match[2]:
+            value = slice(*match.span(2))
+        elif name in numeric and (end := _end_of_vector(body, match.end())):
+            value = slice(match.end() - 1, end)
+        else:
             break
-        members.append((name, whole[match.end() - 1 : end]))
-        start = end
+        members.append((name, whole[value]))
+        start = value.stop
     if not members or len(body) - start > _LONGEST_COPY:
         return _object(whole[first:], "")
     if _CLOSING.fullmatch(body, start):
         return members
     return members + _object(memoryview(b'{"":""' + whole[start:]), "")[1:]
+
+
+def _end_of_vector(body: Bytes, start: int) -> int | None:
+    """A vector of numbers ends at the next bracket. Finding that spares it a parsing pass."""
+    end = body.find(b"]", start)
+    is_vector = end >= 0 and body.find(b"[", start, end) < 0 and body.find(b'"', start, end) < 0
+    return end + 1 if is_vector else None
 
 
 def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
