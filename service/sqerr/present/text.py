@@ -9,7 +9,7 @@ from sqerr.schema.results import Result
 ROOM = Room(segments=25, rows=25, models=25, label=100, digits=6)
 
 
-def render(result: Result, columns: object = None) -> str:
+def render(result: Result) -> str:
     if isinstance(result, GatedResult):
         report = content.report_of(result, ROOM)
         blocks = [_verdict(report), _figures(report)]
