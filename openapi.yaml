@@ -166,15 +166,16 @@ paths:
       tags: [operations]
       summary: 'Whether a model may ship: scores, comparison, segments and a gate.'
       description: |-
-        The comparison is Student's t on m, the weighted mean of d, each row's difference in squared
-        error from `baseline`. With z = w (d − m) / Σw, the squared standard error is:
+        The comparison is Student's t on the weighted mean of each row's difference in squared error
+        from `baseline`. Its standard error allows for the dependence between rows:
 
-            by default  n/(n − 1) · Σz²
-            cluster     (G − 1)/G · Σ(m without that cluster − m)²
-            lags        as the default, plus z's autocovariances in a Bartlett window
+            cluster, or a row_id that repeats   the jackknife over clusters
+            time or lags                        low cosine transforms of the sums by time
+            both                                the two together, for a panel
+            neither                             the paired t-test, if the order shows none
 
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
-        undefined figure fails, and so does any gate where the candidate left rows unpredicted.
+        undefined figure fails, and so does any gate where a row with a target was dropped.
       parameters:
       - name: y_true
         in: query
@@ -195,6 +196,16 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
+          `false`.'
+        schema: {type: boolean}
       - name: baseline
         in: query
         description: Tables only. The column for `baseline`.
@@ -203,9 +214,28 @@ paths:
         in: query
         description: Tables only. The column for `cluster`.
         schema: {type: string}
+      - name: time
+        in: query
+        description: Tables only. The column for `time`.
+        schema: {type: string}
       - name: segments
         in: query
         description: Tables only. The column for `segments`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: bins
+        in: query
+        description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: cross
+        in: query
+        description: 'Tables only. Lists of segment names. Each gives a segment for every combination.
+          Repeat for several, each as `COLUMN,COLUMN`: region,plan.'
         schema:
           type: array
           items: {type: string}
@@ -217,6 +247,10 @@ paths:
         in: query
         description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
         schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+      - name: min_rows
+        in: query
+        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
+        schema: {type: integer, minimum: 0, format: int64}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -244,13 +278,9 @@ paths:
         schema: {type: number, minimum: -1, format: double}
       - name: no_worse_segments
         in: query
-        description: 'Tables only. Gate: at least one segment was tested, and none is `worse`. Default:
-          `false`.'
+        description: 'Tables only. Gate: at least one segment was tested, and none is `worse` or plainly
+          worse. Default: `false`.'
         schema: {type: boolean}
-      - name: lags
-        in: query
-        description: Tables only. The rows are a time series. Use twice the forecast horizon.
-        schema: {type: integer, minimum: 0, format: int64}
       - name: names
         in: query
         description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
@@ -339,13 +369,7 @@ paths:
               example:
                 n: 8
                 dropped: 0
-                notes:
-                - {code: skewed-differences, field: comparison.p_value, message: 'The differences are
-                    too skewed for this many rows (skewness of their mean: -0.30). A few of them decide
-                    the comparison, so its p-value is rough.'}
-                - {code: small-sample, field: decomposition.calibration.miscalibration, message: 'Chance
-                    alone gives some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000.
-                    That figure alone does not show that a model is miscalibrated.'}
+                notes: []
                 names: {}
                 gate:
                   passed: true
@@ -354,16 +378,16 @@ paths:
                       p < 0.0001).'}
                 confidence: 0.95
                 method: paired_t
-                method_reason: ''
+                method_reason: No dependence was declared, and the rows' order shows none.
                 ordered_columns: []
                 comparison:
-                  n: 0
-                  mse: 0
+                  n: 8
+                  mse: 0.5
                   baseline_mse: 4.5625
                   difference: -4.0625
                   relative_change: -0.89041096
                   standard_error: 0.37126112
-                  interval: [-4.9403931, -3.1846069]
+                  interval: [-5.3622108, -3.1846069]
                   p_value: 1.178058e-05
                   method: paired_t
                   verdict: better
@@ -376,21 +400,21 @@ paths:
                   mean_error: 0.125
                   mean_error_squared: 0.015625
                   error_variance: 0.484375
-                  calibration: {miscalibration: 0.5, discrimination: 12.25, uncertainty: 12.25, chance_miscalibration: 0,
+                  calibration: {miscalibration: 0.5, discrimination: 12.25, uncertainty: 12.25, chance_miscalibration: 0.51500148,
                     slope: 1.0295359, intercept: -0.29957806}
                 segments:
                 - column: city
                   value: Oslo
                   n: 4
                   mse: 0.4375
-                  rmse: 0
-                  mae: null
-                  mse_interval: null
+                  rmse: 0.66143783
+                  mae: 0.625
+                  mse_interval: [0.041548854, 2.3499687]
                   mean_error: -0.125
                   share: 0.4375
                   comparison:
-                    n: 0
-                    mse: 0
+                    n: 4
+                    mse: 0.4375
                     baseline_mse: 4.0
                     difference: -3.5625
                     relative_change: -0.890625
@@ -405,14 +429,14 @@ paths:
                   value: Lima
                   n: 4
                   mse: 0.5625
-                  rmse: 0
-                  mae: null
-                  mse_interval: null
+                  rmse: 0.75
+                  mae: 0.625
+                  mse_interval: [0.0, 1.3347843]
                   mean_error: 0.375
                   share: 0.5625
                   comparison:
-                    n: 0
-                    mse: 0
+                    n: 4
+                    mse: 0.5625
                     baseline_mse: 5.125
                     difference: -4.5625
                     relative_change: -0.8902439
@@ -430,18 +454,275 @@ paths:
                   source: null
                   y_true: 15.0
                   y_pred: 14.0
-                  baseline: null
-                  segments: {}
+                  baseline: 13.0
+                  segments: {city: Lima}
                   share: 0.25
                 - row: 3
                   row_id: null
                   source: null
                   y_true: 20.0
                   y_pred: 19.0
-                  baseline: null
-                  segments: {}
+                  baseline: 17.5
+                  segments: {city: Lima}
                   share: 0.25
                 regressed_rows: []
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/compare:
+    post:
+      operationId: compare
+      tags: [operations]
+      summary: Which of several models is best, and which cannot be told from it.
+      description: |-
+        A model stays in `best_set` unless another beats it in a one-sided test at the level
+        (1 − confidence) / (K − 1), for K models. So the set holds the best model with that confidence.
+
+        Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
+        having picked the winner. The tests are those of evaluate, and all models are scored on the
+        same rows.
+      parameters:
+      - name: y_true
+        in: query
+        description: Tables only. The column for `y_true`. By default, the one named y_true.
+        schema: {type: string}
+      - name: models
+        in: query
+        description: Tables only. The column for `models`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: sample_weight
+        in: query
+        description: Tables only. The column for `sample_weight`.
+        schema: {type: string}
+      - name: missing
+        in: query
+        description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
+          and count it. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop]
+          type: string
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
+          `false`.'
+        schema: {type: boolean}
+      - name: baseline
+        in: query
+        description: Tables only. The column for `baseline`.
+        schema: {type: string}
+      - name: cluster
+        in: query
+        description: Tables only. The column for `cluster`.
+        schema: {type: string}
+      - name: time
+        in: query
+        description: Tables only. The column for `time`.
+        schema: {type: string}
+      - name: segments
+        in: query
+        description: Tables only. The column for `segments`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: bins
+        in: query
+        description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: cross
+        in: query
+        description: 'Tables only. Lists of segment names. Each gives a segment for every combination.
+          Repeat for several, each as `COLUMN,COLUMN`: region,plan.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: row_id
+        in: query
+        description: Tables only. The column for `row_id`.
+        schema: {type: string}
+      - name: confidence
+        in: query
+        description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+      - name: min_rows
+        in: query
+        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
+        schema: {type: integer, minimum: 0, format: int64}
+      - name: require_better
+        in: query
+        description: 'Tables only. Gate: the best model''s adjusted verdict is `better`. Default: `false`.'
+        schema: {type: boolean}
+      - name: names
+        in: query
+        description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
+          for several, each as `FIELD=NAME`: y_pred=ridge.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: na_values
+        in: query
+        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
+          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: delimiter
+        in: query
+        description: 'Tables only. CSV: the character between cells, or `tab`. By default, read off the
+          header.'
+        schema: {type: string, pattern: '^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$'}
+      - name: decimal
+        in: query
+        description: 'Tables only. CSV: the decimal mark. By default, read off the numbers.'
+        schema:
+          enum: [., ',']
+          type: string
+      - name: totals
+        in: query
+        description: 'Tables only. CSV: what to do with a last row that holds totals. Default: `"refuse"`.'
+        schema:
+          enum: [refuse, drop, keep]
+          type: string
+      - name: 'on'
+        in: query
+        description: 'Tables only. The key column that joins several tables. Repeat for several, each
+          as `COLUMN`: id.'
+        schema:
+          type: array
+          items: {type: string}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/CompareRequest'}
+            example:
+              y_true: [12, 15, 9, 20, 17, 11, 14, 18]
+              models:
+                ridge: [12.5, 14, 9.5, 19, 17.5, 11, 13, 18.5]
+                lasso: [13, 14.5, 10, 19.5, 16, 11.5, 14, 19]
+                forest: [10.5, 16.5, 11, 18.5, 18.5, 9, 15.5, 16]
+              baseline: [14, 13, 11, 17.5, 15, 13, 16, 15.5]
+              require_better: true
+          text/csv:
+            schema: {type: string, format: binary}
+          text/tab-separated-values:
+            schema: {type: string, format: binary}
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+          application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.stream:
+            schema: {type: string, format: binary}
+          application/vnd.apache.arrow.file:
+            schema: {type: string, format: binary}
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                files:
+                  type: array
+                  items: {type: string, format: binary}
+                  maxItems: 100
+                  example: []
+                  description: Files of one table. With `on`, each is a table that is joined to the first,
+                    and `cand.pred` names the column `pred` of cand.csv.
+              additionalProperties: {type: string, format: binary, description: A table that has the name
+                  of its part.}
+      responses:
+        '200':
+          description: The answer.
+          headers:
+            Sqerr-Version: {$ref: '#/components/headers/Sqerr-Version'}
+            X-Request-ID: {$ref: '#/components/headers/X-Request-ID'}
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Ranking'}
+              example:
+                n: 8
+                dropped: 0
+                notes: []
+                names: {}
+                gate:
+                  passed: true
+                  checks:
+                  - {rule: require_better, passed: true, detail: '''ridge'' is the best of 3 models. The
+                      verdict is better (-89.0% in MSE, adjusted p < 0.0001).'}
+                confidence: 0.95
+                method: paired_t
+                method_reason: No dependence was declared, and the rows' order shows none.
+                ordered_columns: []
+                best: ridge
+                best_set: [ridge, lasso]
+                models:
+                - name: ridge
+                  scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
+                    r2: 0.95918367, psnr: null}
+                  mse_interval: [0.18140614, 0.90336678]
+                  in_best_set: true
+                  comparison:
+                    n: 8
+                    mse: 0.5
+                    baseline_mse: 4.5625
+                    difference: -4.0625
+                    relative_change: -0.89041096
+                    standard_error: 0.37126112
+                    interval: [-5.3622108, -3.1846069]
+                    p_value: 1.178058e-05
+                    method: paired_t
+                    verdict: better
+                    adjusted_p_value: 3.534174e-05
+                - name: lasso
+                  scores: {mse: 0.59375, rmse: 0.77055175, sse: 4.75, mae: 0.6875, max_error: 1.0, mean_error: -0.1875,
+                    r2: 0.95153061, psnr: null}
+                  mse_interval: [0.21107389, 0.95134026]
+                  in_best_set: true
+                  comparison:
+                    n: 8
+                    mse: 0.59375
+                    baseline_mse: 4.5625
+                    difference: -3.96875
+                    relative_change: -0.86986301
+                    standard_error: 0.39369331
+                    interval: [-5.351387, -3.0378133]
+                    p_value: 2.0288053e-05
+                    method: paired_t
+                    verdict: better
+                    adjusted_p_value: 4.0576107e-05
+                - name: forest
+                  scores: {mse: 2.90625, rmse: 1.7047727, sse: 23.25, mae: 1.6875, max_error: 2.0, mean_error: 0.0625,
+                    r2: 0.7627551, psnr: null}
+                  mse_interval: [2.2453018, 3.823934]
+                  in_best_set: false
+                  comparison:
+                    n: 8
+                    mse: 2.90625
+                    baseline_mse: 4.5625
+                    difference: -1.65625
+                    relative_change: -0.3630137
+                    standard_error: 0.45053911
+                    interval: [-2.7216057, -0.59089429]
+                    p_value: 0.0078997447
+                    method: paired_t
+                    verdict: better
+                    adjusted_p_value: 0.0078997447
+                segments: []
             text/html:
               schema: {type: string, description: The report.}
             text/markdown:
@@ -462,8 +743,8 @@ paths:
 
             W = Σ w,  mean = Σ w x / W,  second = Σ w (x − mean)² / W
 
-        Its size depends on the segments and clusters, not on the rows. A shard with no usable row has
-        a summary too.
+        It also holds sums by cluster and by time. Its size depends on the segments and clusters, not on
+        the rows. A shard with no usable row has a summary too.
       parameters:
       - name: y_true
         in: query
@@ -484,6 +765,16 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
+          `false`.'
+        schema: {type: boolean}
       - name: baseline
         in: query
         description: Tables only. The column for `baseline`.
@@ -492,9 +783,28 @@ paths:
         in: query
         description: Tables only. The column for `cluster`.
         schema: {type: string}
+      - name: time
+        in: query
+        description: Tables only. The column for `time`.
+        schema: {type: string}
       - name: segments
         in: query
         description: Tables only. The column for `segments`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: bins
+        in: query
+        description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: cross
+        in: query
+        description: 'Tables only. Lists of segment names. Each gives a segment for every combination.
+          Repeat for several, each as `COLUMN,COLUMN`: region,plan.'
         schema:
           type: array
           items: {type: string}
@@ -598,56 +908,84 @@ paths:
                 notes: []
                 names: {}
                 summary:
-                  format: 1
+                  format: 2
                   fields: []
+                  independent: false
+                  names: {}
+                  bins: {}
+                  sort_keys: {}
                   n: 4
                   dropped: 0
-                  unpredicted: 0
-                  whole:
-                    target:
-                      count: [4]
-                      weight: [4.0]
-                      weight_low: [0.0]
-                      weight_exponent: [0]
-                      mean: [5.0]
-                      mean_low: [0.0]
-                      largest: [8.0]
-                      second: [0.013671875]
-                    error:
-                      count: [4]
-                      weight: [4.0]
-                      weight_low: [0.0]
-                      weight_exponent: [0]
-                      mean: [-0.5]
-                      mean_low: [0.0]
-                      largest: [2.0]
-                      second: [0.078125]
-                    absolute:
-                      count: [4]
-                      weight: [4.0]
-                      weight_low: [0.0]
-                      weight_exponent: [0]
-                      mean: [1.0]
-                      mean_low: [0.0]
-                      largest: [2.0]
-                    squared:
-                      count: [4]
-                      weight: [4.0]
-                      weight_low: [0.0]
-                      weight_exponent: [0]
-                      mean: [1.5]
-                      mean_low: [0.0]
-                      largest: [4.0]
-                      second: [0.03515625]
-                      third: [0.005859375]
-                  segments: {}
-                  clusters: null
-                  cells: {}
-                  neighbour_pairs: 3
-                  neighbour_correlation: -0.47222222
+                  unscored: 0
+                  unexplained: 0
+                  has_format_1_shard: false
+                  shards:
+                  - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
+                  scored:
+                    whole:
+                      labels: [null]
+                      figures:
+                        target:
+                          count: [4]
+                          weight: [4.0]
+                          weight_low: [0.0]
+                          weight_exponent: [0]
+                          mean: [5.0]
+                          mean_low: [0.0]
+                          largest: [8.0]
+                          second: [0.013671875]
+                        error:
+                          count: [4]
+                          weight: [4.0]
+                          weight_low: [0.0]
+                          weight_exponent: [0]
+                          mean: [-0.5]
+                          mean_low: [0.0]
+                          largest: [2.0]
+                          second: [0.078125]
+                        absolute:
+                          count: [4]
+                          weight: [4.0]
+                          weight_low: [0.0]
+                          weight_exponent: [0]
+                          mean: [1.0]
+                          mean_low: [0.0]
+                          largest: [2.0]
+                        squared:
+                          count: [4]
+                          weight: [4.0]
+                          weight_low: [0.0]
+                          weight_exponent: [0]
+                          mean: [1.5]
+                          mean_low: [0.0]
+                          largest: [4.0]
+                          second: [0.03515625]
+                          third: [0.005859375]
+                      by_position:
+                        sizes: [4]
+                        place: [0.0, 1.0, 2.0, 3.0]
+                        share: [0.25, 0.25, 0.25, 0.25]
+                        z:
+                          squared: [-0.125, -0.375, 0.625, -0.125]
+                    segments: {}
+                    neighbours:
+                      correlations:
+                        error: [0.15, -0.5, -0.15, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+                        squared: [-0.47222222]
+                      trend: []
+                      roughness: {}
                   worst_limit: 1
                   worst_rows:
-                  - {row: 2, row_id: null, source: monday, y_true: 8.0, y_pred: 10.0, weight: 1.0}
+                  - row: 2
+                    row_id: null
+                    source: monday
+                    y_true: 8.0
+                    y_pred: 10.0
+                    weight: 1.0
+                    baseline: null
+                    segments: {}
+                  regressed_rows: []
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -665,8 +1003,9 @@ paths:
             mean = Σ Wᵢ meanᵢ / Σ Wᵢ
             second = Σ Wᵢ (secondᵢ + (meanᵢ − mean)²) / Σ Wᵢ
 
-        The answer agrees with evaluate to 1e-12. Calibration is null, and `lags` is refused, as both
-        need all rows at once.
+        The answer agrees with evaluate to 1e-12, but calibration is null, as it needs all rows at once.
+        Where a test rests on the rows' order alone, it is close to evaluate's, and the order of the
+        summaries counts. The same rows twice are refused.
       parameters: []
       requestBody:
         required: true
@@ -675,106 +1014,162 @@ paths:
             schema: {$ref: '#/components/schemas/MergeRequest'}
             example:
               summaries:
-              - format: 1
+              - format: 2
                 fields: []
+                independent: false
+                names: {}
+                bins: {}
+                sort_keys: {}
                 n: 4
                 dropped: 0
-                unpredicted: 0
-                whole:
-                  target:
-                    count: [4]
-                    weight: [4.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [5.0]
-                    mean_low: [0.0]
-                    largest: [8.0]
-                    second: [0.013671875]
-                  error:
-                    count: [4]
-                    weight: [4.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [-0.5]
-                    mean_low: [0.0]
-                    largest: [2.0]
-                    second: [0.078125]
-                  absolute:
-                    count: [4]
-                    weight: [4.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [1.0]
-                    mean_low: [0.0]
-                    largest: [2.0]
-                  squared:
-                    count: [4]
-                    weight: [4.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [1.5]
-                    mean_low: [0.0]
-                    largest: [4.0]
-                    second: [0.03515625]
-                    third: [0.005859375]
-                segments: {}
-                clusters: null
-                cells: {}
-                neighbour_pairs: 3
-                neighbour_correlation: -0.4722222222222222
+                unscored: 0
+                unexplained: 0
+                has_format_1_shard: false
+                shards:
+                - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
+                scored:
+                  whole:
+                    labels: [null]
+                    figures:
+                      target:
+                        count: [4]
+                        weight: [4.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [5.0]
+                        mean_low: [0.0]
+                        largest: [8.0]
+                        second: [0.013671875]
+                      error:
+                        count: [4]
+                        weight: [4.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [-0.5]
+                        mean_low: [0.0]
+                        largest: [2.0]
+                        second: [0.078125]
+                      absolute:
+                        count: [4]
+                        weight: [4.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [1.0]
+                        mean_low: [0.0]
+                        largest: [2.0]
+                      squared:
+                        count: [4]
+                        weight: [4.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [1.5]
+                        mean_low: [0.0]
+                        largest: [4.0]
+                        second: [0.03515625]
+                        third: [0.005859375]
+                    by_position:
+                      sizes: [4]
+                      place: [0.0, 1.0, 2.0, 3.0]
+                      share: [0.25, 0.25, 0.25, 0.25]
+                      z:
+                        squared: [-0.125, -0.375, 0.625, -0.125]
+                  segments: {}
+                  neighbours:
+                    correlations:
+                      error: [0.15, -0.5, -0.15, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+                        0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+                      squared: [-0.4722222222222222]
+                    trend: []
+                    roughness: {}
                 worst_limit: 1
                 worst_rows:
-                - {row: 2, row_id: null, source: monday, y_true: 8.0, y_pred: 10.0, weight: 1.0}
-              - format: 1
+                - row: 2
+                  row_id: null
+                  source: monday
+                  y_true: 8.0
+                  y_pred: 10.0
+                  weight: 1.0
+                  baseline: null
+                  segments: {}
+                regressed_rows: []
+              - format: 2
                 fields: []
+                independent: false
+                names: {}
+                bins: {}
+                sort_keys: {}
                 n: 2
                 dropped: 0
-                unpredicted: 0
-                whole:
-                  target:
-                    count: [2]
-                    weight: [2.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [4.0]
-                    mean_low: [0.0]
-                    largest: [6.0]
-                    second: [0.0625]
-                  error:
-                    count: [2]
-                    weight: [2.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [-1.0]
-                    mean_low: [0.0]
-                    largest: [3.0]
-                    second: [0.25]
-                  absolute:
-                    count: [2]
-                    weight: [2.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [2.0]
-                    mean_low: [0.0]
-                    largest: [3.0]
-                  squared:
-                    count: [2]
-                    weight: [2.0]
-                    weight_low: [0.0]
-                    weight_exponent: [0]
-                    mean: [5.0]
-                    mean_low: [0.0]
-                    largest: [9.0]
-                    second: [0.0625]
-                    third: [0.0]
-                segments: {}
-                clusters: null
-                cells: {}
-                neighbour_pairs: 1
-                neighbour_correlation: -0.5
+                unscored: 0
+                unexplained: 0
+                has_format_1_shard: false
+                shards:
+                - {name: null, digest: 3ee9c7dc17c8f047, rows: 2, is_telling: false}
+                scored:
+                  whole:
+                    labels: [null]
+                    figures:
+                      target:
+                        count: [2]
+                        weight: [2.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [4.0]
+                        mean_low: [0.0]
+                        largest: [6.0]
+                        second: [0.0625]
+                      error:
+                        count: [2]
+                        weight: [2.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [-1.0]
+                        mean_low: [0.0]
+                        largest: [3.0]
+                        second: [0.25]
+                      absolute:
+                        count: [2]
+                        weight: [2.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [2.0]
+                        mean_low: [0.0]
+                        largest: [3.0]
+                      squared:
+                        count: [2]
+                        weight: [2.0]
+                        weight_low: [0.0]
+                        weight_exponent: [0]
+                        mean: [5.0]
+                        mean_low: [0.0]
+                        largest: [9.0]
+                        second: [0.0625]
+                        third: [0.0]
+                    by_position:
+                      sizes: [2]
+                      place: [0.0, 1.0]
+                      share: [0.5, 0.5]
+                      z:
+                        squared: [-2.0, 2.0]
+                  segments: {}
+                  neighbours:
+                    correlations:
+                      error: [-0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+                        0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+                      squared: [-0.5]
+                    trend: [6.0, 2.0]
+                    roughness: {squared: 0.0}
                 worst_limit: 1
                 worst_rows:
-                - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, weight: 1.0}
+                - row: 1
+                  row_id: null
+                  source: null
+                  y_true: 2.0
+                  y_pred: 5.0
+                  weight: 1.0
+                  baseline: null
+                  segments: {}
+                regressed_rows: []
               worst_rows: 1
               max_rmse: 2
       responses:
@@ -792,14 +1187,14 @@ paths:
                 notes:
                 - {code: needs-all-rows, field: decomposition.calibration, message: 'Calibration needs
                     all rows at once, so an evaluation from parts has none.'}
-                names: {}
+                names: {data: monday}
                 gate:
                   passed: true
                   checks:
                   - {rule: max_rmse, passed: true, detail: 'The RMSE is 1.633, within the limit of 2.'}
                 confidence: 0.95
                 method: paired_t
-                method_reason: ''
+                method_reason: No dependence was declared, and the rows' order shows none.
                 ordered_columns: []
                 comparison: null
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
@@ -821,56 +1216,85 @@ paths:
                   share: 0.5625
                 regressed_rows: []
                 summary:
-                  format: 1
+                  format: 2
                   fields: []
+                  independent: false
+                  names: {data: monday}
+                  bins: {}
+                  sort_keys: {}
                   n: 6
                   dropped: 0
-                  unpredicted: 0
-                  whole:
-                    target:
-                      count: [6]
-                      weight: [0.75]
-                      weight_low: [0.0]
-                      weight_exponent: [3]
-                      mean: [4.6666667]
-                      mean_low: [0.0]
-                      largest: [8.0]
-                      second: [0.015190972]
-                    error:
-                      count: [6]
-                      weight: [0.75]
-                      weight_low: [0.0]
-                      weight_exponent: [3]
-                      mean: [-0.66666667]
-                      mean_low: [0.0]
-                      largest: [3.0]
-                      second: [0.13888889]
-                    absolute:
-                      count: [6]
-                      weight: [0.75]
-                      weight_low: [0.0]
-                      weight_exponent: [3]
-                      mean: [1.3333333]
-                      mean_low: [0.0]
-                      largest: [3.0]
-                    squared:
-                      count: [6]
-                      weight: [0.75]
-                      weight_low: [0.0]
-                      weight_exponent: [3]
-                      mean: [2.6666667]
-                      mean_low: [0.0]
-                      largest: [9.0]
-                      second: [0.037326389]
-                      third: [0.0090964988]
-                  segments: {}
-                  clusters: null
-                  cells: {}
-                  neighbour_pairs: 4
-                  neighbour_correlation: -0.47916667
+                  unscored: 0
+                  unexplained: 0
+                  has_format_1_shard: false
+                  shards:
+                  - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
+                  - {name: null, digest: 3ee9c7dc17c8f047, rows: 2, is_telling: false}
+                  scored:
+                    whole:
+                      labels: [null]
+                      figures:
+                        target:
+                          count: [6]
+                          weight: [0.75]
+                          weight_low: [0.0]
+                          weight_exponent: [3]
+                          mean: [4.6666667]
+                          mean_low: [0.0]
+                          largest: [8.0]
+                          second: [0.015190972]
+                        error:
+                          count: [6]
+                          weight: [0.75]
+                          weight_low: [0.0]
+                          weight_exponent: [3]
+                          mean: [-0.66666667]
+                          mean_low: [0.0]
+                          largest: [3.0]
+                          second: [0.13888889]
+                        absolute:
+                          count: [6]
+                          weight: [0.75]
+                          weight_low: [0.0]
+                          weight_exponent: [3]
+                          mean: [1.3333333]
+                          mean_low: [0.0]
+                          largest: [3.0]
+                        squared:
+                          count: [6]
+                          weight: [0.75]
+                          weight_low: [0.0]
+                          weight_exponent: [3]
+                          mean: [2.6666667]
+                          mean_low: [0.0]
+                          largest: [9.0]
+                          second: [0.037326389]
+                          third: [0.0090964988]
+                      by_position:
+                        sizes: [6]
+                        place: [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]
+                        share: [0.16666667, 0.16666667, 0.16666667, 0.16666667, 0.16666667, 0.16666667]
+                        z:
+                          squared: [-0.27777778, -0.44444444, 0.22222222, -0.27777778, -0.27777778, 1.0555556]
+                    segments: {}
+                    neighbours:
+                      correlations:
+                        error: [-0.066666667, -0.33333333, -0.1, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+                        squared: [-0.48148148]
+                      trend: []
+                      roughness: {}
                   worst_limit: 1
                   worst_rows:
-                  - {row: 1, row_id: null, source: null, y_true: 2.0, y_pred: 5.0, weight: 1.0}
+                  - row: 1
+                    row_id: null
+                    source: null
+                    y_true: 2.0
+                    y_pred: 5.0
+                    weight: 1.0
+                    baseline: null
+                    segments: {}
+                  regressed_rows: []
             text/html:
               schema: {type: string, description: The report.}
             text/markdown:
@@ -1497,14 +1921,11 @@ paths:
                 mean_error: 0.25
                 mean_error_squared: 0.0625
                 error_variance: 1.6875
-                calibration: {miscalibration: 1.625, discrimination: 3.375, uncertainty: 3.5, chance_miscalibration: 0,
+                calibration: {miscalibration: 1.625, discrimination: 3.375, uncertainty: 3.5, chance_miscalibration: 2.0379004,
                   slope: 0.74576271, intercept: 0.94915254}
                 n: 4
                 dropped: 0
-                notes:
-                - {code: small-sample, field: calibration.miscalibration, message: 'Chance alone gives
-                    some miscalibration: about 21% of the MSE at 100 rows, and 5% at 1,000. That figure
-                    alone does not show that a model is miscalibrated.'}
+                notes: []
                 names: {}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -2544,6 +2965,15 @@ components:
           type: string
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their order or ids suggest.'}
         baseline:
           anyOf:
           - type: array
@@ -2565,6 +2995,18 @@ components:
           - {type: 'null'}
           default: null
           description: Rows with one label are dependent.
+        time:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
+            come in any order, and share a time.
         segments:
           anyOf:
           - type: object
@@ -2579,6 +3021,33 @@ components:
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
+        bins:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - {type: integer, minimum: 1, maximum: 1000, format: int64}
+              - type: array
+                items: {type: number, format: double}
+                maxItems: 1000
+              - type: string
+                enum: [day, week, month, quarter, year]
+            description: Segment name to a count of bands of equal size, a list of edges, or a period.
+              A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          - {type: 'null'}
+          default: null
+          description: Segment name to a count of bands of equal size, a list of edges, or a period. A
+            band holds its lower edge. A column of fractional numbers gets five bands by default.
+        cross:
+          anyOf:
+          - type: array
+            items:
+              type: array
+              items: {type: string}
+            description: Lists of segment names. Each gives a segment for every combination.
+          - {type: 'null'}
+          default: null
+          description: Lists of segment names. Each gives a segment for every combination.
         row_id:
           anyOf:
           - type: array
@@ -2590,9 +3059,15 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: Names the rows in `worst_rows`.
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
         confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
             all intervals and verdicts., format: double}
+        min_rows:
+          anyOf:
+          - {type: integer, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this many rows were scored, and compared.'
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         max_mse:
@@ -2622,13 +3097,7 @@ components:
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
             MSE.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
-            tested, and none is `worse`.'}
-        lags:
-          anyOf:
-          - {type: integer, minimum: 0, format: int64}
-          - {type: 'null'}
-          default: null
-          description: The rows are a time series. Use twice the forecast horizon.
+            tested, and none is `worse` or plainly worse.'}
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false
@@ -2651,14 +3120,12 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          default: null
         segments:
           type: object
           additionalProperties:
             anyOf:
             - {type: string}
             - {type: 'null'}
-          default: {}
           description: Its label in each segment column.
         share:
           anyOf:
@@ -2687,9 +3154,9 @@ components:
     Comparison:
       type: object
       properties:
-        n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
-            cover those., format: int64}
-        mse: {type: number, default: 0, description: The candidate's., format: double}
+        n: {type: integer, description: The rows that both models predicted. All figures here cover those.,
+          format: int64}
+        mse: {type: number, description: The candidate's., format: double}
         baseline_mse: {type: number, format: double}
         difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
         relative_change:
@@ -2708,7 +3175,7 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
-          description: Of `difference`. Never below −`baseline_mse`.
+          description: Of `difference`.
         p_value:
           anyOf:
           - {type: number, format: double}
@@ -2729,8 +3196,8 @@ components:
         miscalibration: {type: number, description: The MSE that an isotonic recalibration removes., format: double}
         discrimination: {type: number, description: What the recalibrated model gains on the mean., format: double}
         uncertainty: {type: number, description: The variance of `y_true`., format: double}
-        chance_miscalibration: {type: number, default: 0, description: The `miscalibration` that a calibrated
-            model would show on these rows., format: double}
+        chance_miscalibration: {type: number, description: The `miscalibration` that a calibrated model
+            would show on these rows., format: double}
         slope:
           anyOf:
           - {type: number, format: double}
@@ -2754,15 +3221,15 @@ components:
           anyOf:
           - {$ref: '#/components/schemas/Calibration'}
           - {type: 'null'}
-          description: Null only from merged summaries.
+          description: Null where the rows came in parts.
       required: [mse, mean_error, mean_error_squared, error_variance, calibration]
       title: Decomposition
     SegmentComparison:
       type: object
       properties:
-        n: {type: integer, default: 0, description: The rows that both models predicted. All figures here
-            cover those., format: int64}
-        mse: {type: number, default: 0, description: The candidate's., format: double}
+        n: {type: integer, description: The rows that both models predicted. All figures here cover those.,
+          format: int64}
+        mse: {type: number, description: The candidate's., format: double}
         baseline_mse: {type: number, format: double}
         difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
         relative_change:
@@ -2781,7 +3248,7 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
-          description: Of `difference`. Never below −`baseline_mse`.
+          description: Of `difference`.
         p_value:
           anyOf:
           - {type: number, format: double}
@@ -2798,8 +3265,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-        plainly_worse: {type: boolean, default: false, description: 'The MSE is above (4 + 60/n) times
-            the baseline''s, both here and overall. That fails `no_worse_segments`, whatever the verdict.'}
+        plainly_worse: {type: boolean, description: 'The MSE is above (4 + 60/n) times the baseline''s,
+            both here and overall. That fails `no_worse_segments`, whatever the verdict.'}
       required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
         method, verdict, adjusted_p_value, plainly_worse]
       title: SegmentComparison
@@ -2814,12 +3281,11 @@ components:
           description: The label. Blank labels are the segment null.
         n: {type: integer, format: int64}
         mse: {type: number, format: double}
-        rmse: {type: number, default: 0, format: double}
+        rmse: {type: number, format: double}
         mae:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          default: null
           description: Null only from summaries of format 1.
         mse_interval:
           anyOf:
@@ -2828,7 +3294,6 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
-          default: null
         mean_error: {type: number, format: double}
         share:
           anyOf:
@@ -2889,11 +3354,10 @@ components:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
           description: What the intervals and tests assume of the rows.
-        method_reason: {type: string, default: '', description: 'Why that method was used, as a sentence.'}
+        method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
         ordered_columns:
           type: array
           items: {type: string}
-          default: []
           description: 'The segment columns with an order of their own: bands and periods.'
         comparison:
           anyOf:
@@ -2927,7 +3391,6 @@ components:
           - type: array
             items: {$ref: '#/components/schemas/Span'}
           - {type: 'null'}
-          default: null
           description: 'With `time`: at most 128 spans, in order.'
         worst_rows:
           type: array
@@ -2935,12 +3398,292 @@ components:
         regressed_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
-          default: []
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
         scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
+    CompareRequest:
+      type: object
+      properties:
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports. Columns fill it in.
+        na_values:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+          - {type: 'null'}
+          default: null
+          description: Further numbers that mean missing, such as -999. An empty list says that such codes
+            are real values.
+        y_true:
+          type: array
+          items:
+            type: [number, 'null']
+            format: double
+          description: The observed values.
+        models:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: [number, 'null']
+              format: double
+          description: The predictions of 2 to 200 models.
+        sample_weight:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - {type: 'null'}
+          default: null
+          description: Not negative, and not all zero. A row of weight 0 counts for nothing.
+        missing:
+          enum: [refuse, drop]
+          type: string
+          default: refuse
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their order or ids suggest.'}
+        baseline:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - {type: 'null'}
+          default: null
+          description: Another model's predictions, to compare.
+        cluster:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Rows with one label are dependent.
+        time:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
+            come in any order, and share a time.
+        segments:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Labels to break the result down by.
+        bins:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - {type: integer, minimum: 1, maximum: 1000, format: int64}
+              - type: array
+                items: {type: number, format: double}
+                maxItems: 1000
+              - type: string
+                enum: [day, week, month, quarter, year]
+            description: Segment name to a count of bands of equal size, a list of edges, or a period.
+              A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          - {type: 'null'}
+          default: null
+          description: Segment name to a count of bands of equal size, a list of edges, or a period. A
+            band holds its lower edge. A column of fractional numbers gets five bands by default.
+        cross:
+          anyOf:
+          - type: array
+            items:
+              type: array
+              items: {type: string}
+            description: Lists of segment names. Each gives a segment for every combination.
+          - {type: 'null'}
+          default: null
+          description: Lists of segment names. Each gives a segment for every combination.
+        row_id:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: integer, format: int64}
+              - {type: boolean}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts., format: double}
+        min_rows:
+          anyOf:
+          - {type: integer, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this many rows were scored, and compared.'
+        require_better: {type: boolean, default: false, description: 'Gate: the best model''s adjusted
+            verdict is `better`.'}
+      required: [y_true, models]
+      title: CompareRequest
+      additionalProperties: false
+    AdjustedComparison:
+      type: object
+      properties:
+        n: {type: integer, description: The rows that both models predicted. All figures here cover those.,
+          format: int64}
+        mse: {type: number, description: The candidate's., format: double}
+        baseline_mse: {type: number, format: double}
+        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
+        relative_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: '`difference` / `baseline_mse`.'
+        standard_error:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+        interval:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `difference`.
+        p_value:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Two-sided.
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
+          type: string
+        verdict:
+          enum: [better, worse, inconclusive, identical]
+          type: string
+        adjusted_p_value:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Holm's, over all tested segments or models. It decides `verdict`.
+      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
+        method, verdict, adjusted_p_value]
+      title: AdjustedComparison
+    RankedModel:
+      type: object
+      properties:
+        name: {type: string}
+        scores: {$ref: '#/components/schemas/Scores'}
+        mse_interval:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Corrected for skewness. Never below 0.
+        in_best_set: {type: boolean}
+        comparison:
+          anyOf:
+          - {$ref: '#/components/schemas/AdjustedComparison'}
+          - {type: 'null'}
+          description: Against `baseline`.
+      required: [name, scores, mse_interval, in_best_set, comparison]
+      title: RankedModel
+    RankedSegment:
+      type: object
+      properties:
+        column: {type: string}
+        value:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The label. Blank labels are the segment null.
+        n: {type: integer, format: int64}
+        mse:
+          type: object
+          additionalProperties: {type: number, format: double}
+          description: Of each model, by name.
+      required: [column, value, n, mse]
+      title: RankedSegment
+    Ranking:
+      type: object
+      properties:
+        n: {type: integer, description: 'The rows used: complete, and of positive weight.', format: int64}
+        dropped: {type: integer, description: The rows left out for a missing value., format: int64}
+        notes:
+          type: array
+          items: {$ref: '#/components/schemas/Note'}
+          description: Why a figure is null, or how to read it.
+        names:
+          type: object
+          additionalProperties: {type: string}
+          description: The name of each field's column, and under `data`, of the files. The columns of
+            a matrix are `x.0`, `x.1` and so on.
+        gate:
+          anyOf:
+          - {$ref: '#/components/schemas/Gate'}
+          - {type: 'null'}
+          description: Null without rules. A failed gate is still status 200.
+        confidence: {type: number, format: double}
+        method:
+          enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
+          type: string
+          description: What the intervals and tests assume of the rows.
+        method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
+        ordered_columns:
+          type: array
+          items: {type: string}
+          description: 'The segment columns with an order of their own: bands and periods.'
+        best: {type: string, description: The model with the lowest MSE.}
+        best_set:
+          type: array
+          items: {type: string}
+          description: The models that cannot be ruled out as the best.
+        models:
+          type: array
+          items: {$ref: '#/components/schemas/RankedModel'}
+          description: By rising MSE.
+        segments:
+          type: array
+          items: {$ref: '#/components/schemas/RankedSegment'}
+          description: In the order that `evaluate` gives them.
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, best,
+        best_set, models, segments]
+      title: Ranking
+      description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
       type: object
       properties:
@@ -2985,6 +3728,15 @@ components:
           type: string
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their order or ids suggest.'}
         baseline:
           anyOf:
           - type: array
@@ -3006,6 +3758,18 @@ components:
           - {type: 'null'}
           default: null
           description: Rows with one label are dependent.
+        time:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
+            come in any order, and share a time.
         segments:
           anyOf:
           - type: object
@@ -3020,6 +3784,33 @@ components:
           - {type: 'null'}
           default: null
           description: Labels to break the result down by.
+        bins:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - {type: integer, minimum: 1, maximum: 1000, format: int64}
+              - type: array
+                items: {type: number, format: double}
+                maxItems: 1000
+              - type: string
+                enum: [day, week, month, quarter, year]
+            description: Segment name to a count of bands of equal size, a list of edges, or a period.
+              A band holds its lower edge. A column of fractional numbers gets five bands by default.
+          - {type: 'null'}
+          default: null
+          description: Segment name to a count of bands of equal size, a list of edges, or a period. A
+            band holds its lower edge. A column of fractional numbers gets five bands by default.
+        cross:
+          anyOf:
+          - type: array
+            items:
+              type: array
+              items: {type: string}
+            description: Lists of segment names. Each gives a segment for every combination.
+          - {type: 'null'}
+          default: null
+          description: Lists of segment names. Each gives a segment for every combination.
         row_id:
           anyOf:
           - type: array
@@ -3031,7 +3822,7 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: Names the rows in `worst_rows`.
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         source:
@@ -3043,6 +3834,88 @@ components:
       required: [y_true, y_pred]
       title: SummarizeRequest
       additionalProperties: false
+    StoredHashes:
+      type: object
+      properties:
+        smallest:
+          type: array
+          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        has_repeats: {type: boolean}
+      required: [smallest, has_repeats]
+      additionalProperties: false
+      title: StoredHashes
+    StoredNeighbours:
+      type: object
+      properties:
+        correlations:
+          type: object
+          additionalProperties:
+            type: array
+            items: {type: number, maximum: 1, minimum: -1, format: double}
+        trend:
+          type: array
+          items: {type: number, format: double}
+          maxItems: 2
+        roughness:
+          type: object
+          additionalProperties: {type: number, minimum: 0, format: double}
+      required: [correlations, trend, roughness]
+      additionalProperties: false
+      title: StoredNeighbours
+    StoredTimeline:
+      type: object
+      properties:
+        level: {type: integer, maximum: 1024, minimum: -2000, format: int64}
+        first:
+          type: array
+          items: {type: number, format: double}
+        last:
+          type: array
+          items: {type: number, format: double}
+        figures:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
+      required: [level, first, last, figures]
+      additionalProperties: false
+      title: StoredTimeline
+    StoredTally:
+      type: object
+      properties:
+        whole: {$ref: '#/components/schemas/StoredBreakdown'}
+        segments:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredBreakdown'}
+        clusters:
+          type: array
+          items:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+        neighbours: {$ref: '#/components/schemas/StoredNeighbours'}
+        times: {$ref: '#/components/schemas/StoredHashes'}
+        timeline: {$ref: '#/components/schemas/StoredTimeline'}
+      required: [whole, segments]
+      additionalProperties: false
+      title: StoredTally
+    StoredBreakdown:
+      type: object
+      properties:
+        labels:
+          type: array
+          items:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+        figures:
+          type: object
+          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
+        by_cluster: {$ref: '#/components/schemas/StoredCells'}
+        by_position: {$ref: '#/components/schemas/StoredCells'}
+        by_time: {$ref: '#/components/schemas/StoredCells'}
+        time_level: {type: integer, maximum: 1024, minimum: -2000, format: int64}
+      required: [labels, figures]
+      additionalProperties: false
+      title: StoredBreakdown
     StoredMoments:
       type: object
       properties:
@@ -3077,35 +3950,27 @@ components:
       additionalProperties: false
       title: StoredMoments
       description: One entry for each group. Spreads are relative to the power of two above `largest`.
-    StoredBreakdown:
-      type: object
-      properties:
-        labels:
-          type: array
-          items:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        figures:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
-      required: [labels, figures]
-      additionalProperties: false
-      title: StoredBreakdown
     StoredCells:
       type: object
       properties:
-        segment:
+        sizes:
           type: array
           items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        cluster:
+        place:
           type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        difference: {$ref: '#/components/schemas/StoredMoments'}
-      required: [segment, cluster, difference]
+          items: {type: number, format: double}
+        share:
+          type: array
+          items: {type: number, minimum: 0, format: double}
+        z:
+          type: object
+          additionalProperties:
+            type: array
+            items: {type: number, format: double}
+      required: [sizes, place, share, z]
       additionalProperties: false
       title: StoredCells
-      description: '`segment` and `cluster` are positions in those lists of labels.'
+      description: '`sizes` counts the cells of each label. The other lists have an entry for each cell.'
     StoredRow:
       type: object
       properties:
@@ -3121,42 +3986,88 @@ components:
         y_true: {type: number, format: double}
         y_pred: {type: number, format: double}
         weight: {type: number, exclusiveMinimum: 0, format: double}
-      required: [row, row_id, source, y_true, y_pred, weight]
+        baseline:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+        segments:
+          type: object
+          additionalProperties:
+            anyOf:
+            - {type: string}
+            - {type: 'null'}
+      required: [row, row_id, source, y_true, y_pred, weight, baseline, segments]
       additionalProperties: false
       title: StoredRow
-    StoredSummary:
+    StoredTimeScale:
       type: object
       properties:
-        format: {const: 1, type: integer, format: int64}
+        kind:
+          enum: [number, date, timestamp]
+          type: string
+        zone:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+      required: [kind, zone]
+      additionalProperties: false
+      title: StoredTimeScale
+    StoredShard:
+      type: object
+      properties:
+        name:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+        digest: {type: string, pattern: '^[0-9a-f]{16}$'}
+        rows: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        is_telling: {type: boolean}
+      required: [name, digest, rows, is_telling]
+      additionalProperties: false
+      title: StoredShard
+    StoredSummary-Output:
+      type: object
+      properties:
+        format: {const: 2, type: integer, format: int64}
         fields:
           type: array
           items:
-            enum: [baseline, sample_weight, cluster, row_id]
+            enum: [baseline, sample_weight, cluster, time, row_id]
             type: string
+        lags: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        independent: {type: boolean}
+        names:
+          type: object
+          additionalProperties: {type: string}
+        bins:
+          type: object
+          additionalProperties: {type: string}
+        sort_keys:
+          type: object
+          additionalProperties:
+            type: array
+            items: {type: string}
+        time_scale: {$ref: '#/components/schemas/StoredTimeScale'}
         n: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         dropped: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        unpredicted: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        whole:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
-        segments:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredBreakdown'}
-        clusters:
-          anyOf:
-          - {$ref: '#/components/schemas/StoredBreakdown'}
-          - {type: 'null'}
-        cells:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredCells'}
-        neighbour_pairs: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        neighbour_correlation: {type: number, maximum: 1, minimum: -1, format: double}
+        unscored: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        unexplained: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        has_format_1_shard: {type: boolean}
+        shards:
+          type: array
+          items: {$ref: '#/components/schemas/StoredShard'}
+        ids: {$ref: '#/components/schemas/StoredHashes'}
+        scored: {$ref: '#/components/schemas/StoredTally'}
+        overlap: {$ref: '#/components/schemas/StoredTally'}
         worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/StoredRow'}
-      required: [format, fields, n, dropped, unpredicted, whole, segments, clusters, cells, neighbour_pairs,
-        neighbour_correlation, worst_limit, worst_rows]
+        regressed_rows:
+          type: array
+          items: {$ref: '#/components/schemas/StoredRow'}
+      required: [format, fields, lags, independent, names, bins, sort_keys, time_scale, n, dropped, unscored,
+        unexplained, has_format_1_shard, shards, ids, scored, overlap, worst_limit, worst_rows, regressed_rows]
       additionalProperties: false
       title: StoredSummary
       description: Made by summarize or merge. Store it or pass it on unchanged.
@@ -3174,14 +4085,75 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
-        summary: {$ref: '#/components/schemas/StoredSummary'}
+        summary: {$ref: '#/components/schemas/StoredSummary-Output'}
       required: [n, dropped, notes, names, summary]
       title: SummarizeResult
+    StoredSummary-Input:
+      type: object
+      properties:
+        format: {const: 2, type: integer, format: int64}
+        fields:
+          type: array
+          items:
+            enum: [baseline, sample_weight, cluster, time, row_id]
+            type: string
+        lags: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        independent: {type: boolean}
+        names:
+          type: object
+          additionalProperties: {type: string}
+        bins:
+          type: object
+          additionalProperties: {type: string}
+        sort_keys:
+          type: object
+          additionalProperties:
+            type: array
+            items: {type: string}
+        time_scale: {$ref: '#/components/schemas/StoredTimeScale'}
+        n: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        dropped: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        unscored: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        unexplained: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        has_format_1_shard: {type: boolean}
+        shards:
+          type: array
+          items: {$ref: '#/components/schemas/StoredShard'}
+        ids: {$ref: '#/components/schemas/StoredHashes'}
+        scored: {$ref: '#/components/schemas/StoredTally'}
+        overlap: {$ref: '#/components/schemas/StoredTally'}
+        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+        worst_rows:
+          type: array
+          items: {$ref: '#/components/schemas/StoredRow'}
+        regressed_rows:
+          type: array
+          items: {$ref: '#/components/schemas/StoredRow'}
+      required: [format, fields, independent, names, bins, sort_keys, n, dropped, unscored, unexplained,
+        has_format_1_shard, shards, scored, worst_limit, worst_rows, regressed_rows]
+      additionalProperties: false
+      title: StoredSummary
+      description: Made by summarize or merge. Store it or pass it on unchanged.
     MergeRequest:
       type: object
       properties:
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their order or ids suggest.'}
         confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
             all intervals and verdicts., format: double}
+        min_rows:
+          anyOf:
+          - {type: integer, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this many rows were scored, and compared.'
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         max_mse:
@@ -3211,12 +4183,19 @@ components:
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
             MSE.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
-            tested, and none is `worse`.'}
+            tested, and none is `worse` or plainly worse.'}
         summaries:
           type: array
-          items: {$ref: '#/components/schemas/StoredSummary'}
+          items: {$ref: '#/components/schemas/StoredSummary-Input'}
           minItems: 1
-          description: From summarize or merge.
+          description: From summarize or merge, in the order of their rows. Format 1 opens too.
+        names:
+          anyOf:
+          - type: object
+            additionalProperties: {type: string}
+          - {type: 'null'}
+          default: null
+          description: What to call each field in text and reports, in place of stored names.
       required: [summaries]
       title: MergeRequest
       additionalProperties: false
@@ -3244,11 +4223,10 @@ components:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
           description: What the intervals and tests assume of the rows.
-        method_reason: {type: string, default: '', description: 'Why that method was used, as a sentence.'}
+        method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
         ordered_columns:
           type: array
           items: {type: string}
-          default: []
           description: 'The segment columns with an order of their own: bands and periods.'
         comparison:
           anyOf:
@@ -3282,7 +4260,6 @@ components:
           - type: array
             items: {$ref: '#/components/schemas/Span'}
           - {type: 'null'}
-          default: null
           description: 'With `time`: at most 128 spans, in order.'
         worst_rows:
           type: array
@@ -3290,10 +4267,9 @@ components:
         regressed_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
-          default: []
           description: The rows where the candidate lost most against the baseline.
-        summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
-            further.'}
+        summary: {$ref: '#/components/schemas/StoredSummary-Output', description: 'Of all the parts, to
+            merge further.'}
       required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
         scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows,
         summary]
@@ -4465,13 +5441,13 @@ components:
                 type: /problems/not-found
                 title: There is nothing at this path
                 status: 404
-                detail: 'there is nothing here. POST to /v1/ and one of: score, evaluate, summarize, merge,
-                  gradient, best-constant, ols, decompose, bias-variance, gaussian-nll, gradient-descent,
+                detail: 'there is nothing here. POST to /v1/ and one of: score, evaluate, compare, summarize,
+                  merge, gradient, best-constant, ols, decompose, bias-variance, gaussian-nll, gradient-descent,
                   robust-fit, validation-curve.'
                 errors:
                 - {pointer: '', detail: 'there is nothing here. POST to /v1/ and one of: score, evaluate,
-                    summarize, merge, gradient, best-constant, ols, decompose, bias-variance, gaussian-nll,
-                    gradient-descent, robust-fit, validation-curve.'}
+                    compare, summarize, merge, gradient, best-constant, ols, decompose, bias-variance,
+                    gaussian-nll, gradient-descent, robust-fit, validation-curve.'}
     TooLarge:
       description: '- `too-large`: The request is over a limit.'
       headers:

@@ -11,9 +11,15 @@ from sqerr.core import moments
 from sqerr.core.arrays import SMALLEST, Floats, unit_scaled
 from sqerr.core.runs import Runs, take
 
+_NEIGHBOURS = 10
+# Few rows need several draws to give a steady figure. Many rows average by themselves.
+_MOST_DRAWS = 8
+_ROWS_FOR_CHANCE = 400_000
+
 
 class Calibration(NamedTuple):
     miscalibration: float
+    chance_miscalibration: float
     discrimination: float
     uncertainty: float
     slope: float | None  # None for a constant prediction
@@ -46,8 +52,9 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
 
 
 def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
-    y, p, w, steps = isotonic_fit(y_true, y_pred, weights)
-    target, prediction = moments.accumulate(y, w), moments.accumulate(p, w)
+    fit = isotonic_fit(y_true, y_pred, weights)
+    y, p, w, steps = fit
+    target, prediction = (moments.accumulate(each, w, exact=False) for each in (y, p))
     scaled = None if w is None else unit_scaled(w)
     total = len(y) if scaled is None else scaled.sum()
     between, excess, covariance = [], [], []
@@ -64,12 +71,51 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
             excess.append((gap * (gap + 2 * residual) * share).sum())
             products = _deviations(y[rows], target) * _deviations(p[rows], prediction)
             covariance.append((products * share).sum())
+    slope, intercept = _line(float(np.sum(covariance)), target, prediction)
     return Calibration(
-        max(float(np.sum(excess)), 0.0),
-        float(moments.pool(moments.concatenate(between)).variance[0]),
-        float(target.variance[0]),
-        *_line(float(np.sum(covariance)), target, prediction),
+        miscalibration=max(float(np.sum(excess)), 0.0),
+        chance_miscalibration=_chance_miscalibration(fit),
+        discrimination=float(moments.pool(moments.concatenate(between)).variance[0]),
+        uncertainty=float(target.variance[0]),
+        slope=slope,
+        intercept=intercept,
     )
+
+
+def _chance_miscalibration(fit: IsotonicFit) -> float:
+    """The mean miscalibration of made-up targets: the predictions, plus these rows' own noise.
+
+    The noise gets random signs, which makes the model calibrated. The seed is fixed.
+    """
+    from scipy.optimize import isotonic_regression
+
+    ties = Runs.of_sorted(fit.y_pred)
+    noise, mass = _noise_by_prediction(fit, ties)
+    predictions = fit.y_pred[ties.starts] - fit.y_pred[len(fit.y_pred) // 2]
+    draws = min(max(_ROWS_FOR_CHANCE // len(noise), 1), _MOST_DRAWS)
+    signs = np.random.default_rng(0).integers(0, 2, (draws, len(noise)), dtype=np.int8) * 2 - 1
+    errors = signs * noise
+    gaps = np.empty_like(errors)
+    for gap, targets in zip(gaps, predictions + errors, strict=True):
+        np.subtract(isotonic_regression(targets, weights=mass).x, predictions, out=gap)
+    return max(float((gaps * mass * (2 * errors - gaps)).sum() / draws), 0.0)
+
+
+def _noise_by_prediction(fit: IsotonicFit, ties: Runs) -> tuple[Floats, Floats]:
+    """For each distinct prediction: the standard error of its mean target, and its share."""
+    n = len(fit.y_true)
+    mass = np.ones(n) if fit.weights is None else unit_scaled(fit.weights)
+    mass = np.maximum(mass / mass.sum(), SMALLEST)
+    # Errors are taken about the mean of their neighbours, so that a real bias is no noise.
+    firsts = ties.starts[Runs.of_sorted(ties.starts // _NEIGHBOURS).starts]
+    near = Runs(firsts[firsts <= max(n - _NEIGHBOURS // 2, 0)], n)
+    errors = fit.y_true - fit.y_pred
+    errors -= near.spread(near.sum(errors) / near.sizes)
+    errors *= near.spread(np.sqrt(near.sizes / np.maximum(near.sizes - 1, 1)))
+    if len(ties) == n:
+        return np.abs(errors), mass
+    shares = ties.sum(mass)
+    return np.sqrt(ties.sum(np.square(errors * (mass / ties.spread(shares))))), shares
 
 
 def _line(

@@ -1,57 +1,111 @@
-"""Notes on what is undefined in an evaluation, and on where its assumptions look doubtful."""
+"""Notes on what is undefined in an answer, or doubtful. A clean evaluation has none."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from sqerr.errors import quoted
+from sqerr.evaluation.decomposition import calibration_notes
 from sqerr.evaluation.inference import is_negligible
-from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.judge import Judge
+from sqerr.evaluation.requests import EvaluationOptions
+from sqerr.evaluation.results import Comparison, Evaluation, Ranking
 from sqerr.evaluation.scores import constant_target
 from sqerr.evaluation.summary import Summary
+from sqerr.schema.labels import case_twins
 from sqerr.schema.results import Note, note
 
-# From this skewness of the mean on, one tail of a 95% t-test errs about twice too often.
-SKEWED = 0.25
 FEW_CLUSTERS = 20
+DOMINANT_SHARE = 0.5
+_NO_INTERVAL = "Fewer than two rows, clusters or times give no interval, and cannot be tested."
 
 
-def undefined_figures(result: Evaluation) -> Iterator[Note]:
+def of_evaluation(result: Evaluation, options: EvaluationOptions, judge: Judge) -> Iterator[Note]:
+    yield from _on_the_rows(judge, "comparison")
+    by_segment = [segment.comparison for segment in result.segments if segment.comparison]
+    overall = [result.comparison] if result.comparison else []
+    yield from _on_comparisons(overall, by_segment, "comparison")
     if result.scores.r2 is None:
         yield constant_target("scores.r2")
     if result.mse_interval is None:
-        message = "Fewer than two rows or clusters give no interval, and cannot be tested."
-        yield note("too-few-rows", "mse_interval", message)
+        yield note("too-few-rows", "mse_interval", _NO_INTERVAL)
     if not result.scores.mse and (result.segments or result.worst_rows):
         yield note("perfect-fit", "worst_rows.share", "Every error is 0, so shares are undefined.")
-    by_segment = [segment.comparison for segment in result.segments if segment.comparison]
-    if any(c and c.relative_change is None for c in (result.comparison, *by_segment)):
-        message = "Where the baseline's MSE is 0, a relative change is undefined."
-        yield note("perfect-baseline", "comparison.relative_change", message)
-    if untested := sum(comparison.p_value is None for comparison in by_segment):
-        message = f"Segments with fewer than two rows or clusters were not tested: {untested:,}."
+    tested = sum(comparison.p_value is not None for comparison in by_segment)
+    if result.comparison and (untested := len(result.segments) - tested):
+        message = f"Segments with too few compared rows, clusters or times to test: {untested:,}."
         yield note("untested-segments", "segments", message)
+    yield from calibration_notes(result.decomposition.calibration, "decomposition.calibration")
+    yield from _on_what_summaries_lack(judge.summary, options.worst_rows)
 
 
-def doubts(result: Evaluation, summary: Summary, skew: float) -> Iterator[Note]:
-    correlation, pairs = summary.neighbour_correlation, summary.neighbour_pairs
-    if result.method == "paired_t" and correlation > max(0.1, 3.5 / math.sqrt(max(pairs, 1))):
+def of_ranking(result: Ranking, judge: Judge) -> Iterator[Note]:
+    yield from _on_the_rows(judge, "models.comparison")
+    comparisons = [model.comparison for model in result.models if model.comparison]
+    yield from _on_comparisons(comparisons, [], "models.comparison")
+    if result.models[0].scores.r2 is None:
+        yield constant_target("models.scores.r2")
+    if result.models[0].mse_interval is None:
+        yield note("too-few-rows", "models.mse_interval", _NO_INTERVAL)
+
+
+def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
+    summary, sign = judge.summary, judge.assumption.sign
+    if sign:
+        effect = "may be too narrow" if judge.assumption.is_contradicted else "were widened"
         message = (
-            f"Neighbouring rows are correlated ({correlation:.2f}), so the intervals may be too "
-            "narrow. Pass cluster if rows share a subject, or lags if they are a time series. "
-            "Rows that are merely sorted need neither."
+            f"{sign.capitalize()}, so the intervals {effect}. Give cluster or time, if the rows "
+            "have them, for a test that fits better. Set independent if they are merely sorted."
         )
         yield note("correlated-rows", "method", message)
-    if summary.clusters and 2 <= (count := len(summary.clusters.labels)) < FEW_CLUSTERS:
-        message = f"With only {count} clusters, the intervals and tests are rough."
-        yield note("few-clusters", "method", message)
-    if result.comparison and is_negligible(
-        result.comparison.difference, result.comparison.baseline_mse
-    ):
-        message = "The MSEs differ by no more than rounding, so the p-value is no evidence."
-        yield note("negligible-difference", "comparison.verdict", message)
-    if abs(skew) > SKEWED:
-        units = "clusters" if summary.clusters else "rows"
+    if summary.overlap:
         message = (
-            f"The differences are too skewed for this many {units} (skewness of their mean: "
-            f"{skew:.2f}). A few of them decide the comparison, so its p-value is rough."
+            f"The baseline has no prediction for {summary.n - summary.overlap.n:,} of the "
+            f"{summary.n:,} rows. Those are scored, but not compared."
         )
-        yield note("skewed-differences", "comparison.p_value", message)
+        yield note("partial-baseline", comparison_field, message)
+    if clusters := summary.scored.whole.by_cluster:
+        count, largest = len(clusters.cells.share), clusters.cells.share.max()
+        if 2 <= count < FEW_CLUSTERS:
+            message = f"With only {count} clusters, the intervals and tests are rough."
+            yield note("few-clusters", "method", message)
+        elif count > 1 and largest > DOMINANT_SHARE:
+            message = f"One cluster has {largest:.0%} of the weight, so the tests are rough."
+            yield note("few-clusters", "method", message)
+    yield from _on_letter_case(summary)
+
+
+def _on_letter_case(summary: Summary) -> Iterator[Note]:
+    scored = summary.scored
+    columns = [("segments", quoted(name), each.labels) for name, each in scored.segments.items()]
+    if scored.clusters and not summary.clusters_are_ids:
+        columns.append(("method", "cluster", scored.clusters))
+    for field, name, labels in columns:
+        if twins := case_twins(labels):
+            first, second = twins[0]
+            message = (
+                f"In {name}, labels such as {quoted(first)} and {quoted(second)} differ only in "
+                "letter case, and were kept apart. If they mean the same, spell them alike."
+            )
+            yield note("labels-differ-in-case", field, message)
+
+
+def _on_comparisons(
+    overall: Sequence[Comparison], by_segment: Sequence[Comparison], field: str
+) -> Iterator[Note]:
+    if any(is_negligible(each.difference, each.baseline_mse) for each in overall):
+        message = "The MSEs differ by no more than rounding, so the p-value is no evidence."
+        yield note("negligible-difference", f"{field}.verdict", message)
+    if any(each.relative_change is None for each in (*overall, *by_segment)):
+        message = "Where the baseline's MSE is 0, a relative change is undefined."
+        yield note("perfect-baseline", f"{field}.relative_change", message)
+
+
+def _on_what_summaries_lack(summary: Summary, worst_rows: int) -> Iterator[Note]:
+    if len(summary.worst) < min(worst_rows, summary.n):
+        message = f"A summary kept only {len(summary.worst):,} worst rows, so no more are known."
+        yield note("fewer-worst-rows", "worst_rows", message)
+    if summary.has_format_1_shard and (summary.scored.segments or summary.layout.has_baseline):
+        message = (
+            "A summary of format 1 has no regressed rows, and no MAE or interval for a segment. "
+            "Summarize its rows again to get them."
+        )
+        yield note("older-summary", None, message)

@@ -7,15 +7,13 @@ from sqerr.core.calibration import calibrate
 from sqerr.core.moments import Moments
 from sqerr.schema.results import Note, Record, note
 
-SMALL_SAMPLE = 10_000
-
 
 class Calibration(Record):
     miscalibration: float = Field(description="The MSE that an isotonic recalibration removes.")
     discrimination: float = Field(description="What the recalibrated model gains on the mean.")
     uncertainty: float = Field(description="The variance of `y_true`.")
     chance_miscalibration: float = Field(
-        0, description="The `miscalibration` that a calibrated model would show on these rows."
+        description="The `miscalibration` that a calibrated model would show on these rows."
     )
     slope: float | None = Field(description="Of `y_true` on `y_pred`. Ideally 1.")
     intercept: float | None = Field(description="Ideally 0.")
@@ -26,7 +24,7 @@ class Decomposition(Record):
     mean_error: float
     mean_error_squared: float
     error_variance: float
-    calibration: Calibration | None = Field(description="Null only from merged summaries.")
+    calibration: Calibration | None = Field(description="Null where the rows came in parts.")
 
     @classmethod
     def of(cls, mse: float, error: Moments, calibration: Calibration | None) -> "Decomposition":
@@ -39,17 +37,15 @@ class Decomposition(Record):
         )
 
 
-def calibration_of(
-    y_true: Floats, y_pred: Floats, weights: Floats | None, field: str
-) -> tuple[Calibration, list[Note]]:
-    found, notes = Calibration(**calibrate(y_true, y_pred, weights)._asdict()), []
-    if found.slope is None:
+def calibration_of(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
+    return Calibration(**calibrate(y_true, y_pred, weights)._asdict())
+
+
+def calibration_notes(calibration: Calibration | None, field: str) -> list[Note]:
+    if calibration is None:
+        message = "Calibration needs all rows at once, so an evaluation from parts has none."
+        return [note("needs-all-rows", field, message)]
+    if calibration.slope is None:
         message = "The prediction is constant, so no line can be fitted through it."
-        notes.append(note("constant-prediction", f"{field}.slope", message))
-    if len(y_true) < SMALL_SAMPLE:
-        message = (
-            "Chance alone gives some miscalibration: about 21% of the MSE at 100 rows, and 5% at "
-            "1,000. That figure alone does not show that a model is miscalibrated."
-        )
-        notes.append(note("small-sample", f"{field}.miscalibration", message))
-    return found, notes
+        return [note("constant-prediction", f"{field}.slope", message)]
+    return []

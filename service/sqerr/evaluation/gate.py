@@ -1,16 +1,36 @@
 """The release gate. It fails closed: what cannot be shown to pass, fails."""
 
-from sqerr.errors import listed
+import math
+from typing import NamedTuple
+
+from sqerr.errors import listed, quoted
 from sqerr.evaluation import wording
-from sqerr.evaluation.requests import EvaluationOptions
-from sqerr.evaluation.results import Check, Comparison, Evaluation, Gate, Segment
+from sqerr.evaluation.judge import Judge
+from sqerr.evaluation.requests import EvaluationOptions, RankingOptions, VerdictOptions
+from sqerr.evaluation.results import (
+    AdjustedComparison,
+    Check,
+    Comparison,
+    Evaluation,
+    Gate,
+    Ranking,
+    Segment,
+)
+from sqerr.evaluation.summary import Summary
 
-Outcome = tuple[bool, str]
+
+class Outcome(NamedTuple):
+    passed: bool
+    detail: str
 
 
-def decide(result: Evaluation, rules: EvaluationOptions, unpredicted: int) -> Gate | None:
+_NOTHING_COMPARED = Outcome(False, "The baseline predicted none of the rows, so none was compared.")
+_TOO_FEW = "fewer than two rows, clusters or times"
+
+
+def of_evaluation(result: Evaluation, rules: EvaluationOptions, judge: Judge) -> Gate | None:
     scores, comparison = result.scores, result.comparison
-    outcomes: dict[str, Outcome] = {}
+    outcomes = {}
     if rules.max_mse is not None:
         outcomes["max_mse"] = _at_most("The MSE", scores.mse, rules.max_mse)
     if rules.max_rmse is not None:
@@ -18,72 +38,159 @@ def decide(result: Evaluation, rules: EvaluationOptions, unpredicted: int) -> Ga
     if rules.min_r2 is not None:
         outcomes["min_r2"] = _r2_at_least(scores.r2, rules.min_r2)
     if rules.require_better:
-        assert comparison
-        outcomes["require_better"] = _is_better(comparison, result.confidence)
+        outcomes["require_better"] = _is_better(comparison, judge)
     if rules.max_mse_increase is not None:
-        assert comparison
-        outcomes["max_mse_increase"] = _increase_at_most(comparison, rules.max_mse_increase)
+        outcomes["max_mse_increase"] = _increase_at_most(comparison, rules.max_mse_increase, judge)
     if rules.no_worse_segments:
-        outcomes["no_worse_segments"] = _none_worse(result.segments)
+        outcomes["no_worse_segments"] = _none_worse(result.segments, comparison)
+    return _gate(outcomes, rules, judge.summary)
+
+
+def of_ranking(result: Ranking, rules: RankingOptions, judge: Judge) -> Gate | None:
+    outcomes = {}
+    if rules.require_better:
+        passed, detail = _is_better(result.models[0].comparison, judge)
+        best = f"{quoted(result.best)} is the best of {len(result.models)} models."
+        outcomes["require_better"] = Outcome(passed, f"{best} {detail}")
+    return _gate(outcomes, rules, judge.summary)
+
+
+def is_plainly_worse(rows: int, mse: float, baseline_mse: float) -> bool:
+    """One huge error keeps t near 1, so a test alone would pass a segment however bad it is."""
+    return mse > (4 + 60 / rows) * baseline_mse
+
+
+def _gate(outcomes: dict[str, Outcome], rules: VerdictOptions, summary: Summary) -> Gate | None:
+    if rules.min_rows is not None:
+        outcomes["min_rows"] = _enough_rows(summary, rules.min_rows)
     if not outcomes:
         return None
-    if unpredicted:
-        outcomes["complete_predictions"] = (
-            False,
-            f"The candidate has no prediction for {unpredicted:,} of the rows. Leaving them out "
-            "could hide its worst errors. Predict every row.",
-        )
-    checks = [Check(rule=rule, passed=ok, detail=why) for rule, (ok, why) in outcomes.items()]
+    if summary.unscored or summary.unexplained:
+        outcomes["complete_predictions"] = _incomplete(summary)
+    checks = [Check(rule=rule, **outcome._asdict()) for rule, outcome in outcomes.items()]
     return Gate(passed=all(check.passed for check in checks), checks=checks)
+
+
+def _enough_rows(summary: Summary, least: int) -> Outcome:
+    fewest = summary.compared.n
+    counted = f"Rows scored: {summary.n:,}"
+    if summary.overlap:
+        counted += f", and compared: {fewest:,}"
+    relation = "which meets" if fewest >= least else "below"
+    return Outcome(fewest >= least, f"{counted}, {relation} the minimum of {least:,}.")
+
+
+def _incomplete(summary: Summary) -> Outcome:
+    if summary.unscored:
+        detail = (
+            f"There is no prediction, weight, cluster or time for {summary.unscored:,} of the rows "
+            "that have a target. Leaving them out could hide the worst errors. Fill those in."
+        )
+    else:
+        detail = (
+            f"A summary of format 1 dropped {summary.unexplained:,} of the rows, and does not tell "
+            "whether they had a target. They could hide the worst errors. Summarize them again."
+        )
+    return Outcome(False, detail)
 
 
 def _at_most(name: str, value: float, bound: float) -> Outcome:
     shown, limit = wording.apart(value, bound)
     relation = "within" if value <= bound else "above"
-    return value <= bound, f"{name} is {shown}, {relation} the limit of {limit}."
+    return Outcome(value <= bound, f"{name} is {shown}, {relation} the limit of {limit}.")
 
 
 def _r2_at_least(r2: float | None, bound: float) -> Outcome:
     if r2 is None:
-        return False, f"R² is undefined for a constant target, so it cannot reach {bound:g}."
+        detail = f"R² is undefined for a constant target, so it cannot reach {bound:g}."
+        return Outcome(False, detail)
     shown, limit = wording.apart(r2, bound)
     relation = "which meets" if r2 >= bound else "below"
-    return r2 >= bound, f"R² is {shown}, {relation} the minimum of {limit}."
+    return Outcome(r2 >= bound, f"R² is {shown}, {relation} the minimum of {limit}.")
 
 
-def _is_better(comparison: Comparison, confidence: float) -> Outcome:
-    if comparison.p_value is None:
-        return (
-            False,
-            "The verdict is inconclusive: fewer than two rows or clusters were there to test.",
-        )
-    evidence = f"{wording.change(comparison)} in MSE, {wording.p_text(comparison.p_value)}"
-    detail = f"The verdict is {comparison.verdict} ({evidence})."
+def _is_better(comparison: Comparison | None, judge: Judge) -> Outcome:
+    if comparison is None:
+        return _NOTHING_COMPARED
+    if judge.assumption.is_contradicted:
+        return _cannot_be_tested(judge)
+    is_adjusted = isinstance(comparison, AdjustedComparison)
+    p_value = getattr(comparison, "adjusted_p_value", comparison.p_value)
+    if p_value is None:
+        return Outcome(False, f"The verdict is inconclusive: {_TOO_FEW} were there to test.")
+    evidence = f"{wording.change(comparison)} in MSE, {'adjusted ' * is_adjusted}"
+    evidence += wording.p_text(p_value)
+    detail = f"The verdict is {comparison.verdict} ({evidence}){_scope(judge.summary)}."
     if comparison.verdict == "better":
-        return True, detail
-    return False, f"{detail} It takes a lower MSE with p below {1 - confidence:.3g}."
+        return Outcome(True, detail)
+    return Outcome(False, f"{detail} It takes a lower MSE with p below {1 - judge.confidence:.3g}.")
 
 
-def _increase_at_most(comparison: Comparison, fraction: float) -> Outcome:
+def _increase_at_most(comparison: Comparison | None, fraction: float, judge: Judge) -> Outcome:
+    if comparison is None:
+        return _NOTHING_COMPARED
+    if judge.assumption.is_contradicted:
+        return _cannot_be_tested(judge)
     if comparison.interval is None:
-        return False, "Fewer than two rows or clusters give no interval to bound the increase with."
+        return Outcome(False, f"{_TOO_FEW.capitalize()} give no interval to bound the increase.")
     top, allowed = comparison.interval[1], fraction * comparison.baseline_mse
     if not comparison.baseline_mse:
-        return top <= 0, f"The baseline's MSE is 0, and the candidate's could be {top:.4g}."
+        detail = f"The baseline's MSE is 0, and the candidate's could be {top:.4g}."
+        return Outcome(top <= 0, detail)
     shown, limit = wording.apart(100 * top / comparison.baseline_mse, 100 * fraction)
+    change = f"At worst the MSE changes by {'+' * (top > 0)}{shown}%{_scope(judge.summary)}"
     relation = "within" if top <= allowed else "above"
-    detail = (
-        f"At worst the MSE changes by {'+' * (top > 0)}{shown}%, {relation} the limit of {limit}%."
-    )
-    return top <= allowed, detail
+    return Outcome(top <= allowed, f"{change}, {relation} the limit of {limit}%.")
 
 
-def _none_worse(segments: list[Segment]) -> Outcome:
-    tested = [(s, s.comparison) for s in segments if s.comparison and s.comparison.interval]
+def _scope(summary: Summary) -> str:
+    if summary.overlap is None:
+        return ""
+    return f" on the {summary.overlap.n:,} of {summary.n:,} rows that the baseline predicted"
+
+
+def _cannot_be_tested(judge: Judge) -> Outcome:
+    cure = "Summarize the rows again, or set independent if they are merely sorted."
+    return Outcome(False, f"{judge.assumption.reason} {cure}")
+
+
+def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
+    if overall is None:
+        return _NOTHING_COMPARED
+    tested = sum(bool(each.comparison and each.comparison.interval) for each in segments)
+    worse, plainly_worse, far_off = [], [], []
+    for segment in sorted(segments, key=lambda each: -_times_the_baseline(each, overall)):
+        if segment.comparison is None:
+            if is_plainly_worse(segment.n, segment.mse, overall.baseline_mse):
+                far_off.append(segment.name)
+        elif segment.comparison.plainly_worse:
+            plainly_worse.append(segment.name)
+        elif segment.comparison.verdict == "worse":
+            worse.append(segment.name)
+
+    reasons = []
+    if plainly_worse:
+        reasons.append(
+            f"Plainly worse, at many times the baseline's MSE: {listed(plainly_worse, 5)}."
+        )
+    if far_off:
+        reasons.append(
+            f"With no baseline, and at many times its overall MSE: {listed(far_off, 5)}."
+        )
+    if worse:
+        counted = f"{len(worse):,} {'more ' * bool(reasons)}of {tested:,} tested segments"
+        reasons.append(f"Worse after Holm's correction in {counted}: {listed(worse, 5)}.")
     if not tested:
-        return False, f"None of the {len(segments):,} segments has two rows or clusters to test."
-    worse = [segment.name for segment, comparison in tested if comparison.verdict == "worse"]
-    if not worse:
-        return True, f"No segment is worse, of {len(tested):,} tested with Holm's correction."
-    counted = f"{len(worse):,} of {len(tested):,} tested segments"
-    return False, f"Worse after Holm's correction in {counted}: {listed(worse, 5)}."
+        reasons.append(f"None of the {len(segments):,} segments has enough compared rows to test.")
+    passed = not reasons
+    if passed:
+        reasons.append(f"No segment is worse, of {tested:,} tested with Holm's correction.")
+    if 0 < tested < len(segments):
+        reasons.append(f"Segments that could not be tested: {len(segments) - tested:,}.")
+    return Outcome(passed, " ".join(reasons))
+
+
+def _times_the_baseline(segment: Segment, overall: Comparison) -> float:
+    own = segment.comparison
+    mse, baseline_mse = (own.mse, own.baseline_mse) if own else (segment.mse, overall.baseline_mse)
+    return mse / baseline_mse if baseline_mse else math.inf

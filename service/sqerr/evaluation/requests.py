@@ -1,50 +1,161 @@
-"""The data and the options of an evaluation."""
+"""The data and the options that evaluate, summarize, merge and compare share."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, model_validator
 
+from sqerr.core.arrays import BLOCK, Floats
 from sqerr.core.runs import distinct
 from sqerr.errors import problem
-from sqerr.evaluation.summary import cell_keys
-from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, Vector
+from sqerr.evaluation.bands import Bins, Cross, check_segment_names, segment_columns, settle_bins
+from sqerr.evaluation.figures import CANDIDATE
+from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, NamedVectors, TimeColumn, Vector
 from sqerr.schema.limits import check_limit
-from sqerr.schema.requests import PredictionsRequest, Request
-
-MAX_SEGMENTS = 10_000
-MAX_WORST_ROWS = 1_000
-NO_LAGS = (
-    "lags needs all rows in order, and a summary has none. Use evaluate, or cluster by period."
+from sqerr.schema.requests import (
+    Missing,
+    PredictionsRequest,
+    Request,
+    RowsRequest,
+    missing_field,
+    weights_field,
 )
+
+MAX_WORST_ROWS = 1_000
+MAX_MODELS = 200
+MAX_SEGMENT_VALUES = 20_000_000
+_RUN_IN_PROCESS = "Send fewer rows, or run in process."
 
 WorstRows = Annotated[
     int, Field(ge=0, le=MAX_WORST_ROWS, description="How many of the worst rows to list."), WHOLE
 ]
 
 
-def check_segment_count(count: int) -> None:
-    cure = "Use columns with fewer distinct labels."
-    check_limit(count, MAX_SEGMENTS, "segments", cure, "/segments")
+class DependenceOptions(Request):
+    lags: Annotated[int, Field(ge=0, le=2**53), WHOLE] | None = Field(
+        None,
+        description="Over how many times dependence reaches, such as twice the forecast horizon. "
+        "Without `time`, a row's position is its time.",
+    )
+    independent: bool = Field(
+        False, description="Take rows as independent, whatever their order or ids suggest."
+    )
 
 
-class EvaluationData(PredictionsRequest):
+def check_independence(*, independent: bool, has_cluster: bool, lags: int | None) -> None:
+    if independent and (has_cluster or lags is not None):
+        other = "cluster" if has_cluster else "lags"
+        detail = f"`{other}` says that rows depend on each other. Leave out one of the two."
+        raise problem("conflicting-fields", detail, "/independent")
+
+
+class Context(DependenceOptions, RowsRequest):
+    """What is known of each row beside its target, its weight and the models' predictions."""
+
     baseline: Vector | None = Field(None, description="Another model's predictions, to compare.")
     cluster: LabelColumn | None = Field(None, description="Rows with one label are dependent.")
+    time: TimeColumn | None = Field(
+        None,
+        description="A number, or an ISO date or timestamp. Rows near in time are dependent. "
+        "They may come in any order, and share a time.",
+    )
     segments: LabelColumns | None = Field(None, description="Labels to break the result down by.")
-    row_id: LabelColumn | None = Field(None, description="Names the rows in `worst_rows`.")
+    bins: Bins | None = Field(
+        None,
+        description="Segment name to a count of bands of equal size, a list of edges, or a period. "
+        "A band holds its lower edge. A column of fractional numbers gets five bands by default.",
+    )
+    cross: Cross | None = Field(
+        None, description="Lists of segment names. Each gives a segment for every combination."
+    )
+    row_id: LabelColumn | None = Field(
+        None, description="Names the rows. Rows with one id are a cluster, if `cluster` is absent."
+    )
 
-    def check_cluster_sums(self, most_sums: int) -> None:
-        if self.cluster is None:
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        check_segment_names(self.segments, self.bins, self.cross)
+        has_cluster = self.cluster is not None
+        check_independence(independent=self.independent, has_cluster=has_cluster, lags=self.lags)
+        return self
+
+    def check_segment_labels(self, rows: int) -> None:
+        """A cross costs as much as a column, but takes no room in the request."""
+        what = "labels in segment columns and crosses"
+        labels = rows * self._segment_columns
+        check_limit(labels, MAX_SEGMENT_VALUES, what, _RUN_IN_PROCESS, "/segments")
+
+    def check_cluster_sums(self, limit: int, *, ids_can_cluster: bool) -> None:
+        """There are sums for each cluster, and for each segment's part of it."""
+        clusters, pointer = self.cluster, "/cluster"
+        if clusters is None and ids_can_cluster and not self.independent:
+            clusters, pointer = self.row_id, "/row_id"
+        if clusters is None or len(clusters) * (1 + self._segment_columns) <= limit:
             return
-        sums = clusters = self.cluster.distinct
-        for labels in (self.segments or {}).values() if self.baseline is not None else ():
-            sums += len(distinct(cell_keys(labels.codes, self.cluster.codes, clusters)))
-        what = "clusters and pairs of a segment and a cluster"
-        check_limit(sums, most_sums, what, "Send fewer rows, or run in process.", "/cluster")
+        if self.cluster is None and clusters.distinct == len(clusters):
+            return
+        cells, what = clusters.distinct, "clusters and pairs of a segment and a cluster"
+        bins = settle_bins([self.segments], self.bins)
+        for column in segment_columns(self.segments, bins, self.cross).values():
+            keys = column.labels.codes.astype(np.int64) * clusters.distinct + clusters.codes
+            cells += len(distinct(keys))
+        check_limit(cells, limit, what, _RUN_IN_PROCESS, pointer)
+
+    @property
+    def _segment_columns(self) -> int:
+        return len(self.segments or ()) + len(self.cross or ())
 
 
-class EvaluationOptions(Request):
+def settled_options(first: Context, read_all: Callable[[], Iterable[Context]]) -> dict[str, Any]:
+    """The bins for every batch of a stream. `read_all` costs a pass over the data."""
+    needs_edges = settle_bins([first.segments], first.bins) != (first.bins or {})
+    if first.segments and (needs_edges or len(next(iter(first.segments.values()))) < BLOCK):
+        return {"bins": settle_bins((batch.segments for batch in read_all()), first.bins)}
+    return {}
+
+
+class EvaluationData(Context, PredictionsRequest):
+    @property
+    def predictions(self) -> Mapping[str, Floats]:
+        return {CANDIDATE: self.y_pred}
+
+
+class _ManyPredictions(RowsRequest):
+    y_true: Vector = Field(description="The observed values.")
+    models: NamedVectors = Field(description=f"The predictions of 2 to {MAX_MODELS} models.")
+    sample_weight: Vector | None = weights_field()
+    missing: Missing = missing_field()
+
+
+class RankingData(Context, _ManyPredictions):
+    @property
+    def predictions(self) -> Mapping[str, Floats]:
+        return self.models
+
+    @model_validator(mode="after")
+    def _has_models_to_rank(self) -> Self:
+        if len(self.models) < 2:
+            detail = "a ranking takes at least two models. For one, use evaluate."
+            raise problem("invalid-value", detail, "/models")
+        check_limit(len(self.models), MAX_MODELS, "models", "Send fewer.", "/models")
+        return self
+
+
+class VerdictOptions(Request):
     confidence: float = Field(0.95, gt=0, lt=1, description="Of all intervals and verdicts.")
+    min_rows: Annotated[int, Field(ge=0), WHOLE] | None = Field(
+        None, description="Gate: at least this many rows were scored, and compared."
+    )
+
+
+class RankingOptions(VerdictOptions):
+    require_better: bool = Field(
+        False, description="Gate: the best model's adjusted verdict is `better`."
+    )
+
+
+class EvaluationOptions(VerdictOptions):
     worst_rows: WorstRows = 10
     max_mse: float | None = Field(None, ge=0, description="Gate: the MSE is at most this.")
     max_rmse: float | None = Field(None, ge=0, description="Gate: the RMSE is at most this.")
@@ -57,7 +168,8 @@ class EvaluationOptions(Request):
         "baseline's MSE.",
     )
     no_worse_segments: bool = Field(
-        False, description="Gate: at least one segment was tested, and none is `worse`."
+        False,
+        description="Gate: at least one segment was tested, and none is `worse` or plainly worse.",
     )
 
     def check_rules(self, *, has_baseline: bool, has_segments: bool) -> None:
@@ -67,6 +179,11 @@ class EvaluationOptions(Request):
             "no_worse_segments": self.no_worse_segments,
         }
         for rule in filter(is_set.get, is_set):
-            if not has_baseline or (rule == "no_worse_segments" and not has_segments):
-                detail = f"this rule needs {'segments' if has_baseline else 'baseline'}."
-                raise problem("conflicting-fields", f"{detail} Add that field.", f"/{rule}")
+            check_rule_has(rule, "baseline", is_given=has_baseline)
+        if self.no_worse_segments:
+            check_rule_has("no_worse_segments", "segments", is_given=has_segments)
+
+
+def check_rule_has(rule: str, field: str, *, is_given: bool) -> None:
+    if not is_given:
+        raise problem("conflicting-fields", f"this rule needs {field}. Add that field.", f"/{rule}")

@@ -10,7 +10,7 @@ from sqerr.evaluation.decomposition import Decomposition
 from sqerr.evaluation.sample import Sample
 from sqerr.evaluation.scores import Scores
 from sqerr.schema.origins import Origin
-from sqerr.schema.results import Record, Result
+from sqerr.schema.results import Record, ReportedResult
 
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
@@ -31,15 +31,15 @@ class Gate(Record):
         return self.passed
 
 
-class GatedResult(Result):
+class GatedResult(ReportedResult):
     """An answer with verdicts, which rules can turn into a pass or a failure."""
 
     gate: Gate | None = Field(description="Null without rules. A failed gate is still status 200.")
     confidence: float
     method: Method = Field(description="What the intervals and tests assume of the rows.")
-    method_reason: str = Field("", description="Why that method was used, as a sentence.")
+    method_reason: str = Field(description="Why that method was used, as a sentence.")
     ordered_columns: list[str] = Field(
-        [], description="The segment columns with an order of their own: bands and periods."
+        description="The segment columns with an order of their own: bands and periods."
     )
 
     def raise_for_gate(self) -> None:
@@ -54,15 +54,13 @@ class GatedResult(Result):
 
 
 class Comparison(Record):
-    n: int = Field(
-        0, description="The rows that both models predicted. All figures here cover those."
-    )
-    mse: float = Field(0, description="The candidate's.")
+    n: int = Field(description="The rows that both models predicted. All figures here cover those.")
+    mse: float = Field(description="The candidate's.")
     baseline_mse: float
     difference: float = Field(description="Candidate − baseline. Negative is better.")
     relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
     standard_error: float | None
-    interval: Interval | None = Field(description="Of `difference`. Never below −`baseline_mse`.")
+    interval: Interval | None = Field(description="Of `difference`.")
     p_value: float | None = Field(description="Two-sided.")
     method: Method
     verdict: Verdict
@@ -76,7 +74,6 @@ class AdjustedComparison(Comparison):
 
 class SegmentComparison(AdjustedComparison):
     plainly_worse: bool = Field(
-        False,
         description="The MSE is above (4 + 60/n) times the baseline's, both here and overall. "
         "That fails `no_worse_segments`, whatever the verdict.",
     )
@@ -94,9 +91,9 @@ class NamedSegment(Record):
 
 class Segment(NamedSegment):
     mse: float
-    rmse: float = 0
-    mae: float | None = Field(None, description="Null only from summaries of format 1.")
-    mse_interval: Interval | None = None
+    rmse: float
+    mae: float | None = Field(description="Null only from summaries of format 1.")
+    mse_interval: Interval | None
     mean_error: float
     share: float | None = Field(description="Its part of the total weighted squared error.")
     comparison: SegmentComparison | None = Field(
@@ -110,8 +107,8 @@ class WorstRow(Record):
     source: str | None = Field(description="The shard or file.")
     y_true: float
     y_pred: float
-    baseline: float | None = None
-    segments: dict[str, str | None] = Field({}, description="Its label in each segment column.")
+    baseline: float | None
+    segments: dict[str, str | None] = Field(description="Its label in each segment column.")
     share: float | None = Field(description="Its part of the total weighted squared error.")
 
 
@@ -136,12 +133,10 @@ class Evaluation(GatedResult):
         description="By column. Bands and periods are in their own order, and other labels in "
         "order of first appearance."
     )
-    timeline: list[Span] | None = Field(
-        None, description="With `time`: at most 128 spans, in order."
-    )
+    timeline: list[Span] | None = Field(description="With `time`: at most 128 spans, in order.")
     worst_rows: list[WorstRow]
     regressed_rows: list[WorstRow] = Field(
-        [], description="The rows where the candidate lost most against the baseline."
+        description="The rows where the candidate lost most against the baseline."
     )
 
     # Rows for the report's charts. No answer or summary holds them.

@@ -1,57 +1,196 @@
-"""A request's rows, as the core takes them."""
+"""A request's usable rows, and their summary."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, cached_property
 
 import numpy as np
 
-from sqerr.evaluation.requests import EvaluationData, check_segment_count
-from sqerr.evaluation.summary import (
-    Fields,
-    Predictions,
-    Summary,
-    WorstRow,
-    summarize,
+from sqerr.core.arrays import Ints
+from sqerr.core.fingerprints import Fingerprint, Hashes, hash_rows
+from sqerr.core.runs import Groups, take
+from sqerr.evaluation.bands import Bin, SegmentColumn, segment_columns
+from sqerr.evaluation.dependence.hash_sample import HashSample
+from sqerr.evaluation.figures import CANDIDATE, Predictions
+from sqerr.evaluation.layout import Layout
+from sqerr.evaluation.listed_rows import (
+    ListedRow,
+    most_regressed_first,
+    regressed_positions,
+    worst_first,
     worst_positions,
 )
+from sqerr.evaluation.requests import EvaluationData, RankingData
+from sqerr.evaluation.sample import Draw, Sample
+from sqerr.evaluation.summary import Summary, check_segment_count
+from sqerr.evaluation.tally import LabelledRows, Tally, tally
+from sqerr.schema.labels import Labels
+from sqerr.schema.origins import Origin
 from sqerr.schema.rows import usable_rows
+
+START = Origin(source=None, row=0)
 
 
 class UsedRows:
-    def __init__(self, data: EvaluationData, *, allow_none: bool = False) -> None:
+    """`bins` are settled. A batch is one of several: it may be empty, and cannot see all ids."""
+
+    def __init__(
+        self, data: EvaluationData | RankingData, bins: Mapping[str, Bin] | None, *, is_batch: bool
+    ) -> None:
         self.data = data
-        self.rows = rows = usable_rows(data, allow_none=allow_none)
+        self.bins = bins or {}
+        self.is_batch = is_batch
+        self.rows = rows = usable_rows(data, optional=["baseline"], allow_none=is_batch)
         self.predictions = Predictions(
-            rows.of(data.y_true),
-            rows.of(data.y_pred),
-            rows.of(data.baseline),
-            rows.of(data.sample_weight),
+            y_true=rows.of(data.y_true),
+            models={name: rows.of(predicted) for name, predicted in data.predictions.items()},
+            baseline=rows.of(data.baseline),
+            weights=rows.of(data.sample_weight),
         )
 
-    def summary(self, worst_rows: int, source: str | None = None) -> Summary:
-        data, kept = self.data, self.rows.kept
-        fields = Fields(*(getattr(data, name) is not None for name in Fields._fields))
-        segments = {}
-        for name, labels in (data.segments or {}).items():
-            segments[name] = labels.groups(kept)
-            check_segment_count(sum(len(groups.names) for groups in segments.values()))
-        cluster = None if data.cluster is None else data.cluster.groups(kept)
-        return replace(
-            summarize(self.predictions, fields, segments, cluster),
-            worst=self._worst(worst_rows, source),
-            worst_limit=worst_rows,
+    def summary(self, worst_rows: int = 0, origin: Origin = START) -> Summary:
+        data, predictions = self.data, self.predictions
+        layout = Layout(
+            models=tuple(predictions.models),
+            has_baseline=data.baseline is not None,
+            has_weights=data.sample_weight is not None,
+            has_cluster=data.cluster is not None or self._clusters_are_ids,
+            has_time=data.time is not None,
+            has_row_id=data.row_id is not None,
+            lags=data.lags,
+            is_independent=data.independent,
+        )
+        if (paired := self._paired()) is None:
+            scored, overlap = self._tally(predictions, self.rows.kept, layout), None
+        else:
+            alone = replace(predictions, baseline=None)
+            scored = self._tally(alone, self.rows.kept, replace(layout, has_baseline=False))
+            overlap = self._tally(predictions[paired], self.rows.in_input(paired), layout)
+        worst, regressed = list[ListedRow](), list[ListedRow]()
+        if worst_rows:
+            worst = self._listed(worst_positions(predictions, worst_rows), origin)
+            regressed = self._listed(regressed_positions(predictions, worst_rows), origin)
+        return Summary(
+            layout=layout,
+            scored=scored,
+            overlap=overlap,
             dropped=self.rows.dropped,
-            unpredicted=self._unpredicted() if self.rows.dropped else 0,
+            unscored=self._unscored(),
+            worst_limit=worst_rows,
+            worst=worst_first(worst),
+            regressed=most_regressed_first(regressed),
+            ids=None if self._clusters_are_ids else self._ids,
+            clusters_are_ids=self._clusters_are_ids,
+            names=dict(data.names or {}),
+            bins={name: str(each) for name, each in self.bins.items()},
+            sort_keys={name: c.order for name, c in self._columns.items() if c.order is not None},
+            time_scale=data.time.scale if data.time is not None and self.rows.n else None,
         )
 
-    def _unpredicted(self) -> int:
-        lacking, weights = np.isnan(self.data.y_pred), self.data.sample_weight
-        return int(np.count_nonzero(lacking if weights is None else lacking & (weights != 0)))
+    def draw(self, origin: Origin = START) -> Draw:
+        rows = self.predictions
+        sample = Sample(rows.y_true, rows.models[CANDIDATE], rows.baseline, rows.weights)
+        return Draw.of(sample, origin.row + self.rows.in_input(np.arange(self.rows.n)))
 
-    def _worst(self, count: int, source: str | None) -> list[WorstRow]:
-        at = worst_positions(self.predictions, count)
-        rows, chosen = self.rows.in_input(at), self.predictions[at]
-        ids = [None] * len(at) if self.data.row_id is None else self.data.row_id.texts(rows)
-        weights = np.ones(len(at)) if chosen.weights is None else chosen.weights
-        values = np.column_stack([chosen.y_true, chosen.y_pred, weights]).tolist()
-        found = zip(rows.tolist(), ids, values, strict=True)
-        return sorted((WorstRow(row, id_, source, *v) for row, id_, v in found), key=WorstRow.rank)
+    def fingerprint(self) -> Fingerprint:
+        """Stored summaries hold these, so what goes into one never changes."""
+        data, rows = self.data, self.predictions
+        times = None if data.time is None else self.rows.of(data.time.values)
+        numbers = [rows.y_true, *rows.models.values(), rows.baseline, rows.weights, times]
+        columns = [column for column in numbers if column is not None]
+        labelled = [self._columns[name].labels for name in sorted(self._columns)]
+        labelled += [labels for labels in (data.cluster, data.row_id) if labels is not None]
+        mixed = np.zeros(len(data.y_true), np.uint64)
+        for labels in labelled:
+            mixed *= np.uint64(31)
+            mixed += self._id_hashes if labels is data.row_id else labels.hashes()
+        found = Fingerprint.of(hash_rows([*columns, self._used(mixed)]), rows.y_true)
+        return found._replace(is_telling=found.is_telling or data.row_id is not None)
+
+    def _tally(self, predictions: Predictions, in_input: Ints | None, layout: Layout) -> Tally:
+        data, segments = self.data, {}
+        for name, column in self._columns.items():
+            segments[name] = column.labels.groups(in_input)
+            check_segment_count(sum(len(groups.names) for groups in segments.values()))
+        clusters = None
+        if data.cluster is not None:
+            clusters = data.cluster.groups(in_input)
+        elif self._clusters_are_ids:
+            clusters = self._groups_by_id(in_input)
+        rows = slice(None) if in_input is None else in_input
+        times = take(None if data.time is None else data.time.values, rows)
+        return tally(LabelledRows(predictions, segments, clusters, times), layout)
+
+    def _paired(self) -> Ints | None:
+        """The used rows that the baseline predicted, or None if that is all of them."""
+        if self.predictions.baseline is None or "/baseline" not in self.data.survey.gaps:
+            return None
+        is_gap = np.isnan(self.predictions.baseline)
+        return np.flatnonzero(~is_gap) if is_gap.any() else None
+
+    def _unscored(self) -> int:
+        if not self.rows.dropped:
+            return 0
+        counts = ~np.isnan(self.data.y_true)
+        if self.data.sample_weight is not None:
+            counts &= self.data.sample_weight != 0
+        return int(np.count_nonzero(counts)) - self.rows.n
+
+    def _listed(self, positions: Ints, origin: Origin) -> list[ListedRow]:
+        rows, chosen = self.rows.in_input(positions), self.predictions[positions]
+        count = len(rows)
+        ids = [None] * count if self.data.row_id is None else self.data.row_id.texts(rows)
+        labels = {name: column.labels.texts(rows) for name, column in self._columns.items()}
+        weights = [1.0] * count if chosen.weights is None else chosen.weights.tolist()
+        baseline = [math.nan] * count if chosen.baseline is None else chosen.baseline.tolist()
+        return [
+            ListedRow(
+                row=origin.row + row,
+                row_id=ids[at],
+                source=origin.source,
+                y_true=float(chosen.y_true[at]),
+                y_pred=float(chosen.models[CANDIDATE][at]),
+                weight=weights[at],
+                baseline=None if math.isnan(baseline[at]) else baseline[at],
+                segments={name: texts[at] for name, texts in labels.items()},
+            )
+            for at, row in enumerate(rows.tolist())
+        ]
+
+    def _used(self, hashes: Hashes) -> Hashes:
+        return hashes if self.rows.kept is None else hashes[self.rows.kept]
+
+    @cached_property
+    def _columns(self) -> dict[str, SegmentColumn]:
+        return segment_columns(self.data.segments, self.bins, self.data.cross)
+
+    @cached_property
+    def _id_hashes(self) -> Hashes:
+        assert self.data.row_id is not None
+        return self.data.row_id.hashes()
+
+    @cached_property
+    def _ids(self) -> HashSample | None:
+        data = self.data
+        if data.row_id is None or data.cluster is not None or data.independent:
+            return None
+        hashes = self._used(self._id_hashes)
+        return HashSample.of(hashes[hashes != _blank_hash()])
+
+    @property
+    def _clusters_are_ids(self) -> bool:
+        return not self.is_batch and self._ids is not None and self._ids.has_repeats
+
+    def _groups_by_id(self, in_input: Ints | None) -> Groups:
+        """A row without an id is a cluster by itself. These clusters never merge, so lack names."""
+        hashes = self._id_hashes if in_input is None else self._id_hashes[in_input]
+        own = np.arange(len(hashes), dtype=np.uint64)
+        keys = np.where(hashes == _blank_hash(), own, hashes)
+        distinct, codes = np.unique(keys, return_inverse=True)
+        return Groups(codes, [None] * len(distinct))
+
+
+@cache
+def _blank_hash() -> np.uint64:
+    return np.uint64(Labels.of([None], "").hashes()[0])

@@ -2,7 +2,13 @@
 
 from typing import NamedTuple
 
-from sqerr.core.arrays import Floats
+import numpy as np
+
+from sqerr.core.arrays import Floats, Ints
+from sqerr.core.fingerprints import Hashes, hash_rows
+from sqerr.core.runs import take
+
+SIZE = 5_000
 
 
 class Sample(NamedTuple):
@@ -10,3 +16,38 @@ class Sample(NamedTuple):
     y_pred: Floats
     baseline: Floats | None  # NaN where the baseline has no prediction
     weights: Floats | None
+
+
+class Draw(NamedTuple):
+    """Each row draws a lot, and the lowest lots win. So batches choose what the whole would."""
+
+    sample: Sample
+    lots: Hashes
+
+    @classmethod
+    def of(cls, rows: Sample, numbers: Ints) -> "Draw":
+        """`numbers` are those of the rows in their file. The target makes files draw apart."""
+        return cls(rows, hash_rows([numbers.astype(np.uint64), rows.y_true]))._winners()
+
+    def followed_by(self, later: "Draw") -> "Draw":
+        first, second = self.sample, later.sample
+        rows = Sample(
+            y_true=np.append(first.y_true, second.y_true),
+            y_pred=np.append(first.y_pred, second.y_pred),
+            baseline=_appended(first.baseline, second.baseline),
+            weights=_appended(first.weights, second.weights),
+        )
+        return Draw(rows, np.append(self.lots, later.lots))._winners()
+
+    def _winners(self) -> "Draw":
+        """Copies of them, in their order."""
+        at = np.arange(len(self.lots))
+        if len(at) > SIZE:
+            at = np.flatnonzero(self.lots <= np.partition(self.lots, SIZE - 1)[SIZE - 1])[:SIZE]
+        y_true, y_pred, baseline, weights = self.sample
+        chosen = Sample(y_true[at], y_pred[at], take(baseline, at), take(weights, at))
+        return Draw(chosen, self.lots[at])
+
+
+def _appended(first: Floats | None, second: Floats | None) -> Floats | None:
+    return None if first is None or second is None else np.append(first, second)

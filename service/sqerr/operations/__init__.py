@@ -5,6 +5,7 @@ from typing import Any
 from sqerr.operations.base import Operation
 from sqerr.operations.best_constant import BEST_CONSTANT
 from sqerr.operations.bias_variance import BIAS_VARIANCE
+from sqerr.operations.compare import COMPARE
 from sqerr.operations.decompose import DECOMPOSE
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.gaussian_nll import GAUSSIAN_NLL
@@ -20,6 +21,7 @@ from sqerr.operations.validation_curve import VALIDATION_CURVE
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     SCORE,
     EVALUATE,
+    COMPARE,
     SUMMARIZE,
     MERGE,
     GRADIENT,

@@ -1,5 +1,10 @@
 from sqerr.core import scores
-from sqerr.evaluation.decomposition import Calibration, Decomposition, calibration_of
+from sqerr.evaluation.decomposition import (
+    Calibration,
+    Decomposition,
+    calibration_notes,
+    calibration_of,
+)
 from sqerr.operations.base import Operation
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.requests import PredictionsRequest
@@ -28,7 +33,8 @@ def decompose(request: DecomposeRequest) -> DecomposeResult:
     rows = usable_rows(request)
     data = rows.of(request.y_true), rows.of(request.y_pred), rows.of(request.sample_weight)
     mse = scores.score(*data).mse
-    calibration, notes = calibration_of(*data, "calibration")
+    calibration = calibration_of(*data)
+    notes = calibration_notes(calibration, "calibration")
     parts = Decomposition.of(mse, scores.error_moments(*data), calibration)
     return DecomposeResult(**vars(parts), n=rows.n, dropped=rows.dropped, notes=notes)
 

@@ -1,35 +1,54 @@
-from typing import Any, ClassVar
+from dataclasses import replace
+from typing import Any
 
 from pydantic import Field, ValidationError, field_validator
 
-from sqerr.errors import SqerrError, clipped, problem, problems
-from sqerr.evaluation import summary as summaries
-from sqerr.evaluation.answer import FromRows, finish
-from sqerr.evaluation.requests import NO_LAGS, EvaluationOptions, check_segment_count
+from sqerr.errors import Fault, SqerrError, clipped, pointer_to, problem, problems
+from sqerr.evaluation.answer import finish
+from sqerr.evaluation.merging import merge_checked, notes_on_names
+from sqerr.evaluation.requests import DependenceOptions, EvaluationOptions
 from sqerr.evaluation.results import Evaluation
-from sqerr.evaluation.summary import Summary
-from sqerr.evaluation.summary_checks import check_alike, check_summary
-from sqerr.evaluation.summary_format import FORMAT, Column, StoredSummary, load, store
-from sqerr.operations.base import Operation
+from sqerr.evaluation.stored import format_1
+from sqerr.evaluation.stored.format_2 import FORMAT, Column, StoredSummary
+from sqerr.evaluation.stored.reading import load
+from sqerr.evaluation.stored.writing import store
+from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.summarize import SUMMARIZE
-from sqerr.schema.results import note
 
 
-class MergeRequest(EvaluationOptions):
-    declined: ClassVar[dict[str, str]] = {"lags": NO_LAGS}
-
-    summaries: Column[StoredSummary] = Field(min_length=1, description="From summarize or merge.")
+class MergeRequest(EvaluationOptions, DependenceOptions):
+    summaries: Column[StoredSummary] = Field(
+        min_length=1,
+        description="From summarize or merge, in the order of their rows. Format 1 opens too.",
+    )
+    names: dict[str, str] | None = Field(
+        None, description="What to call each field in text and reports, in place of stored names."
+    )
 
     @field_validator("summaries", mode="before")
     @classmethod
-    def _known_format(cls, given: Any) -> Any:
-        for index, stored in enumerate(given if isinstance(given, list) else ()):
-            found = stored.get("format") if isinstance(stored, dict) else None
-            if found != FORMAT or isinstance(found, bool):
-                detail = f"the format is {clipped(repr(found))}, and this release reads {FORMAT}."
-                cure = "Pass the summary field of an answer" if found is None else "Upgrade sqerr"
-                raise problem("invalid-summary", f"{detail} {cure}.", f"/summaries/{index}/format")
-        return given
+    def _in_todays_format(cls, given: Any) -> Any:
+        if not isinstance(given, list):
+            return given
+        return [cls._migrated(stored, f"/summaries/{index}") for index, stored in enumerate(given)]
+
+    @classmethod
+    def _migrated(cls, stored: Any, pointer: str) -> Any:
+        found = stored.get("format") if isinstance(stored, dict) else None
+        if found not in (1, FORMAT) or isinstance(found, bool):
+            detail = f"the format is {clipped(repr(found))}, and this release reads 1 and {FORMAT}."
+            cure = "Pass the summary field of an answer" if found is None else "Upgrade sqerr"
+            raise problem("invalid-summary", f"{detail} {cure}.", f"{pointer}/format")
+        if found == FORMAT:
+            return stored
+        try:
+            old = format_1.validate(stored)
+        except ValidationError as error:
+            faults = [
+                Fault(pointer + pointer_to(*e["loc"]), f"{e['msg']}.") for e in error.errors()
+            ]
+            raise problems("invalid-summary", faults) from None
+        return refusing_overflow(lambda: store(format_1.migrate(old, pointer)))
 
     @classmethod
     def _explain(cls, error: ValidationError) -> SqerrError:
@@ -42,24 +61,6 @@ class MergeResult(Evaluation):
     summary: StoredSummary = Field(description="Of all the parts, to merge further.")
 
 
-def combine(parts: list[Summary]) -> Summary:
-    merged = summaries.merge(parts)
-    check_segment_count(sum(len(each.labels) for each in merged.segments.values()))
-    return merged
-
-
-def finish_merged(summary: Summary, options: EvaluationOptions) -> Evaluation:
-    options.check_rules(has_baseline=summary.fields.baseline, has_segments=bool(summary.segments))
-    if not summary.n:
-        raise problem("no-rows", "no part has a usable row. Add one that has.", "/summaries")
-    message = "Calibration needs all rows at once, so an evaluation from parts has none."
-    notes = [note("needs-all-rows", "decomposition.calibration", message)]
-    if len(summary.worst) < min(options.worst_rows, summary.n):
-        message = f"A summary kept only {len(summary.worst):,} worst rows, so no more are known."
-        notes.append(note("fewer-worst-rows", "worst_rows", message))
-    return finish(summary, options, FromRows(notes=notes))
-
-
 def merge(request: MergeRequest) -> MergeResult:
     """Merge summaries into the answer that evaluate gives for all their rows.
 
@@ -68,17 +69,20 @@ def merge(request: MergeRequest) -> MergeResult:
         mean = Σ Wᵢ meanᵢ / Σ Wᵢ
         second = Σ Wᵢ (secondᵢ + (meanᵢ − mean)²) / Σ Wᵢ
 
-    The answer agrees with evaluate to 1e-12. Calibration is null, and `lags` is refused, as both
-    need all rows at once.
+    The answer agrees with evaluate to 1e-12, but calibration is null, as it needs all rows at once.
+    Where a test rests on the rows' order alone, it is close to evaluate's, and the order of the
+    summaries counts. The same rows twice are refused.
     """
-    parts = [load(stored) for stored in request.summaries]
-    for index, part in enumerate(parts):
-        check_summary(part, request.summaries[index]["n"], f"/summaries/{index}")
-        check_alike(parts[0], part, f"/summaries/{index}")
-    if sum(part.n + part.dropped for part in parts) > 2**53:
-        raise OverflowError("more rows than float64 can count")
-    merged = combine(parts)
-    return MergeResult(**vars(finish_merged(merged, request)), summary=store(merged))
+    parts = [load(stored, f"/summaries/{at}") for at, stored in enumerate(request.summaries)]
+    merged = merge_checked(parts, request)
+    merged = replace(merged, names=merged.names | (request.names or {}))
+    has_segments = bool(merged.scored.segments)
+    request.check_rules(has_baseline=merged.layout.has_baseline, has_segments=has_segments)
+    if not merged.n:
+        raise problem("no-rows", "no part has a usable row. Add one that has.", "/summaries")
+    result = finish(merged, request, calibration=None)
+    result.notes += notes_on_names(parts)
+    return MergeResult.model_construct(**vars(result), summary=store(merged))
 
 
 def _example() -> dict[str, Any]:

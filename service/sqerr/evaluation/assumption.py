@@ -1,0 +1,106 @@
+"""What an evaluation assumes of its rows, why, and the standard errors that follow."""
+
+from dataclasses import dataclass
+
+from sqerr.errors import problem
+from sqerr.evaluation.dependence.independent import row_spread
+from sqerr.evaluation.dependence.panel import panel_spread
+from sqerr.evaluation.dependence.serial import MOST_BUCKETS
+from sqerr.evaluation.dependence.spread import Pairs, Spread, Subject
+from sqerr.evaluation.results import Method
+from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.tally import Breakdown, Tally
+
+REPEATED_IDS = (
+    "Some rows share a row_id, and an evaluation in parts cannot group them afterwards. Give that "
+    "column as cluster too, or set independent if the rows are unrelated."
+)
+
+
+@dataclass(frozen=True)
+class Assumption:
+    method: Method
+    reason: str
+    lags: int | None = None
+    sign: str | None = None  # what the rows' order shows, where nothing was declared
+
+    @classmethod
+    def of(cls, summary: Summary) -> "Assumption":
+        layout = summary.layout
+        if layout.is_independent:
+            return cls("paired_t", "The rows were declared independent.")
+        if summary.ids and summary.ids.has_repeats:
+            raise problem("conflicting-fields", REPEATED_IDS, "/row_id")
+        shared = "a row_id" if summary.clusters_are_ids else "a cluster"
+        if layout.is_serial:
+            _check_lags(summary)
+            near = "near in time" if layout.has_time else "near in order"
+            if layout.has_cluster:
+                reason = f"Rows that share {shared}, or are {near}, are taken as dependent."
+                return cls("panel", reason, layout.lags)
+            return cls("diebold_mariano", f"Rows {near} are taken as dependent.", layout.lags)
+        if layout.has_cluster:
+            return cls("cluster_jackknife", f"Rows that share {shared} are taken as dependent.")
+
+        sign = _sign_of_dependence(summary.compared)
+        if sign is None and summary.overlap:
+            sign = _sign_of_dependence(summary.scored)
+        if sign is None:
+            return cls("paired_t", "No dependence was declared, and the rows' order shows none.")
+        if summary.has_format_1_shard:
+            reason = (
+                f"{sign.capitalize()}, but a summary of format 1 lacks the sums to allow for it."
+            )
+            return cls("paired_t", reason, sign=sign)
+        reason = f"{sign.capitalize()}, so rows near in order are taken as dependent."
+        return cls("diebold_mariano", reason, sign=sign)
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether rows are taken as independent although they show that they are not."""
+        return self.sign is not None and self.method == "paired_t"
+
+    def spreads(self, tally: Tally, column: Breakdown, subject: Subject) -> list[Spread]:
+        """Where there are two, the wider holds."""
+        if self.method == "paired_t":
+            return [_by_row(column, subject)]
+        if self.method == "cluster_jackknife":
+            return [_by_cluster(column, subject)]
+        by_time = self._by_time(tally, column, subject)
+        if self.method == "panel":
+            return [panel_spread(_by_cluster(column, subject), by_time, _by_row(column, subject))]
+        return [by_time] if self.sign is None else [by_time, _by_row(column, subject)]
+
+    def _by_time(self, tally: Tally, column: Breakdown, subject: Subject) -> Spread:
+        if column.by_time:
+            return column.by_time.spread(subject, column.counts, tally.distinct_times, self.lags)
+        assert column.by_position
+        return column.by_position.spread(subject, column.counts, self.lags)
+
+
+def _by_row(column: Breakdown, subject: Subject) -> Spread:
+    if isinstance(subject, Pairs):
+        assert column.by_pair
+        return column.by_pair.spread(subject, int(column.counts[0]))
+    return row_spread(column.figures, subject)
+
+
+def _by_cluster(column: Breakdown, subject: Subject) -> Spread:
+    assert column.by_cluster
+    return column.by_cluster.spread(subject)
+
+
+def _sign_of_dependence(tally: Tally) -> str | None:
+    whole = tally.whole
+    if tally.neighbours is None:
+        return None
+    buckets = whole.by_position.coarsened(whole.counts, MOST_BUCKETS) if whole.by_position else None
+    return tally.neighbours.sign_of_dependence(whole.figures, buckets.cells if buckets else None)
+
+
+def _check_lags(summary: Summary) -> None:
+    lags, times = summary.layout.lags, summary.scored.distinct_times
+    if lags and lags >= times:
+        what = "distinct times" if summary.layout.has_time else "rows"
+        detail = f"must be below the {times:,.0f} {what}. Use twice the forecast horizon."
+        raise problem("conflicting-fields", detail, "/lags")

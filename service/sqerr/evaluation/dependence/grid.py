@@ -1,0 +1,53 @@
+"""Times on a fixed grid, so that shards coarsen them alike, in whatever order they merge.
+
+At level L, the times from k · 2^L up to (k + 1) · 2^L share a bin.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, Ints, exponent_of
+from sqerr.core.runs import Runs
+
+EXACT = -2000  # the level at which each time is a bin
+MOST_TIMES = 4096
+
+
+def bins_at(level: int, times: Floats) -> Floats:
+    return times if level == EXACT else np.floor(np.ldexp(times, -level))
+
+
+def finest_level(times: Floats, at_least: int, fits: Callable[[Floats], bool]) -> int:
+    """The lowest level whose bins fit. More rows never lower it."""
+    if fits(bins_at(at_least, times)):
+        return at_least
+    top = int(exponent_of(np.abs(times).max()))
+    levels = range(max(at_least + 1, top - 64), top)
+    return levels.start + bisect_left(levels, True, key=lambda at: fits(bins_at(at, times)))
+
+
+def at_most(count: int) -> Callable[[Floats], bool]:
+    """A test for bins in rising order."""
+    return lambda bins: np.count_nonzero(bins[1:] != bins[:-1]) < count
+
+
+class TimeGrid(NamedTuple):
+    """The bins that some rows' times fall into."""
+
+    level: int
+    codes: Ints  # each row's bin
+    first: Floats  # each bin's earliest time
+    last: Floats
+    distinct: Floats  # the times themselves
+
+    @classmethod
+    def of(cls, times: Floats) -> "TimeGrid":
+        distinct, codes = np.unique(times, return_inverse=True)
+        level = finest_level(distinct, EXACT, at_most(MOST_TIMES))
+        runs = Runs.of_sorted(bins_at(level, distinct))
+        if level != EXACT:
+            codes = np.repeat(np.arange(len(runs)), runs.sizes)[codes]
+        return cls(level, codes, runs.min(distinct), runs.max(distinct), distinct)

@@ -1,0 +1,78 @@
+"""Independent rows. The variance is n / (n − 1) · Σz², which is HC1 where there are weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sqerr.core.arrays import Floats
+from sqerr.core.moments import Moments
+from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
+from sqerr.evaluation.dependence.spread import Pairs, Spread, skewness, triangular_factor
+from sqerr.evaluation.figures import Figure, Figures, counted
+
+
+def row_spread(figures: Figures, figure: Figure) -> Spread:
+    """Σz² and Σz³ follow from the figure's moments under the weights squared and cubed."""
+    plain = figures[figure]
+    unit, n = plain.exponent, plain.count
+
+    def with_weights_to(power: int) -> tuple[Moments, Floats | float, Floats]:
+        """Those moments, their mean's distance from m, and Σw^power / (Σw)^power."""
+        powered = figures.get(Figure(figure.quantity, figure.model, power))
+        if powered is None:
+            return plain, 0.0, n ** (1.0 - power)
+        shift = powered.weight_exponent - power * plain.weight_exponent
+        share = np.ldexp(powered.weight / plain.weight**power, shift)
+        return powered, np.ldexp(powered.mean_minus(plain), -unit), share
+
+    squared, gap, share = with_weights_to(2)
+    squares = share * (squared.variance_in(unit) + gap**2)
+    skew: Floats = np.zeros(len(n))
+    cubed, gap, share = with_weights_to(3)
+    if cubed.third is not None:
+        cubes = share * (cubed.third + 3 * gap * cubed.variance_in(unit) + gap**3)
+        skew = skewness(cubes, squares)
+    error = np.ldexp(np.sqrt(squares * n / np.maximum(n - 1, 1)), unit)
+    return Spread(error, freedom=n - 1.0, units=n, skew=skew)
+
+
+@dataclass(frozen=True)
+class PairSums:
+    """Σz² for the difference between any two models.
+
+    Think of each row as a cell, with its share and each model's z. The triangular factor of that
+    table has the same sums of products in a few rows, and it regroups just as cells do.
+    """
+
+    factor: Cells
+
+    @classmethod
+    def of(cls, grouped: GroupedRows) -> "PairSums":
+        rows, total = grouped.rows, counted(grouped.figures)
+        figures = [figure for figure in grouped.tested if figure.quantity == "squared"]
+        weights = np.ones(len(rows)) if rows.weights is None else rows.weights
+        table = np.empty((len(rows), 1 + len(figures)), order="F")
+        table[:, 0] = share = np.ldexp(weights, -total.weight_exponent) / total.weight
+        for column, figure in enumerate(figures, 1):
+            table[:, column] = share * (rows.values(figure) - grouped.figures[figure].mean)
+        return cls._of_table(table, figures)
+
+    @classmethod
+    def merge(cls, parts: Sequence["PairSums"], regroupings: Sequence[Regrouping]) -> "PairSums":
+        figures, tables = list(parts[0].factor.z), []
+        for part, regrouping in zip(parts, regroupings, strict=True):
+            cells = part.factor.regrouped(regrouping)
+            tables.append(np.column_stack([cells.share, cells.columns(figures)]))
+        return cls._of_table(np.vstack(tables), figures)
+
+    @classmethod
+    def _of_table(cls, table: Floats, figures: list[Figure]) -> "PairSums":
+        share, *z = triangular_factor(table).T
+        nowhere = np.zeros(len(share), np.intp)
+        return cls(Cells(nowhere, nowhere, share, dict(zip(figures, z, strict=True))))
+
+    def spread(self, pairs: Pairs, n: int) -> Spread:
+        error = pairs.lengths(self.factor.columns(pairs.figures)) * np.sqrt(n / max(n - 1, 1))
+        units = np.full(len(error), n)
+        return Spread(error, freedom=units - 1.0, units=units, skew=np.zeros(len(error)))

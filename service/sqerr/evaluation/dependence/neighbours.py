@@ -1,0 +1,159 @@
+"""Whether the order of the rows speaks against their independence."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, blocks, unit_scaled
+from sqerr.evaluation.dependence.cells import Cells
+from sqerr.evaluation.dependence.independent import row_spread
+from sqerr.evaluation.dependence.serial import cosine_squares, most_terms
+from sqerr.evaluation.figures import BASELINE, Figure, Figures, Predictions
+
+# Errors are looked at this far back, to see the seasons of hours, days and months.
+LONGEST_LAG = 24
+_ROWS_FOR_SEASONS = 100
+# How often each check may fire on independent rows, for each series that it looks at.
+_NEIGHBOUR_CHANCE = 0.00135  # three standard errors
+_SEASON_CHANCE = 0.00001
+_DRIFT_CHANCE = 0.002
+_ROUNDING = 2.0**-40
+
+
+class Trend(NamedTuple):
+    """Of a target that never falls, or never rises."""
+
+    first: float
+    last: float
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Parts merge by the mean of their statistics. Neighbours across two parts are not seen."""
+
+    rows: int
+    correlations: dict[Figure, Floats]  # at lag 1, and for errors up to `LONGEST_LAG`
+    trend: Trend | None
+    # With a trend: the squared steps over two rows, relative to those over one. 1 if independent.
+    roughness: dict[Figure, float]
+
+    @classmethod
+    def of(cls, rows: Predictions) -> "Neighbours":
+        trend = _trend(rows.y_true)
+        correlations, roughness = {}, {}
+        for figure in watched(list(rows.models), has_baseline=rows.baseline is not None):
+            deviations = _deviations(rows.values(figure))
+            correlations[figure] = _correlations(deviations, lags_of(figure))
+            if trend and figure.quantity != "error":
+                roughness[figure] = _roughness(deviations)
+        return cls(len(rows), correlations, trend, roughness)
+
+    @classmethod
+    def merge(cls, parts: Sequence["Neighbours"]) -> "Neighbours":
+        parts = [part for part in parts if part.rows] or parts[:1]
+        rows = sum(part.rows for part in parts)
+        shares = np.array([part.rows for part in parts]) / max(rows, 1)
+        correlations = {
+            figure: np.clip(shares @ [part.correlations[figure] for part in parts], -1, 1)
+            for figure in parts[0].correlations
+            if all(figure in part.correlations for part in parts)
+        }
+        trend = None
+        if all(part.trend for part in parts):
+            trend = _trend(np.ravel([part.trend for part in parts if part.trend]))
+        roughness = {
+            figure: float(shares @ [part.roughness[figure] for part in parts])
+            for figure in parts[0].roughness
+            if trend and all(figure in part.roughness for part in parts)
+        }
+        return cls(rows, correlations, trend, roughness)
+
+    def sign_of_dependence(self, figures: Figures, buckets: Cells | None) -> str | None:
+        """What the order shows, in words. `figures` and `buckets` are those of all the rows."""
+        from scipy.special import ndtri
+
+        if self.rows < 3 or not self.correlations:
+            return None
+        # The more models there are, the sooner one of them looks dependent by chance.
+        models = len({figure.model for figure in self.correlations} - {BASELINE})
+        bar, season_bar = -ndtri(np.array([_NEIGHBOUR_CHANCE, _SEASON_CHANCE]) / models)
+        noise = 1 / math.sqrt(self.rows)
+        if self.trend and self.trend.first != self.trend.last:
+            # Rows sorted by the target show a trend that is no dependence. Steps do not see it.
+            is_smooth = max(self.roughness.values(), default=0) > 1 + bar * noise
+            return "neighbouring rows are alike" if is_smooth else None
+
+        nearest = max(each[0] for each in self.correlations.values())
+        if nearest > bar * noise:
+            return f"neighbouring rows are correlated ({nearest:.2g})"
+        if self.rows >= _ROWS_FOR_SEASONS:
+            by_lag = np.max([each for each in self.correlations.values() if len(each) > 1], axis=0)
+            lag = 2 + int(by_lag[1:].argmax())
+            if by_lag[lag - 1] > season_bar * noise:
+                return f"rows {lag} apart are correlated ({by_lag[lag - 1]:.2g})"
+        losses = [figure for figure in self.correlations if figure.quantity != "error"]
+        if buckets and any(self._drifts(figures, buckets, each, models) for each in losses):
+            return "the errors drift along the rows"
+        return None
+
+    def _drifts(self, figures: Figures, buckets: Cells, figure: Figure, models: int) -> bool:
+        """Whether slow waves in the figure are larger than independent rows would make them."""
+        from scipy.special import chdtri
+
+        error = row_spread(figures, figure).standard_error[0]
+        if error * math.sqrt(self.rows) <= _ROUNDING * abs(figures[figure].mean[0]):
+            return False
+        terms = int(most_terms(np.array(self.rows)))
+        power = cosine_squares(buckets.z[figure] / error)[:terms].sum()
+        return bool(power > chdtri(terms, _DRIFT_CHANCE / models))
+
+
+def watched(models: Sequence[str], *, has_baseline: bool) -> list[Figure]:
+    """The series in which dependence is looked for."""
+    figures = [Figure("error", BASELINE)] if has_baseline else []
+    for model in models:
+        figures.append(Figure("error", model))
+        figures.append(Figure("difference" if has_baseline else "squared", model))
+    return figures
+
+
+def lags_of(figure: Figure) -> int:
+    # Squared errors have such heavy tails that they would often show a season by chance.
+    return LONGEST_LAG if figure.quantity == "error" else 1
+
+
+def _trend(target: Floats) -> Trend | None:
+    if not len(target):
+        return None
+    earlier, later = target[:-1], target[1:]
+    is_sorted = (earlier <= later).all() if target[0] <= target[-1] else (earlier >= later).all()
+    return Trend(float(target[0]), float(target[-1])) if is_sorted else None
+
+
+def _deviations(values: Floats) -> Floats:
+    """About the mean, in units that keep their products in range. Empty if they do not vary."""
+    if not len(values):
+        return values
+    deviations = unit_scaled(values)
+    deviations -= deviations.mean()
+    is_constant = max(deviations.max(), -deviations.min()) <= _ROUNDING
+    return deviations[:0] if is_constant else deviations
+
+
+def _correlations(deviations: Floats, lags: int) -> Floats:
+    products = np.zeros(lags + 1)
+    for rows in blocks(len(deviations), 8192):
+        ahead = deviations[rows.start : rows.stop + lags]
+        if (lacking := rows.stop + lags - len(deviations)) > 0:
+            ahead = np.append(ahead, np.zeros(lacking))
+        products += np.correlate(ahead, deviations[rows])
+    return products[1:] / (products[0] or 1.0)
+
+
+def _roughness(deviations: Floats) -> float:
+    short = np.square(deviations[1:] - deviations[:-1]).sum()
+    long = np.square(deviations[2:] - deviations[:-2]).sum()
+    return float(long / short) if short else 1.0

@@ -1,0 +1,124 @@
+"""What is measured of each row, and the moments of that by group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sqerr.core.arrays import Floats, Ints
+from sqerr.core.moments import Moments, Quantity, accumulate_groups, concatenate, pool
+from sqerr.core.runs import Groups, take
+
+CANDIDATE = "y_pred"  # the name of evaluate's one model
+BASELINE = None
+
+
+class Figure(NamedTuple):
+    """A value that each row has. `difference` is the squared error less the baseline's."""
+
+    quantity: Literal["target", "error", "absolute", "squared", "difference"]
+    model: str | None  # None for the baseline, and for the target
+    weight_power: int = 1  # standard errors need moments under the weights squared and cubed
+
+
+TARGET = Figure("target", None)
+BASELINE_SQUARED = Figure("squared", BASELINE)
+ERROR = Figure("error", CANDIDATE)
+ABSOLUTE = Figure("absolute", CANDIDATE)
+SQUARED = Figure("squared", CANDIDATE)
+DIFFERENCE = Figure("difference", CANDIDATE)
+
+Figures = dict[Figure, Moments]
+# The highest moment to keep of each figure: 1 for the mean, 2 for the variance, 3 for the skewness.
+Orders = Mapping[Figure, int]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    y_true: Floats
+    models: Mapping[str, Floats]
+    baseline: Floats | None
+    weights: Floats | None
+    _known: dict[Figure, Floats] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.y_true)
+
+    def __getitem__(self, rows: Ints | slice) -> "Predictions":
+        return Predictions(
+            y_true=self.y_true[rows],
+            models={name: predicted[rows] for name, predicted in self.models.items()},
+            baseline=take(self.baseline, rows),
+            weights=take(self.weights, rows),
+        )
+
+    def predicted_by(self, model: str | None) -> Floats:
+        predicted = self.baseline if model is None else self.models[model]
+        assert predicted is not None
+        return predicted
+
+    def values(self, figure: Figure) -> Floats:
+        """The figure in each row. Do not write to it."""
+        figure = Figure(figure.quantity, figure.model)
+        if figure not in self._known:
+            # Those of one model are kept at a time, as there can be hundreds.
+            if figure.model is not None:
+                for other in [f for f in self._known if f.model not in (figure.model, None)]:
+                    del self._known[other]
+            self._known[figure] = self._work_out(figure)
+        return self._known[figure]
+
+    def _work_out(self, figure: Figure) -> Floats:
+        if figure.quantity == "target":
+            return self.y_true
+        predicted = self.predicted_by(figure.model)
+        if figure.quantity == "error":
+            return self.y_true - predicted
+        error = self.values(Figure("error", figure.model))
+        if figure.quantity == "absolute":
+            return np.abs(error)
+        if figure.quantity == "squared":
+            return np.square(error)
+        # e² − b² as (e + b)(e − b), which does not cancel when the models are close.
+        difference = error + self.values(Figure("error", BASELINE))
+        difference *= self.predicted_by(BASELINE) - predicted
+        return difference
+
+    def figures(self, orders: Orders, groups: Groups | None = None) -> Figures:
+        """The moments for each group, or for all rows as one."""
+        grouping = (None, 1) if groups is None else (groups.codes, len(groups.names))
+        found: Figures = {}
+        for position, model in enumerate(self.models):
+            # The baseline's figures go with the first model's.
+            owners = (model, BASELINE) if position == 0 else (model,)
+            quantities = {
+                figure: self._quantity(figure, order)
+                for figure, order in orders.items()
+                if figure.model in owners
+            }
+            if quantities:
+                found |= accumulate_groups(quantities, self.weights, *grouping)
+        return found
+
+    def _quantity(self, figure: Figure, order: int) -> Quantity:
+        can_cancel = figure.quantity in ("error", "difference") and figure.weight_power == 1
+        values = self.values(figure)
+        return Quantity(values, order=order, power=figure.weight_power, exact=can_cancel)
+
+
+def merge_figures(parts: Sequence[Figures], keys: Ints | None) -> Figures:
+    """Pool the entries that share a key. Only what every part has is kept."""
+    shared = [figure for figure in parts[0] if all(figure in part for part in parts)]
+    return {figure: _pooled([part[figure] for part in parts], keys) for figure in shared}
+
+
+def _pooled(parts: list[Moments], keys: Ints | None) -> Moments:
+    if any(part.second is None for part in parts):
+        parts = [replace(part, second=None, third=None) for part in parts]
+    return pool(concatenate(parts), keys)
+
+
+def counted(figures: Figures) -> Moments:
+    """Any of the moments under the plain weights, for their counts and total weights."""
+    return next(moments for figure, moments in figures.items() if figure.weight_power == 1)

@@ -1,0 +1,112 @@
+"""Merge summaries that come from outside: refuse those that do not belong together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from sqerr.core.fingerprints import Fingerprint
+from sqerr.errors import SqerrError, listed, problem, quoted
+from sqerr.evaluation.requests import DependenceOptions, check_independence
+from sqerr.evaluation.stored.format_1 import likeness
+from sqerr.evaluation.stored.writing import given_fields
+from sqerr.evaluation.summary import Shard, Summary, merge_summaries
+from sqerr.schema.results import Note, note
+
+_FILES_NAMED = 3
+
+
+def merge_checked(parts: Sequence[Summary], options: DependenceOptions) -> Summary:
+    for index, part in enumerate(parts):
+        _check_alike(parts[0], part, index, is_independent=options.independent)
+    _check_no_rows_twice(parts)
+    if sum(part.n + part.dropped for part in parts) > 2**53:
+        raise OverflowError("more rows than float64 can count")
+    merged = _with_options(merge_summaries(parts), options)
+    return replace(merged, names=_name_of_the_data(merged.shards) | merged.names)
+
+
+def notes_on_names(parts: Sequence[Summary]) -> Iterator[Note]:
+    for field in ("y_true", "y_pred", "baseline"):
+        names = list(dict.fromkeys(part.names[field] for part in parts if field in part.names))
+        if len(names) > 1:
+            message = f"The summaries have unlike columns as {field}: {listed(names, 5)}."
+            yield note("unlike-names", "names", message)
+
+
+def _check_alike(first: Summary, other: Summary, index: int, *, is_independent: bool) -> None:
+    def made_from(summary: Summary) -> set[str]:
+        layout = summary.layout
+        found = {*given_fields(layout), *(f"segments.{name}" for name in summary.scored.segments)}
+        if layout.is_independent and not is_independent:
+            found.add("independent")
+        if layout.has_cluster and not layout.has_time and layout.lags is not None:
+            found.add("lags")
+        return found
+
+    cure = "Summarize every part with the same fields."
+    if differing := sorted(made_from(first) ^ made_from(other)):
+        detail = "this summary and the first were made from unlike fields: only one has"
+        detail += f" {listed(differing, 8)}. {cure}"
+        raise problem("invalid-summary", detail, f"/summaries/{index}")
+    if differing := sorted({name for name, _ in first.bins.items() ^ other.bins.items()}):
+        detail = f"this summary and the first have unlike bins for {listed(differing, 8)}. {cure}"
+        raise problem("invalid-summary", detail, f"/summaries/{index}")
+
+
+def _check_no_rows_twice(parts: Sequence[Summary]) -> None:
+    """Tiny shards can be equal by chance. They are refused only if they have one name too."""
+    first_with: dict[tuple[int, str | None], tuple[int, Shard]] = {}
+    for index, part in enumerate(parts):
+        for shard in _recognisable(part):
+            digest, _, is_telling = shard.fingerprint
+            if is_telling or shard.name is not None:
+                key = digest, None if is_telling else shard.name
+                earlier, twin = first_with.setdefault(key, (index, shard))
+                if earlier != index:
+                    raise _repeated(index, shard, earlier, twin)
+    if not any(part.has_format_1_shard for part in parts):
+        return
+    # The same rows may have been summarized again, in the newer format.
+    for index, part in enumerate(parts):
+        if part.shards and not part.has_format_1_shard:
+            digest, shard = likeness(part), part.shards[0]
+            found = first_with.get((digest, None)) or first_with.get((digest, shard.name))
+            if found:
+                raise _repeated(index, shard, *found)
+
+
+def _recognisable(summary: Summary) -> list[Shard]:
+    """Its shards, and all of them as one: elsewhere, they may have been summarized together."""
+    shards = list(summary.shards)
+    if len(shards) > 1:
+        shards.append(Shard(None, reduce(Fingerprint.plus, (s.fingerprint for s in shards))))
+    return shards
+
+
+def _repeated(index: int, shard: Shard, earlier: int, twin: Shard) -> SqerrError:
+    own = "this summary" if shard.name is None else quoted(shard.name)
+    other = (
+        f"summary {earlier}" if twin.name is None else f"{quoted(twin.name)} in summary {earlier}"
+    )
+    detail = (
+        f"the {shard.fingerprint.rows:,} rows of {own} are the same as those of {other}. Counted "
+        "twice, they would make every verdict too sure. Leave one out."
+    )
+    return problem("repeated-rows", detail, f"/summaries/{index}")
+
+
+def _with_options(summary: Summary, options: DependenceOptions) -> Summary:
+    layout, whole = summary.layout, summary.scored.whole
+    lags = layout.lags if options.lags is None else options.lags
+    independent = layout.is_independent or options.independent
+    check_independence(independent=independent, has_cluster=layout.has_cluster, lags=lags)
+    if lags is not None and not (whole.by_time or whole.by_position):
+        detail = "a summary lacks the sums that lags needs. Summarize its rows again, with lags."
+        raise problem("conflicting-fields", detail, "/lags")
+    return replace(summary, layout=replace(layout, lags=lags, is_independent=independent))
+
+
+def _name_of_the_data(shards: Sequence[Shard]) -> dict[str, str]:
+    names = list(dict.fromkeys(shard.name for shard in shards if shard.name))
+    more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
+    return {"data": ", ".join(names[:_FILES_NAMED]) + more} if names else {}

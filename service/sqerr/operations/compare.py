@@ -1,0 +1,81 @@
+from collections.abc import Callable, Iterable
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from sqerr.evaluation.bands import settle_bins
+from sqerr.evaluation.ranking import finish
+from sqerr.evaluation.requests import RankingData, RankingOptions, check_rule_has, settled_options
+from sqerr.evaluation.results import Ranking
+from sqerr.evaluation.rows import UsedRows
+from sqerr.evaluation.summary import Summary, merge_summaries
+from sqerr.operations.base import Operation
+from sqerr.operations.reducer import Reducer
+from sqerr.schema.limits import FEWER_ROWS
+from sqerr.schema.origins import Origin
+
+
+class CompareRequest(RankingOptions, RankingData):
+    @model_validator(mode="after")
+    def _rules_fit_the_data(self) -> Self:
+        if self.require_better:
+            check_rule_has("require_better", "baseline", is_given=self.baseline is not None)
+        return self
+
+    def check_service_limits(self) -> None:
+        # Segments are not tested, so the sums by cluster are no more than the values that came.
+        self.check_segment_labels(len(self.y_true))
+
+
+def compare(request: CompareRequest) -> Ranking:
+    """Which of several models is best, and which cannot be told from it.
+
+    A model stays in `best_set` unless another beats it in a one-sided test at the level
+    (1 − confidence) / (K − 1), for K models. So the set holds the best model with that confidence.
+
+    Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
+    having picked the winner. The tests are those of evaluate, and all models are scored on the
+    same rows.
+    """
+    used = UsedRows(request, settle_bins([request.segments], request.bins), is_batch=False)
+    return finish(used.summary(), request)
+
+
+class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
+    def settle(
+        self, first: CompareRequest, read_all: Callable[[], Iterable[CompareRequest]]
+    ) -> dict[str, Any]:
+        return settled_options(first, read_all)
+
+    def add(self, batch: CompareRequest, origin: Origin) -> Summary:
+        return UsedRows(batch, batch.bins, is_batch=True).summary()
+
+    def merge(self, earlier: Summary, later: Summary) -> Summary:
+        return merge_summaries([earlier, later])
+
+    def finish(self, state: Summary, options: CompareRequest) -> Ranking:
+        return finish(state, options)
+
+
+COMPARE = Operation(
+    "compare",
+    CompareRequest,
+    Ranking,
+    compare,
+    example={
+        "y_true": [12, 15, 9, 20, 17, 11, 14, 18],
+        "models": {
+            "ridge": [12.5, 14, 9.5, 19, 17.5, 11, 13, 18.5],
+            "lasso": [13, 14.5, 10, 19.5, 16, 11.5, 14, 19],
+            "forest": [10.5, 16.5, 11, 18.5, 18.5, 9, 15.5, 16],
+        },
+        "baseline": [14, 13, 11, 17.5, 15, 13, 16, 15.5],
+        "require_better": True,
+    },
+    command_example="examples/fertility.csv --y-true fertility \\\n"
+    "    --models boosted --models linear --cluster country",
+    max_values=20_000_000,
+    max_rows=FEWER_ROWS,
+    has_report=True,
+    reducer=CompareReducer(),
+)
