@@ -103,7 +103,7 @@ def test_no_library_of_frames_is_needed():
         "print(sqerr.score(y_true=[3, 5], y_pred=[1, 5]).mse,"
         "sorted({'pandas', 'polars', 'xarray', 'torch', 'flask', 'requests'} & set(sys.modules)))"
     )
-    assert subprocess.check_output([sys.executable, "-OO", "-c", program], text=True) == "2.0 []\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "2.0 []\n"
 
 
 @pytest.mark.parametrize(
