@@ -128,6 +128,11 @@ def test_a_categorical_of_numbers_is_a_factor():
     assert fit.predictions == approx([50, 5])
 
 
+def test_a_word_among_numbers_makes_no_factor():
+    error = refusal(sqerr.ols, x=pd.DataFrame({"age": [1.5, "n/a", 3.5]}), y=Y)
+    assert (error.errors[0].column, error.errors[0].pointer) == ("age", "/x/1")
+
+
 def test_new_rows_that_do_not_pair():
     x = pd.DataFrame(HOMES)[["rooms", "age"]]
     fields = {"x": x, "y": PRICES, "factors": {"city": HOMES["city"]}}
@@ -148,6 +153,7 @@ def grid(random):
 def test_dimensions_pair_by_name(grid):
     turned = (2 * grid).transpose("lat", "lon", "time")
     assert sqerr.score(y_true=grid, y_pred=turned).mse == approx(np.mean(grid.values**2))
+    assert sqerr.score(y_true=grid.variable, y_pred=grid.variable.T).mse == 0
     slopes = sqerr.gradient(y_true=grid, y_pred=turned, reduction="sum").gradient
     np.testing.assert_array_equal(slopes, turned.values)
 

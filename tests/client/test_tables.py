@@ -36,6 +36,7 @@ def test_an_unused_column_does_no_harm():
     assert sqerr.score(pd.concat([odd, odd.b], axis=1), **FIELDS).mse == MSE
     lazy = pl.LazyFrame(ROWS).with_columns(fails=pl.col("city").cast(pl.Int64))
     assert sqerr.score(lazy, **FIELDS).mse == MSE
+    assert refusal(sqerr.score, lazy, y_true="fails", y_pred="new").code == "invalid-value"
 
 
 def test_two_columns_of_one_name_are_refused():

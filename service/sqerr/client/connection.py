@@ -30,7 +30,7 @@ class Client(Scoring, Evaluating, Sharding, Explaining, Fitting, Training):
     timeout : float, default 300
         The seconds to wait for an answer.
     retries : int, default 6
-        How often to try again after a connection error or status 503.
+        How often to try again after a connection error, or an answer that says busy.
 
     Examples
     --------
@@ -51,7 +51,7 @@ class Client(Scoring, Evaluating, Sharding, Explaining, Fitting, Training):
         if url is None:
             self._executor = engine.Here()
         else:
-            self._executor = engine.OnService(Http(url, token, timeout, retries))
+            self._executor = engine.OnService(Http(str(url), token, timeout, retries))
 
     def close(self) -> None:
         """Close the connections that are kept open between calls."""

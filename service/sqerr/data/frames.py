@@ -6,7 +6,8 @@ No library is imported here: whoever holds one of its tables has loaded it.
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,7 @@ class Frame(ABC):
                 detail = f"two columns are named {quoted(name)}. Rename one."
                 raise problem("ambiguous-table", detail)
         columns = self.columns([known.index(name) for name in distinct])
-        return pa.table([as_arrow(column) for column in columns], names=distinct)
+        return pa.table([_as_arrow(column) for column in columns], names=distinct)
 
 
 class _Pandas(Frame):
@@ -90,32 +91,42 @@ class _Pandas(Frame):
 class _Polars(Frame):
     def __init__(self, frame: Any) -> None:
         self._frame = frame
-        self.own_names = frame.collect_schema().names()
+        with _reading(sys.modules["polars"].exceptions.PolarsError):
+            self.own_names = frame.collect_schema().names()
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         frame = self._frame
         if is_instance(frame, "polars", "DataFrame"):
             return [frame.to_series(position) for position in positions]
-        # By position, since polars would take a name such as "*" for a pattern.
-        return list(frame.select(sys.modules["polars"].nth(list(positions))).collect())
+        polars = sys.modules["polars"]
+        with _reading(polars.exceptions.PolarsError):
+            # By position, since polars would take a name such as "*" for a pattern.
+            return list(frame.select(polars.nth(list(positions))).collect())
 
 
 class _Arrow(Frame):
     def __init__(self, source: Any) -> None:
         import pyarrow as pa
 
-        try:
+        with _reading(pa.ArrowException):
             self._table = source if isinstance(source, pa.Table) else pa.table(source)
-        except (pa.ArrowException, OSError) as error:
-            detail = f"this cannot be read as a table: {clipped(str(error), 200)}"
-            raise problem("invalid-value", detail) from error
         self.own_names = self._table.column_names
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         return [self._table.column(position) for position in positions]
 
 
-def as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
+@contextmanager
+def _reading(library_error: type[Exception]) -> Iterator[None]:
+    """A lazy frame or a stream does its work only now, and can fail."""
+    try:
+        yield
+    except (library_error, OSError) as error:
+        detail = f"this cannot be read as a table: {clipped(str(error), 200)}"
+        raise problem("invalid-value", detail) from error
+
+
+def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
     """A frame's column. What Arrow has no type for, such as a mix of kinds, becomes text."""
     import pyarrow as pa
 
@@ -136,11 +147,12 @@ def is_text(column: Any) -> bool:
     """Whether a frame's column is text or categorical."""
     import pyarrow as pa
 
-    if isinstance(dtype := getattr(column, "dtype", None), np.dtype) and dtype.kind != "O":
-        return False
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype):  # Numbers with a word among them are no categories.
+        return dtype.kind == "O" and sys.modules["pandas"].api.types.infer_dtype(column) == "string"
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return True
-    kind = as_arrow(column).type
+    kind = _as_arrow(column).type
     tests = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
     return pa.types.is_dictionary(kind) or any(test(kind) for test in tests)
 

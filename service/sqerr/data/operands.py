@@ -1,5 +1,6 @@
 """What a Python caller gave for the data fields, taken apart into values and their labels."""
 
+import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -43,18 +44,18 @@ def operands_of(
 ) -> Iterator[Operand]:
     """A frame's columns that are among the `factors` are categories, whatever their type."""
     data = marks[field]
-    value = _loaded(value)
+    value = _ordinary(value)
     if isinstance(value, str):
         detail = f"{quoted(value)} would name a column, but there is no table. {_PASS_A_TABLE}"
         raise problem("invalid-value", detail, f"/{field}")
     if data.named:
         for key, given in _named(value, f"/{field}"):
-            column = _loaded(given)
+            column = _ordinary(given)
             yield Operand(field, data, column, key=key, index=index_of(column))
     elif is_frame(value):
         yield from _of_a_frame(field, value, marks, factors)
     else:
-        titles = [_title(value)] if _title(value) else []
+        titles = [title] if (title := _title(value)) else []
         yield Operand(field, data, value, index=index_of(value), titles=titles)
 
 
@@ -115,8 +116,13 @@ def _as_matrix(names: list[str], columns: list[Any], pointer: str) -> Floats:
     return np.column_stack(vectors) if vectors else np.empty((0, 0))
 
 
-def _loaded(value: Any) -> Any:
-    return value.compute() if is_instance(value, "dask.dataframe", "Series", "DataFrame") else value
+def _ordinary(value: Any) -> Any:
+    """Two more kinds of array that carry labels, as the kinds that they are paired as."""
+    if is_instance(value, "dask.dataframe", "Series", "DataFrame"):
+        return value.compute()
+    if is_instance(value, "xarray", "Variable"):
+        return sys.modules["xarray"].DataArray(value)
+    return value
 
 
 def index_of(value: Any) -> Index | None:

@@ -32,12 +32,13 @@ def check_indexes(indexes: Mapping[str, Index], what: str = "index") -> None:
             continue
         if _are_equal(index, reference):
             continue
+        earlier, later = sorted((first, pointer), key=list(indexes).index)
         if _have_same_labels(index, reference):
-            found = f"its {what} has the labels of {_spelled(first)} in another order"
+            found = f"its {what} has the labels of {_spelled(earlier)} in another order"
         else:
-            found = f"its {what} has other labels than that of {_spelled(first)}"
+            found = f"its {what} has other labels than that of {_spelled(earlier)}"
         detail = f"{found}. Either reindex one to match the other, {_BY_POSITION}"
-        raise problem("unmatched-rows", detail, pointer)
+        raise problem("unmatched-rows", detail, later)
 
 
 def column_order(
