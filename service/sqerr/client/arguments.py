@@ -28,7 +28,8 @@ Paths: TypeAlias = Path | Sequence[Path]
 Table: TypeAlias = ArrowStream | LazyFrame | Paths
 
 # Each of these is also the name of a column, or a list of names: ArrayLike includes text.
-Numbers: TypeAlias = ArrayLike | Sequence[float | None] | Sequence[Sequence[float | None]]
+_Lists: TypeAlias = Sequence[float | None] | Sequence[Sequence[float | None]]
+Numbers: TypeAlias = ArrayLike | _Lists | ArrowStream | LazyFrame
 Labels: TypeAlias = ArrayLike | Sequence[object]
 Times: TypeAlias = ArrayLike | Sequence[object]
 Columns: TypeAlias = Mapping[Any, Labels] | ArrowStream | LazyFrame | Labels
