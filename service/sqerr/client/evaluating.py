@@ -19,6 +19,7 @@ from sqerr.client.arguments import (
 from sqerr.client.calling import Caller
 from sqerr.client.docstrings import documented
 from sqerr.evaluation.results import Evaluation, Ranking
+from sqerr.operations.compare import COMPARE
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.schema.requests import Missing
 
@@ -102,7 +103,7 @@ class Evaluating(Caller):
             cluster=cluster,
             time=time,
             lags=lags,
-            independent=independent or None,
+            independent=independent,
             segments=segments,
             bins=bins,
             cross=cross,
@@ -181,8 +182,6 @@ class Evaluating(Caller):
         >>> ranking.best, ranking.best_set
         ('near', ['near', 'close'])
         """
-        from sqerr.operations.compare import COMPARE
-
         return self._run(
             COMPARE,
             data,
@@ -194,7 +193,7 @@ class Evaluating(Caller):
             cluster=cluster,
             time=time,
             lags=lags,
-            independent=independent or None,
+            independent=independent,
             segments=segments,
             bins=bins,
             cross=cross,

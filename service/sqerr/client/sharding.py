@@ -100,7 +100,7 @@ class Sharding(Caller):
             cluster=cluster,
             time=time,
             lags=lags,
-            independent=independent or None,
+            independent=independent,
             segments=segments,
             bins=bins,
             cross=cross,
@@ -170,7 +170,7 @@ class Sharding(Caller):
             raise MERGE.request.unknown(min(unused))
         fields = {
             "lags": lags,
-            "independent": independent or None,
+            "independent": independent,
             "confidence": confidence,
             "worst_rows": worst_rows,
             "min_rows": min_rows,

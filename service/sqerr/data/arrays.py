@@ -22,30 +22,25 @@ from sqerr.schema.requests import Request, unlike_shapes
 class Arrays:
     """`given` has the fields of `model`, data and options. `fields` has them ready to parse."""
 
-    def __init__(self, model: type[Request], given: Mapping[str, Any]) -> None:
-        self._operands: list[Operand] = []
-        # How the predictions were rearranged.
-        self._axis_order: list[int] | None = None
-        self._column_order: list[int] | None = None
-        self._tensor_shape: tuple[int, ...] | None = None
+    # How the predictions were rearranged.
+    _axis_order: list[int] | None = None
+    _column_order: list[int] | None = None
+    _tensor_shape: tuple[int, ...] | None = None
 
+    def __init__(self, model: type[Request], given: Mapping[str, Any]) -> None:
         marks = model.data_fields()
+        if _are_ready(given, marks):
+            self.fields = dict(given)
+            return
         self.fields = {name: value for name, value in given.items() if name not in marks}
-        is_plain = True
-        for name, data in marks.items():
-            if name not in given:
-                continue
-            if type(given[name]) in (np.ndarray, list) and not data.named:
-                self._operands.append(Operand(name, data, given[name]))
-            else:
-                is_plain = False
-                factors = () if data.by_row else {each.key for each in self._operands}
-                self._operands += operands_of(name, given[name], marks, factors)
+        self._operands: list[Operand] = []
+        for name in filter(given.__contains__, marks):
+            factors = () if marks[name].by_row else {each.key for each in self._operands}
+            self._operands += operands_of(name, given[name], marks, factors)
         self._matrices = [each for each in self._operands if each.data.kind == "matrix"]
 
-        if not is_plain:
-            self._pair_grids()
-            self._pair_rows()
+        self._pair_grids()
+        self._pair_rows()
         for each in self._operands:
             if each.data.is_numeric:
                 each.values = to_floats(each.values, each.pointer, booleans=True)
@@ -130,6 +125,14 @@ class Arrays:
             columns[each.key] = each.values
         if names or "names" in self.fields:
             self.fields["names"] = with_given_names(names, self.fields)
+
+
+def _are_ready(given: Mapping[str, Any], marks: Mapping[str, Data]) -> bool:
+    """NumPy's vectors and matrices need nothing done, which matters in a training loop."""
+    for name, value in given.items():
+        if name == "names" or (name in marks and (type(value) is not np.ndarray or value.ndim > 2)):
+            return False
+    return True
 
 
 def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -44,6 +44,9 @@ def operands_of(
 ) -> Iterator[Operand]:
     """A frame's columns that are among the `factors` are categories, whatever their type."""
     data = marks[field]
+    if type(value) is list and not data.named:
+        yield Operand(field, data, value)
+        return
     value = _ordinary(value)
     if isinstance(value, str):
         detail = f"{quoted(value)} would name a column, but there is no table. {_PASS_A_TABLE}"
