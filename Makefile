@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint openapi pin benchmark
+.PHONY: run install test lint openapi pin benchmark checks
 
 run: .venv/installed
 	$(BIN)/sqerr serve
@@ -22,6 +22,10 @@ openapi: .venv/installed
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed
+
+# Slower checks with other tools, which each script names. Run them before a release.
+checks: .venv/installed-dev
+	for check in scripts/check-*; do PATH=$(CURDIR)/$(BIN):$$PATH $$check || exit; done
 
 # Pins the newest versions that pyproject.toml allows. Needs uv.
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --upgrade

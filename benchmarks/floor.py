@@ -1,4 +1,4 @@
-"""sqerr's own server, logging and metrics around a route that only reads the body."""
+"""sqerr's own server, logging and metrics around a Flask route that only reads the body."""
 
 from unittest import mock
 
@@ -12,5 +12,8 @@ def read_the_body(*_):
 
 
 if __name__ == "__main__":
-    with mock.patch("sqerr.web.app.operate", read_the_body):
+    with (
+        mock.patch("sqerr.web.app.operate", read_the_body),
+        mock.patch("sqerr.web.app.Shortcut", lambda app: app),
+    ):
         main()

@@ -1,8 +1,11 @@
 """Hold the service to the committed openapi.yaml."""
 
 import gzip
+import io
 import json
+import re
 
+import numpy as np
 import pytest
 import schemathesis
 import yaml
@@ -10,8 +13,10 @@ from hypothesis import HealthCheck, given, settings
 from openapi_core import Config, OpenAPI
 from openapi_core.contrib.werkzeug import WerkzeugOpenAPIRequest, WerkzeugOpenAPIResponse
 from schemathesis.specs.openapi import checks
-from werkzeug.test import EnvironBuilder
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import EnvironBuilder, encode_multipart
 
+from sqerr import Client
 from sqerr.errors import PROBLEMS
 from sqerr.operations import OPERATIONS
 from sqerr.web import openapi
@@ -19,7 +24,7 @@ from sqerr.web.app import create_app
 from sqerr.web.bodies import REFUSAL
 from sqerr.web.in_flight import busy
 from sqerr.web.settings import Settings
-from tests.support import ROOT, leaves
+from tests.support import ROOT, as_json, leaves
 
 COMMITTED = (ROOT / "openapi.yaml").read_text(encoding="utf-8")
 SPEC = yaml.load(COMMITTED, yaml.CSafeLoader)
@@ -40,6 +45,7 @@ def contract():
     deserializers = {
         "application/problem+json": json.loads,
         "text/html": bytes.decode,
+        "text/markdown": bytes.decode,
         "text/csv": bytes.decode,
     }
     return OpenAPI.from_dict(SPEC, config=Config(extra_media_type_deserializers=deserializers))
@@ -48,7 +54,7 @@ def contract():
 @pytest.fixture(scope="module")
 def generated():
     spec = json.loads(json.dumps(SPEC))
-    for operation in OPERATIONS:  # tables are not generated; tests/tables has those
+    for operation in OPERATIONS:  # tables are not generated; tests/data has those
         post = spec["paths"][f"/v1/{operation.name}"]["post"]
         post["parameters"] = []
         content = post["requestBody"]["content"]
@@ -89,15 +95,47 @@ def test_tables_reports_and_pages(contract, http):
     table = {"data": b"a,y_pred,s\n1,2,u\n3,5,v\n", "content_type": "text/csv"}
     path = "/v1/evaluate?y_true=a&segments=s&segments=a&max_mse=1.5"
     assert len(exchange(contract, http, path, **table).json["segments"]) == 4
-    assert (
-        exchange(contract, http, path, headers={"Accept": "text/html"}, **table).mimetype
-        == "text/html"
-    )
+    for report in ("text/html", "text/markdown"):
+        assert (
+            exchange(contract, http, path, headers={"Accept": report}, **table).mimetype == report
+        )
+    path += "&bins=a=2&cross=s,a&na_values=none&names=y_pred=ridge"
+    assert exchange(contract, http, path, **table).json["names"]["y_pred"] == "ridge"
     for page in ("/health/live", "/health/ready", "/metrics", "/problems/overflow"):
         assert exchange(contract, http, page, "GET").status_code == 200
 
 
+def form(**files):
+    """Encoded here, as a stream could be read only once."""
+    uploads = [FileStorage(io.BytesIO(text), f"{name}.csv") for name, text in files.items()]
+    boundary, body = encode_multipart({"files": uploads})
+    return {"data": body, "content_type": f"multipart/form-data; boundary={boundary}"}
+
+
+def test_uploads_are_joined(contract, http):
+    files = form(labels=b"id,y_true\n1,3\n2,5\n", new=b"id,guess\n2,5\n1,7\n")
+    path = "/v1/score?on=id&y_pred=new.guess"
+    assert exchange(contract, http, path, check_request=False, **files).json["mse"] == 8
+
+
+def test_every_number_has_its_width():
+    found = leaves(SPEC)
+    for path, value in found.items():
+        if kind := re.fullmatch(r"(.*)/type(/\d)?", path):
+            width = {"number": "double", "integer": "int64"}.get(value)
+            assert width is None or found.get(f"{kind[1]}/format") == width, path
+
+
+def test_every_error_has_an_example_of_its_own_status():
+    for status, response in SPEC["paths"]["/v1/score"]["post"]["responses"].items():
+        if status != "200":
+            content = SPEC["components"]["responses"][response["$ref"].split("/")[-1]]["content"]
+            examples = content["application/problem+json"]["examples"].values()
+            assert {example["value"]["status"] for example in examples} == {int(status)}
+
+
 ROWS = {"y_true": [1, 2], "y_pred": [1, 3]}
+SUMMARY = as_json(Client().summarize(y_true=np.arange(50) / 7, y_pred=np.arange(50) / 9))["summary"]
 ERRORS = {
     "unreadable-body": ("/v1/score", {"data": "{", "content_type": "application/json"}),
     "unauthorized": ("/v1/score", {"json": ROWS, "headers": {"Authorization": "Bearer no"}}),
@@ -130,6 +168,11 @@ ERRORS = {
         {"data": "y_true,y_pred,y_pred\n1,2,3", "content_type": "text/csv"},
     ),
     "invalid-summary": ("/v1/merge", {"json": {"summaries": [{"format": 9}]}}),
+    "repeated-rows": ("/v1/merge", {"json": {"summaries": [SUMMARY, SUMMARY]}}),
+    "unmatched-rows": (
+        "/v1/score?on=id",
+        form(labels=b"id,y_true\n1,3\n2,5\n", new=b"id,y_pred\n1,5\n1,7\n"),
+    ),
     "busy": ("/v1/score", {"json": ROWS, "environ_overrides": {REFUSAL: busy()}}),
     "not-found": ("/problems/nothing", {"method": "GET"}),
 }

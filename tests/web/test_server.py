@@ -1,12 +1,12 @@
 """A real server on loopback. benchmarks/resilience.py measures the same at full size."""
 
 import gzip
-import http.client
 import json
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from http.client import HTTPResponse
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ import requests
 from prometheus_client.parser import text_string_to_metric_families
 
 from sqerr import Client
+from sqerr.operations import OPERATIONS
 from tests.support import Server, head, wait_until
 
 ROWS = {"y_true": [3, 5], "y_pred": [2, 5]}
@@ -22,7 +23,7 @@ MIB = 2**20
 
 
 def answer(connection):
-    response = http.client.HTTPResponse(connection)
+    response = HTTPResponse(connection)
     response.begin()
     return response.status, json.loads(response.read())
 
@@ -160,3 +161,19 @@ def test_headers_are_bounded(small, more):
 def test_a_header_without_an_end_is_cut_off(small):
     with small.connect(head(9)[:-4]) as connection, pytest.raises(ConnectionError):
         connection.sendall(b"a" * 50 * MIB)
+
+
+@pytest.mark.parametrize(
+    "operation", [op for op in OPERATIONS if op.is_instant], ids=lambda op: op.name
+)
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"sample_weight": [1, 3]}, {"y_pred": [None, 4], "missing": "drop"}, {"y_pred": [1]}],
+)
+def test_the_short_way_answers_as_the_app_does(small, http, operation, more):
+    short = small.post(operation.name, ROWS | more)
+    usual = http.post(f"/v1/{operation.name}", json=ROWS | more)
+    assert (short.status_code, short.content) == (usual.status_code, usual.data)
+    assert set(short.headers.lower_items()) >= {
+        (name.lower(), value) for name, value in usual.headers if name != "X-Request-ID"
+    }

@@ -10,6 +10,7 @@ from sqerr.errors import SqerrError, problem
 from sqerr.operations import OPERATIONS
 from sqerr.web.access import check_headers
 from sqerr.web.bodies import BUFFERED_BODY, REFUSAL
+from sqerr.web.instant import Shortcut
 from sqerr.web.operate import operate
 from sqerr.web.pages import add_pages
 from sqerr.web.problems import not_found, problem_response
@@ -21,7 +22,8 @@ def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings()
     app = Flask("sqerr.web", static_folder=None)
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
-    telemetry = app.extensions["telemetry"] = Telemetry(app.wsgi_app, settings.workers)
+    telemetry = Telemetry(Shortcut(app.wsgi_app), settings.workers)
+    app.extensions["telemetry"] = telemetry
     app.wsgi_app = telemetry  # type: ignore[method-assign]
     app.before_request(partial(_admit, settings))
     app.register_error_handler(Exception, _as_problem)

@@ -1,7 +1,7 @@
 """Runs the Flask app under an ASGI server.
 
-Bodies are buffered on the event loop, so a slow client holds no thread. Health checks and short
-scores are then answered on the loop itself, and everything else in the lanes.
+Bodies are buffered on the event loop, so a slow client holds no thread. Health checks and instant
+operations are then answered on the loop itself, and everything else in the lanes.
 """
 
 import asyncio
@@ -13,12 +13,12 @@ from typing import Any
 from flask import Flask
 
 from sqerr.errors import SqerrError
-from sqerr.operations import OPERATIONS
 from sqerr.web import wsgi
 from sqerr.web.access import HEALTH_PATHS, Environ, body_too_large, check_headers, declared_length
 from sqerr.web.bodies import BUFFERED_BODY, JOB, REFUSAL, cut_short
 from sqerr.web.connection import CALLER, Caller
 from sqerr.web.in_flight import TINY, InFlight, Reservation
+from sqerr.web.instant import INSTANT, instant_operation
 from sqerr.web.lanes import Job, Lanes
 from sqerr.web.settings import Settings
 from sqerr.web.telemetry import STARTED, Telemetry
@@ -28,8 +28,6 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 _SLOWEST_BYTES_A_SECOND = 64 * 1024
-_INSTANT_BYTES = 512 * 1024
-_INSTANT_PATHS = {f"/v1/{operation.name}" for operation in OPERATIONS if operation.is_instant}
 
 
 class Gateway:
@@ -102,10 +100,9 @@ class Gateway:
         self, environ: Environ, receive: Receive, reservation: Reservation
     ) -> wsgi.Answer | None:
         """None if the caller has left."""
-        if _is_instant(environ):
-            answer = wsgi.call(self._app, environ)
-            await asyncio.sleep(0)  # ready requests run back to back, while their code is cached
-            return answer
+        environ[INSTANT] = instant_operation(environ)
+        if environ[INSTANT] or environ["PATH_INFO"] in HEALTH_PATHS:
+            return wsgi.call(self._app, environ)
         departure = asyncio.ensure_future(receive())  # after the body, only that can come
         job = Job(self._lanes, len(environ[BUFFERED_BODY]), reservation, departure)
 
@@ -122,27 +119,6 @@ class Gateway:
             return await job.run(attempt)
         finally:
             departure.cancel()
-
-
-def _is_instant(environ: Environ) -> bool:
-    """Whether the work is sure to be so short that a thread would only add to it."""
-    path = environ["PATH_INFO"]
-    if path not in _INSTANT_PATHS:
-        return path in HEALTH_PATHS
-    body: bytearray = environ[BUFFERED_BODY]
-    is_plain_json = (
-        environ.get("CONTENT_TYPE") == "application/json" and "HTTP_CONTENT_ENCODING" not in environ
-    )
-    return is_plain_json and len(body) <= _INSTANT_BYTES and _holds_only_vectors(body)
-
-
-def _holds_only_vectors(body: bytearray) -> bool:
-    """Two matrices take four brackets. Their columns could be many, and each gets its scores."""
-    at = 0
-    for _ in range(4):
-        if (at := body.find(b"[", at + 1)) < 0:
-            return body.startswith(b"{")
-    return False
 
 
 async def _send(answer: wsgi.Answer, send: Send) -> None:
