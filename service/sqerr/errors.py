@@ -1,7 +1,6 @@
 """The exception tree, and the catalogue of problems. Neither knows an HTTP status."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
@@ -87,7 +86,7 @@ class GateFailedError(SqerrError):
     """A result's gate did not pass. `errors` has the reason for each rule that failed."""
 
     def __str__(self) -> str:
-        return " ".join(fault.detail for fault in self.errors)
+        return "\n".join(f"{f.field}: {f.detail}" if f.field else f.detail for f in self.errors)
 
 
 NOT_THE_INPUT = (ServiceError, BusyError, UnauthorizedError)
@@ -239,18 +238,21 @@ def problems(code: str, faults: Iterable[Fault]) -> SqerrError:
     return kind(code, list(islice(faults, MAX_FAULTS)))
 
 
-@contextmanager
-def rewording(change: Callable[[Fault], Fault]) -> Iterator[None]:
-    """Change each fault of an error that the input caused."""
-    try:
-        yield
-    except SqerrError as error:
-        if isinstance(error, NOT_THE_INPUT):
-            raise
-        raise problems(error.code, map(change, error.errors)) from None
+class rewording:
+    """A context that changes each fault of an error that the input caused."""
+
+    def __init__(self, change: Callable[[Fault], Fault]) -> None:
+        self._change = change
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, SqerrError) and not isinstance(error, NOT_THE_INPUT):
+            raise problems(error.code, map(self._change, error.errors)) from None
 
 
-def naming_source(name: str | None) -> AbstractContextManager[None]:
+def naming_source(name: str | None) -> rewording:
     return rewording(lambda fault: replace(fault, source=fault.source or name))
 
 

@@ -47,7 +47,7 @@ def encodings(frame):
 
 REQUESTS = {
     "score": (
-        {"y_true": ["y", "a"], "y_pred": ["a", "b"], "sample_weight": "w"},
+        {"y_true": ["y", "site"], "y_pred": ["a", "b"], "sample_weight": "w"},
         {"data_range": 9.5},
     ),
     "evaluate": (

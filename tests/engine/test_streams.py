@@ -97,7 +97,7 @@ def test_a_stream_reads_each_row_once_and_keeps_its_charts(folder, streamed, mon
             yield piece
 
     monkeypatch.setattr(readers, "read_pieces", counting)
-    result = sqerr.evaluate(folder, segments=["city"])
+    result = sqerr.evaluate(folder)
     assert (sum(counts), result.n) == (3000, 3000)
     assert "Predicted against observed" in result.to_html()
 

@@ -20,10 +20,16 @@ each_weighted = pytest.mark.parametrize(
 def data_for(operation, n=12):
     random = np.random.default_rng(1)
     required = [name for name, f in operation.request.model_fields.items() if f.is_required()]
+    required = {"ols": ["x", "y"], "compare": ["y_true", "models/a", "models/b"]}.get(
+        operation.name, required
+    )
     return {name: random.normal(size=n) for name in required}
 
 
 def run(operation, fields):
+    models = {name.removeprefix("models/"): v for name, v in fields.items() if "/" in name}
+    fields = {name: v for name, v in fields.items() if "/" not in name}
+    fields |= {"models": models} if models else {}
     return as_json(operation.run(operation.request.parse(fields)))
 
 

@@ -1,7 +1,6 @@
 """Rows in memory, as the fields of a request, with the way back to where they came from."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -38,10 +37,8 @@ class Batch:
     def rows(self) -> int:
         return self.places.rows
 
-    @contextmanager
-    def naming_faults(self) -> Iterator[None]:
-        with rewording(self.reword), self.places.naming_faults(self.columns):
-            yield
+    def naming_faults(self) -> rewording:
+        return rewording(lambda fault: self.reword(self.places.place(fault, self.columns)))
 
     def origin(self, row: int) -> Origin:
         if not self.rows:

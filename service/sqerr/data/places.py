@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -42,25 +41,24 @@ class Places:
         stretch = bisect_right(self._starts, row) - 1
         return self._locates[stretch](row - self._starts[stretch], column)
 
-    def naming_faults(self, columns: Sequence[Column]) -> AbstractContextManager[None]:
-        """Gives a fault that points into a request the file, line and column that it stands for."""
-        return rewording(lambda fault: _placed(fault, columns, self.locate))
+    def place(self, fault: Fault, columns: Sequence[Column]) -> Fault:
+        """A fault that points into a request, with the file, line and column that it stands for."""
+        for pointer in dict.fromkeys(map(pointer_of, columns)):
+            names = [column.name for column in columns if pointer_of(column) == pointer]
+            if fault.pointer == pointer and len(names) == 1:
+                return replace(fault, column=names[0])
+            if fault.pointer.startswith(f"{pointer}/"):
+                row, *position = map(int, fault.pointer.removeprefix(f"{pointer}/").split("/"))
+                name = names[position[0] if position else 0]
+                return at_place(replace(fault, column=name), self.locate(row, name))
+        return fault
+
+    def naming_faults(self, columns: Sequence[Column]) -> rewording:
+        return rewording(lambda fault: self.place(fault, columns))
 
 
 def pointer_of(column: Column) -> str:
     return pointer_to(column.field, column.name) if column.is_named else pointer_to(column.field)
-
-
-def _placed(fault: Fault, columns: Sequence[Column], locate: Locate) -> Fault:
-    for pointer in dict.fromkeys(map(pointer_of, columns)):
-        names = [column.name for column in columns if pointer_of(column) == pointer]
-        if fault.pointer == pointer and len(names) == 1:
-            return replace(fault, column=names[0])
-        if fault.pointer.startswith(f"{pointer}/"):
-            row, *position = map(int, fault.pointer.removeprefix(f"{pointer}/").split("/"))
-            name = names[position[0] if position else 0]
-            return at_place(replace(fault, column=name), locate(row, name))
-    return fault
 
 
 def at_place(fault: Fault, place: Place) -> Fault:

@@ -1,5 +1,6 @@
 """Stored summaries as the fields of a merge."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,8 @@ from sqerr.data.opening import Input, ignored_notes
 from sqerr.data.tables import FileTable
 from sqerr.errors import Fault, naming_source, problem
 from sqerr.schema.json_body import read_document
+
+_SUMMARY_POINTER = re.compile(r"(?<!\S)/summaries/(\d+)")
 
 
 def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
@@ -33,7 +36,10 @@ def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
         if fault.field != "summaries" or fault.pointer.count("/") < 2:
             return fault
         _, _, index, *rest = fault.pointer.split("/")
-        return replace(fault, source=sources[int(index)], pointer="/".join(["", *rest]))
+        # A fault may also speak of another summary, as where two hold the same rows.
+        detail = _SUMMARY_POINTER.sub(lambda other: str(sources[int(other[1])]), fault.detail)
+        pointer = "/".join(["", *rest])
+        return replace(fault, source=sources[int(index)], pointer=pointer, detail=detail)
 
     options = {name: value for name, value in given.items() if value is not None}
     fields = fields | options | {"summaries": summaries}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import IO, Any, NamedTuple, Protocol
@@ -15,7 +14,7 @@ from sqerr.data.frames import Frame
 from sqerr.data.places import Locate, Place, shifted
 from sqerr.data.query import TableQuery
 from sqerr.data.source import Source
-from sqerr.errors import naming_source
+from sqerr.errors import naming_source, rewording
 from sqerr.schema.limits import Budget
 
 # Each part of a Parquet file parses the whole footer, so tiny row groups go in bundles.
@@ -149,7 +148,7 @@ class FileTable:
         keys = set(map(folded, self.partitions))
         return replace(query, columns=[c for c in query.columns if folded(c.name) not in keys])
 
-    def _naming_it(self) -> AbstractContextManager[None]:
+    def _naming_it(self) -> rewording:
         return naming_source(self.name)
 
 

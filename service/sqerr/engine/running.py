@@ -35,7 +35,7 @@ def run(
         result = _run_whole(operation, dataset.whole(), executor)
     else:
         result = _run_in_flat_memory(operation, dataset, executor, advance)
-    result.notes += dataset.notes
+    result.notes.extend(dataset.notes)
     return result
 
 
@@ -55,6 +55,8 @@ def _run_in_flat_memory(
     numbers = sum(not column.is_label for column in tables.query.columns)
     most_rows = min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)
     batches = _advancing(stream.batches(), advance)
+    if tables.has_several_files and stream.reducer.keeps_files_apart:
+        return stream.run(batches)
     held: deque[Batch] = deque()
     rows = 0
     for batch in batches:

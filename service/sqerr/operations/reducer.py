@@ -28,6 +28,9 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
     States merge as a tree, always a state with the one that follows it. They travel by pickle.
     """
 
+    # Whether several files are always added one by one, however few their rows.
+    keeps_files_apart = False
+
     def settle(self, first: RequestT, read_all: Callable[[], Iterable[RequestT]]) -> dict[str, Any]:
         """Options that every batch must agree on. `read_all` costs a pass over the data."""
         return {}
