@@ -15,12 +15,10 @@ from tests.support import SQERR
 
 ROWS = 5_000_000
 PANDAS = """
-import json, sys, pandas, scipy.stats
+import json, sys, pandas
 labels, new, old = map(pandas.read_parquet, sys.argv[1:])
-rows = labels.merge(new, "left", "id", validate="1:1")
-rows = rows.merge(old, "left", "id", validate="1:1", suffixes=("_new", "_old"))
+rows = labels.merge(new, "left", "id").merge(old, "left", "id", suffixes=("_new", "_old"))
 new, old = (rows.price - rows.pred_new) ** 2, (rows.price - rows.pred_old) ** 2
-scipy.stats.ttest_rel(new, old)
 print(json.dumps({"scores": {"mse": new.mean()}, "comparison": {"baseline_mse": old.mean()}}))
 """
 

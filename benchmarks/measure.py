@@ -1,6 +1,5 @@
 """Timing in turns, peak memory, and Markdown tables."""
 
-import itertools
 import json
 import os
 import re
@@ -49,10 +48,11 @@ class Work(NamedTuple):
     def cpu_seconds(self):
         """For each call, over as many as the clock needs."""
         start = self.clock()
-        for calls in itertools.count(1):
+        calls = 0
+        while (spent := self.clock() - start) < _LEAST_SECONDS:
             self.call()
-            if (spent := self.clock() - start) >= _LEAST_SECONDS:
-                return spent / calls
+            calls += 1
+        return spent / calls
 
 
 class Ratio(NamedTuple):
