@@ -142,6 +142,13 @@ def test_no_false_alarm(fields):
     assert sqerr.score(**fields, y_pred=np.zeros(len(fields["y_true"]))).dropped == 0
 
 
+def test_each_output_is_judged_on_its_own_scale():
+    y = [[20, 1e5], [-999, 5e5], [22, 3e5], [25, 9e5]]
+    assert (
+        refusal(sqerr.score, y_true=y, y_pred=np.zeros((4, 2))).errors[0].pointer == "/y_true/1/0"
+    )
+
+
 def test_a_rounded_code_takes_no_real_value():
     y = [0.1, 1e8, 99_999_999]
     assert sqerr.score(y_true=y, y_pred=y, na_values=99_999_999, missing="drop").dropped == 1

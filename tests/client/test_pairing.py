@@ -6,7 +6,6 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import xarray as xr
-from pytest import approx
 
 import sqerr
 from sqerr.operations import OPERATIONS
@@ -119,13 +118,13 @@ def test_a_frames_text_is_a_factor_and_new_rows_pair_by_name(any_client, frame):
     new = frame({"age": [1, 2], "rooms": [3, 3], "city": ["b", "a"]})
     fit = any_client.ols(x=frame(HOMES), y=PRICES, x_new=new)
     assert [term.name for term in fit.terms] == ["intercept", "rooms", "age", "city=b"]
-    assert fit.predictions == approx([129, 28])
+    assert fit.predictions == pytest.approx([129, 28])
 
 
 def test_a_categorical_of_numbers_is_a_factor():
     x = pd.DataFrame({"floor": pd.Categorical([1, 2, 3, 1])})
     fit = sqerr.ols(x=x, y=[4, 50, 7, 6], x_new=pd.DataFrame({"floor": [2, 1]}))
-    assert fit.predictions == approx([50, 5])
+    assert fit.predictions == pytest.approx([50, 5])
 
 
 def test_a_word_among_numbers_makes_no_factor():
@@ -141,7 +140,9 @@ def test_new_rows_that_do_not_pair():
     assert refusal(sqerr.ols, **fields, x_new=renamed, factors_new=cities).code == "unmatched-rows"
     assert refusal(sqerr.ols, **fields, x_new=x, factors_new=cities[::-1]).code == "unmatched-rows"
     unnamed = pd.DataFrame(x.to_numpy())
-    assert sqerr.ols(**fields, x_new=unnamed, factors_new=cities).predictions == approx(PRICES)
+    assert sqerr.ols(**fields, x_new=unnamed, factors_new=cities).predictions == pytest.approx(
+        PRICES
+    )
 
 
 @pytest.fixture
@@ -152,7 +153,7 @@ def grid(random):
 
 def test_dimensions_pair_by_name(grid):
     turned = (2 * grid).transpose("lat", "lon", "time")
-    assert sqerr.score(y_true=grid, y_pred=turned).mse == approx(np.mean(grid.values**2))
+    assert sqerr.score(y_true=grid, y_pred=turned).mse == pytest.approx(np.mean(grid.values**2))
     assert sqerr.score(y_true=grid.variable, y_pred=grid.variable.T).mse == 0
     slopes = sqerr.gradient(y_true=grid, y_pred=turned, reduction="sum").gradient
     np.testing.assert_array_equal(slopes, turned.values)
@@ -175,7 +176,7 @@ def test_a_flipped_coordinate_with_no_index_is_refused():
 def test_weights_follow_their_dimension(grid):
     weights = np.cos(np.deg2rad(grid.lat))
     result = sqerr.score(y_true=grid, y_pred=0 * grid, sample_weight=weights)
-    assert result.mse == approx(float((grid**2).weighted(weights).mean()))
+    assert result.mse == pytest.approx(float((grid**2).weighted(weights).mean()))
     error = refusal(sqerr.score, y_true=grid.values, y_pred=grid, sample_weight=weights)
     assert error.code == "unmatched-rows"
 

@@ -7,7 +7,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from pytest import approx
 
 import sqerr
 from tests.support import refusal
@@ -95,7 +94,7 @@ def test_frames_and_files_join(tmp_path):
 def test_rows_to_predict_beside_a_table(fit):
     rows = pd.DataFrame(ROWS).assign(y=[2, 118, 10, 104])  # 2 old, and 100 more in b
     new = pl.DataFrame({"city": ["b", "a"], "unused": [0, 0], "old": [10, 20]})
-    assert sqerr.ols(rows, **fit, x_new=new).predictions == approx([120, 40])
+    assert sqerr.ols(rows, **fit, x_new=new).predictions == pytest.approx([120, 40])
     assert refusal(sqerr.ols, rows, **fit, x_new=new.drop("old")).code == "unknown-column"
 
 

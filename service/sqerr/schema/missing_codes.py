@@ -1,6 +1,6 @@
 """Numbers such as -999 that stand for a missing value."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _EXACT_CODES = frozenset(
 )
 _FEWEST_OTHERS = 3
 _FAR_IN_DEVIATIONS = 3
+_MOST_OUTPUTS = 100
 
 
 def is_well_known(value: float) -> bool:
@@ -38,12 +39,22 @@ def holds_codes(array: Floats, codes: Sequence[float]) -> Bools:
     return found
 
 
-def stray_code(values: Floats, beside: Iterable[Floats]) -> float | None:
+def stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
     """A well-known code that is the least or the greatest value, and far from the others.
 
     Far is half the code's own size and three standard deviations from the nearest of them. Where
     `values` has too few others to tell, those of the arrays `beside` it count too.
     """
+    # A few outputs can each have a scale of their own. The many of an image share one.
+    is_by_output = values.ndim == 2 and values.shape[1] <= _MOST_OUTPUTS
+    found = (_stray_code(each, beside) for each in (values.T if is_by_output else [values]))
+    return next(filter(None, found), None)
+
+
+def _stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
+    codes = list(filter(is_well_known, extremes_of_present(values)))
+    if not codes:
+        return None
     others = _ordinary(values)
     if len(others) < _FEWEST_OTHERS:
         others = np.concatenate([others, *map(_ordinary, beside)])
@@ -51,7 +62,7 @@ def stray_code(values: Floats, beside: Iterable[Floats]) -> float | None:
         return None
     with np.errstate(all="ignore"):
         spread = _FAR_IN_DEVIATIONS * float(others.std())
-    for code in filter(is_well_known, extremes_of_present(values)):
+    for code in codes:
         distance = max(others.min() - code, code - others.max())
         if distance > max(abs(code) / 2, spread):
             return code

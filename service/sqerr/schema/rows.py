@@ -88,7 +88,7 @@ def _refuse_stray_codes(request: RowsRequest, rows: Rows) -> None:
         if field_of(pointer) in _SCORED and isinstance(column, np.ndarray)
     }
     for pointer in filter(scored.__contains__, request.survey.suspects):
-        beside = (rows.of(column) for other, column in scored.items() if other != pointer)
+        beside = [rows.of(column) for other, column in scored.items() if other != pointer]
         code = stray_code(rows.of(scored[pointer]), beside)
         if code is None:
             continue
