@@ -3032,8 +3032,6 @@ components:
                 maxItems: 1000
               - type: string
                 enum: [day, week, month, quarter, year]
-            description: Segment name to a count of bands of equal size, a list of edges, or a period.
-              A band holds its lower edge. A column of fractional numbers gets five bands by default.
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
@@ -3044,7 +3042,6 @@ components:
             items:
               type: array
               items: {type: string}
-            description: Lists of segment names. Each gives a segment for every combination.
           - {type: 'null'}
           default: null
           description: Lists of segment names. Each gives a segment for every combination.
@@ -3516,8 +3513,6 @@ components:
                 maxItems: 1000
               - type: string
                 enum: [day, week, month, quarter, year]
-            description: Segment name to a count of bands of equal size, a list of edges, or a period.
-              A band holds its lower edge. A column of fractional numbers gets five bands by default.
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
@@ -3528,7 +3523,6 @@ components:
             items:
               type: array
               items: {type: string}
-            description: Lists of segment names. Each gives a segment for every combination.
           - {type: 'null'}
           default: null
           description: Lists of segment names. Each gives a segment for every combination.
@@ -3795,8 +3789,6 @@ components:
                 maxItems: 1000
               - type: string
                 enum: [day, week, month, quarter, year]
-            description: Segment name to a count of bands of equal size, a list of edges, or a period.
-              A band holds its lower edge. A column of fractional numbers gets five bands by default.
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
@@ -3807,7 +3799,6 @@ components:
             items:
               type: array
               items: {type: string}
-            description: Lists of segment names. Each gives a segment for every combination.
           - {type: 'null'}
           default: null
           description: Lists of segment names. Each gives a segment for every combination.

@@ -45,7 +45,7 @@ def request(**fields):
 @pytest.mark.parametrize(
     ("canonical", "spellings"),
     [
-        ("1", [1, 1.0, "1.0", " 1.000 ", np.float32(1), Decimal("1.00"), "1.000000000e+00"]),
+        ("1", [1, 1.0, "1.0", "1,0", " 1.000 ", np.float32(1), Decimal("1.00"), "1.000000000e+00"]),
         ("0", [0, -0.0, "-0", "-0.0", "0.0", "0E-10"]),
         ("-100", [-100, "-100.0", "-1e+02"]),
         ("12000000", [12e6, "1.2E7", "1.2e+07"]),
@@ -179,6 +179,14 @@ def test_categories_that_differ_by_chunk_and_hold_nulls():
         chunks.append(pa.DictionaryArray.from_arrays(indices, pa.array(names)))
         expected += [None, None, "1", *names[2:]]
     assert texts(pa.chunked_array(chunks)) == expected
+
+
+def test_a_dictionary_that_pieces_share_is_held_once():
+    names = pa.array(map(str, range(10_000)), pa.large_string())
+    pieces = [pa.DictionaryArray.from_arrays([row], names) for row in range(100)]
+    labels = Labels.concatenate(pieces, "")
+    assert labels.column.get_total_buffer_size() < 2 * names.nbytes
+    assert labels.all_texts() == names[:100].to_pylist()
 
 
 def test_pieces_of_unlike_types():

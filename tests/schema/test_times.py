@@ -9,6 +9,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from sqerr.engine.encoding import encode
+from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.times import Times, TimeScale
 from tests.support import refusal
 
@@ -85,6 +87,12 @@ def test_timestamps(value, spelled):
     times = read(value)
     np.testing.assert_array_equal(times.values, microseconds(ZONED))
     assert times.scale.spell(times.values[2]) == spelled
+
+
+def test_times_reach_a_service():
+    request = EvaluateRequest.parse({"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "time": ZONED})
+    sent = json.loads(encode(request).content)["time"]
+    assert sent[1:] == [None, "2026-07-01 00:00:00.000000+0200[Europe/Berlin]"]
 
 
 def test_pieces_give_the_scale_of_the_whole():

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Annotated, Any, get_args
 
 import numpy as np
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, WithJsonSchema
 
 from sqerr.core.arrays import BLOCK, Floats
 from sqerr.errors import InvalidInputError, SqerrError, listed, pointer_to, problem, quoted
@@ -92,15 +92,10 @@ _BIN_SCHEMA = {
 Bins = Annotated[
     dict[str, Annotated[Bin, WithJsonSchema(_BIN_SCHEMA)]],
     BeforeValidator(_checked_bins),
-    Field(
-        description="Segment name to a count of bands of equal size, a list of edges, or a period. "
-        "A band holds its lower edge. A column of fractional numbers gets five bands by default."
-    ),
 ]
 Cross = Annotated[
     list[list[str]],
     BeforeValidator(_checked_cross),
-    Field(description="Lists of segment names. Each gives a segment for every combination."),
 ]
 
 

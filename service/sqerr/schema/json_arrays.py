@@ -14,7 +14,6 @@ import orjson
 from sqerr.core.arrays import Floats
 from sqerr.core.checkpoints import checkpoint
 from sqerr.errors import SqerrError, clipped, problem
-from sqerr.schema.label_items import NOT_A_LABEL
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.schema.numbers import ragged
@@ -53,8 +52,8 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
         try:
             items = _DECODE_LABELS(b"".join((b"[", piece, b"]")))
         except msgspec.ValidationError as error:
-            place = f"{pointer}/{rows + _index_in(error)}"
-            raise problem("invalid-value", NOT_A_LABEL, place) from None
+            detail = "expected one string, finite number, boolean or null for each row."
+            raise problem("invalid-value", detail, f"{pointer}/{rows + _index_in(error)}") from None
         pieces.append(convert_items(items, pointer, rows))
         budget.spend(max(len(items), pieces[-1].column.nbytes // BYTES_PER_VALUE), pointer)
         rows += len(items)

@@ -1,7 +1,8 @@
 """Chunks of labels as one column, and its distinct values."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +17,16 @@ CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 class Converted(NamedTuple):
     column: pa.ChunkedArray
     inexact_row: int | None = None  # the first with a float that cannot stand for an id
+
+
+def in_runs(pieces: Sequence[Any]) -> Iterator[Any]:
+    """Neighbours of one Arrow type as one piece, so that a shared dictionary is converted once."""
+    for kind, run in groupby(pieces, key=lambda piece: getattr(piece, "type", None)):
+        if isinstance(kind, pa.DataType):
+            chunks = [chunk for piece in run for chunk in getattr(piece, "chunks", [piece])]
+            yield pa.chunked_array(chunks, kind)
+        else:
+            yield from run
 
 
 def concatenate(pieces: Sequence[Converted]) -> Converted:

@@ -40,9 +40,9 @@ class Labels:
     @classmethod
     def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Labels":
         """One column from the pieces of several batches or files, whose types may differ."""
-        from sqerr.schema.label_chunks import Converted, concatenate
+        from sqerr.schema.label_chunks import Converted, concatenate, in_runs
 
-        parts = [cls.of(piece, pointer) for piece in pieces]
+        parts = [cls.of(piece, pointer) for piece in in_runs(pieces)]
         return cls(*concatenate([Converted(part.column, part._inexact_row) for part in parts]))
 
     def refuse_fractions(self, pointer: str) -> None:

@@ -18,13 +18,13 @@ from sqerr.schema.instants import SECOND, is_instant, matches, parse_instants, r
 
 _TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _MIDNIGHT = " 00:00:00"
-_WHOLE = r"^-?(?:0|[1-9]\d*)\.0+$|^-0$"
+_WHOLE = r"^-?(?:0|[1-9]\d*)(?:\.0+|,00?)$|^-0$"  # 1,000 may be a thousand
 # With neither a point nor a sign, such as 2310009E13, it is more likely a code than a number.
 _SCIENTIFIC = r"^-?\d(?:\.\d+[eE]\+?|[eE]\+)\d\d?$|^0E-\d\d?$"
 _BOOLEAN = r"^(?:True|TRUE|False|FALSE)$"
 _CLOCK = r"^(?:-?\d+ days?,? \+?)?\d\d?:\d\d:\d\d(?:\.\d+)?$"
 # Whatever one of the rules could change. Most labels are looked at by this alone.
-_SUSPECT = rf"^[-\d][-\d]*(?:[.:]|[eE][+-]|[T ]\d\d:| day)|^-0$|{_BOOLEAN}"
+_SUSPECT = rf"^[-\d][-\d]*(?:[.,:]|[eE][+-]|[T ]\d\d:| day)|^-0$|{_BOOLEAN}"
 _PLAIN_INSTANT = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -146,7 +146,7 @@ def _timestamp_texts(timestamps: pa.Array) -> pa.Array:
 
 
 def _without_zeros(decimals: pa.Array) -> pa.Array:
-    return pc.ascii_rtrim(pc.ascii_rtrim(decimals, "0"), ".")
+    return pc.ascii_rtrim(pc.ascii_rtrim(decimals, "0"), ".,")
 
 
 def _without_midnight(texts: pa.Array) -> pa.Array:

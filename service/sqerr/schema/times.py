@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -49,10 +48,10 @@ class TimeScale(NamedTuple):
         return TimeScale("timestamp", self.zone if self.zone == other.zone else "UTC")
 
 
-@dataclass(frozen=True, eq=False)
 class Times:
-    values: Floats  # NaN where the time is missing
-    scale: TimeScale
+    def __init__(self, values: Floats, scale: TimeScale) -> None:
+        self.values = values  # NaN where the time is missing
+        self.scale = scale
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Times":
