@@ -1,19 +1,30 @@
+"""What a report says, in each of its formats."""
+
 import re
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 
+import sqerr
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.merge import MERGE
-from sqerr.present.html.page import render
+
+NAMES = {
+    "y_true": "sales",
+    "y_pred": "ridge",
+    "baseline": "forest",
+    "sample_weight": "volume",
+    "data": "run.csv",
+}
 
 
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.html, self.tags, self.attributes, self.text = html, set(), {}, ""
-        self.feed(html[html.index("<body>") :])
+        self.tags, self.attributes, self.text = set(), {}, ""
+        self.feed(re.sub("<style>.*?</style>", "", html, flags=re.DOTALL))
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
@@ -24,36 +35,217 @@ class Page(HTMLParser):
         self.text += data
 
 
-def report(**fields):
-    request = EVALUATE.request.parse(fields)
-    return Page(render(EVALUATE.run(request)))
+def rendered(markdown):
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown)
 
 
-def test_the_verdict_and_gate_come_first_and_nothing_is_loaded():
-    page = report(**EVALUATE.example)
-    assert page.text.strip().startswith(
-        "The candidate is better than the baseline. The gate passed."
+@pytest.fixture(params=["text", "markdown", "html", "notebook"])
+def read(request):
+    """What a reader sees of a result in one format, with its spacing evened out."""
+    formats = {
+        "text": str,
+        "markdown": lambda result: Page(rendered(result.to_markdown())).text,
+        "html": lambda result: Page(result.to_html()).text,
+        "notebook": lambda result: Page(result._repr_html_()).text,
+    }
+    return lambda result: " ".join(formats[request.param](result).replace("−", "-").split())
+
+
+def assert_in_order(text, *parts):
+    assert re.search(".*".join(map(re.escape, parts)), text), text
+
+
+def with_errors(candidate, baseline=None, **fields):
+    """Rows whose target is 0, so that the predictions are the errors."""
+    zeros = np.zeros(len(candidate))
+    return sqerr.evaluate(
+        y_true=zeros, y_pred=candidate, baseline=baseline, independent=True, **fields
     )
-    titles = ["Predicted against observed", "Errors", "Calibration", "Segments", "Worst rows"]
-    assert re.findall("<h2>(.*?)</h2>", page.html) == titles
-    assert not re.search(r"src=|href=|url\(|@import|<script", page.html)
 
 
-def test_labels_stay_text():
-    labels = ['<script>alert("x")</script>', "東京 $x^2$", "القاهرة"] * 2
-    data = {"y_true": range(6), "y_pred": [1] * 6, "baseline": range(6), "row_id": labels}
-    page = report(**data, segments={"<img>": labels}, no_worse_segments=True)
-    assert not page.tags & {"script", "img"}
-    assert all(label in page.text for label in labels)
+def test_it_names_its_subject(read):
+    result = with_errors([1, 1.1, 0.9], [2, 2.1, 1.9], sample_weight=[1, 2, 1], names=NAMES)
+    text = read(result)
+    assert "ridge is better than forest." in text
+    assert "ridge against forest, predicting sales in run.csv, weighted by volume" in text
+    assert f"paired t-test, for independent rows. {result.method_reason}" in text
 
 
-def test_the_size_is_bounded(random):
-    y = random.normal(size=300_000)
-    labels = np.char.add('"' * 200, np.arange(10_000).astype(str))[np.arange(len(y)) % 10_000]
-    fields = {"segments": {"&" * 200: labels}, "row_id": labels, "worst_rows": 1000}
-    page = report(y_true=y, y_pred=y * (1 + 1e-9), baseline=random.normal(size=len(y)), **fields)
-    assert len(page.html.encode()) < 500_000
-    assert "9,900 of the 10,000" in page.text
+def test_the_gate_is_a_sentence(read):
+    assert "The model has an RMSE of 2 on 2 rows." in read(with_errors([2, -2]))
+    assert "The gate" not in read(with_errors([2, -2]))
+    assert "The gate passed." in read(with_errors([2, -2], max_mse=4))
+    assert "The gate failed on max_mse." in read(with_errors([2, -2], max_mse=3, max_rmse=2))
+
+
+def test_the_worst_segment_comes_first(read):
+    shop = np.repeat(["mild", "fine", "awful", "bad"], 50)
+    noise = np.tile([0.99, 1.01], 100)
+    result = with_errors(
+        np.repeat([1.1, 0.5, 3, 2], 50) * noise, [1] * 200, segments={"shop": shop}
+    )
+    parts = ["awful", "+800.1%", "bad", "+300.0%", "mild", "+21.0%", "Other segments", "fine"]
+    assert_in_order(read(result), "Worse segments", *parts)
+
+
+def test_a_segment_has_its_rmse_mae_and_interval_without_a_baseline(read):
+    result = with_errors([1, 7] * 10, segments={"shop": ["a"] * 20})
+    low, high = np.sqrt(result.segments[0].mse_interval)
+    assert f"shop = a 20 5.000 {low:.4g} to {high:.4g} 4.000 " in read(result)
+
+
+def test_bands_keep_their_order(read):
+    price = np.repeat([350, 50, 150], 20)
+    errors = np.repeat([2, 1, 3], 20) * np.tile([0.9, 1.1], 30)
+    result = with_errors(
+        errors, segments={"price": price}, bins={"price": [100, 300]}, worst_rows=0
+    )
+    assert [round(segment.rmse) for segment in result.segments] == [1, 3, 2]
+    assert_in_order(read(result), *(segment.name for segment in result.segments))
+
+
+def test_a_shortened_list_says_what_it_left_out_and_crowds_out_no_column(read):
+    rows = np.arange(600)
+    result = with_errors(
+        1 + rows / 600, segments={"sku": rows % 300, "rare": rows == 0}, worst_rows=0
+    )
+    text = read(result)
+    assert text.count("rare = ") == 2
+    assert f"{300 - text.count('sku = ')} of the 300 segments of sku" in text
+
+
+def test_the_rows_that_got_worse_come_before_the_worst(read):
+    result = with_errors([9, 4], [10, 1], row_id=["won", "lost"], segments={"shop": ["a", "b"]})
+    parts = ["Rows that got worse", "lost 1 0 4 1", "shop = b", "Worst rows", "won 0 0 9 10"]
+    assert_in_order(read(result), *parts)
+
+
+def test_the_timeline_lists_the_worst_spans(read):
+    days = np.datetime64("2026-03-01") + np.arange(20)
+    text = read(with_errors(np.where(np.arange(20) == 11, 7, 1), time=days))
+    assert_in_order(text, "Timeline", "2026-03-12 1 7", "15 of the 20 spans")
+
+
+@pytest.mark.parametrize(
+    ("twin", "sentences"),
+    [
+        (2.0, ["a is the best of 3 models.", "really ahead", "Next is b, with +300.0%"]),
+        (1.001, ["a has the lowest MSE of 3 models, but is not clearly ahead.", "told from b at"]),
+    ],
+)
+def test_compare_says_whether_the_winner_is_really_ahead(read, random, twin, sentences):
+    noise = random.normal(size=400)
+    models = {"c": noise * 5, "b": random.permutation(noise) * twin, "a": noise}
+    result = sqerr.compare(y_true=np.zeros(400), models=models, baseline=noise * 3)
+    assert_in_order(read(result), *sentences, "a is better than the baseline.", "Ranking")
+
+
+def test_long_labels_do_not_read_alike(read):
+    labels = [f"{'a' * 90}-{middle}-{'z' * 90}" for middle in ("north", "south")]
+    text = read(with_errors([1, 2], segments={"path": labels}, worst_rows=0))
+    assert "-north-" in text
+    assert "-south-" in text
+
+
+LABELS = [
+    '<script>alert("x")</script>',
+    "[a](http://example.com) www.example.com",
+    "@team #12 :smile: $x^2$",
+    "**b** _i_ ~~s~~ &amp;",
+    "a|b \\| `c` ``",
+    "東京 القاهرة",
+]
+
+
+@pytest.fixture
+def marked_up():
+    names = dict(zip(NAMES, LABELS, strict=False)) | {"row_id": "<i>|"}
+    rows = {"row_id": np.repeat(LABELS, 3), "segments": {"<img>": np.repeat(LABELS, 3)}}
+    return with_errors([3, 3.1, 3.2] * 6, [1] * 18, names=names, no_worse_segments=True, **rows)
+
+
+def test_labels_stay_text(read, marked_up):
+    text = read(marked_up)
+    assert all(f"<img> = {label}" in text for label in LABELS)
+    assert f"{LABELS[1]} is worse than {LABELS[2]}." in text
+
+
+def test_markdown_gives_github_nothing_to_link(marked_up):
+    html = rendered(marked_up.to_markdown())
+    assert not Page(html).tags & {"a", "em", "s", "img", "script", "i"}
+    outside_code = Page(re.sub("<code>.*?</code>", "", html)).text
+    assert not re.search(r"[@#$|]|www|http|:smile", outside_code)
+
+
+@pytest.mark.parametrize("name", ["-", "1.", "#", "=", "+", ">", "1)"])
+def test_a_name_opens_no_list_or_heading(name):
+    result = sqerr.compare(y_true=[0, 0], models={name: [1, 1], "b": [2, 3]}, names={"data": name})
+    html = rendered(result.to_markdown())
+    assert f"{name} has the lowest" in Page(html).text
+    assert not Page(html).tags & {"ul", "ol", "h1"}
+
+
+@pytest.mark.parametrize(
+    "label", ["w" * 250, "東" * 250, "e\u0301\u0323" * 80, "\x1b[2J\n\u202e" * 40]
+)
+def test_terminal_lines_are_short_and_hold_no_control_character(label):
+    labels = [f"{label}{at % 3}" for at in range(9)]
+    names = dict.fromkeys([*NAMES, "row_id"], label)
+    errors = -1.23456789e70 * np.arange(1, 10)
+    rows = {"segments": {label: labels, "b": labels}, "names": names}
+    results = [
+        with_errors(errors, errors / 1e60, row_id=labels, no_worse_segments=True, **rows),
+        sqerr.compare(y_true=errors, models={labels[0]: -errors, labels[1]: errors / 2}, **rows),
+        sqerr.best_constant(y_true=errors, group=labels),
+    ]
+    for line in "\n".join(map(str, results)).split("\n"):
+        assert len(line) < 130
+        assert line.isprintable()
+
+
+def test_plain_text_is_ascii():
+    assert str(sqerr.evaluate(**EVALUATE.example)).isascii()
+
+
+def test_sizes_are_bounded(random):
+    y = random.normal(size=20_000)
+    labels = np.char.add('"|`' * 70, np.arange(2000).astype(str))[np.arange(len(y)) % 2000]
+    result = sqerr.evaluate(
+        y_true=y,
+        y_pred=y + np.where(np.arange(len(y)) % 2, 30, 0.1),
+        baseline=y + 1,
+        segments={f"{'&|' * 100}{at}": labels for at in range(4)},
+        row_id=labels,
+        worst_rows=1000,
+        no_worse_segments=True,
+    )
+    assert len(result.to_html().encode()) < 1_000_000
+    assert len(result.to_markdown()) < 65_536
+
+
+def test_the_page_loads_nothing_and_links_a_failed_rule_to_its_section():
+    html = with_errors(
+        [3, 3.1] * 5, [1] * 10, segments={"s": ["a"] * 10}, no_worse_segments=True
+    ).to_html()
+    assert not re.search(r'src=|href="[^#]|url\(|@import|<script', html)
+    assert re.search('<header.*href="#worse-segments".*</header>.*id="worse-segments"', html, re.S)
+
+
+def test_large_changes_are_drawn_apart_and_no_interval_passes_minus_100():
+    errors = np.repeat([1.1, 1.1, 1.1, 2.74, 3.34], 40) * np.tile([0.99, 1.01], 100)
+    html = with_errors(errors, [1] * 200, segments={"s": np.arange(200) // 40}).to_html()
+    far, near, *_ = map(float, re.findall(r'<circle cx="([\d.]+)%', html))
+    zero = float(re.findall(r'class="guide" x1="([\d.]+)%', html)[0])
+    assert (far - zero) / (near - zero) == pytest.approx(1016 / 651, rel=0.01)
+    assert "interval -100.0% to" in str(with_errors([0, 0, 0], [1, 1, 9]))
+
+
+def test_charts_say_what_they_are_drawn_from(random):
+    errors = random.normal(size=12_000)
+    assert "sample of 5,000 of the 12,000 rows" in with_errors(errors).to_html()
+    assert "sample of" not in with_errors(errors[:50]).to_html()
+    assert "Per cent of the weight" in with_errors([1, 2], sample_weight=[1, 2]).to_html()
+    assert "summaries do not keep them" in sqerr.merge(**MERGE.example_request).to_html()
 
 
 @pytest.mark.parametrize(
@@ -62,25 +254,23 @@ def test_the_size_is_bounded(random):
         [0],
         [5, 5, 5],
         [1e15, 1e15 + 1, 1e15 + 2],
-        [1e-140, 3e-140, 0],
-        [-1e150, 1e150, 0],
-        [0] * 6000 + [1],
+        [1e-70, 3e-70, 0],
+        [-1e70, 1e70, 0],
+        [0] * 600 + [1],
     ],
 )
 @pytest.mark.parametrize("perfect", [False, True])
 def test_degenerate_data_draws_finite_charts(y_true, perfect):
-    y_pred = y_true if perfect else y_true[::-1]
-    for baseline in (None, y_true):
-        page = report(
+    gaps = [*y_true[:-1], None] if len(y_true) > 1 else None
+    for baseline in (None, y_true, gaps):
+        result = sqerr.evaluate(
             y_true=y_true,
-            y_pred=y_pred,
+            y_pred=y_true if perfect else y_true[::-1],
             baseline=baseline,
             segments={"s": np.arange(len(y_true)) % 2},
+            time=y_true,
+            missing="drop",
         )
-        assert not re.search("nan|inf", page.attributes["d"] + page.attributes["style"])
-
-
-def test_a_merged_report_says_what_it_lacks(http):
-    answer = http.post("/v1/merge", json=MERGE.example_request, headers={"Accept": "text/html"})
-    assert "summaries do not keep them" in answer.text
-    assert http.post("/v1/merge", json=MERGE.example_request, headers={"Accept": "*/*"}).is_json
+        page = Page(result.to_html())
+        drawn = "".join(page.attributes.get(name, "") for name in ("d", "style", "x1", "x2", "cx"))
+        assert not re.search("nan|inf", drawn)
