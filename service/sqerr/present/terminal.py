@@ -73,9 +73,11 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
 def _pieces(text: str, width: int) -> list[str]:
     if max(len(text), _cells_in(text)) <= width:
         return [text] if text else []
+    lines = textwrap.wrap(text, max(width, 2), break_on_hyphens=False)
+    if text.isascii():
+        return lines
     from rich.cells import chop_cells
 
-    lines = textwrap.wrap(text, max(width, 2), break_on_hyphens=False)
     return [piece for line in lines for piece in chop_cells(line, max(width, 2))]
 
 
