@@ -2,6 +2,7 @@ import pickle
 import socket
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sqerr
@@ -50,6 +51,20 @@ def test_errors_are_alike_on_both_transports(client, server, rows):
         here.errors,
     )
     assert str(pickle.loads(pickle.dumps(there))).startswith(f"/y_pred/{rows - 1}: ")
+
+
+@pytest.mark.parametrize("n", [40, 2000])
+def test_both_transports_agree(server, random, n):
+    rows = pd.DataFrame(random.normal(size=(n, 4)), columns=["y", "new", "old", "size"])
+    rows["at"] = pd.date_range("2026-03-30", periods=n, freq="h", tz="Europe/Berlin")
+    options = {"bins": {"at": "month"}, "cross": [("at", "size")], "min_rows": 3}
+    arrays = {"y_true": rows.y, "time": rows["at"], "segments": rows[["size", "at"]]}
+    columns = {"y_true": "y", "time": "at", "segments": ["size", "at"]}
+    remote = pickle.loads(pickle.dumps(Client(server.url)))
+    evaluation = sqerr.evaluate(rows, **columns, **options, y_pred="new", baseline="old")
+    ranking = sqerr.compare(rows, **columns, **options, models=["new", "old"])
+    assert remote.evaluate(**arrays, **options, y_pred=rows.new, baseline=rows.old) == evaluation
+    assert remote.compare(**arrays, **options, models=rows[["new", "old"]]) == ranking
 
 
 def test_segment_names_cannot_collide_with_other_columns(client, server, random):

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from sqerr import engine
 from sqerr.client.arguments import Reading, Table
 from sqerr.data.arrays import Arrays, beside_a_table
+from sqerr.data.batches import Batch
 from sqerr.data.frames import is_frame
 from sqerr.data.opening import Input, dataset_of, find_input
 from sqerr.data.query import TableOptions
@@ -35,7 +36,7 @@ class Caller:
         model = operation.request
         given = given_fields(model, fields, reading, has_data=data is not None)
         if data is None:
-            return self._executor.run(operation, model.parse(Arrays(model, given).fields))
+            return engine.run(operation, Batch(Arrays(model, given).fields), self._executor)
         given |= {name: reading.get(name) for name in TableOptions.model_fields}
         dataset = dataset_of(model, beside_a_table(model, given), inputs_of(data, reading))
         return engine.run(operation, dataset, self._executor_for(reading))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Unpack
 
+from sqerr import engine
 from sqerr.client.arguments import (
     Codes,
     Names,
@@ -15,6 +16,7 @@ from sqerr.client.calling import Caller, given_fields
 from sqerr.client.docstrings import documented
 from sqerr.core.losses import Link, Loss, Reduction
 from sqerr.data.arrays import Arrays
+from sqerr.data.batches import Batch
 from sqerr.operations.gaussian_nll import GAUSSIAN_NLL, GaussianNllResult
 from sqerr.operations.gradient import GRADIENT, GradientResult
 from sqerr.operations.score import SCORE, ScoreResult
@@ -146,7 +148,7 @@ class Scoring(Caller):
             return self._run(GRADIENT, data, reading, **fields)
         model = GRADIENT.request
         arrays = Arrays(model, given_fields(model, fields, reading, has_data=False))
-        result = self._executor.run(GRADIENT, model.parse(arrays.fields))
+        result = engine.run(GRADIENT, Batch(arrays.fields), self._executor)
         result.gradient = arrays.like_the_predictions(result.gradient)
         if result.hessian is not None:
             result.hessian = arrays.like_the_predictions(result.hessian)
