@@ -67,6 +67,13 @@ def test_zeros_and_ones(any_client, y_true):
     assert any_client.score(y_true=y_true, y_pred=[0.75, 0.25]).mse == 1 / 16
 
 
+def test_tensors_of_torch():
+    torch = pytest.importorskip("torch", reason="too large to be among the tools for development")
+    tensor = torch.tensor([1.0, 0, 3], requires_grad=True)
+    for y_pred in (tensor, tensor.bfloat16(), tensor.to_sparse(), list(tensor), tensor.long()):
+        assert sqerr.score(y_true=torch.zeros(3), y_pred=y_pred).sse == 10
+
+
 @pytest.mark.parametrize("fields", [{"y_true": [True]}, {"sigma": True}])
 def test_true_is_no_number_in_json(http, fields):
     body = {"y_true": [1], "y_pred": [1]} | fields

@@ -52,7 +52,8 @@ _PARAMETERS = {
     """,
     "assumptions": """
         lags : int, optional
-            How many time steps dependence reaches. Without `time`, a row's position is its time.
+            Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
         independent : bool, default False
             Take the rows as independent, whatever their order or ids suggest.
     """,
@@ -65,7 +66,8 @@ _PARAMETERS = {
         cross : list of lists of str, optional
             Each list of segment columns gives one more, with every combination of their labels.
         row_id : labels of shape (n,), or column name, optional
-            Names the rows. With a key of one column in `on`, that key by default.
+            Names the rows. Without `cluster`, rows with one id are a cluster. By default, the key
+            in `on`, if that is one column.
     """,
     "confidence": """
         confidence : float, default 0.95
