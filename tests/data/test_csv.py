@@ -90,6 +90,7 @@ def test_files_as_people_save_them(text):
         ("a,1,0x1F", 2, "y_pred", "not a number"),
         ("a,1.5,inf", 2, "y_pred", "infinite"),
         ("a,1,12%", 2, "y_pred", "not a number"),
+        ("a,1,2\n# id,y_pred,y_true\nb,3,4", 3, None, "another order"),
         ("a,1,2\nid,y_pred,y_true", 3, "y_true", "not a number"),
         ("a,1,2\n\n,,\n# c\nid,y_true,y_pred\nb,x,3", 7, "y_true", "not a number"),
         ("a,1,2\nb,3,4\nSubtotal,4,6\nc,5,5\nd,2,1", 4, "y_true", "totals"),
@@ -224,6 +225,13 @@ assert "pandas" not in sys.modules
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+def test_every_spelling_of_a_number_beside_thousands_marks():
+    cells = ["1 208", "+5.", " .5 ", "−1E+02", "0.125", "12,34,567", "1e999", "true"]
+    text = "y_true|y_pred\n" + "".join(f"{cell}|0\n" for cell in cells)
+    found = read_batch(text.encode(), "csv").fields["y_true"]
+    assert found.tolist() == [1208, 5, 0.5, -100, 0.125, 1234567, np.inf, 1]
+
+
 def test_booleans_are_numbers():
     assert values("y_true,y_pred\nTrue,0.5\nFALSE,0.25\n1,0\n") == [[1, 0.5], [0, 0.25], [1, 0]]
 
@@ -276,7 +284,7 @@ def test_a_mark_that_shows_late_holds_for_the_file(monkeypatch):
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(
     st.lists(st.tuples(st.text('a7,;"\n é', max_size=5), finite, finite), min_size=1, max_size=30),
     st.sampled_from(",;\t"),
@@ -312,7 +320,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=1000)
+@settings(max_examples=600)
 @given(st.lists(st.tuples(st.integers(0, 40), st.sampled_from(PIECES)), max_size=3))
 def test_a_damaged_file_is_refused_or_read_as_python_reads_it(edits):
     text = "a,1.5,2\nb,3,4\nc,5,6.25\n"

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from sqerr.core.checkpoints import checkpoint
 from sqerr.data.columns import column_at, field_names, find_fields
 from sqerr.data.query import TableQuery
 from sqerr.data.readers.arrow_sizes import inflated_sizes
@@ -36,11 +37,12 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
                 detail = "the Arrow stream has no end marker. Close its writer, and send it whole."
                 raise problem("unreadable-body", detail)
         if budget.is_limited:
-            _check_compression(source.content, is_file, budget)
+            _check_compression(stream, is_file, budget)
 
         reader = _open(stream, is_file, positions)
         batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
         for batch in batches:
+            checkpoint()
             # A batch costs about as much to handle as a hundred values, however empty it is.
             budget.spend(max(100 - batch.num_rows, 0))
             budget.expect(batch.num_rows * len(paths))
@@ -57,7 +59,9 @@ def _open(stream: Any, is_file: bool, fields: list[int]) -> Any:
     return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(stream, options=options)
 
 
-def _check_compression(content: Any, is_file: bool, budget: Budget) -> None:
+def _check_compression(stream: Any, is_file: bool, budget: Budget) -> None:
+    stream.seek(0)
+    content = stream.read_buffer() if isinstance(stream, pa.NativeFile) else stream.read()
     try:
         for size in inflated_sizes(pa.py_buffer(content), is_file):
             budget.expect_inflated(size)

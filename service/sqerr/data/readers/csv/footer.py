@@ -8,10 +8,10 @@ import numpy as np
 
 from sqerr.core.arrays import Floats
 from sqerr.data.floats import to_floats
-from sqerr.data.readers.csv import totals
 from sqerr.data.readers.csv.layout import Layout
 from sqerr.data.readers.csv.rows import Rows
-from sqerr.data.readers.csv.totals import Row, Sums
+from sqerr.data.readers.csv.subtotals import find_subtotal
+from sqerr.data.readers.csv.totals import Row, Sums, find_footer
 from sqerr.data.source import Piece
 from sqerr.errors import SqerrError
 
@@ -51,7 +51,7 @@ def without_totals(body: Iterator[ReadRows], layout: Layout, choice: str) -> Ite
 
 def _refuse_subtotals(read: ReadRows, layout: Layout) -> None:
     values = np.column_stack(read.numbers(layout, slice(_SUBTOTAL_WITHIN_ROWS)))
-    if row := totals.find_subtotal(values, lambda index: read.row(index, layout), layout):
+    if row := find_subtotal(values, lambda index: read.row(index, layout), layout):
         raise _refusal(row, layout, can_drop=False)
 
 
@@ -74,7 +74,7 @@ def _without_footer(body: Iterator[ReadRows], layout: Layout, choice: str) -> It
         sums.add(held[0].numbers(layout, slice(above)))
     last = [held[0].row(index, layout) for index in range(above, len(held[0]))]
     last += [read.row(index, layout) for read in held[1:] for index in range(len(read))]
-    if found := totals.find_footer(first, last, sums, layout):
+    if found := find_footer(first, last, sums, layout):
         if choice == "refuse" or not found.can_drop:
             raise _refusal(found.row, layout, can_drop=found.can_drop)
         count -= sum(row.line >= found.row.line for row in last)

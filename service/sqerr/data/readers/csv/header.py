@@ -41,6 +41,8 @@ def find_header(lines: Sequence[str], query: TableQuery, usual_delimiter: str) -
     ranked: list[tuple[_Rank, Header]] = []
     for delimiter in _delimiters(lines, query, usual_delimiter):
         # Spaces also split titles and names, so they need more proof where another delimiter fits.
+        if delimiter == " " and any(rank.is_sure for rank, _ in ranked):
+            break
         needs_proof = delimiter == " " and any(
             rank.wanted_names == len(keys) or (rank.width > 1 and rank.has_no_numbers)
             for rank, _ in ranked

@@ -84,7 +84,7 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> Layout:
 
     rows = _rows_below(header, lines)
     has_spare_cell = False
-    if rows and header.delimiter in " \t" and _is_mark(names[0]):
+    if rows and _has_mark(header):
         names = _without_mark(names, rows, header)
     elif rows and all(len(row.cells) == len(names) + 1 for row in rows):
         if _has_row_names(lines[header.start], rows, header.delimiter):
@@ -122,15 +122,14 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> Layout:
     return layout
 
 
-def is_comment(cells: Sequence[str], width: int) -> bool:
+def is_comment(cells: Sequence[str], width: int, delimiter: str) -> bool:
     """Whether a line cannot be a row with a # in its first cell."""
     if not cells[0].startswith("#"):
         return False
+    if delimiter == " " and cells[0] == "#":
+        return True
     has_figures = any(is_number_like(cell) or (cell and cell in MISSING) for cell in cells[1:])
-    is_remark = cells[0].startswith("# ")
-    # Between spaces, a number in a remark is a cell of its own.
-    is_bare_mark = cells[0] == "#" and len(cells) != width
-    return is_bare_mark or (not has_figures and (len(cells) != width or is_remark))
+    return not has_figures and (len(cells) != width or cells[0].startswith("# "))
 
 
 def _first_lines(head: bytes) -> list[bytes]:
@@ -147,12 +146,11 @@ def _header(lines: list[str], query: TableQuery, usual_delimiter: str) -> Header
 
 def _rows_below(header: Header, lines: list[str]) -> list[_Row]:
     body = lines[header.end :]
-    width = len(header.names) - _is_mark(header.names[0])
     return [
         _Row(header.end + start + 1, body[start], cells)
         for start, _, cells in records(body, header.delimiter)
         if "".join(cells).strip()
-        and not is_comment(cells, width)
+        and not is_comment(cells, len(header.names), header.delimiter)
         and body[start] != lines[header.start]
     ]
 
@@ -162,7 +160,7 @@ def _is_aligned(header: Header, lines: list[str]) -> bool:
     names = next(records(lines[header.start :], " ")).cells
     rows = _rows_below(header, lines)
     return (
-        _is_mark(header.names[0])
+        _has_mark(header)
         or not all(names[1:])
         or any("\t" in line for line in lines[header.start :])
         or any(len(row.cells) != len(names) and not all(row.cells) for row in rows)
@@ -170,9 +168,11 @@ def _is_aligned(header: Header, lines: list[str]) -> bool:
     )
 
 
-def _is_mark(name: str) -> bool:
+def _has_mark(header: Header) -> bool:
     """Whether the first name may only announce the header, as `#` and `Data:` do."""
-    return name == "#" or name.endswith(":")
+    if header.names[0] == "#":
+        return header.delimiter in " \t"
+    return header.delimiter == " " and header.names[0].endswith(":")
 
 
 def _without_mark(names: list[str], rows: list[_Row], header: Header) -> list[str]:

@@ -5,7 +5,9 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-MISSING = ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "None"]
+from sqerr.schema.label_items import MISSING_WORDS
+
+MISSING = ["", *MISSING_WORDS]
 OTHER_MARK = {".": ",", ",": "."}
 
 _WORDS = dict.fromkeys(MISSING, math.nan) | {

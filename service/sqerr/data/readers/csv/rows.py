@@ -146,14 +146,23 @@ def _comments(rows: Rows, layout: Layout) -> Ints:
     for block in blocks(len(found)):
         for index, row in enumerate(found[block].tolist(), block.start):
             cells = rows.cells(row, layout.delimiter)
-            is_found[index] = is_comment(cells, len(layout.names))
+            is_found[index] = is_comment(cells, len(layout.names), layout.delimiter)
             is_odd = not has_hash_labels and (has_numeric_labels or cells[0].startswith("# "))
-            if is_odd and layout.could_be_a_row(cells):
+            if is_found[index] and _reorders_columns(cells, layout):
+                detail = "this header has the columns in another order. Keep to one order."
+                raise ambiguous(detail, rows.lines[row])
+            if not is_found[index] and is_odd and layout.could_be_a_row(cells):
                 detail = (
                     "this row may be commented out. Remove it, or put quotes around its first cell."
                 )
                 raise ambiguous(detail, rows.lines[row])
     return found[is_found]
+
+
+def _reorders_columns(comment: list[str], layout: Layout) -> bool:
+    """numpy.savetxt writes its header as a comment, also when it appends."""
+    names = [name for cell in comment if (name := cell.strip("# "))]
+    return names != layout.names and sorted(names) == sorted(layout.names)
 
 
 def _repeated_headers(rows: Rows, layout: Layout) -> Ints:

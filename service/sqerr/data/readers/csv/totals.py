@@ -6,20 +6,23 @@ enough. Where they do not, it must be more than chance would give.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats, Ints
+from sqerr.core.arrays import Bools, Floats
 from sqerr.data.readers.csv.layout import Layout
 from sqerr.data.readers.csv.numbers import is_word, last_digit, tidy
 
-_TOTAL = re.compile(r"(\w+ )?(sub-?)?totals?( \w+)?")
-_SUMMARY = re.compile(rf"{_TOTAL.pattern}|sum|all|overall|mean|average")
-_MOST_ROUNDING = 0.01  # of a figure
-_ODDS_OF_A_SUBTOTAL = 200
-_MOST_SUBTOTALS_TRIED = 50
+TOTAL = re.compile(r"(\w+ )?(sub-?)?totals?( \w+)?")
+# These only set a row apart. Soma and Somme are places too.
+_SUMMARY = re.compile(
+    rf"{TOTAL.pattern}|total[ei]|totaux|totaal|sum|summe|somme|summ?a|soma|(ins)?gesamt\w*|"
+    r"ergebnis|razem|toplam|celkem|yhteensä|итого|всего|合計|合计|总计|總計|합계|"
+    r"all|overall|mean|average|avg|mittelwert|moyenne|promedio|平均"
+)
+MOST_ROUNDING = 0.01  # of a figure
 
 
 class Row(NamedTuple):
@@ -40,7 +43,7 @@ class Row(NamedTuple):
         """The rounding errors of `rows` cells add up as a random walk."""
         size = np.abs(self.values)
         rounding = np.where(self.units, self.units, whole_unit) * (0.5 + math.sqrt(rows))
-        return np.minimum(rounding, _MOST_ROUNDING * size) + (1e-9 if rows else 1e-14) * size
+        return np.minimum(rounding, MOST_ROUNDING * size) + (1e-9 if rows else 1e-14) * size
 
     def agrees(self, expected: Floats, rows: int, whole_unit: float = 0.0) -> Bools:
         is_figure: Bools = np.isfinite(self.values) & (self.values != 0)
@@ -99,10 +102,12 @@ def find_footer(first: Row, last: list[Row], sums: Sums, layout: Layout) -> Foot
         is_summary = _sums_or_averages(row, sums) and row.is_apart_from(above)
         if is_summary and all(later.is_apart_from(above) for later in below):
             return Footer(row, can_drop=True)
+        if is_summary and row.has_new_word(above, TOTAL):
+            return Footer(row, can_drop=False)
         if above and not below:
             if _is_no_coincidence(row, sums, first):
                 return Footer(row, can_drop=True)
-            if row.has_new_word(above, _TOTAL) or _is_grand_total(row, sums, above):
+            if row.has_new_word(above, TOTAL) or _is_grand_total(row, sums, above):
                 return Footer(row, can_drop=False)
         sums.add(list(row.values[:, None]))
     sums_the_rest = sums.rows > 2 and first.agrees(sums.values - first.values, sums.rows).all()
@@ -118,10 +123,12 @@ def _sums_or_averages(row: Row, sums: Sums) -> bool:
 
 def _is_no_coincidence(row: Row, sums: Sums, first: Row) -> bool:
     is_named = row.has_new_word([])
-    if _are_enough(row.agrees(sums.values, sums.rows)):
+    if are_enough(row.agrees(sums.values, sums.rows)):
         # 0, 1, 0, 1 is a coincidence, and so is 1, 2, 3.
         is_telling = is_named and (len(row.values) > 1 or row.units.any())
-        return sums.nonzero_rows >= (2 if is_telling and not _counts_up(first, row) else 3)
+        return sums.nonzero_rows >= (
+            2 if is_telling and not counts_up(first.values, row.values) else 3
+        )
     # Some row lies near the mean by chance, but not to eight decimals.
     is_long = ((row.units > 0) & (row.units < 1e-7)).all()
     is_varied = sums.rows > 2 and not np.allclose(row.values, first.values, rtol=1e-6, atol=0)
@@ -136,44 +143,6 @@ def _is_grand_total(row: Row, sums: Sums, above: Sequence[list[str]]) -> bool:
     )
 
 
-@np.errstate(all="ignore")
-def find_subtotal(values: Floats, row_at: Callable[[int], Row], layout: Layout) -> Row | None:
-    """The total of the file's first group, below it or above it. `values` has the first rows."""
-    running = np.cumsum(np.where(np.isnan(values), 0, values), axis=0)
-    # Each needs a row after it. Totals in the last row are a footer.
-    for count in _near(values[1:-1], running[:-2]) + 1:
-        others = [*layout.sample[:count], row_at(count + 1).cells]
-        row = row_at(count)
-        # 1, 2, 3, 4 goes on rising, but the row after a subtotal is smaller again.
-        falls_back = (np.abs(values[count + 1]) < np.abs(row.values)).any()
-        if _is_subtotal(row, running[count - 1], count, others, is_peak=bool(falls_back)):
-            return row
-    for count in _near(values[0], running[1:] - values[0]) + 1:
-        row = row_at(0)
-        others = layout.sample[1 : count + 1]
-        counts_down = _counts_up(row_at(count), row)
-        if _is_subtotal(row, running[count] - values[0], count, others, is_peak=not counts_down):
-            return row
-    return None
-
-
-def _near(values: Floats, sums: Floats) -> Ints:
-    is_near = np.abs(values - sums) < 2 * _MOST_ROUNDING * np.abs(values)
-    return np.flatnonzero(_are_enough(is_near))[:_MOST_SUBTOTALS_TRIED]
-
-
-def _is_subtotal(
-    row: Row, sums: Floats, count: int, others: Sequence[list[str]], *, is_peak: bool
-) -> bool:
-    if row.has_new_word(others, _SUMMARY) or (count > 1 and row.is_apart_from(others)):
-        return bool(_are_enough(row.agrees(sums, count, whole_unit=1)))
-    agrees = row.agrees(sums, count)
-    # The sums rise by about this much a row, and had to land within the rounding.
-    odds = np.abs(row.values) / count / np.where(row.units, 2 * row.slack(count), 1)
-    is_unlikely = agrees.sum() > 1 and odds[agrees].prod() > _ODDS_OF_A_SUBTOTAL
-    return bool(count > 1 and is_unlikely and is_peak and row.has_new_word(others))
-
-
 def _stands_out(cell: str, others: Sequence[str]) -> bool:
     """A word among numbers, dates or numbered names, or a blank among filled cells."""
     if not cell.strip():
@@ -181,11 +150,11 @@ def _stands_out(cell: str, others: Sequence[str]) -> bool:
     return is_word(cell) and not any(is_word(other) or not other.strip() for other in others)
 
 
-def _are_enough(agrees: Bools) -> Bools:
+def are_enough(agrees: Bools) -> Bools:
     """Two columns, or the only one. Weights and the like are seldom summed."""
     are_enough: Bools = agrees.sum(axis=-1) >= min(2, agrees.shape[-1])
     return are_enough
 
 
-def _counts_up(first: Row, third: Row) -> bool:
-    return bool(np.allclose(3 * first.values, third.values, rtol=1e-9, atol=0))
+def counts_up(first: Floats, third: Floats) -> bool:
+    return bool(np.allclose(3 * first, third, rtol=1e-9, atol=0))
