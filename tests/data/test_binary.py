@@ -225,14 +225,34 @@ def test_a_list_of_countless_nulls_is_refused():
     assert refusal(read_batch, content, "parquet", budget=limited()).code == "too-large"
 
 
-@pytest.mark.parametrize("version", ["1.0", "2.0"])
-@pytest.mark.parametrize("use_dictionary", [True, False])
-def test_pages_of_every_kind_pass_under_a_limit(random, version, use_dictionary):
-    y = random.normal(size=3000)
+@pytest.mark.parametrize(
+    ("encoding", "earlier_lists"),
+    [("DELTA_LENGTH_BYTE_ARRAY", 0), ("DELTA_BYTE_ARRAY", 0), ("DELTA_BYTE_ARRAY", 1)],
+)
+def test_a_page_that_overstates_its_lengths_is_refused(encoding, earlier_lists):
+    table = pa.table({"y_true": [1.0], "y_pred": [1.0], "s": ["x" * 50]})
     content = parquet(
-        pa.table({"y_true": y, "y_pred": -y, "s": y.astype(str)}),
+        table, compression="none", use_dictionary=False, column_encoding={"s": encoding}
+    )
+    at = content.index(b"\x80\x01\x04\x01") + 5 * earlier_lists
+    forged = varint(2**22, 4) + b"\x01" + varint(2**22, 4) + bytes(3)
+    content = content[:at] + forged + content[at + len(forged) :]
+    error = refusal(read_batch, content, "parquet", budget=limited(), row_id="s")
+    assert "a page is damaged" in str(error)
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("compression", ["none", "snappy", "lz4", "zstd"])
+@pytest.mark.parametrize("encoding", [None, "PLAIN", "DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY"])
+def test_pages_of_every_kind_pass_under_a_limit(random, version, compression, encoding):
+    y = random.normal(size=3000)
+    labels = pa.array(y.astype(str), mask=(y > 1) | (np.arange(3000) >= 2500))
+    content = parquet(
+        pa.table({"y_true": y, "y_pred": -y, "s": labels}),
+        compression=compression,
         data_page_version=version,
-        use_dictionary=use_dictionary,
+        use_dictionary=not encoding,
+        column_encoding=encoding and {"s": encoding},
         dictionary_pagesize_limit=2000,
         data_page_size=1000,
         row_group_size=2500,

@@ -139,7 +139,7 @@ def _batches(
     for position, leaf in leaves.items():
         stored = metadata.row_group(group).column(position)
         if budget.is_limited:
-            costs.append(_measured_cost(pages(stream, stored), leaf, budget))
+            costs.append(_measured_cost(pages(stream, stored, leaf, budget), leaf, budget))
         else:
             # Over two bytes a row means mostly distinct values, which are cheaper as they are.
             is_repetitive = stored.total_uncompressed_size < 2 * stored.num_values
