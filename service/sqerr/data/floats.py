@@ -30,18 +30,18 @@ def to_floats(values: Any, column: Column) -> list[Floats]:
 
     Booleans are 0 and 1, and a list of one number is that number. Any other type is refused.
     """
-    if not _is_numeric(values.type):
+    if not is_numeric(values.type):
         raise _unusable(column, f"it holds {quoted(str(values.type))}. Store it as numbers.")
     return [
         _converted(chunk, column) for chunk in getattr(values, "chunks", [values]) if len(chunk)
     ]
 
 
-def _is_numeric(kind: Any) -> bool:
+def is_numeric(kind: Any) -> bool:
     if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
-        return _is_numeric(kind.storage_type)
+        return is_numeric(kind.storage_type)
     if isinstance(kind, _LIST_TYPES):
-        return _is_numeric(kind.value_type)
+        return is_numeric(kind.value_type)
     # Not of lists, where one long entry could be copied into every row.
     if pa.types.is_dictionary(kind):
         kind = kind.value_type
