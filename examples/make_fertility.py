@@ -1,6 +1,7 @@
 """Make fertility.csv: two models forecast each country's fertility rate five years ahead.
 
-Both are fitted on the years up to 1991, and predict 1996 to 2011.
+Both are fitted on the years up to 1991, and predict 1996 to 2011. The folder release/ has the same
+rows as a pipeline leaves them: three files with a key, in three orders.
 
 Data: The World Bank, World Development Indicators, "Fertility rate, total (births per woman)"
 (SP.DYN.TFRT.IN), as statsmodels ships it, under the World Bank's terms of use.
@@ -39,4 +40,12 @@ test["boosted"] = test.earlier + boosted.predict(test[features])
 test["level"] = pd.cut(test.earlier, [0, 2.1, 4, 10], labels=["low", "middle", "high"])
 test["period"] = pd.cut(test.year, [1995, 2003, 2011], labels=["1996-2003", "2004-2011"])
 kept = ["country", "year", "period", "level", "earlier", "trend", "fertility", "linear", "boosted"]
-test[kept].round(4).to_csv(Path(__file__).with_name("fertility.csv"), index=False)
+test, here = test[kept].round(4), Path(__file__).parent
+test.to_csv(here / "fertility.csv", index=False)
+
+key, release = ["country", "year"], here / "release"
+release.mkdir(exist_ok=True)
+test[[*key, "level", "fertility"]].to_csv(release / "observed.csv", index=False)
+for seed, (model, name) in enumerate({"boosted": "new", "linear": "old"}.items()):
+    forecasts = test[[*key, model]].rename(columns={model: "forecast"})
+    forecasts.sample(frac=1, random_state=seed).to_parquet(release / f"{name}.parquet", index=False)
