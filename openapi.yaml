@@ -3825,243 +3825,8 @@ components:
       required: [y_true, y_pred]
       title: SummarizeRequest
       additionalProperties: false
-    StoredHashes:
-      type: object
-      properties:
-        smallest:
-          type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        has_repeats: {type: boolean}
-      required: [smallest, has_repeats]
-      additionalProperties: false
-      title: StoredHashes
-    StoredNeighbours:
-      type: object
-      properties:
-        correlations:
-          type: object
-          additionalProperties:
-            type: array
-            items: {type: number, maximum: 1, minimum: -1, format: double}
-        trend:
-          type: array
-          items: {type: number, format: double}
-          maxItems: 2
-        roughness:
-          type: object
-          additionalProperties: {type: number, minimum: 0, format: double}
-      required: [correlations, trend, roughness]
-      additionalProperties: false
-      title: StoredNeighbours
-    StoredTimeline:
-      type: object
-      properties:
-        level: {type: integer, maximum: 1024, minimum: -2000, format: int64}
-        first:
-          type: array
-          items: {type: number, format: double}
-        last:
-          type: array
-          items: {type: number, format: double}
-        figures:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
-      required: [level, first, last, figures]
-      additionalProperties: false
-      title: StoredTimeline
-    StoredTally:
-      type: object
-      properties:
-        whole: {$ref: '#/components/schemas/StoredBreakdown'}
-        segments:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredBreakdown'}
-        clusters:
-          type: array
-          items:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        neighbours: {$ref: '#/components/schemas/StoredNeighbours'}
-        times: {$ref: '#/components/schemas/StoredHashes'}
-        timeline: {$ref: '#/components/schemas/StoredTimeline'}
-      required: [whole, segments]
-      additionalProperties: false
-      title: StoredTally
-    StoredBreakdown:
-      type: object
-      properties:
-        labels:
-          type: array
-          items:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-        figures:
-          type: object
-          additionalProperties: {$ref: '#/components/schemas/StoredMoments'}
-        by_cluster: {$ref: '#/components/schemas/StoredCells'}
-        by_position: {$ref: '#/components/schemas/StoredCells'}
-        by_time: {$ref: '#/components/schemas/StoredCells'}
-        time_level: {type: integer, maximum: 1024, minimum: -2000, format: int64}
-      required: [labels, figures]
-      additionalProperties: false
-      title: StoredBreakdown
-    StoredMoments:
-      type: object
-      properties:
-        count:
-          type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        weight:
-          type: array
-          items: {type: number, exclusiveMinimum: 0, format: double}
-        weight_low:
-          type: array
-          items: {type: number, format: double}
-        weight_exponent:
-          type: array
-          items: {type: integer, maximum: 5000, minimum: -5000, format: int64}
-        mean:
-          type: array
-          items: {type: number, format: double}
-        mean_low:
-          type: array
-          items: {type: number, format: double}
-        largest:
-          type: array
-          items: {type: number, minimum: 0, format: double}
-        second:
-          type: array
-          items: {type: number, minimum: 0, format: double}
-        third:
-          type: array
-          items: {type: number, format: double}
-      required: [count, weight, weight_low, weight_exponent, mean, mean_low, largest]
-      additionalProperties: false
-      title: StoredMoments
-      description: One entry for each group. Spreads are relative to the power of two above `largest`.
-    StoredCells:
-      type: object
-      properties:
-        sizes:
-          type: array
-          items: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        place:
-          type: array
-          items: {type: number, format: double}
-        share:
-          type: array
-          items: {type: number, minimum: 0, format: double}
-        z:
-          type: object
-          additionalProperties:
-            type: array
-            items: {type: number, format: double}
-      required: [sizes, place, share, z]
-      additionalProperties: false
-      title: StoredCells
-      description: '`sizes` counts the cells of each label. The other lists have an entry for each cell.'
-    StoredRow:
-      type: object
-      properties:
-        row: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        row_id:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        source:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        y_true: {type: number, format: double}
-        y_pred: {type: number, format: double}
-        weight: {type: number, exclusiveMinimum: 0, format: double}
-        baseline:
-          anyOf:
-          - {type: number, format: double}
-          - {type: 'null'}
-        segments:
-          type: object
-          additionalProperties:
-            anyOf:
-            - {type: string}
-            - {type: 'null'}
-      required: [row, row_id, source, y_true, y_pred, weight, baseline, segments]
-      additionalProperties: false
-      title: StoredRow
-    StoredTimeScale:
-      type: object
-      properties:
-        kind:
-          enum: [number, date, timestamp]
-          type: string
-        zone:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-      required: [kind, zone]
-      additionalProperties: false
-      title: StoredTimeScale
-    StoredShard:
-      type: object
-      properties:
-        name:
-          anyOf:
-          - {type: string}
-          - {type: 'null'}
-        digest: {type: string, pattern: '^[0-9a-f]{16}$'}
-        rows: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        is_telling: {type: boolean}
-      required: [name, digest, rows, is_telling]
-      additionalProperties: false
-      title: StoredShard
-    StoredSummary-Output:
-      type: object
-      properties:
-        format: {const: 2, type: integer, format: int64}
-        fields:
-          type: array
-          items:
-            enum: [baseline, sample_weight, cluster, time, row_id]
-            type: string
-        lags: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        independent: {type: boolean}
-        names:
-          type: object
-          additionalProperties: {type: string}
-        bins:
-          type: object
-          additionalProperties: {type: string}
-        sort_keys:
-          type: object
-          additionalProperties:
-            type: array
-            items: {type: string}
-        time_scale: {$ref: '#/components/schemas/StoredTimeScale'}
-        n: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        dropped: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        unscored: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        unexplained: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        has_format_1_shard: {type: boolean}
-        shards:
-          type: array
-          items: {$ref: '#/components/schemas/StoredShard'}
-        ids: {$ref: '#/components/schemas/StoredHashes'}
-        scored: {$ref: '#/components/schemas/StoredTally'}
-        overlap: {$ref: '#/components/schemas/StoredTally'}
-        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        worst_rows:
-          type: array
-          items: {$ref: '#/components/schemas/StoredRow'}
-        regressed_rows:
-          type: array
-          items: {$ref: '#/components/schemas/StoredRow'}
-      required: [format, fields, lags, independent, names, bins, sort_keys, time_scale, n, dropped, unscored,
-        unexplained, has_format_1_shard, shards, ids, scored, overlap, worst_limit, worst_rows, regressed_rows]
-      additionalProperties: false
-      title: StoredSummary
-      description: Made by summarize or merge. Store it or pass it on unchanged.
+    StoredSummary: {type: object, additionalProperties: true, description: Made by summarize or merge.
+        Store it or pass it on unchanged.}
     SummarizeResult:
       type: object
       properties:
@@ -4076,55 +3841,9 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
-        summary: {$ref: '#/components/schemas/StoredSummary-Output'}
+        summary: {$ref: '#/components/schemas/StoredSummary'}
       required: [n, dropped, notes, names, summary]
       title: SummarizeResult
-    StoredSummary-Input:
-      type: object
-      properties:
-        format: {const: 2, type: integer, format: int64}
-        fields:
-          type: array
-          items:
-            enum: [baseline, sample_weight, cluster, time, row_id]
-            type: string
-        lags: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        independent: {type: boolean}
-        names:
-          type: object
-          additionalProperties: {type: string}
-        bins:
-          type: object
-          additionalProperties: {type: string}
-        sort_keys:
-          type: object
-          additionalProperties:
-            type: array
-            items: {type: string}
-        time_scale: {$ref: '#/components/schemas/StoredTimeScale'}
-        n: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        dropped: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        unscored: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        unexplained: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        has_format_1_shard: {type: boolean}
-        shards:
-          type: array
-          items: {$ref: '#/components/schemas/StoredShard'}
-        ids: {$ref: '#/components/schemas/StoredHashes'}
-        scored: {$ref: '#/components/schemas/StoredTally'}
-        overlap: {$ref: '#/components/schemas/StoredTally'}
-        worst_limit: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-        worst_rows:
-          type: array
-          items: {$ref: '#/components/schemas/StoredRow'}
-        regressed_rows:
-          type: array
-          items: {$ref: '#/components/schemas/StoredRow'}
-      required: [format, fields, independent, names, bins, sort_keys, n, dropped, unscored, unexplained,
-        has_format_1_shard, shards, scored, worst_limit, worst_rows, regressed_rows]
-      additionalProperties: false
-      title: StoredSummary
-      description: Made by summarize or merge. Store it or pass it on unchanged.
     MergeRequest:
       type: object
       properties:
@@ -4177,7 +3896,7 @@ components:
             tested, and none is `worse` or plainly worse.'}
         summaries:
           type: array
-          items: {$ref: '#/components/schemas/StoredSummary-Input'}
+          items: {$ref: '#/components/schemas/StoredSummary'}
           minItems: 1
           description: From summarize or merge, in the order of their rows. Format 1 opens too.
         names:
@@ -4259,8 +3978,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-        summary: {$ref: '#/components/schemas/StoredSummary-Output', description: 'Of all the parts, to
-            merge further.'}
+        summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
+            further.'}
       required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
         scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows,
         summary]

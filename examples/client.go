@@ -47,7 +47,7 @@ func main() {
 	evaluation := answer(api.Evaluate(ctx).EvaluateRequest(*evaluate).Execute())
 	expect("evaluate", evaluation.Scores.Rmse == 16777217 && !evaluation.Gate.Get().Passed)
 
-	var summaries []sqerr.StoredSummary
+	var summaries []map[string]any
 	for _, shard := range [][]*float64{vector(16777217, 1), vector(2, 3)} {
 		request := sqerr.NewSummarizeRequest(shard, vector(0, 0))
 		summarized := answer(api.Summarize(ctx).SummarizeRequest(*request).Execute())

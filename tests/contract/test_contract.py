@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import schemathesis
 import yaml
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from openapi_core import Config, OpenAPI
 from openapi_core.contrib.werkzeug import WerkzeugOpenAPIRequest, WerkzeugOpenAPIResponse
 from schemathesis.specs.openapi import checks
@@ -142,7 +142,7 @@ ERRORS = {
     "too-large": (
         "/v1/score",
         {
-            "data": gzip.compress(bytes(9999)),
+            "data": gzip.compress(bytes(99_999)),
             "content_type": "text/csv",
             "headers": {"Content-Encoding": "gzip"},
         },
@@ -183,7 +183,7 @@ ERRORS = {
     sorted(PROBLEMS.keys() - {"method-not-allowed", "service-failure"}),
 )
 def test_every_kind_of_error(contract, code):
-    http = create_app(Settings(token="yes", max_body=9000)).test_client()
+    http = create_app(Settings(token="yes", max_body=50_000)).test_client()
     path, options = ERRORS[code]
     options = options | {"headers": {"Authorization": "Bearer yes"} | options.get("headers", {})}
     response = exchange(contract, http, path, check_request=False, **options)
@@ -201,25 +201,39 @@ def repaired(body, operation):
         return body | {"summaries": operation.example_request["summaries"]}
     rows = 3 + len(json.dumps(body)) % 5
 
-    def filled(values, is_label):
-        flat = [v for v in leaves(values).values() if v not in (None, "") and str(v).strip()]
-        return (
-            [v if is_label else v % 1e3 for v in flat]
-            + [0.5 ** (i + 1) if not is_label else i for i in range(rows)]
-        )[:rows]
+    def filled(values, data):
+        given = [v for v in leaves(values).values() if v not in (None, "") and str(v).strip()]
+        if data.kind == "labels":
+            return (given + list(range(rows)))[:rows]
+        numbers = [value % 1e3 for value in given if not isinstance(value, str)]
+        return (numbers + [0.5 ** (row + 1) for row in range(rows)])[:rows]
 
     for name, data in operation.request.data_fields().items():
         if isinstance(body.get(name), list):
-            body[name] = filled(body[name], data.kind == "labels")
+            body[name] = filled(body[name], data)
         elif isinstance(body.get(name), dict):
-            body[name] = {key: filled(labels, True) for key, labels in body[name].items()}
+            columns = [*body[name].values(), [], []][: max(len(body[name]), 2)]
+            body[name] = {f"c{k}": filled(column, data) for k, column in enumerate(columns)}
+    # These name other fields' columns.
+    if body.pop("bins", None) and body.get("segments"):
+        body["segments"]["c0"] = list(range(rows))
+        body["bins"] = {"c0": [1.5]}
+    if body.get("cross"):
+        body["cross"] = [["c0", "c1"]]
+    for name in ("names", "x_names", "factors_new"):
+        body.pop(name, None)
+    if body.get("factors"):
+        body.pop("x_new", None)
+    if operation.name == "ols" and body.get("x") is None:
+        body["x"] = list(range(rows))
     if "steps" in body:
         body["steps"] = body["steps"] % 50 + 1
     return body
 
 
 def fuzz(examples):
-    return settings(max_examples=examples, suppress_health_check=list(HealthCheck))
+    phases = [Phase.generate]  # shrinking a failure takes minutes
+    return settings(max_examples=examples, phases=phases, suppress_health_check=list(HealthCheck))
 
 
 @each_operation
@@ -234,7 +248,8 @@ def test_generated_bodies_reach_the_maths(generated, operation):
         response = case.call_and_validate(checks=CHECKS)
         statuses.append(response.status_code)
         if response.status_code != 200:
-            assert response.json()["type"].removeprefix("/problems/") in BEYOND_THE_SCHEMA
+            code = response.json()["type"].removeprefix("/problems/")
+            assert code in BEYOND_THE_SCHEMA, response.text
 
     send()
     assert statuses.count(200) >= len(statuses) / 4

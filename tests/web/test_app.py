@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import re
+from urllib.parse import urljoin
 
 import pytest
 
@@ -53,13 +54,16 @@ def test_wrong_paths_and_methods_are_problems(http):
     assert http.get("/v1/score").headers["Allow"] == "OPTIONS, POST"
 
 
-def test_the_docs_page_loads_only_from_the_service(http):
+@pytest.mark.parametrize("path", ["/docs", "/docs/", "/docs?tables"])
+def test_the_docs_page_loads_only_from_the_service_under_any_prefix(http, path):
     assert http.get("/").location == "docs"
-    page = http.get("/docs").text
-    assert '"validatorUrl": null' in page
-    assert {http.get(link).status_code for link in re.findall(r'(?:src|href)="(.*?)"', page)} == {
-        200
-    }
+    page = http.get(path).text
+    assert 'name="viewport"' in page
+    assert "validatorUrl: null" in page
+    for link in re.findall(r'(?:src|href)="(.*?)"', page):
+        address = urljoin(f"/prefix{path}", link)
+        assert address.startswith("/prefix/")
+        assert http.get(address.removeprefix("/prefix")).status_code == 200
 
 
 def test_the_token_guards_all_but_health_and_docs():
@@ -161,9 +165,9 @@ def test_an_unsafe_or_mistyped_setting_stops_the_start(monkeypatch, flags, env, 
             {"y_true": [0] * 30_000, "group": [f"{k:0900}" for k in range(30_000)]},
             "distinct",
         ),
-        ("evaluate", ROWS | {"segments": {str(k): [1, 2] for k in range(33)}}, "segment columns"),
+        ("evaluate", ROWS | {"segments": {str(k): [1, 2] for k in range(33)}}, "columns"),
         ("best-constant", {"y_true": [0] * 100_001, "group": list(range(100_001))}, "groups"),
-        ("summarize", {name: list(range(100_001)) for name in [*ROWS, "cluster"]}, "clusters"),
+        ("summarize", {name: list(range(500_001)) for name in [*ROWS, "cluster"]}, "clusters"),
         ("score", {name: [[0] * 160_001] for name in ROWS}, "columns"),
         ("ols", {"x": [[0] * 1001], "y": [0]}, "columns"),
         ("decompose", {name: [0] * 2_100_001 for name in ROWS}, "rows"),
