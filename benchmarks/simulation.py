@@ -1,141 +1,175 @@
-"""How often evaluate's intervals cover, and its verdicts err, where the truth is known.
+"""How often intervals cover, and verdicts err, where the truth is known.
 
-    python -m benchmarks.simulation [TRIALS]
+    python -m benchmarks.simulation [TRIALS [TABLE...]]
 
-Every figure for sqerr comes from `Client().evaluate`. The peers take rows as independent.
+The tables are verdicts, coverage, segments and calibration. Every figure for sqerr comes from
+`sqerr.Client`. benchmarks/many_models.py does the same for `compare`.
 """
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 import numpy as np
-from scipy import signal, stats
+import statsmodels.api as sm
+from scipy import stats
 
+from benchmarks import shapes
 from benchmarks.measure import header, row
+from benchmarks.shapes import LAWS
 from sqerr import Client
 
+TRIALS = 2_000
 RESAMPLES = 999
 client = Client()
 
-# Each has a mean square of 1.
-LAWS = {
-    "normal": lambda random, n: random.normal(size=n),
-    "Laplace": lambda random, n: random.laplace(size=n) / np.sqrt(2),
-    "t(5)": lambda random, n: random.standard_t(5, n) / np.sqrt(5 / 3),
-    "t(3)": lambda random, n: random.standard_t(3, n) / np.sqrt(3),
-}
+
+def evaluate(errors, fields, **options):
+    y_true = fields.get("y_true", np.zeros(errors.shape[1]))
+    data = {"y_true": y_true, "y_pred": y_true - errors[0], "baseline": y_true - errors[1]}
+    return client.evaluate(**(fields | data), **options, worst_rows=0)
 
 
-def peer_intervals(random, values, weights=None):
-    """Student's t, which is weighted least squares on a constant, and the percentile bootstrap."""
-    n = len(values)
-    w = np.ones(n) if weights is None else weights
-    mean = np.average(values, weights=w)
-    error = np.sqrt(np.average((values - mean) ** 2, weights=w) / (n - 1))
-    draws = random.integers(n, size=(RESAMPLES, n))
-    resampled = values[draws].mean(1) if weights is None else np.average(values[draws], 1, w[draws])
-    return mean + stats.t.ppf([0.025, 0.975], n - 1) * error, np.quantile(resampled, [0.025, 0.975])
+def robust_p_value(d, fields):
+    """statsmodels' errors for what was declared. With nothing declared, Newey and West's."""
+    weights, time = fields.get("sample_weight", 1.0), fields.get("time")
+    cluster = fields.get("cluster", fields.get("row_id"))
+    model = sm.WLS(d, np.ones(len(d)), weights)
+    if cluster is not None:
+        groups = cluster if time is None else np.column_stack([cluster, time])
+        return model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True).pvalues[0]
+    times = len(d) if time is None else time.max() + 1
+    options = {"maxlags": fields.get("lags", int(4 * (times / 100) ** (2 / 9)))}
+    if times == len(d):
+        return model.fit(cov_type="HAC", cov_kwds=options, use_t=True).pvalues[0]
+    options["time"] = time
+    return model.fit(cov_type="hac-groupsum", cov_kwds=options, use_t=True).pvalues[0]
 
 
-def covers(law, n, random):
-    errors = LAWS[law](random, n)
-    ours = client.evaluate(y_true=errors, y_pred=np.zeros(n), worst_rows=0).mse_interval
-    return [low <= 1 <= high for low, high in (ours, *peer_intervals(random, errors**2))]
+def paired_p_value(d):
+    return 2 * stats.t.sf(abs(d.mean()) / d.std(ddof=1) * np.sqrt(len(d)), len(d) - 1)
 
 
-def independent(candidate, baseline, n, random):
-    return LAWS[candidate](random, n), LAWS[baseline](random, n), {}
+def verdicts(shape, random):
+    """For sqerr and each peer: a false verdict, and a true `better`. Then sqerr's details."""
+    errors, fields = shape.draw(random)
+    better = errors * [[np.sqrt(shape.better_mse)], [1]]
+    equal, unequal = (evaluate(each, fields).comparison for each in (errors, better))
+    found = [equal.verdict != "inconclusive", unequal.verdict == "better"]
+    same, lower = (each[0] ** 2 - each[1] ** 2 for each in (errors, better))
+    for p_value in (paired_p_value, partial(robust_p_value, fields=fields)):
+        found += [p_value(same) < 0.05, p_value(lower) < 0.05 and lower.mean() < 0]
+    return [*found, equal.verdict == "better", equal.method == "paired_t"]
 
 
-def uneven_weights(random):
-    return *random.normal(size=(2, 200)), {"sample_weight": random.lognormal(0, 1, 200)}
+def covers(draw, random):
+    errors, fields = draw(random)
+    squares, n = errors[0] ** 2, errors.shape[1]
+    ours = client.evaluate(y_true=np.zeros(n), y_pred=errors[0], worst_rows=0, **fields)
+    student = squares.mean() + stats.t.ppf([0.025, 0.975], n - 1) * squares.std(ddof=1) / np.sqrt(n)
+    resampled = squares[random.integers(n, size=(RESAMPLES, n))].mean(axis=1)
+    intervals = ours.mse_interval, student, np.quantile(resampled, [0.025, 0.975])
+    return [low <= 1 <= high for low, high in intervals]
 
 
-def clusters(sizes, random):
-    cluster = np.repeat(np.arange(len(sizes)), sizes)
-    errors = random.normal(size=(2, len(sizes)))[:, cluster] + random.normal(size=(2, len(cluster)))
-    return *errors, {"cluster": cluster}
-
-
-def series(random):
-    return *signal.lfilter(np.ones(5), 1, random.normal(size=(2, 504)))[:, 4:], {"lags": 10}
-
-
-def errs(scenario, random):
-    """Whether each method gives a verdict, then sqerr's `better`, and its note on skewness."""
-    candidate, baseline, fields = scenario(random)
-    zeros = np.zeros(len(candidate))
-    found = client.evaluate(
-        y_true=zeros, y_pred=candidate, baseline=baseline, worst_rows=0, **fields
-    )
-    peers = peer_intervals(random, candidate**2 - baseline**2, fields.get("sample_weight"))
-    verdict = found.comparison.verdict
-    verdicts = [verdict != "inconclusive", *(not low <= 0 <= high for low, high in peers)]
+def segments_err(draw, segment, random):
+    errors, fields = draw(random)
+    found = evaluate(errors, fields, segments={"s": segment}, no_worse_segments=True)
+    comparisons = [each.comparison for each in found.segments]
     return [
-        *verdicts,
-        verdict == "better",
-        any(n.code == "skewed-differences" for n in found.notes),
+        any(each.verdict != "inconclusive" for each in comparisons),
+        any(each.plainly_worse for each in comparisons),
+        not found.gate.passed,
     ]
 
 
-def any_segment_errs(random):
-    segment = np.repeat(np.arange(40), 25)
-    candidate, baseline = random.normal(size=(2, 1000))
-    fields = {"y_pred": candidate, "baseline": baseline, "segments": {"s": segment}}
-    verdicts = {
-        s.comparison.verdict for s in client.evaluate(y_true=np.zeros(1000), **fields).segments
-    }
-    d = (candidate**2 - baseline**2).reshape(40, 25)
-    low, high = np.quantile(d @ random.multinomial(25, [0.04] * 25, RESAMPLES).T, [0.025, 0.975], 1)
-    peers = (stats.ttest_1samp(d, 0, axis=1).pvalue < 0.05).any(), ((low > 0) | (high < 0)).any()
-    return [verdicts != {"inconclusive"}, *peers, "better" in verdicts, np.nan]
+def miscalibration(n, law, noise, random):
+    predicted = random.normal(size=n)
+    observed = predicted + noise * LAWS[law](random, n)
+    found = client.decompose(y_true=observed, y_pred=predicted).calibration
+    return [found.miscalibration / noise**2, found.chance_miscalibration / noise**2]
+
+
+def _alike(n, law):
+    return partial(shapes.independent, n, law, law)
 
 
 COVERAGE = {
-    f"{n:,} {law} errors": partial(covers, law, n)
-    for law, n in [
-        ("normal", 100),
-        ("Laplace", 100),
-        ("Laplace", 1000),
-        ("normal", 20),
-        ("t(5)", 100),
-        ("t(3)", 100),
-        ("t(3)", 1000),
-    ]
+    f"{n:,} {law} errors": _alike(n, law)
+    for n, law in [(20, "normal"), (100, "normal"), (100, "Laplace"), (100, "t(5)"), (100, "t(3)")]
+} | {
+    "AR(0.9), 500 rows, undeclared": shapes.PERSISTENT,
+    "The same, with `time`": partial(shapes.timed, shapes.PERSISTENT),
+    "40 clusters of 3 to 60 rows": shapes.UNEVEN,
 }
-UNEVEN = np.round(np.geomspace(3, 60, 40)).astype(int)
-SCENARIOS = {
-    "100 independent rows, normal": partial(independent, "normal", "normal", 100),
-    "100 independent rows, Laplace": partial(independent, "Laplace", "Laplace", 100),
-    "100 independent rows, t(3)": partial(independent, "t(3)", "t(3)", 100),
-    "200 rows, lognormal weights": uneven_weights,
-    "40 clusters of 3 to 60 rows": partial(clusters, UNEVEN),
-    "40 clusters, one with half the rows": partial(clusters, [390] + [10] * 39),
-    "5 clusters of 10 to 160 rows": partial(clusters, [10, 20, 40, 80, 160]),
-    "500 five-step forecasts, `lags` 10": series,
-    "100 rows, Laplace against normal": partial(independent, "Laplace", "normal", 100),
-    "100 rows, t(3) against normal": partial(independent, "t(3)", "normal", 100),
-    "1,000 rows, Laplace against normal": partial(independent, "Laplace", "normal", 1000),
+SEGMENTS = {
+    f"40 of 25 rows, {law}": partial(segments_err, _alike(1000, law), np.arange(1000) // 25)
+    for law in LAWS
+} | {
+    f"AR(0.9), 2,000 rows, 5 {kind}": partial(
+        segments_err, partial(shapes.series, 2000, 0.9), segment
+    )
+    for kind, segment in [("in turns", np.arange(2000) % 5), ("in a row", np.arange(2000) // 400)]
 }
-VERDICTS = {name: partial(errs, scenario) for name, scenario in SCENARIOS.items()}
-VERDICTS["any of 40 segments of 25 rows"] = any_segment_errs
+CALIBRATION = {
+    f"{n:,} rows, {law} noise of {noise:g}": partial(miscalibration, n, law, noise)
+    for n in (100, 1000)
+    for law, noise in [("normal", 1), ("normal", 0.1), ("t(5)", 3)]
+}
+VERDICTS = {
+    f"{name} ({shape.better_mse - 1:+.0%})": partial(verdicts, shape)
+    for name, shape in (shapes.UNDECLARED | shapes.DECLARED | shapes.HARD).items()
+}
 
 
-def rates(trials, trial):
+def rates(trial, trials):
     random = np.random.default_rng(0)
-    shares = np.mean([trial(random) for _ in range(trials)], axis=0)
-    return ["–" if np.isnan(share) else f"{share:.1%}" for share in shares]
+    return np.mean([trial(random) for _ in range(trials)], axis=0)
 
+
+def percentages(shares):
+    return [f"{share:.1%}" for share in shares]
+
+
+def with_power(shares):
+    *pairs, false_better, plain = shares
+    cells = [f"{false:.1%} / {power:.0%}" for false, power in np.reshape(pairs, (-1, 2))]
+    return [*cells, f"{false_better:.1%}", f"{plain:.0%}"]
+
+
+TABLES = {
+    "verdicts": (
+        [
+            "False verdicts / power",
+            "sqerr",
+            "Paired t",
+            "statsmodels",
+            "False `better`",
+            "Plain test",
+        ],
+        VERDICTS,
+        with_power,
+    ),
+    "coverage": (
+        ["Coverage of the 95% interval", "sqerr", "Student's t", "Bootstrap"],
+        {name: partial(covers, draw) for name, draw in COVERAGE.items()},
+        percentages,
+    ),
+    "segments": (
+        ["Segments", "Any false verdict", "Any plainly worse", "The rule fails"],
+        SEGMENTS,
+        percentages,
+    ),
+    "calibration": (
+        ["Calibrated model", "`miscalibration`", "`chance_miscalibration`"],
+        CALIBRATION,
+        percentages,
+    ),
+}
 
 if __name__ == "__main__":
-    run = partial(rates, int(sys.argv[1]) if sys.argv[1:] else 10_000)
-    methods = "sqerr", "Student's t", "Bootstrap"
-    with ProcessPoolExecutor() as pool:
-        for titles, table in [
-            (("Coverage of the 95% interval", *methods), COVERAGE),
-            (("False verdicts", *methods, "sqerr's `better`", "Skewness note"), VERDICTS),
-        ]:
-            header(*titles)
-            for name, cells in zip(table, pool.map(run, table.values()), strict=True):
-                row(name, *cells)
+    trials = int(sys.argv[1]) if sys.argv[1:] else TRIALS
+    for table in sys.argv[2:] or TABLES:
+        titles, lines, as_cells = TABLES[table]
+        header(*titles)
+        for name, trial in lines.items():
+            row(name, *as_cells(rates(trial, trials)))

@@ -57,6 +57,9 @@ class ClusterSums:
             squares = runs.sum(moved**2)
             lengths = peak * np.sqrt(squares)
             skew = skewness(runs.sum(moved**2 * moved), squares)
+            if subject.quantity == "difference":
+                # A large cluster looks like skew, and the lost freedom allows for it already.
+                skew *= ratio(freedom, runs.sizes - 1.0)
         return Spread(*np.broadcast_arrays(lengths / np.sqrt(total), freedom, runs.sizes, skew))
 
     def _moved(self, figure: Figure) -> Floats:

@@ -82,10 +82,22 @@ def _of_series(sums: Floats, shares: Floats, times: Floats, lags: int | None) ->
     # A persistent series has less power at each frequency than at 0. This undoes that for an AR(1).
     squares *= 1 + 4 * rho * np.sin(np.pi * number / (2 * length)) ** 2 / (1 - rho) ** 2
     variance = squares.sum(axis=1, where=number <= terms[:, np.newaxis]) / terms
-    # Where a few times hold most of the weight, the transforms are far from independent.
-    evenness = (shares**2).sum(axis=1) ** 2 / (length * (shares**4).sum(axis=1))
+    freedom = np.maximum(terms * _evenness(shares, terms), 1)
     skew = skewness((sums**2 * sums).sum(axis=1), (sums**2).sum(axis=1))
-    return np.array([peak * np.sqrt(variance), np.maximum(terms * evenness, 1), skew])
+    return np.array([peak * np.sqrt(variance), freedom, skew])
+
+
+def _evenness(shares: Floats, terms: Floats) -> Floats:
+    """The part of their degrees of freedom that the transforms keep. It is 1 for equal shares.
+
+    Where one period holds most of the weight, the transforms are far from independent. But heavy
+    times that are strewn among light ones cost far less, as no slow wave tells them apart.
+    """
+    squares = shares**2 / (shares**2).sum(axis=1, keepdims=True)
+    waves = cosine_squares(squares)
+    # Satterthwaite's rule. Each wave in the shares ties so many pairs of transforms together.
+    ties = np.maximum(1 - np.arange(1, waves.shape[1] + 1) / (2 * terms[:, np.newaxis]), 0)
+    return np.asarray(1 / (1 + (waves * ties).sum(axis=1)))
 
 
 def _persistence(sums: Floats) -> tuple[Floats, Floats]:
@@ -98,6 +110,6 @@ def _persistence(sums: Floats) -> tuple[Floats, Floats]:
 
 @lru_cache(maxsize=MOST_BUCKETS)
 def _cosines(length: int) -> Floats:
-    numbers = np.arange(1, min(length - 1, _MOST_TERMS) + 1)
+    numbers = np.arange(1, min(length - 1, 2 * _MOST_TERMS) + 1)
     angles = np.pi / length * np.outer(np.arange(length) + 0.5, numbers)
     return np.asarray(np.sqrt(2) * np.cos(angles))
