@@ -17,6 +17,7 @@ ARROW_FROM_VALUES = 5_000
 # A request line may have 8,190 bytes, and many proxies allow no more.
 _LONGEST_QUERY = 7_500
 _MOST_COLUMNS = 1_000
+_JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
 
 
 class Body(NamedTuple):
@@ -31,7 +32,7 @@ def encode(request: Request) -> Body:
     values = sum(getattr(array, "size", len(array)) for _, array in request.row_fields())
     if values >= ARROW_FROM_VALUES and (body := _as_arrow(type(request), given)):
         return body
-    content = orjson.dumps(given, default=_plain, option=orjson.OPT_SERIALIZE_NUMPY)
+    content = orjson.dumps(given, default=_plain, option=_JSON_OPTIONS)
     return Body(content, "application/json")
 
 
