@@ -3,6 +3,7 @@ import pytest
 import statsmodels.api as sm
 from numpy.polynomial import Polynomial
 
+from tests.operations.exact_fit import ExactFit
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
 
 
@@ -92,6 +93,30 @@ def test_leave_one_out_equals_real_refits(client, random, start):
         assert degree.validation_mse == close_to(np.mean((y - refits) ** 2), 1e-8)
         fitted = Polynomial.fit(x, y, degree.degree)(x)
         assert degree.train_mse == close_to(np.mean((y - fitted) ** 2), 1e-10)
+
+
+@pytest.mark.parametrize(("offset", "noise"), [(1e9, 0.01), (0, 1e-9)])
+def test_every_degree_keeps_its_digits(client, random, offset, noise):
+    x = random.lognormal(size=9)
+    y = offset + np.sin(x / 4) + noise * random.normal(size=9)
+    for found in client.validation_curve(x=x, y=y, max_degree=5).degrees:
+        fit = ExactFit(x, y, degree=found.degree)
+        left_out = fit.residuals / (1 - (fit.rows @ fit.inverse * fit.rows).sum(axis=1))
+        assert found.train_mse == close_to(exact_mean(fit.residuals**2), 1e-13)
+        assert found.validation_mse == close_to(exact_mean(left_out**2), 1e-12)
+
+
+def test_a_long_curve_in_float64_agrees_with_exact_fits(client, random):
+    x = random.normal(size=4000)
+    y = np.sin(x) + random.normal(size=4000)
+    for found in client.validation_curve(x=x, y=y, max_degree=6).degrees[1:]:
+        fit = client.ols(x=x, y=y, degree=found.degree, x_new=x)
+        basis = np.linalg.qr(np.polynomial.hermite_e.hermevander(x, found.degree))[0]
+        left_out = (y - fit.predictions) / (1 - np.square(basis).sum(axis=1))
+        assert found.train_mse == close_to(fit.mse)
+        assert found.validation_mse == close_to(np.mean(left_out**2), 1e-13)
+    exact_line = client.validation_curve(x=np.arange(4000), y=np.arange(4000) * 2, max_degree=3)
+    assert [found.validation_mse for found in exact_line.degrees[1:]] == [0, 0, 0]
 
 
 def test_bias_and_variance_equal_those_of_many_training_sets(client, random):

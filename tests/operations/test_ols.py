@@ -220,3 +220,12 @@ def test_weights_that_decay_to_nothing_are_taken(random):
 def test_a_middling_size_keeps_fourteen_digits(random, shared):
     x = random.normal(size=(2600, 3)) + shared * random.normal(size=(2600, 1))
     assert_exact(x=x, y=x @ [1, 0, 0.3] + random.normal(size=2600))
+
+
+def test_a_small_intercept_keeps_its_digits_in_the_short_cut(random, monkeypatch):
+    x = random.normal(size=(40_000, 4)) + 10 * random.normal(size=(40_000, 1))
+    y = x @ [1, -2, 0.3, 1] + random.normal(0.001, 0.1, 40_000)
+    assert solver.solve(Design(x, y)).in_float64
+    quick = client.ols(x=x, y=y).intercept
+    monkeypatch.setattr(solver, "_SMALL", math.inf)
+    assert quick == close_to(client.ols(x=x, y=y).intercept, 1e-13)

@@ -10,12 +10,26 @@ from functools import cached_property
 import numpy as np
 
 from sqerr.core import twofold
-from sqerr.core.arrays import SMALLEST, Floats, Ints, blocks, exponent_of, unit_scaled
+from sqerr.core.arrays import (
+    BLOCK,
+    SMALLEST,
+    Floats,
+    Ints,
+    blocks,
+    exponent_of,
+    unit_scaled,
+    weight_exponent,
+)
 from sqerr.core.linear.cases import Cases, Factor
 from sqerr.core.linear.polynomials import NewtonBasis
 from sqerr.core.linear.triangles import triangle_of
 from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Twofold
+
+
+def are_mild(weights: Floats | None) -> bool:
+    """Whether working weights are too much alike for any row to drown in another's rounding."""
+    return weights is None or bool(weights.min() > 1e-6)
 
 
 @dataclass(frozen=True)
@@ -27,13 +41,21 @@ class Shift:
 
     @classmethod
     def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "Shift":
-        if not columns.shape[1]:
-            return cls(np.zeros(0), np.zeros(0, dtype=int))
-        top, bottom = _down_columns(np.maximum, columns), _down_columns(np.minimum, columns)
-        centre = np.zeros(columns.shape[1])
-        if centred:
-            share = np.ones(len(columns)) if weights is None else weights
-            centre = np.clip((share / share.sum()) @ columns, bottom, top)
+        total = len(columns) if weights is None else weights.sum()
+        tops, bottoms, means = [], [], []
+        for rows in blocks(len(columns), BLOCK // (columns.shape[1] + 1) + 1):
+            # NumPy reduces a tall, narrow matrix slowly, and its transpose quickly.
+            block = np.ascontiguousarray(columns[rows].T)
+            share = np.full(block.shape[1], 1 / total) if weights is None else weights[rows] / total
+            tops.append(block.max(axis=1))
+            bottoms.append(block.min(axis=1))
+            means.append(block @ share)
+        top, bottom = np.maximum.reduce(tops), np.minimum.reduce(bottoms)
+        centre = np.add.reduce(means)
+        if are_mild(weights):  # or else the centre must meet the heavy rows to the last bit
+            # Finer bits would be rounded off each row alike, an error that does not average out.
+            centre -= np.fmod(centre, 2 * np.spacing(np.maximum(top, -bottom)))
+        centre = centre.clip(bottom, top) if centred else np.zeros(len(top))
         reach = np.maximum(top - centre, centre - bottom)
         if not np.isfinite(reach).all():
             raise OverflowError("outside the range of float64")
@@ -46,7 +68,7 @@ class Shift:
 
     def exact(self, columns: Floats) -> Twofold:
         # Column by column: NumPy broadcasts slowly along short rows.
-        high, low = twofold.two_sum(np.asfortranarray(columns), -self.centre)
+        high, low = twofold.two_difference(np.asfortranarray(columns), self.centre)
         shrink = np.ldexp(1.0, -self.exponent)
         high *= shrink
         low *= shrink
@@ -55,18 +77,6 @@ class Shift:
     def write_rounded(self, columns: Floats, transposed: Floats) -> None:
         np.subtract(columns.T, self.centre[:, None], out=transposed)
         transposed *= np.ldexp(1.0, -self.exponent)[:, None]
-
-
-def _down_columns(reduction: np.ufunc, columns: Floats) -> Floats:
-    # NumPy reduces a tall, narrow matrix slowly. Folding it makes the rows long.
-    fold = max(1, 1024 // columns.shape[1])
-    folded = len(columns) // fold * fold
-    rest = columns[folded:]
-    if folded:
-        partial = reduction.reduce(columns[:folded].reshape(-1, fold * columns.shape[1]))
-        rest = np.vstack([partial.reshape(fold, -1), rest])
-    result: Floats = reduction.reduce(rest)
-    return result
 
 
 class Design:
@@ -87,7 +97,7 @@ class Design:
         self.intercept = intercept
         self.degree = degree
         self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
-        self.weight_exponent = 0 if weights is None else int(exponent_of(weights.max()))
+        self.weight_exponent = weight_exponent(weights)
         self.x_shift = Shift.of(x, self.weights, centred=intercept)
         self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
         self.powers = NewtonBasis(x[:, 0], self.weights, degree, intercept) if degree > 1 else None

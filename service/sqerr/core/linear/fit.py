@@ -53,6 +53,8 @@ class Fit:
     def covariance_root(self) -> Floats:
         """C, which takes orthonormal coordinates to the parameters, but for their `exponents`."""
         transform = self.solution.transform
+        if self.solution.is_plain and not self.design.powers:
+            return self._to_caller[0] @ transform
         return self._map((transform, np.zeros_like(transform)))[0] @ self.solution.polish
 
     def inverse_gram_root(self) -> Floats:

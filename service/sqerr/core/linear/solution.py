@@ -37,7 +37,7 @@ class Solution:
             product = (self._projector[0].T @ design.rounded(cases).T).T
         else:
             product = twofold.matmul(design.exact(cases), self._projector)[0]
-        basis = product[:, :-1] if self._is_polished else product[:, :-1] @ self.polish
+        basis = product[:, :-1] if self.is_plain else product[:, :-1] @ self.polish
         return Projection(basis, product[:, -1])
 
     def weighted(self, design: Design, rows: slice | Ints, *, roughly: bool = False) -> Projection:
@@ -49,7 +49,8 @@ class Solution:
         return Projection(projection.basis * root[:, None], projection.residuals * root)
 
     @cached_property
-    def _is_polished(self) -> bool:
+    def is_plain(self) -> bool:
+        """Whether the columns are so far from dependent that T needed no polish."""
         return np.array_equal(self.polish, np.eye(len(self.polish)))
 
     @cached_property

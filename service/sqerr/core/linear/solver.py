@@ -8,6 +8,7 @@ A large, well-conditioned problem skips what cheap error bounds show that it doe
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ from sqerr.core.twofold import Layers, Twofold
 _SMALL = 10_000
 # Up to this many, a short cut must be about as accurate as the full method.
 _LARGE = 100_000
-_STRICT_TOLERANCE, _TOLERANCE = 1e-14, 1e-13
+_STRICT_TOLERANCE, _TOLERANCE = 5e-15, 1e-13
 _TWOFOLD_NOISE = 2.0**-90
 _ZERO: Twofold = (np.zeros(()), np.zeros(()))
 
@@ -35,13 +36,17 @@ class _Start(NamedTuple):
     transform: Floats
     rank: Rank
     reach: float  # the length of the terms that cancel in the residuals
-    rough_sse: float | None = None  # known only from the normal equations
+    rough_sse: float = math.nan  # known only from the normal equations
     inflation: float = math.inf  # the square of the condition number, roughly; known likewise
 
     @property
     def is_mild(self) -> bool:
         """Whether the condition number is below about 1e4."""
         return self.inflation < 1e8
+
+    def needs_polish(self, tolerance: float) -> bool:
+        """Whether the columns @ T are farther from orthonormal than this."""
+        return 4 * EPSILON * self.inflation > tolerance
 
 
 def solve(design: Design, *, residuals_only: bool = False) -> Solution:
@@ -50,13 +55,17 @@ def solve(design: Design, *, residuals_only: bool = False) -> Solution:
     tolerance = _TOLERANCE if values > _LARGE else _STRICT_TOLERANCE
     may_be_quick = values > _SMALL and (residuals_only or not design.powers)
     start = (_start_by_cholesky(design) if may_be_quick else None) or _start_by_qr(design)
-    needs_polish = 4 * EPSILON * start.inflation > tolerance
-    if _float64_keeps_residuals(design, start, tolerance):
-        if residuals_only and EPSILON * start.inflation**0.5 < tolerance:
-            return _correct_in_float64(design, start, needs_polish)
-        if not needs_polish and _float64_keeps_coefficients(design, start, tolerance):
-            return _correct_in_float64(design, start, needs_polish)
-    return _correct_in_twofold(design, start, needs_polish)
+    needs_polish = start.needs_polish(tolerance)
+    if _float64_keeps_residuals(design, start, tolerance) and (
+        residuals_only or _float64_keeps_coefficients(design, start, tolerance)
+    ):
+        solution = _correct_in_float64(design, start, needs_polish)
+    else:
+        solution = _correct_in_twofold(design, start, needs_polish)
+    if start.is_mild and needs_polish:  # the normal equations blurred this figure
+        polished = find_rank(design, inverse(solution.transform @ solution.polish))
+        return replace(solution, rank=polished if polished.condition_number else start.rank)
+    return solution
 
 
 def _start_by_qr(design: Design) -> _Start:
@@ -93,23 +102,23 @@ def _start_by_cholesky(design: Design) -> _Start | None:
     return _Start(coefficients, transform, rank, reach, rough_sse, inflation)
 
 
-def _rounding(design: Design, start: _Start) -> float:
-    """Rounding acts as this much noise in y, and moves the figures as such noise would."""
-    return EPSILON * start.reach / math.sqrt(len(design.y))
-
-
 def _float64_keeps_residuals(design: Design, start: _Start, tolerance: float) -> bool:
-    if start.rough_sse is None:
+    """Rounding acts as a little noise in y, and moves the figures as such noise would."""
+    if not EPSILON * math.sqrt(start.inflation) < tolerance:
         return False
-    blur = EPSILON * start.reach**2  # of the normal equations
-    return (4 * _rounding(design, start) / tolerance) ** 2 + 64 * blur < start.rough_sse
+    noise = EPSILON * start.reach / math.sqrt(len(design.y))
+    blur = 64 * EPSILON * start.reach**2  # of the normal equations
+    return (4 * noise / tolerance) ** 2 + blur < start.rough_sse
 
 
 def _float64_keeps_coefficients(design: Design, start: _Start, tolerance: float) -> bool:
     (to_caller, _), _ = design.to_caller
     coefficients = to_caller @ start.coefficients
     coefficients[: int(design.intercept)] += design.y_shift.offset
-    drift = _rounding(design, start) * norms(to_caller @ start.transform)
+    reach = start.reach
+    if start.needs_polish(tolerance):  # then the columns' own rounding meets the residuals
+        reach += 3 * math.sqrt(start.inflation * start.rough_sse)
+    drift = EPSILON * reach / math.sqrt(len(design.y)) * norms(to_caller @ start.transform)
     return bool((drift < tolerance * np.abs(coefficients)).all())
 
 
@@ -161,16 +170,12 @@ def _correct_in_twofold(design: Design, start: _Start, needs_polish: bool) -> So
     coefficients[0][is_noise] = coefficients[1][is_noise] = 0.0
     if sse <= noise**2 + 64 * EPSILON * first_sse or len(design.y) == len(polish):
         sse = 0.0
-    rank = start.rank
-    if start.is_mild and needs_polish:  # the normal equations blurred this figure
-        polished = find_rank(design, inverse(transform @ polish)).condition_number
-        rank = rank._replace(condition_number=polished or rank.condition_number)
     return Solution(
         coefficients=coefficients,
         sse=sse,
         transform=transform,
         polish=polish,
-        rank=rank,
+        rank=start.rank,
         reach=start.reach,
         in_float64=False,
     )
@@ -203,5 +208,8 @@ def _measure(
             )
             scaled = basis if weights is None else basis * weights[rows, None]
             gram = twofold.add(gram, (basis.T @ scaled, 0.0))
-    slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0][:, 0]
-    return slope, float(squares[0]), gram[0]
+    if start.inflation < 100:  # nothing cancels
+        slope = to_basis.T @ slopes[0]
+    else:
+        slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0]
+    return slope[:, 0], float(squares[0]), gram[0]

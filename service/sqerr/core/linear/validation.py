@@ -61,17 +61,19 @@ class _NestedFits:
 
     def __init__(self, x: Floats, y: Floats, max_degree: int) -> None:
         self.design = Design(x[:, None], y, degree=max(max_degree, 1))
+        if (powers := self.design.powers) and powers.rank <= max_degree:
+            self.design = Design(x[:, None], y, degree=max(powers.rank - 1, 1))
         self.solution = solve(self.design, residuals_only=True)
         self.count = len(self.solution.rank.kept)
         self._to_working = self.solution.transform[: self.count] @ self.solution.polish
         # From the last coefficient backwards, so the small share of a high degree keeps its digits.
         shares = solved(self._to_working, self.solution.coefficients[0][: self.count])
         # A column for each degree: what it leaves to the orthonormal columns of higher degrees.
-        self.left_out = np.tril(np.tile(shares[:, None], self.count), -1)
+        self.unexplained = np.tril(np.tile(shares[:, None], self.count), -1)
+        self.sse = self.solution.sse + np.square(self.unexplained).sum(axis=0)
 
     def mse(self) -> list[float]:
-        sse = self.solution.sse + np.square(self.left_out).sum(axis=0)
-        return [self.as_mse(each) for each in sse.tolist()]
+        return [self.as_mse(sse) for sse in self.sse.tolist()]
 
     def as_mse(self, sse: float) -> float:
         mse = np.ldexp(sse / len(self.design.y), 2 * self.design.y_shift.exponent[0])
@@ -81,7 +83,7 @@ class _NestedFits:
         """One row's error under each degree, in the units of y."""
         kept = slice(self.count)
         high, low = self.solution.coefficients
-        changes = self._to_working @ self.left_out
+        changes = self._to_working @ self.unexplained
         negated = np.triu(twofold.add((changes, 0.0), (-high[kept, None], -low[kept, None])))
         high, low = self.design.exact(row)
         fitted = twofold.matmul_termwise((high[:, kept], low[:, kept]), (negated[0], negated[1]))
@@ -99,7 +101,7 @@ def _leave_one_out(fits: _NestedFits) -> list[float | None]:
         for row in np.flatnonzero(slack[-1] < _LEAST_SLACK).tolist():
             pivotal[rows.start + row] = is_high = slack[:, row] < _LEAST_SLACK
             slack[is_high, row] = np.inf
-        errors = fits.left_out.T @ basis.T
+        errors = fits.unexplained.T @ basis.T
         errors += residuals
         errors /= slack
         sums.append(np.square(errors, out=errors).sum(axis=1))
@@ -112,5 +114,6 @@ def _leave_one_out(fits: _NestedFits) -> list[float | None]:
         errors = np.zeros(fits.count)
         errors[:supported] = refits.errors_at(design.cases[row : row + 1])[:supported]
         sums.append(np.square(np.ldexp(errors, -design.y_shift.exponent) * is_high))
-    totals = [math.fsum(by_block) for by_block in np.transpose(sums)]
+    # An exact fit stays exact with a row left out.
+    totals = np.where(fits.sse > 0, [math.fsum(each) for each in np.transpose(sums)], 0.0).tolist()
     return [fits.as_mse(sse) if at < supported else None for at, sse in enumerate(totals)]

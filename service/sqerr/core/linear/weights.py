@@ -3,10 +3,9 @@
 import numpy as np
 
 from sqerr.core.arrays import EPSILON, SMALLEST, norms
-from sqerr.core.linear.design import Design
+from sqerr.core.linear.design import Design, are_mild
 from sqerr.core.linear.fit import Fit
 
-_MILD_RATIO = 1e6
 # Of the terms that cancel. The solver's own noise is 2**-90, so figures above this have digits.
 _RESOLVED = 2.0**-72
 
@@ -17,7 +16,7 @@ def weights_hide_rows(fit: Fit) -> bool:
     Positive weights change neither the rank nor whether a fit is exact, so a plain fit can tell.
     """
     design = fit.design
-    if design.weights is None or design.weights.min() * _MILD_RATIO > 1:
+    if are_mild(design.weights):
         return False
     if _coefficients_drown(fit):
         return True
