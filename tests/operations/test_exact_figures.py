@@ -96,6 +96,12 @@ def test_a_stream_scores_as_the_whole_does(data, as_matrix):
         assert 1 - ours.r2 == close_to(1 - theirs.r2, 1e-12)
 
 
+@given(predictions())
+def test_score_and_evaluate_give_the_same_bits(data):
+    scored = client.score(**data)
+    assert all(getattr(scored, name) == value for name, value in client.evaluate(**data).scores)
+
+
 def test_a_stream_with_no_usable_row_is_refused():
     fields = {"y_true": [1, 2], "y_pred": [1, 2], "sample_weight": [0, 0]}
     assert refusal(streamed_score, cuts=[1], **fields).errors[0].pointer == "/sample_weight"
@@ -213,7 +219,7 @@ def test_calibration_agrees_with_peers(random):
     fitted = isotonic.IsotonicRegression().fit_transform(p, y)
     assert found.calibration.discrimination == close_to(fitted.var(), 1e-12)
     assert (found.calibration.slope, found.calibration.intercept) == close_to(line[:2], 1e-12)
-    assert codes(found) == ["small-sample"]
+    assert codes(found) == []
     assert "constant-prediction" in codes(client.decompose(y_true=y, y_pred=0 * p))
 
 

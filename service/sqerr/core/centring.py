@@ -4,7 +4,7 @@ All is measured from the run's heaviest row. So an offset costs no digits, equal
 variance of exactly 0, and rounding in the mean cannot drown what far lighter rows contribute.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,28 +14,56 @@ from sqerr.core.runs import Runs
 from sqerr.core.twofold import Twofold
 
 
+class Scaled(NamedTuple):
+    """Values as high + low, in units of 2**exponent, which leaves each run's below 1."""
+
+    high: Floats
+    low: Floats | None
+    largest: Floats  # each run's greatest magnitude, before scaling
+    exponent: Ints
+
+    @classmethod
+    def of_rows(cls, runs: Runs, values: Floats, minus: Floats | None) -> "Scaled":
+        high, low = (values, None) if minus is None else twofold.two_difference(values, minus)
+        return cls.of(runs, high, low, runs.max(np.abs(high)))
+
+    @classmethod
+    def of(cls, runs: Runs, high: Floats, low: Floats | None, largest: Floats) -> "Scaled":
+        if not largest[largest.argmax()] < np.inf:
+            raise OverflowError("outside the range of float64")
+        exponent = exponent_of(largest)
+        shrink = runs.spread(np.ldexp(1.0, -exponent))
+        return cls(high * shrink, None if low is None else low * shrink, largest, exponent)
+
+
+class Centred(NamedTuple):
+    mean: Twofold
+    deviations: Floats | None  # from the mean, if they were asked for
+
+
 class WeightedRuns(NamedTuple):
-    """Runs with their rows' weights, in units of 2**exponent, which leaves each at most 1."""
+    """Runs with their rows' weights, in units of 2**exponent, which leaves each at most 1.
+
+    For a single run, its figures are numbers, which NumPy handles far faster than arrays of one.
+    """
 
     runs: Runs
     weights: Floats | None
     weights_low: Floats | None
     exponent: Ints
     total: Twofold
-    heaviest: Ints  # a row of each run
+    heaviest: Any  # a row of each run
 
     @classmethod
-    def of_rows(cls, runs: Runs, weights: Floats | None, power: int = 1) -> "WeightedRuns":
+    def of_rows(cls, runs: Runs, weights: Floats | None) -> "WeightedRuns":
         if weights is None:
-            total = runs.sizes.astype(np.float64), np.zeros(len(runs))
-            return cls(runs, None, None, np.zeros(len(runs), np.int32), total, runs.starts)
-        heaviest = runs.argmax(weights)
-        exponent = exponent_of(weights[heaviest])
+            sizes = _unwrapped(runs.sizes.astype(np.float64))
+            exponent = np.zeros(len(runs), np.int32)
+            return cls(runs, None, None, exponent, (sizes, sizes * 0), _unwrapped(runs.starts))
+        heaviest = _heaviest(runs, weights)
+        exponent = np.atleast_1d(exponent_of(weights[heaviest]))
         scaled = weights * runs.spread(np.ldexp(1.0, -exponent))
-        powered = scaled
-        for _ in range(power - 1):
-            powered = powered * scaled
-        return cls(runs, powered, None, exponent * power, runs.twofold_sum(powered), heaviest)
+        return cls(runs, scaled, None, exponent, _twofold_sum(runs, scaled, None), heaviest)
 
     @classmethod
     def of_totals(cls, runs: Runs, totals: Twofold, exponents: Ints) -> "WeightedRuns":
@@ -43,29 +71,40 @@ class WeightedRuns(NamedTuple):
         exponent = runs.max(exponents + exponent_of(totals[0]))
         shift = exponents - runs.spread(exponent)
         high, low = np.ldexp(totals[0], shift), np.ldexp(totals[1], shift)
-        return cls(runs, high, low, exponent, runs.twofold_sum(high, low), runs.argmax(high))
+        return cls(runs, high, low, exponent, _twofold_sum(runs, high, low), _heaviest(runs, high))
 
-    def mean(self, values: Floats) -> Floats:
+    def to_power(self, power: int) -> "WeightedRuns":
+        """Those weights are rounded, so their total needs no low part."""
+        if self.weights is None or power == 1:
+            return self
+        powered = self.weights
+        for _ in range(power - 1):
+            powered = powered * self.weights
+        total = _unwrapped(self.runs.sum(powered))
+        return self._replace(
+            weights=powered, exponent=self.exponent * power, total=(total, total * 0)
+        )
+
+    def mean(self, values: Floats) -> Any:
         """By a plain pairwise sum: right to about 1e-16 of the values' mean magnitude."""
         terms = values if self.weights is None else values * self.weights
-        mean: Floats = self.runs.sum(terms) / self.total[0]
-        return mean
+        return _unwrapped(self.runs.sum(terms)) / self.total[0]
 
-    def centred(self, values: Floats) -> tuple[Twofold, Floats]:
-        """Each run's mean, to about 1e-16 of its spread, and the deviations from it."""
+    def centre(self, values: Floats, *, with_deviations: bool) -> Centred:
+        """The mean is right to about 1e-16 of the run's spread."""
         spread = self.runs.spread
         pivot = values[self.heaviest]
-        centre = pivot + self.mean(values - spread(pivot))
-        deviations = values - spread(centre)
+        rough = pivot + self.mean(values - spread(pivot))
+        deviations = values - spread(rough)
         shift = self.mean(deviations)
-        deviations -= spread(shift)
-        return twofold.two_sum(centre, shift), deviations
+        if with_deviations:
+            deviations -= spread(shift)
+        return Centred(twofold.two_sum(rough, shift), deviations if with_deviations else None)
 
-    def centred_exactly(self, values: Floats, low: Floats | None) -> tuple[Twofold, Floats]:
-        """The same for `values + low`, with a mean that keeps its digits where the values cancel.
-
-        The values must be of magnitude at most 1.
-        """
+    def centre_exactly(
+        self, values: Floats, low: Floats | None, *, with_deviations: bool
+    ) -> Centred:
+        """Of `Scaled` values. The mean keeps its digits also where they cancel."""
         spread = self.runs.spread
         pivot = values[self.heaviest]
         pivot_low = 0.0 if low is None else low[self.heaviest]
@@ -73,16 +112,38 @@ class WeightedRuns(NamedTuple):
         if low is not None:
             rest += low - spread(pivot_low)
         shift = twofold.divide(self._exact_sum(deviations, rest), self.total)
-        deviations -= spread(shift[0])
-        rest -= spread(shift[1])
-        deviations += rest
-        return twofold.add((pivot, pivot_low), shift), deviations
+        if with_deviations:
+            deviations -= spread(shift[0])
+            rest -= spread(shift[1])
+            deviations += rest
+        mean = twofold.add((pivot, pivot_low), shift)
+        return Centred(mean, deviations if with_deviations else None)
 
     def _exact_sum(self, values: Floats, low: Floats) -> Twofold:
         if self.weights is None:
-            return self.runs.twofold_sum(values, low)
+            return _twofold_sum(self.runs, values, low)
         product, lost = twofold.two_product(self.weights, values)
         lost += self.weights * low
         if self.weights_low is not None:
             lost += self.weights_low * values
-        return self.runs.twofold_sum(product, lost)
+        return _twofold_sum(self.runs, product, lost)
+
+
+def _unwrapped(per_run: Any) -> Any:
+    return per_run[0] if len(per_run) == 1 else per_run
+
+
+def _heaviest(runs: Runs, weights: Floats) -> Any:
+    if len(runs) == 1:
+        return weights.argmax()
+    candidates = np.flatnonzero(weights == runs.spread(runs.max(weights)))
+    return candidates[candidates.searchsorted(runs.starts)]
+
+
+def _twofold_sum(runs: Runs, values: Floats, low: Floats | None) -> Twofold:
+    """Each run's sum of `values + low`, which are at most 2 in magnitude."""
+    coarse = twofold.round_to_grid(values, 52 - runs.length.bit_length())
+    rest = values - coarse
+    if low is not None:
+        rest += low
+    return twofold.two_sum(_unwrapped(runs.sum(coarse)), _unwrapped(runs.sum(rest)))

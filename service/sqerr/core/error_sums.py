@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks, representable, weight_exponent
+from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks, weight_exponent
 
 
 class ErrorSums(NamedTuple):
@@ -25,10 +25,6 @@ class ErrorSums(NamedTuple):
     squared: Any  # Σ w e²
     target_squared: Any  # Σ w d²
 
-    def mse(self) -> float:
-        """Of a vector."""
-        return representable(self.squared / self.weight, nonzero=self.largest_error > 0)
-
     def target_variance(self) -> Any:
         shift = self.shift / self.weight
         return self.target_squared / self.weight - shift * shift
@@ -38,9 +34,13 @@ class ErrorSums(NamedTuple):
         is_near = 2 * self.shift * self.shift < self.weight * self.target_squared
         return is_near & (self.target_squared > 1e-280) & (self.target_squared < 1e280)
 
-    def errors_cancel(self) -> Any:
-        """Whether rounding may have moved `signed` by more than about 1e-14 of itself."""
-        return self.signed * self.signed < 1e-4 * self.squared
+    def mean_error_is_sound(self) -> Any:
+        """Not where the errors cancel, as rounding may then move it by more than 1e-14 of itself.
+
+        Nor where they are all but equal, as their spread is then no larger than that rounding.
+        """
+        square = self.signed * self.signed
+        return (square > 1e-4 * self.squared) & (square < 0.999999 * self.weight * self.squared)
 
 
 def sum_errors(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorSums:

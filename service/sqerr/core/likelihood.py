@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks
+from sqerr.core.arrays import SMALL_BLOCK, SMALLEST, Bools, Floats, blocks, representable
 from sqerr.core.sums import BlockSums
 
 COVERAGE_LEVELS = (0.5, 0.8, 0.95)
@@ -19,17 +19,27 @@ class Likelihood(NamedTuple):
     coverage: list[float]  # one for each of COVERAGE_LEVELS
 
 
-def gaussian(y_true: Floats, y_pred: Floats, sigma: Floats, weights: Floats | None) -> Likelihood:
+def mean_squared_error(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
+    sums = BlockSums(weights)
+    for rows in blocks(len(y_true), SMALL_BLOCK):
+        sums.add(rows, np.square(y_true[rows] - y_pred[rows]))
+    [mse] = sums.means()
+    return representable(mse, nonzero=mse < SMALLEST and bool((y_true != y_pred).any()))
+
+
+def gaussian(
+    y_true: Floats, y_pred: Floats, weights: Floats | None, *, sigma: Floats, mse: float
+) -> Likelihood:
     """`sigma` is one positive number, or one for each row."""
     sums = BlockSums(weights)
     for rows in blocks(len(y_true), SMALL_BLOCK):
-        own_sigma = sigma[rows] if sigma.ndim else sigma
         distance = np.abs(y_true[rows] - y_pred[rows])
-        distance /= own_sigma
-        terms = 0.5 * distance
-        terms *= distance
-        terms += np.log(own_sigma)
-        sums.add(rows, terms, *(distance <= bound for bound in _BOUNDS))
-    mean, *coverage = sums.means()
+        distance /= sigma[rows] if sigma.ndim else sigma
+        terms: list[Floats | Bools] = [distance <= bound for bound in _BOUNDS]
+        if sigma.ndim:
+            terms.append(np.log(sigma[rows]) + 0.5 * distance * distance)
+        sums.add(rows, *terms)
+    coverage = sums.means()
+    mean = coverage.pop() if sigma.ndim else float(np.log(sigma) + 0.5 * mse / sigma / sigma)
     mean_nll = 0.5 * math.log(2 * math.pi) + mean
     return Likelihood(sums.times_weight(mean_nll), mean_nll, coverage)

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from sqerr.core import twofold
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
-from sqerr.core.centring import WeightedRuns
+from sqerr.core.centring import Scaled, WeightedRuns
 from sqerr.core.runs import Runs, group_rows, grouped_blocks, take
+from sqerr.core.twofold import Twofold
 
 Key = TypeVar("Key")
 
@@ -82,7 +82,7 @@ class Quantity(NamedTuple):
     minus: Floats | None = None  # subtracted from `values` without rounding
     order: int = 2  # 1 for the mean, 2 for the variance too, 3 for the third moment too
     power: int = 1  # of the weights
-    # Otherwise the mean is right to 1e-16 of the spread, in half the time. That is all its digits
+    # Otherwise the mean is right to 1e-16 of the spread, in far less time. That is all its digits
     # where the values have one sign. With `minus`, the mean is always exact.
     exact: bool = True
 
@@ -151,10 +151,14 @@ def _accumulate(
     parts: dict[Key, list[Moments]] = {key: [] for key in quantities}
     owners = []
     for rows, runs, owner in pieces:
-        block_weights = take(weights, rows)
-        weighted = {power: WeightedRuns.of_rows(runs, block_weights, power) for power in powers}
+        plain = WeightedRuns.of_rows(runs, take(weights, rows))
+        weighted = {power: plain.to_power(power) for power in powers}
+        previous = None
         for key, quantity in quantities.items():
-            parts[key].append(_of_rows(quantity, rows, weighted[quantity.power]))
+            if previous is None or not _have_same_rows(quantity, previous):
+                scaled = Scaled.of_rows(runs, quantity.values[rows], take(quantity.minus, rows))
+            parts[key].append(_of_rows(scaled, weighted[quantity.power], quantity))
+            previous = quantity
         owners.append(owner)
     if not owners:
         return {key: Moments.empty(quantity.order) for key, quantity in quantities.items()}
@@ -164,18 +168,26 @@ def _accumulate(
     return {key: pool(concatenate(own), keys) for key, own in parts.items()}
 
 
-def _of_rows(quantity: Quantity, rows: Ints | slice, weighted: WeightedRuns) -> Moments:
-    values, low = quantity.values[rows], None
-    if quantity.minus is not None:
-        values, low = twofold.two_difference(values, quantity.minus[rows])
-    largest = weighted.runs.max(np.abs(values))
-    moments, deviations = _means(values, low, weighted, largest, exact=quantity.exact)
-    if quantity.order > 1:
+def _have_same_rows(first: Quantity, second: Quantity) -> bool:
+    return first.values is second.values and first.minus is second.minus
+
+
+def _of_rows(scaled: Scaled, weighted: WeightedRuns, quantity: Quantity) -> Moments:
+    has_spread = quantity.order > 1
+    if quantity.exact or scaled.low is not None:
+        mean, deviations = weighted.centre_exactly(
+            scaled.high, scaled.low, with_deviations=has_spread
+        )
+    else:
+        mean, deviations = weighted.centre(scaled.high, with_deviations=has_spread)
+    spreads = []
+    if deviations is not None:
         squares = deviations * deviations
-        moments.second = weighted.mean(squares)
+        spreads.append(weighted.mean(squares))
         if quantity.order > 2:
-            moments.third = weighted.mean(squares * deviations)
-    return moments
+            squares *= deviations
+            spreads.append(weighted.mean(squares))
+    return _moments(weighted.runs.sizes, weighted, scaled, mean, spreads)
 
 
 def _pool_runs(parts: Moments, runs: Runs) -> Moments:
@@ -196,41 +208,35 @@ def _pool_runs(parts: Moments, runs: Runs) -> Moments:
 
 def _of_parts(parts: Moments, runs: Runs) -> Moments:
     weighted = WeightedRuns.of_totals(runs, (parts.weight, parts.weight_low), parts.weight_exponent)
-    largest = runs.max(parts.largest)
-    pooled, deviations = _means(parts.mean, parts.mean_low, weighted, largest, exact=True)
-    pooled.count = runs.sum(parts.count)
-    if parts.second is not None:
-        exponent = runs.spread(pooled.exponent)
+    scaled = Scaled.of(runs, parts.mean, parts.mean_low, runs.max(parts.largest))
+    mean, deviations = weighted.centre_exactly(
+        scaled.high, scaled.low, with_deviations=parts.second is not None
+    )
+    spreads = []
+    if deviations is not None:
+        exponent = runs.spread(scaled.exponent)
         within = parts.variance_in(exponent)
         squares = deviations * deviations
-        pooled.second = weighted.mean(within + squares)
+        spreads.append(weighted.mean(within + squares))
         if parts.third is not None:
             skew = np.ldexp(parts.third, 3 * (parts.exponent - exponent))
-            pooled.third = weighted.mean(skew + deviations * (3 * within + squares))
-    return pooled
+            spreads.append(weighted.mean(skew + deviations * (3 * within + squares)))
+    return _moments(runs.sum(parts.count), weighted, scaled, mean, spreads)
 
 
-def _means(
-    values: Floats, low: Floats | None, weighted: WeightedRuns, largest: Floats, *, exact: bool
-) -> tuple[Moments, Floats]:
-    """The moments up to the mean, and each value's deviation from it, in its run's unit."""
-    if not largest[largest.argmax()] < np.inf:
-        raise OverflowError("outside the range of float64")
-    exponent = exponent_of(largest)
-    shrink = weighted.runs.spread(np.ldexp(1.0, -exponent))
-    if low is not None:
-        centre, deviations = weighted.centred_exactly(values * shrink, low * shrink)
-    elif exact:
-        centre, deviations = weighted.centred_exactly(values * shrink, None)
-    else:
-        centre, deviations = weighted.centred(values * shrink)
-    moments = Moments(
-        count=weighted.runs.sizes,
-        weight=weighted.total[0],
-        weight_low=weighted.total[1],
+def _moments(
+    count: Ints, weighted: WeightedRuns, scaled: Scaled, mean: Twofold, spreads: list[Floats]
+) -> Moments:
+    # A single run's figures come as numbers.
+    table = np.array([*weighted.total, *mean, *spreads]).reshape(-1, len(count))
+    return Moments(
+        count=count,
+        weight=table[0],
+        weight_low=table[1],
         weight_exponent=weighted.exponent,
-        mean=np.ldexp(centre[0], exponent),
-        mean_low=np.ldexp(centre[1], exponent),
-        largest=largest,
+        mean=np.ldexp(table[2], scaled.exponent),
+        mean_low=np.ldexp(table[3], scaled.exponent),
+        largest=scaled.largest,
+        second=table[4] if len(spreads) > 0 else None,
+        third=table[5] if len(spreads) > 1 else None,
     )
-    return moments, deviations

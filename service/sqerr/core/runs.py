@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks
-from sqerr.core.twofold import Twofold, round_to_grid, two_sum
 
 
 class Groups(NamedTuple):
@@ -62,21 +61,6 @@ class Runs:
     def min(self, values: Any) -> Any:
         return np.minimum.reduceat(values, self.starts)
 
-    def argmax(self, values: Floats) -> Ints:
-        """The row of each run's first greatest value."""
-        if len(self) == 1:
-            return np.array([values.argmax()])
-        greatest = np.flatnonzero(values == self.spread(self.max(values)))
-        return greatest[greatest.searchsorted(self.starts)]
-
-    def twofold_sum(self, values: Floats, low: Floats | None = None) -> Twofold:
-        """The sum of values of magnitude at most 2, in two parts."""
-        coarse = round_to_grid(values, 52 - self.length.bit_length())
-        rest = values - coarse
-        if low is not None:
-            rest += low
-        return two_sum(self.sum(coarse), self.sum(rest))
-
     def in_batches(self) -> Iterator[tuple[slice, "Runs"]]:
         """The rows of some whole runs at a time, and those runs."""
         for batch in blocks(len(self)):
@@ -113,15 +97,13 @@ def group_rows(codes: Ints) -> tuple[Ints, Runs]:
 
 def grouped_blocks(codes: Ints, groups: int) -> Iterator[tuple[Ints, Runs, Ints]]:
     """For a block of rows at a time: the rows, in runs of one code, and each run's code."""
-    if groups <= BLOCK // 64:
-        # With few groups, each block is sorted by itself, in cache.
-        for block in blocks(len(codes)):
-            order, runs = group_rows(codes[block])
-            yield order + block.start, runs, codes[block][order[runs.starts]]
-        return
-    order, runs = group_rows(codes)
-    for rows, local, _ in runs.in_blocks():
-        yield order[rows], local, codes[order[rows][local.starts]]
+    # Sorting a stretch at a time stays in cache. It is long enough to give the runs some length.
+    for stretch in blocks(len(codes), max(BLOCK, 64 * groups)):
+        order, runs = group_rows(codes[stretch])
+        order += stretch.start
+        for block, local, _ in runs.in_blocks():
+            rows = order[block]
+            yield rows, local, codes[rows[local.starts]]
 
 
 def distinct(keys: Ints) -> Ints:

@@ -71,7 +71,11 @@ class ErrorMoments(NamedTuple):
     ) -> "ErrorMoments":
         # Summed exactly, as the errors may yet cancel against those of other rows or outputs.
         error = _accumulate_columns(y_true, y_pred, weights)
-        if np.all(sums.target_is_centred()):
+        if y_true.ndim == 1 and sums.mean_error_is_sound():
+            # The same mean, split so that its high part has the very bits that `score` gives.
+            high = np.array([sums.signed / sums.weight])
+            error.mean, error.mean_low = high, (error.mean - high) + error.mean_low
+        if np.asarray(sums.target_is_centred()).all():
             target = _target(y_true, sums, error.count)
         else:
             target = _accumulate_columns(y_true, None, weights)
@@ -119,9 +123,9 @@ class ErrorMoments(NamedTuple):
 def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Scores:
     """Of vectors that merge with nothing, so that their sums need not become moments."""
     sums = sum_errors(y_true, y_pred, weights)
-    if sums.errors_cancel() or not sums.target_is_centred():
+    if not (sums.mean_error_is_sound() and sums.target_is_centred()):
         return ErrorMoments._of_sums(sums, y_true, y_pred, weights).scores()[0]
-    mse = sums.mse()
+    mse = representable(sums.squared / sums.weight, nonzero=True)
     return Scores.of(
         mse=mse,
         sse=math.ldexp(mse * sums.weight, sums.weight_exponent),
@@ -131,10 +135,6 @@ def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Scores:
         unexplained=mse,
         variance=sums.target_variance(),
     )
-
-
-def mse(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
-    return sum_errors(y_true, y_pred, weights).mse()
 
 
 def psnr(mse: float, data_range: float | None) -> float | None:

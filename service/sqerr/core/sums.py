@@ -13,24 +13,27 @@ class BlockSums:
     def __init__(self, weights: Floats | None) -> None:
         self._weights = weights
         self._exponent = weight_exponent(weights)
-        self._blocks: list[list[float]] = []  # each block's weight, and then its sums
+        self._totals: list[float] = []  # of each block's weights
+        self._sums: list[list[float]] = []
 
     def add(self, rows: slice, *terms: Floats | Bools) -> None:
         """Each term has a value for each of these rows."""
         if self._weights is None:
-            self._blocks.append([rows.stop - rows.start, *map(_sum, terms)])
+            self._totals.append(rows.stop - rows.start)
+            self._sums.append([_sum(term) for term in terms])
         else:
             weights = self._weights[rows] * 2.0**-self._exponent
-            self._blocks.append([_sum(weights), *(_sum(term * weights) for term in terms)])
+            self._totals.append(_sum(weights))
+            self._sums.append([_sum(term * weights) for term in terms])
 
     def means(self) -> list[float]:
-        weight, *sums = np.array(self._blocks, order="F").sum(axis=0).tolist()
-        return [total / weight for total in sums]
+        weight = math.fsum(self._totals)
+        sums = np.array(self._sums, order="F").sum(axis=0)
+        return [total / weight for total in sums.tolist()]
 
     def times_weight(self, mean: float) -> float:
         """The weighted sum that has this mean."""
-        weight = math.fsum(block[0] for block in self._blocks)
-        return math.ldexp(mean * weight, self._exponent)
+        return math.ldexp(mean * math.fsum(self._totals), self._exponent)
 
 
 def _sum(values: Floats | Bools) -> float:

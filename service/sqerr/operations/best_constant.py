@@ -7,7 +7,7 @@ from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit
 from sqerr.schema.requests import Missing, RowsRequest, missing_field, weights_field
-from sqerr.schema.results import Record, Result
+from sqerr.schema.results import Note, Record, Result
 from sqerr.schema.rows import usable_rows
 
 MAX_GROUPS = 100_000
@@ -72,7 +72,7 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
     median = constants.median(y, weights)
     rule = None
     groups = None
-    notes = []
+    notes: list[Note] = []
     if request.group is not None:
         codes, names = request.group.groups(rows.kept)
         rule = constants.bayes_rule(y, weights, codes, len(names))

@@ -3,7 +3,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core import likelihood, scores
+from sqerr.core import likelihood
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import NumberOrVector
@@ -55,7 +55,7 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
     rows = usable_rows(request)
     y, p = rows.of(request.y_true), rows.of(request.y_pred)
     weights = rows.of(request.sample_weight)
-    mse = scores.mse(y, p, weights)
+    mse = likelihood.mean_squared_error(y, p, weights)
     sigma = rows.of(request.sigma)
     if sigma is None:
         variance = mse if request.variance is None else rows.of(request.variance)
@@ -64,7 +64,7 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
     found = None
     notes = []
     if sigma.ndim or sigma > 0:
-        found = likelihood.gaussian(y, p, sigma, weights)
+        found = likelihood.gaussian(y, p, weights, sigma=sigma, mse=mse)
     else:
         message = "Every error is 0, so the likelihood has no maximum. Send sigma or variance."
         notes.append(note("perfect-fit", "nll", message))
