@@ -222,7 +222,7 @@ def repaired(body, operation):
         body["cross"] = [["c0", "c1"]]
     for name in ("names", "x_names", "factors_new"):
         body.pop(name, None)
-    if body.get("factors"):
+    if body.get("factors") or body.get("na_values"):
         body.pop("x_new", None)
     if operation.name == "ols" and body.get("x") is None:
         body["x"] = list(range(rows))
