@@ -66,7 +66,7 @@ def parquet(rows):
 
 def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(service):
     with ExitStack() as callers:
-        for _ in range(5):  # more than any lane has threads
+        for _ in range(9):  # more than any lane has threads
             callers.enter_context(start(service, "long"))
         callers.enter_context(start(service, "long", LONG.ljust(3 * MIB)))
         work_for(service, 0.5)
@@ -82,7 +82,7 @@ def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(se
         assert Client(service.url, timeout=PATIENCE).score(y_true=rows, y_pred=rows + 2).mse == 4
         assert requests.get(f"{service.url}/metrics", timeout=PATIENCE).ok
         assert not logged(service, "long")
-    wait_until(lambda: logged(service, "long") == [499] * 6, PATIENCE)
+    wait_until(lambda: logged(service, "long") == [499] * 10, PATIENCE)
     assert service.workers[0].cpu_percent(0.3) < 20
 
 

@@ -17,7 +17,7 @@ from sqerr.web.in_flight import Reservation, busy
 
 Answer = TypeVar("Answer")
 
-_LONG_SECONDS = 0.2  # of CPU time
+_LONG_SECONDS = 0.1  # of CPU time
 _LARGE_BYTES = 2 * 2**20
 _MAX_WAITING = 256
 
@@ -47,7 +47,7 @@ class _Lane:
 
 class Lanes:
     def __init__(self) -> None:
-        self.quick = _Lane(4)
+        self.quick = _Lane(8)
         self.long = _Lane(2)
         self.large = _Lane(1)
         self.threads = ThreadPoolExecutor(self.quick.width + self.long.width + self.large.width)
