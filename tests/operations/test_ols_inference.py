@@ -71,9 +71,8 @@ def test_all_errors_keep_thirteen_digits(random, name, weighted):
 )
 def test_firms_agree_with_statsmodels(ours, theirs, weighted):
     weights = 1 / FIRMS.value.to_numpy() if weighted else np.ones(len(FIRMS))
-    design = sm.add_constant(smf.ols("invest ~ value + capital + firm", FIRMS).exog)
+    design = smf.ols("invest ~ value + capital + firm", FIRMS).exog
     design = design[:, [0, 11, 12, *range(1, 11)]]
-    # statsmodels' WLS takes HC3's leverages from the weighted design, as this does.
     peer = sm.WLS(FIRM_FIELDS["y"], design, weights).fit(use_t=True, **theirs)
     found = ols(
         **FIRM_FIELDS,
@@ -209,6 +208,8 @@ def test_levels_count_against_the_limits():
     assert refusal(ols, y=np.ones(5000), factors={"id": np.arange(5000)}).code == "too-large"
     request = OLS.request.parse({"y": np.ones(50_000), "factors": {"f": np.arange(50_000) % 500}})
     assert "rows × columns²" in str(refusal(OLS.check_service_limits, request))
+    request = OLS.request.parse({"y": [1, 2], "factors": {"f" * 1001: [1, 2]}})
+    assert refusal(OLS.check_service_limits, request).code == "too-large"
 
 
 @pytest.mark.parametrize("n", [300, 30_000])

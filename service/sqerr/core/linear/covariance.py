@@ -5,6 +5,7 @@ moves the parameters by C q r. The robust errors add up the squares of such move
 inverted, so they keep the digits of the fit.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Literal
 
@@ -65,7 +66,7 @@ def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
         open_sum, open_code = sums[-1], codes[rows[-1]]
     moves.add(open_sum[None])
     factor = clusters / (clusters - 1) * (len(codes) - 1) / fit.degrees_of_freedom
-    return moves.lengths() * factor**0.5
+    return moves.lengths() * math.sqrt(factor)
 
 
 def prediction_errors(fit: Fit, cases: Cases) -> Floats:
@@ -105,14 +106,11 @@ def _moves_by_refits(fit: Fit, pivotal: list[int]) -> Iterator[Floats]:
     if not pivotal:
         return
     design = fit.design
-    residuals = np.empty(len(design.y))
-    for rows in design.row_blocks():
-        residuals[rows] = fit.solution.project(design, design.cases[rows]).residuals
+    residuals = fit.residuals(design.cases)
     for row in pivotal:
         # A fit to the residuals gives the move itself, not two close fits to subtract.
         refit = Fit(design.refitting(np.delete(np.arange(len(residuals)), row), residuals))
-        move = np.ldexp(refit.parameters, design.y_shift.exponent)
-        yield np.where(refit.is_determined, move, np.nan)
+        yield np.where(refit.is_determined, refit.parameters, np.nan)
 
 
 def _moves_by_formula(fit: Fit, pivotal: Ints) -> Floats:

@@ -71,6 +71,15 @@ class Fit:
             result[rows] = twofold.add(value, (design.y_shift.offset, 0.0))[0][:, 0]
         return np.asarray(np.ldexp(result, design.y_shift.exponent))
 
+    def residuals(self, cases: Cases) -> Floats:
+        """Without the rounding that subtracting predictions would add."""
+        design = self.design
+        result = np.empty(len(cases))
+        for rows in design.row_blocks(len(cases)):
+            result[rows] = self.solution.project(design, cases[rows]).residuals
+        result[np.isnan(result)] = np.inf  # a row so far out that its working values overflow
+        return np.asarray(np.ldexp(result, design.y_shift.exponent))
+
     def can_predict(self, cases: Cases) -> Bools:
         """For each row, whether it keeps the dependencies among the columns."""
         design, null_space = self.design, self.solution.rank.null_space

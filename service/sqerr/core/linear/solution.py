@@ -33,6 +33,7 @@ class Solution:
 
     def project(self, design: Design, cases: Cases, *, roughly: bool = False) -> Projection:
         """`roughly` keeps to float64, whatever that costs in digits."""
+        product: Floats
         if roughly or self.in_float64:
             product = (self._projector[0].T @ design.rounded(cases).T).T
         else:

@@ -7,7 +7,7 @@ from sqerr.core.linear.covariance import Covariance
 from sqerr.errors import listed, pointer_to, problem
 from sqerr.operations.regression import MAX_DEGREE, check_size
 from sqerr.schema.fields import WHOLE, Data, LabelColumn, LabelColumns, OtherLabelColumns, Vector
-from sqerr.schema.limits import MAX_COLUMNS, check_limit
+from sqerr.schema.limits import MAX_COLUMNS, MAX_LABEL_BYTES, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field, weights_field
 
 MAX_ROWS = 5_000_000
@@ -114,7 +114,12 @@ class OlsRequest(RowsRequest):
         if rows := self.new_rows:
             pointer = "/factors_new" if self.x_new is None else "/x_new"
             check_limit(rows, MAX_ROWS, "rows to predict", "Send fewer.", pointer)
-            check_size(rows, columns, pointer)
+            if indicators:  # the columns of x_new count as values, but these do not
+                check_size(rows, columns, pointer)
+        # Each of many terms repeats its factor's name, or its column's.
+        for pointer, names in (("/factors", self.factors), ("/x_names", self.x_names)):
+            longest = max(map(len, names or ()), default=0)
+            check_limit(longest, MAX_LABEL_BYTES, "characters in a name", "Shorten it.", pointer)
         for name, labels in (self.factors_new or {}).items():
             labels.check_service_limits(pointer_to("factors_new", name), is_grouping=True)
 

@@ -86,7 +86,7 @@ def _whitened(rows: Floats) -> Floats:
 
 def _independent_rows(rows: Floats, random: np.random.Generator) -> list[int]:
     """Random rows that span all the others, which a plain draw misses where a flag is rare."""
-    chosen: list[int] = random.choice(len(rows), rows.shape[1], replace=False).tolist()
+    chosen: list[int] = random.choice(len(rows), (rows.shape[1],), replace=False).tolist()
     _, singular, directions = np.linalg.svd(rows[chosen] / norms(rows[chosen])[:, None])
     for direction in directions[np.count_nonzero(singular > 1e-9) :]:
         reaching = np.flatnonzero(np.abs(rows @ direction) > 1e-6)

@@ -61,7 +61,7 @@ def mm(plain: Fit, seed: int) -> RobustFit:
     fitted += basis @ last.moved
     del basis
     fit = _weighted_fit(x, y, last.weights, fitted=fitted, rank=plain.rank)
-    found = judged(x, y, fit.parameters, y - fit.predict(Cases(x)))
+    found = judged(x, y, fit.parameters, fit.residuals(Cases(x, y)))
     return found._replace(is_settled=is_settled)
 
 
