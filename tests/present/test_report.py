@@ -245,7 +245,7 @@ def test_charts_say_what_they_are_drawn_from(random):
     assert "sample of 5,000 of the 12,000 rows" in with_errors(errors).to_html()
     assert "sample of" not in with_errors(errors[:50]).to_html()
     assert "Per cent of the weight" in with_errors([1, 2], sample_weight=[1, 2]).to_html()
-    assert "summaries do not keep them" in sqerr.merge(**MERGE.example_request).to_html()
+    assert "These need single rows" in sqerr.merge(**MERGE.example_request).to_html()
 
 
 @pytest.mark.parametrize(
@@ -274,3 +274,12 @@ def test_degenerate_data_draws_finite_charts(y_true, perfect):
         page = Page(result.to_html())
         drawn = "".join(page.attributes.get(name, "") for name in ("d", "style", "x1", "x2", "cx"))
         assert not re.search("nan|inf", drawn)
+
+
+@pytest.mark.parametrize(
+    ("step", "label"),
+    [("ms", "+0.05"), ("m", "00:30"), ("h", "2026-03-03"), ("D", "2026-05"), ("W", "2027-01")],
+)
+def test_the_timeline_has_round_times_on_its_axis(step, label):
+    times = np.datetime64("2026-03-01T00:00:00.000") + np.arange(100) * np.timedelta64(1, step)
+    assert f">{label}</span>" in with_errors(np.ones(100), time=times).to_html()

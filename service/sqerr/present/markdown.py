@@ -18,7 +18,7 @@ ROOM = Room(segments=20, rows=5, models=20, label=60, digits=4)
 
 _PUNCTUATED = re.compile(r"""([('"]*)(.*?)([)'".,;:]*)""")
 _LETTERS = r"[^\W\d_]+²?"
-_HARMLESS = re.compile(rf"{_LETTERS}(['-]{_LETTERS})*|[-+]?\d[\d,.]*(e[-+]?\d+)?%?|[=<]|")
+_HARMLESS = re.compile(rf"{_LETTERS}(['-]{_LETTERS})*|[-+]?\d[\d,.]*(e[-+]?\d+)?%?|[=<×]|")
 
 
 def render(result: ReportedResult) -> str:

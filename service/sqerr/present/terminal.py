@@ -26,7 +26,7 @@ def table_lines(table: Table, indent: str = "") -> list[str]:
     widths = _narrowed(_widths(table), room - len(_GAP) * (len(table.columns) - 1))
     lines = []
     for cells in _texts(table):
-        pieces = [_pieces(text, width) for text, width in zip(cells, widths, strict=True)]
+        pieces = [_cell_lines(text, width) for text, width in zip(cells, widths, strict=True)]
         for line in zip_longest(*pieces, fillvalue=""):
             padded = (
                 _padded(text, width, is_right=column.kind == "figure")
@@ -68,6 +68,14 @@ def _narrowed(widths: list[int], room: int) -> list[int]:
     while most > 2 and sum(min(width, most) for width in widths) > room:
         most -= 1
     return [min(width, most) for width in widths]
+
+
+def _cell_lines(text: str, width: int) -> list[str]:
+    """Further lines are indented, so that they do not read as rows."""
+    if _cells_in(text) <= width:
+        return [text]
+    first, *further = _pieces(text, width - len(_GAP)) or [""]
+    return [first, *(_GAP + line for line in further)]
 
 
 def _pieces(text: str, width: int) -> list[str]:

@@ -1,5 +1,6 @@
 """The base of every result."""
 
+import reprlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from sqerr.schema.origins import Origin
 if TYPE_CHECKING:
     import pyarrow
 
-_MOST_IN_REPR = 5
+_FIRST_IN_REPR = ("n", "best", "mse", "rmse", "gate.passed")
 
 
 class Record(BaseModel):
@@ -74,10 +75,11 @@ class Result(Record):
 
     def __repr__(self) -> str:
         numbers = self.metrics()
-        shown: list[str] = [name for name in ("n", "mse", "rmse") if name in numbers]
-        shown += [name for name in numbers if name not in (*shown, "dropped") and "." not in name]
-        parts = [f"{name}={numbers[name]:{',' if name == 'n' else '.6g'}}" for name in shown]
-        return f"<{type(self).__name__}: {', '.join(parts[:_MOST_IN_REPR])}, ...>"
+        values = dict(self) | numbers
+        first = [name for name in _FIRST_IN_REPR if name in values]
+        others = [name for name in numbers if name not in (*first, "dropped") and "." not in name]
+        shown = ", ".join(f"{name}={_brief(values[name])}" for name in [*first, *others][:4])
+        return f"<{type(self).__name__}: {shown}, ...>"
 
     def _repr_html_(self) -> str:
         from sqerr import present
@@ -97,6 +99,10 @@ class ReportedResult(Result):
         from sqerr import present
 
         return present.as_markdown(self)
+
+
+def _brief(value: object) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else reprlib.repr(value)
 
 
 def _are_equal(first: Any, second: Any) -> bool:

@@ -91,7 +91,7 @@ def _figures(result: Evaluation, digits: int) -> list[Figure]:
 def _charts(result: Evaluation) -> Section:
     sample = result.sample
     if sample is None or not len(sample.y_true):
-        return Section("Charts", "There are no charts of single rows: summaries do not keep them.")
+        return Section("Charts", "These need single rows, and summaries and JSON do not keep them.")
     lead = ""
     if len(sample.y_true) < result.n:
         lead = (

@@ -89,8 +89,11 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
     ]
     left_out = ""
     if hidden := len(spans) - len(shown):
-        why = f"does better against {subject.baseline}" if is_compared else "has a lower RMSE"
-        left_out = f"Left out: {hidden} of the {len(spans)} spans, where {subject.candidate} {why}."
+        against = f" against {subject.baseline}" if is_compared else ""
+        left_out = (
+            f"These are the spans in which {subject.candidate} does worst{against}. "
+            f"Left out: {hidden} of the {len(spans)} spans."
+        )
     table = Table(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
     return [Section("Timeline", table=table.without_empty_columns(), timeline=spans)]
 

@@ -92,7 +92,7 @@ def tone(result: GatedResult, comparison: Comparison | None) -> Tone:
 
 def method(result: GatedResult) -> str:
     given = [
-        f"{field} {shortened(result.names[field], NAME_LIMIT)}"
+        f"{field}: {shortened(result.names[field], NAME_LIMIT)}"
         for field in ("cluster", "time")
         if field in result.names
     ]

@@ -20,7 +20,7 @@ _CALENDAR_STEPS = {
     "h": (1, 3, 6, 12),
     "D": (1, 2, 7, 14),
     "M": (1, 2, 3, 6),
-    "Y": (1, 2, 5, 10, 20, 50, 100, 500, 5000),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000),
 }
 
 
@@ -82,6 +82,8 @@ class Axis:
 
     def calendar_scale(self) -> Scale:
         """Round dates or times, on an axis of seconds since 1970."""
+        if self.high - self.low < 2:
+            return self.scale(TIMELINE_WIDTH)._replace(note=", in seconds")
         ends = np.array([self.low, self.high]).astype("datetime64[s]")
         for unit, steps in _CALENDAR_STEPS.items():
             first, last = ends.astype(f"datetime64[{unit}]").astype(int).tolist()

@@ -18,7 +18,7 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
     middles = np.array([_seconds(span.start) / 2 + _seconds(span.end) / 2 for span in spans])
     is_calendar = isinstance(spans[0].start, str)
     time = Axis.around(middles.min(), middles.max())
-    if is_calendar and time.at(middles.min()) == time.at(middles.max()):
+    if is_calendar and len(spans) == 1:
         time = Axis(middles[0] - 2 * 86400, middles[0] + 2 * 86400)
     x = time.at(middles)
 
