@@ -8,6 +8,7 @@ from sqerr.evaluation.results import Check, Span
 from sqerr.evaluation.sample import Sample
 
 Tone = Literal["good", "bad", "neutral"]
+EQUALS = " = "
 
 
 class Room(NamedTuple):
@@ -48,7 +49,7 @@ class Row(NamedTuple):
     cells: Sequence[str]
     tone: Tone = "neutral"
     range: Range | None = None
-    group: str = ""
+    group: str = ""  # a segment's column. The first cell then starts with it and EQUALS.
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
-from itertools import zip_longest
+from dataclasses import replace
+from itertools import groupby, zip_longest
 
 from sqerr.present.labels import printable
-from sqerr.present.outline import Table
+from sqerr.present.outline import EQUALS, Row, Table
 
 _PROSE_WIDTH = 100
 _TABLE_WIDTH = 120
@@ -23,7 +24,10 @@ def table_lines(table: Table, indent: str = "") -> list[str]:
     """Figures align right, and all else left. What is too long for its column is wrapped."""
     room = _TABLE_WIDTH - len(indent)
     table = _without_extras_beyond(table, room)
-    widths = _narrowed(_widths(table), room - len(_GAP) * (len(table.columns) - 1))
+    room -= len(_GAP) * (len(table.columns) - 1)
+    if sum(_widths(table)) > room and all(row.group for row in table.rows):
+        table = _with_group_headings(table)
+    widths = _narrowed(_widths(table), room)
     lines = []
     for cells in _texts(table):
         pieces = [_cell_lines(text, width) for text, width in zip(cells, widths, strict=True)]
@@ -62,6 +66,16 @@ def _without_extras_beyond(table: Table, room: int) -> Table:
     return table.only(list(needs))
 
 
+def _with_group_headings(table: Table) -> Table:
+    """Each group's name once, which leaves more room for its labels."""
+    rows = []
+    for group, members in groupby(table.rows, lambda row: row.group):
+        rows.append(Row([group, *[""] * (len(table.columns) - 1)]))
+        for name, *figures in (row.cells for row in members):
+            rows.append(Row([_GAP + name.removeprefix(group + EQUALS), *figures]))
+    return replace(table, rows=rows)
+
+
 def _narrowed(widths: list[int], room: int) -> list[int]:
     """The widest columns give up what is too much."""
     most = min(max(widths), room)
@@ -74,8 +88,8 @@ def _cell_lines(text: str, width: int) -> list[str]:
     """Further lines are indented, so that they do not read as rows."""
     if _cells_in(text) <= width:
         return [text]
-    first, *further = _pieces(text, width - len(_GAP)) or [""]
-    return [first, *(_GAP + line for line in further)]
+    first, *further = _pieces(text, width - 2 * len(_GAP)) or [""]
+    return [first, *(2 * _GAP + line for line in further)]
 
 
 def _pieces(text: str, width: int) -> list[str]:

@@ -175,7 +175,7 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
                 segment_names.of(segment.column, segment.value),
                 *_segment_cells(segment, result.best, names),
             ],
-            group=segment.column,
+            group=segment_names.columns[segment.column],
         )
         for segment in shown
     ]

@@ -93,7 +93,7 @@ def _table(
             ],
             tone=_tone(segment),
             range=_change_range(segment) if is_compared else _rmse_range(segment),
-            group=segment.column if is_grouped else "",
+            group=names.columns[segment.column] if is_grouped else "",
         )
         for segment in segments
     ]

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from sqerr.evaluation.results import NamedSegment
 from sqerr.present.labels import shortened, shortened_apart
+from sqerr.present.outline import EQUALS
 
 SegmentT = TypeVar("SegmentT", bound=NamedSegment)
 
@@ -46,11 +47,11 @@ class SegmentNames:
         labels = defaultdict(list)
         for segment in segments:
             labels[segment.column].append(segment.value)
-        self._columns = shortened_apart(labels, _COLUMN_LIMIT)
+        self.columns = shortened_apart(labels, _COLUMN_LIMIT)
         self._labels = {column: shortened_apart(own, limit) for column, own in labels.items()}
 
     def of(self, column: str, label: str | None) -> str:
-        return f"{self._columns[column]} = {self._labels[column][label]}"
+        return f"{self.columns[column]}{EQUALS}{self._labels[column][label]}"
 
 
 def left_out(segments: Sequence[NamedSegment], shown: Sequence[NamedSegment], why: str) -> str:
