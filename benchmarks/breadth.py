@@ -7,7 +7,7 @@ from benchmarks.surfaces import as_command, in_python, services
 SURFACES = ("python", "http", "command")
 ROWS = (100, 10_000, 1_000_000)
 _WORST = 8
-# As many as there is time for. The first two surfaces also run each case once to check it.
+# As many as there is time for.
 _ROUNDS = {"python": 3, "http": 3, "command": 1}
 _ROUNDS_OF_A_MILLION = _ROUNDS | {"http": 1}
 

@@ -10,6 +10,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -41,16 +42,18 @@ def timed(work):
     return lambda: seconds(work)
 
 
-class Work(NamedTuple):
+@dataclass
+class Work:
     call: Callable
     clock: Callable = time.process_time  # of the process that does the work
+    answer: object = None  # of the last call
 
     def cpu_seconds(self):
         """For each call, over as many as the clock needs."""
         start = self.clock()
         calls = 0
         while (spent := self.clock() - start) < _LEAST_SECONDS:
-            self.call()
+            self.answer = self.call()
             calls += 1
         return spent / calls
 

@@ -26,9 +26,10 @@ def to_json(fields):
 def in_python(case, rounds=ROUNDS):
     ours, theirs = case.requests()
     method = getattr(Client(), case.operation.replace("-", "_"))
-    calls = partial(method, **ours), partial(tuned.run, case.operation, theirs)
-    case.check(as_json(calls[0]()), calls[1]())
-    return cpu_ratio(*map(Work, calls), rounds)
+    works = Work(partial(method, **ours)), Work(partial(tuned.run, case.operation, theirs))
+    found = cpu_ratio(*works, rounds)
+    case.check(as_json(works[0].answer), works[1].answer)
+    return found
 
 
 class Services:
@@ -53,8 +54,9 @@ class Services:
     def measure(self, case, rounds=ROUNDS):
         our_fields, their_fields = case.requests()
         works = self.ours(case.operation, our_fields), self.theirs(case.operation, their_fields)
-        case.check(*(orjson.loads(work.call()) for work in works))
-        return cpu_ratio(*works, rounds)
+        found = cpu_ratio(*works, rounds)
+        case.check(*(orjson.loads(work.answer) for work in works))
+        return found
 
 
 @contextmanager

@@ -81,7 +81,7 @@ def untidy_files():
 def over_http():
     cases = variants("score", MILLION)
     with services() as running:
-        running.measure(cases["gaps"])
+        running.measure(cases["gaps"], rounds=1)  # checks its answer
         works = (running.ours("score", cases[name].requests()[0]) for name in ("gaps", "plain"))
         report("JSON with 1% nulls", "sqerr without them", 1.5, cpu_ratio(*works))
         peer = "FastAPI with msgspec and NumPy"

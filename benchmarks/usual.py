@@ -75,11 +75,11 @@ def http():
     header("`score`", "Peer", "sqerr", "Peer's", "Speed-up", "Floor (sqerr takes)")
     bare = [PYTHON, "-m", "benchmarks.floor", "serve"]
     with Server() as ours, Server(PEER) as peer, Server(bare) as floor:
-        for n, connections in ((100, 16), (10**4, 4), (10**6, 1)):
+        for n, connections, seconds in ((100, 16, 1), (10**4, 4, 1), (10**6, 1, 3)):
             body = json.dumps({name: v.tolist() for name, v in predictions(n).items()}).encode()
             agree(*(server.post("score", body).json()["mse"] for server in (ours, peer)))
             trials = (
-                wrk(f"{server.url}/v1/score", body, "application/json", connections, 3)
+                wrk(f"{server.url}/v1/score", body, "application/json", connections, seconds)
                 for server in (ours, peer, floor)
             )
             compare(f"{n:,} rows of JSON", "FastAPI", *trials)
@@ -90,7 +90,7 @@ def http():
         answer = ours.post("score", content, ARROW).json()
         agree([answer[name] for name in FIVE_METRICS], [f(**data) for f in FIVE_METRICS.values()])
         over_http, bare_http = (
-            wrk(f"{server.url}/v1/score", content, ARROW, 1, 2) for server in (ours, floor)
+            wrk(f"{server.url}/v1/score", content, ARROW, 1, 1) for server in (ours, floor)
         )
         in_process = timed(lambda: [f(**data) for f in FIVE_METRICS.values()])
         compare(

@@ -3,6 +3,8 @@
 import msgspec
 import numpy as np
 import orjson
+import pandas  # noqa: F401 (the peers load these on first use, which would be timed)
+import scipy.optimize  # noqa: F401
 from fastapi import FastAPI, Request, Response
 
 from benchmarks import tuned
