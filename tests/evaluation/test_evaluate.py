@@ -6,9 +6,8 @@ from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
 from sqerr.core.arrays import blocks
+from tests.evaluation.oracles import N, assert_matches, differences
 from tests.support import as_json, close_to, codes, refusal
-
-N = 240
 
 
 @pytest.fixture(autouse=True, params=["one block", "many blocks", "many blocks and groups"])
@@ -17,26 +16,6 @@ def block_size(request, monkeypatch):
         monkeypatch.setattr(blocks, "__defaults__", (100,))
     if "groups" in request.param:
         monkeypatch.setattr("sqerr.core.runs.BLOCK", 0)
-
-
-@pytest.fixture
-def data(random):
-    y = random.normal(size=N)
-    return {
-        "y_true": y,
-        "y_pred": y + random.normal(size=N),
-        "baseline": y + random.normal(0, 1.2, N),
-    }
-
-
-def differences(data):
-    return (data["y_true"] - data["y_pred"]) ** 2 - (data["y_true"] - data["baseline"]) ** 2
-
-
-def assert_matches(comparison, mean, error, freedom):
-    assert (comparison.difference, comparison.standard_error) == close_to((mean, error), 1e-11)
-    assert comparison.p_value == close_to(2 * stats.t.sf(abs(mean) / error, freedom), 1e-9)
-    assert comparison.interval == close_to(stats.t.interval(0.95, freedom, mean, error), 1e-9)
 
 
 def test_plain_rows_get_the_paired_t_test(client, data):
@@ -66,40 +45,6 @@ def test_weights_get_hc1_and_segments_get_holm(client, data, random):
     assert found.worst_rows[0].share == close_to(loss.max() / loss.sum())
 
 
-def test_clusters_get_a_jackknife_that_really_leaves_them_out(client, data, random):
-    w, cluster, segment = random.random(N), random.geometric(0.15, N), np.arange(N) % 4
-    found = client.evaluate(**data, sample_weight=w, cluster=cluster, segments={"s": segment})
-    masks, d = [np.full(N, True)] + [segment == k for k in range(4)], differences(data)
-    for mask, part in zip(masks, [found, *found.segments], strict=True):
-        rests = [mask & (cluster != g) for g in set(cluster[mask])]
-        mean, *without = (np.average(d[rows], weights=w[rows]) for rows in [mask, *rests])
-        error = np.sqrt((len(rests) - 1) * np.mean((np.array(without) - mean) ** 2))
-        assert_matches(part.comparison, mean, error, len(rests) - 1)
-
-
-@pytest.mark.parametrize("lags", [0, 1, 7])
-def test_lags_get_the_diebold_mariano_variance(client, data, lags):
-    options = {"maxlags": lags, "use_correction": True}
-    peer = sm.OLS(differences(data), np.ones(N)).fit(cov_type="HAC", cov_kwds=options)
-    assert_matches(
-        client.evaluate(**data, lags=lags).comparison, peer.params[0], peer.bse[0], N - 1
-    )
-
-
-def test_with_lags_absent_rows_keep_their_place(client, data, random):
-    data["y_true"][random.integers(N, size=30)] = np.nan
-    w, segment, d = random.integers(0, 4, N), random.integers(0, 3, N), differences(data)
-    found = client.evaluate(
-        **data, sample_weight=w, lags=5, segments={"s": segment}, missing="drop"
-    )
-    for part in [found, *found.segments]:
-        used = ~np.isnan(d) & (w > 0) & (True if part is found else segment == int(part.value))
-        mean, n = np.average(d[used], weights=w[used]), used.sum()
-        z = np.where(used, w * (d - mean), 0) / w[used].sum()
-        total = z @ z + 2 * sum((1 - k / 6) * (z[k:] @ z[:-k]) for k in range(1, 6))
-        assert_matches(part.comparison, mean, np.sqrt(total * n / (n - 1)), n - 1)
-
-
 @pytest.mark.parametrize("weighted", [False, True])
 def test_the_mse_interval_solves_halls_equation(client, data, random, weighted):
     w = random.random(N) if weighted else np.ones(N)
@@ -116,7 +61,15 @@ def test_the_mse_interval_solves_halls_equation(client, data, random, weighted):
 
 
 @pytest.mark.parametrize("scale", [1e-140, 1e-30, 1e30, 1e140])
-@pytest.mark.parametrize("assumption", [{}, {"lags": 3}, {"cluster": np.arange(N) // 6}])
+@pytest.mark.parametrize(
+    "assumption",
+    [
+        {},
+        {"lags": 3},
+        {"cluster": np.arange(N) // 6},
+        {"cluster": np.arange(N) % 7, "time": np.arange(N) // 7},
+    ],
+)
 def test_units_change_no_p_value(client, data, scale, assumption):
     options = {"segments": {"s": np.arange(N) % 2}}
     options["sample_weight"] = np.where(np.arange(N) % 2, 1e-250, 1.0)
@@ -157,49 +110,13 @@ def test_one_row_or_cluster_cannot_be_tested(client, rows):
 
 
 @pytest.mark.parametrize(
-    ("rule", "passed", "words"),
-    [
-        ({"max_mse": 2.5}, True, "The MSE is 2.5, within the limit of 2.5."),
-        ({"max_mse": 2.4999999}, False, "The MSE is 2.5, above the limit of 2.4999999."),
-        ({"max_mse": 0}, False, "above the limit of 0."),
-        ({"max_rmse": 1.5}, False, "The RMSE is 1.581, above the limit of 1.5."),
-        ({"min_r2": -9}, False, "R² is undefined"),
-        ({"require_better": True}, True, "The verdict is better (-75.0% in MSE"),
-        ({"max_mse_increase": 0}, True, "within the limit of 0%"),
-        ({"max_mse_increase": -0.7}, False, "above the limit of -70%"),
-        ({"no_worse_segments": True, "segments": {"s": [1, 2] * 10}}, True, "of 2 tested"),
-        ({"no_worse_segments": True, "segments": {"s": range(20)}}, False, "None of the 20"),
-    ],
-)
-def test_each_rule_gives_its_reason(client, rule, passed, words):
-    gate = client.evaluate(y_true=[0] * 20, y_pred=[1, 2] * 10, baseline=[2, 4] * 10, **rule).gate
-    assert (gate.passed, [check.passed for check in gate.checks]) == (passed, [passed])
-    assert words in gate.checks[0].detail
-
-
-def test_a_worse_segment_fails_a_better_model(client, data):
-    data["y_pred"] = (data["y_true"] + data["baseline"]) / 2
-    data["y_pred"][:20] = data["y_true"][:20] + 2.2
-    segments = pd.DataFrame({"city": ["Lima"] * 20 + [None] * (N - 20)})
-    found = client.evaluate(**data, segments=segments, require_better=True, no_worse_segments=True)
-    assert [check.passed for check in found.gate.checks] == [True, False]
-    assert "city = Lima" in found.gate.checks[1].detail
-    assert [segment.value for segment in found.segments] == ["Lima", None]
-
-
-@pytest.mark.parametrize(
-    ("gap", "passed"), [("y_pred", False), ("y_true", True), ("baseline", True)]
-)
-def test_only_a_missing_prediction_fails_the_gate(client, data, gap, passed):
-    data[gap][0], data["y_pred"][9] = np.nan, 99
-    found = client.evaluate(**data, missing="drop", max_mse=1e9)
-    assert (found.gate.passed, found.dropped, found.worst_rows[0].row) == (passed, 1, 9)
-
-
-@pytest.mark.parametrize(
     ("fields", "code", "pointer"),
     [
-        ({"lags": 1, "cluster": [1] * N}, "conflicting-fields", "/lags"),
+        ({"independent": True, "cluster": [1] * N}, "conflicting-fields", "/independent"),
+        ({"independent": True, "lags": 2}, "conflicting-fields", "/independent"),
+        ({"lags": 2, "time": [1, 2] * (N // 2)}, "conflicting-fields", "/lags"),
+        ({"time": [None] + [1] * (N - 1)}, "missing-value", "/time/0"),
+        ({"baseline": [None] + [1] * (N - 1)}, "missing-value", "/baseline/0"),
         ({"lags": N}, "conflicting-fields", "/lags"),
         ({"baseline": None, "max_mse_increase": 0}, "conflicting-fields", "/max_mse_increase"),
         ({"no_worse_segments": True}, "conflicting-fields", "/no_worse_segments"),
@@ -218,33 +135,68 @@ def test_rounding_alone_is_no_improvement(client):
     assert (found.gate.passed, "negligible-difference" in codes(found)) == (False, True)
 
 
-@pytest.mark.parametrize("heavy", [9, 1e40])
-def test_the_jackknife_with_one_dominant_cluster(client, heavy):
-    rows = {
-        "y_true": np.zeros(4),
-        "y_pred": np.array([1, 2, 0.3, 4]),
-        "baseline": np.array([2, 1, 3, 1]),
-    }
-    w, d = np.array([heavy, 0.1, 0.7, 1]), differences(rows)
-    moved = [
-        np.average(np.delete(d, k), weights=np.delete(w, k)) - np.average(d, weights=w)
-        for k in range(4)
-    ]
-    found = client.evaluate(**rows, sample_weight=w, cluster=range(4))
-    assert found.comparison.standard_error == close_to(np.sqrt(0.75 * np.sum(np.square(moved))))
-
-
 def test_the_segments_are_limited(client):
     rows = np.arange(10_001)
     assert "10,000" in str(refusal(client.evaluate, y_true=rows, y_pred=rows, segments={"s": rows}))
 
 
-def test_doubtful_assumptions_get_a_note(client, data, random):
-    assert codes(client.evaluate(**data)) == ["small-sample"]
-    panel = {name: np.repeat(v, 5) + random.normal(0, 0.1, 5 * N) for name, v in data.items()}
-    assert "correlated-rows" in codes(client.evaluate(**panel))
-    assert "correlated-rows" not in codes(client.evaluate(**panel, lags=10))
-    assert "few-clusters" in codes(client.evaluate(**data, cluster=np.arange(N) % 5))
-    assert "long-lags" in codes(client.evaluate(**data, lags=9, segments={"s": np.arange(N) // 20}))
-    data["baseline"][0] += 30
-    assert "skewed-differences" in codes(client.evaluate(**data))
+def test_a_clean_evaluation_has_no_notes(client, data):
+    assert client.evaluate(**data, segments={"s": np.arange(N) % 3}).notes == []
+
+
+def test_labels_that_differ_in_case_stay_apart_with_a_note(client, data):
+    found = client.evaluate(**data, segments={"city": ["Oslo", "oslo"] * (N // 2)})
+    assert [segment.value for segment in found.segments] == ["Oslo", "oslo"]
+    assert codes(found) == ["labels-differ-in-case"]
+    clusters = [f"{name}{k}" for name in "aA" for k in range(N // 2)]
+    assert codes(client.evaluate(**data, cluster=clusters)) == ["labels-differ-in-case"]
+
+
+def test_a_segment_has_the_figures_of_its_own_rows(client, random):
+    n = 2000  # enough for the columns to be crossed
+    data = dict(zip(["y_true", "y_pred", "baseline"], random.normal(size=(3, n)), strict=True))
+    data["sample_weight"] = random.random(n)
+    labels = {"a": random.integers(2, size=n), "b": random.geometric(0.7, n).clip(max=3)}
+    for segment in client.evaluate(**data, segments=labels).segments:
+        own = labels[segment.column] == int(segment.value)
+        alone = client.evaluate(**{name: values[own] for name, values in data.items()})
+        found = segment.rmse, segment.mae, segment.mean_error, *segment.mse_interval
+        scores = alone.scores.rmse, alone.scores.mae, alone.scores.mean_error
+        assert found == close_to((*scores, *alone.mse_interval), 1e-11)
+
+
+def test_bands_are_listed_in_their_own_order(client, data, random):
+    price = random.uniform(0, 400, N)
+    found = client.evaluate(**data, segments={"price": price}, bins={"price": [100, 300]})
+    squares = pd.Series(data["y_true"] - data["y_pred"]) ** 2
+    expected = squares.groupby(np.digitize(price, [100, 300])).mean().tolist()
+    assert [segment.mse for segment in found.segments] == close_to(expected)
+    assert found.ordered_columns == ["price"]
+
+
+def test_regressed_rows_are_those_that_lost_most(client, data, random):
+    data["baseline"][::7] = np.nan
+    w = random.random(N)
+    shop = random.choice(["a", "b"], N)
+    found = client.evaluate(**data, sample_weight=w, segments={"shop": shop}, missing="drop")
+    rows = np.argsort(-w * differences(data))[:10]
+    assert [(r.row, r.baseline, r.segments) for r in found.regressed_rows] == [
+        (row, data["baseline"][row], {"shop": shop[row]}) for row in rows
+    ]
+    assert client.evaluate(y_true=[0, 0], y_pred=[1, 2], baseline=[1, 3]).regressed_rows == []
+
+
+def test_the_timeline_has_each_spans_own_figures(client, data, random):
+    data["baseline"][random.integers(N, size=80)] = np.nan
+    time = random.uniform(-50, 900, N)
+    spans = client.evaluate(**data, time=time, missing="drop").timeline
+    assert (40 < len(spans) <= 128, sum(span.n for span in spans)) == (True, N)
+    for span in spans:
+        own = pd.DataFrame(data)[(span.start <= time) & (time <= span.end)]
+        errors = own.y_true - own.y_pred
+        assert (span.mse, span.mean_error) == close_to(((errors**2).mean(), errors.mean()), 1e-12)
+        baseline_mse = ((own.y_true - own.baseline) ** 2).mean()
+        assert span.baseline_mse == (None if np.isnan(baseline_mse) else close_to(baseline_mse))
+    days = ["2026-03-02", "2026-03-01"]
+    dated = client.evaluate(y_true=[1, 2], y_pred=[2, 2], time=days).timeline
+    assert [(span.start, span.mse) for span in dated] == [(days[1], 0), (days[0], 1)]

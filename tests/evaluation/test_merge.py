@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from sqerr import Client, SqerrError
-from tests.support import ROOT, as_json, close_to, codes, leaves, refusal
+from tests.evaluation.oracles import N, comparable, comparable_to, mixed_rows, persistent_rows
+from tests.support import ROOT, close_to, codes, leaves, refusal
 
 client = Client()
 RULES = {
@@ -18,52 +20,34 @@ RULES = {
     "no_worse_segments": True,
 }
 FORMAT_1 = json.loads((ROOT / "tests/fixtures/summary_format_1.json").read_text())
+FORMAT_2 = json.loads((ROOT / "tests/fixtures/summary_format_2.json").read_text())
+DECLARED = [[], ["cluster"], ["time"], ["cluster", "time"]]
 
 
-def comparable(result):
-    answer = as_json(result)
-    answer["segments"] = {f"{s['column']}={s['value']}": s for s in answer["segments"]}
-    answer["gate"] = [check["passed"] for check in answer["gate"]["checks"]]
-    answer["worst_rows"] = [
-        (row["row_id"], row["share"])[k] for row in answer["worst_rows"] for k in (0, 1)
-    ]
-    del answer["notes"], answer["decomposition"]["calibration"]
-    answer.pop("summary", None)
-    return leaves(answer)
+def in_segments(rows):
+    return {"segments": {name: rows.pop(name) for name in ("a", "b")}} | rows
 
 
-@settings(max_examples=40)
-@given(st.integers(0, 2**32 - 1), st.sampled_from([0, 1e9, 1e13]), st.booleans(), st.booleans())
-def test_any_split_in_any_order_and_tree_gives_evaluate(seed, offset, weighted, clustered):
-    random, n = np.random.default_rng(seed), 90
-    y = random.normal(0, 3, n) + offset
-    data = {
-        "y_true": y,
-        "y_pred": y + random.normal(size=n),
-        "baseline": y + random.laplace(size=n),
-    }
-    data["row_id"], labels = (
-        np.arange(n),
-        {"a": random.integers(3, size=n), "b": random.geometric(0.4, n)},
-    )
-    data |= (
-        {"sample_weight": random.lognormal(size=n) * (random.random(n) < 0.9)} if weighted else {}
-    )
-    data |= {"cluster": random.geometric(0.1, n)} if clustered else {}
-    data[random.choice(["y_true", "y_pred"])][:3] = np.nan
+@settings(max_examples=30)
+@given(
+    st.integers(0, 2**32 - 1),
+    st.sampled_from([0, 1e9, 1e13]),
+    st.booleans(),
+    st.sampled_from(DECLARED),
+)
+def test_any_split_in_any_order_and_tree_gives_evaluate(seed, offset, weighted, declared):
+    random = np.random.default_rng(seed)
+    data = mixed_rows(random, 90, offset)
+    data["y_pred"][:3] = np.nan
+    left_out = {"cluster", "time"} - {*declared} | (set() if weighted else {"sample_weight"})
+    data = {name: values for name, values in data.items() if name not in left_out}
+    options = {"missing": "drop", "independent": not declared}
 
     # The first shard has only dropped rows, and the second has one row.
-    shards = [
-        np.arange(3),
-        [3],
-        *np.split(random.permutation(np.arange(4, n)), np.sort(random.integers(86, size=4))),
-    ]
+    cuts = np.sort(random.integers(86, size=4))
+    shards = [np.arange(3), [3], *np.split(random.permutation(np.arange(4, 90)), cuts)]
     parts = [
-        client.summarize(
-            **{name: values[rows] for name, values in data.items()},
-            segments={name: values[rows] for name, values in labels.items()},
-            missing="drop",
-        ).summary
+        client.summarize(**in_segments({k: v[rows] for k, v in data.items()}), **options).summary
         for rows in shards
     ]
     while len(parts) > 2:
@@ -71,37 +55,159 @@ def test_any_split_in_any_order_and_tree_gives_evaluate(seed, offset, weighted, 
         if any(part["n"] for part in parts[:2]):
             parts[:2] = [json.loads(json.dumps(client.merge(summaries=parts[:2]).summary))]
     merged = client.merge(summaries=parts, **RULES)
-    whole = client.evaluate(**data, segments=labels, missing="drop", **RULES)
-    assert comparable(merged) == close_to(comparable(whole), 1e-12)
+    whole = client.evaluate(**in_segments(data), **options, **RULES)
+    assert comparable(merged) == comparable_to(whole)
     assert merged.decomposition.calibration is None
     assert "needs-all-rows" in codes(merged)
+
+
+def summaries_of(data, shards, **options):
+    return [
+        client.summarize(**{name: values[rows] for name, values in data.items()}, **options).summary
+        for rows in shards
+    ]
+
+
+def test_many_times_coarsen_alike_in_any_split(random):
+    n = 12_000
+    data = persistent_rows(random, n) | {"time": np.sort(random.lognormal(0, 1, n))}
+    parts = summaries_of(data, np.split(random.permutation(n), [30, 5000]), lags=1500)
+    assert len(parts[2]["scored"]["whole"]["by_time"]["place"]) <= 4096
+    merged = client.merge(summaries=parts).comparison
+    assert merged.p_value == close_to(client.evaluate(**data, lags=1500).comparison.p_value, 1e-10)
+
+
+@pytest.mark.parametrize(("options", "tolerance"), [({}, 0.15), ({"lags": 20}, 1e-10)])
+def test_shards_in_order_keep_the_dependence_in_their_order(random, options, tolerance):
+    data = persistent_rows(random, 1000)
+    merged = client.merge(
+        summaries=summaries_of(data, np.split(np.arange(1000), [7, 400]), **options)
+    )
+    whole = client.evaluate(**data, **options).comparison
+    assert merged.method == "diebold_mariano"
+    assert merged.comparison.standard_error == close_to(whole.standard_error, tolerance)
 
 
 def test_the_size_does_not_grow_with_the_rows(random):
     def size(n):
         y, p = random.normal(size=(2, n))
-        return len(leaves(client.summarize(y_true=y, y_pred=p, segments={"s": y > 0}).summary))
+        segments = {"s": np.arange(n) % 2}
+        return len(
+            leaves(client.summarize(y_true=y, y_pred=p, segments=segments, row_id=range(n)).summary)
+        )
 
-    assert size(100) == size(100_000)
+    assert size(2**10) == size(2**16)
+
+
+def test_ids_that_repeat_across_shards_are_refused(random):
+    first, second = (
+        persistent_rows(random, 2000) | {"row_id": np.arange(2000) + k} for k in (0, 1900)
+    )
+    parts = [client.summarize(**rows).summary for rows in (first, second)]
+    assert "cluster" in str(refusal(client.merge, summaries=parts))
+    assert client.merge(summaries=parts, independent=True).method == "paired_t"
+    assert codes(client.summarize(y_true=[1, 2], y_pred=[2, 2], row_id=[7, 7])) == ["repeated-ids"]
+
+
+def test_the_same_rows_twice_are_refused_by_name(data):
+    halves = np.split(np.arange(N), 2)
+    [monday] = summaries_of(data, halves[:1], source="monday")
+    [tuesday] = summaries_of(data, halves[1:], source="tuesday")
+    [shuffled_copy] = summaries_of(data, [halves[0][::-1]], source="copy")
+    both = client.merge(summaries=[monday, tuesday]).summary
+    for earlier in (monday, both):
+        error = refusal(client.merge, summaries=[earlier, shuffled_copy])
+        assert (error.code, error.errors[0].pointer) == ("repeated-rows", "/summaries/1")
+        assert "'copy' are the same as those of 'monday'" in str(error)
+    at_once = client.summarize(**data).summary
+    assert refusal(client.merge, summaries=[both, at_once]).code == "repeated-rows"
+
+
+def test_tiny_shards_that_are_equal_by_chance_merge():
+    def twice(**fields):
+        return [client.summarize(y_true=[3, 4], y_pred=[3, 5], **fields).summary] * 2
+
+    assert client.merge(summaries=twice()).n == 4
+    assert client.merge(summaries=twice(source="a")[:1] + twice(source="b")[:1]).n == 4
+    for fields in ({"source": "a"}, {"row_id": ["x", "y"]}):
+        assert refusal(client.merge, summaries=twice(**fields)).code == "repeated-rows"
+
+
+def test_names_and_bands_go_through_summaries():
+    def part(price, source, edges=(10, 100)):
+        rows = {"y_true": [1, 2], "y_pred": [2, 2], "segments": {"price": price}}
+        names = {"y_pred": "ridge"}
+        return client.summarize(**rows, bins={"price": edges}, names=names, source=source).summary
+
+    found = client.merge(summaries=[part([500, 500], "a"), part([50, 5], "b")])
+    assert found.names == {"data": "a, b", "y_pred": "ridge"}
+    assert [(segment.n, segment.mse) for segment in found.segments] == [(1, 0), (1, 1), (2, 0.5)]
+    unlike = [part([5, 5], "a"), part([5, 5], "b", edges=[10])]
+    assert "unlike bins" in str(refusal(client.merge, summaries=unlike))
+
+
+def format_1_rows(kind, rows=slice(None)):
+    extra = {"plain": [], "weighted": ["sample_weight"], "clustered": ["sample_weight", "cluster"]}
+    names = ["y_true", "y_pred", "baseline", "row_id", *extra[kind]]
+    segments = {"city": FORMAT_1["rows"]["segments"]["city"][rows]}
+    return {name: FORMAT_1["rows"][name][rows] for name in names} | {"segments": segments}
 
 
 @pytest.mark.parametrize("kind", ["plain", "weighted", "clustered"])
-def test_format_1_still_opens(kind):
+def test_format_1_still_opens_and_merges_with_format_2(kind):
     """The fixture holds summaries as the first release stored them, and the rows they came from."""
-    rows, found = FORMAT_1["rows"], client.merge(summaries=FORMAT_1[kind], **RULES)
-    fields = {
-        "plain": [],
-        "weighted": ["sample_weight"],
-        "clustered": ["sample_weight", "cluster"],
-    }[kind]
-    given = {
-        name: rows[name] for name in ["y_true", "y_pred", "baseline", "segments", "row_id", *fields]
+    rows = format_1_rows(kind)
+    new = client.summarize(**format_1_rows(kind, slice(5, None))).summary
+    stored_again = client.merge(summaries=FORMAT_1[kind]).summary
+    expected = {
+        path: value
+        for path, value in comparable_to(client.evaluate(**rows, **RULES)).items()
+        if not re.match(
+            "/regressed_rows|/segments/.*/(mae|mse_interval)|/worst_rows/./(bas|seg)", path
+        )
     }
-    assert comparable(found) == close_to(comparable(client.evaluate(**given, **RULES)), 1e-12)
-    assert found.worst_rows[0].source in ("first", "second")
+    for summaries in (FORMAT_1[kind], [FORMAT_1[kind][0], new], [stored_again]):
+        found = client.merge(summaries=summaries, **RULES)
+        assert {path: comparable(found)[path] for path in expected} == expected
+        assert (found.segments[0].mae, "older-summary" in codes(found)) == (None, True)
     if kind == "plain":
         squares = (np.array([rows["y_pred"], rows["baseline"]]) - rows["y_true"]) ** 2
         assert found.comparison.p_value == close_to(stats.ttest_rel(*squares).pvalue, 1e-12)
+    for twice in (FORMAT_1[kind][1], new):
+        assert refusal(client.merge, summaries=[stored_again, twice]).code == "repeated-rows"
+
+
+def test_two_spellings_in_format_1_become_one_label():
+    first = FORMAT_1["clustered"][0]
+    respelled = changed(first, "/clusters/labels", ["1", "1.0", "True", "true"])
+    respelled = changed(respelled, "/segments/city/labels", ["2", "2.0", None])
+    rows = format_1_rows("clustered", slice(5))
+    rows |= {"cluster": [1, 1, True, True, 1], "segments": {"city": [2, 2, None, 2, 2]}}
+    found = client.merge(summaries=[respelled])
+    expected = client.evaluate(**rows)
+    for ours, theirs in zip([found, *found.segments], [expected, *expected.segments], strict=True):
+        assert ours.comparison.standard_error == close_to(theirs.comparison.standard_error, 1e-12)
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "rule"),
+    [("/dropped", 1, "complete_predictions"), ("/neighbour_correlation", 0.99, "max_mse_increase")],
+)
+def test_a_rule_that_format_1_cannot_show_fails(path, value, rule):
+    assert client.merge(summaries=FORMAT_1["plain"], max_mse_increase=9).gate
+    summaries = [changed(each, path, value) for each in FORMAT_1["plain"]]
+    checks = client.merge(summaries=summaries, max_mse_increase=9).gate.checks
+    assert [(c.rule, "format 1" in c.detail) for c in checks if not c.passed] == [(rule, True)]
+
+
+@pytest.mark.parametrize("kind", ["plain", "panel"])
+def test_format_2_still_opens(kind):
+    stored = FORMAT_2[kind]
+    found = client.merge(summaries=stored["summaries"], **RULES)
+    assert comparable(found) == comparable_to(client.evaluate(**stored["request"], **RULES))
+    # Today's fingerprint of the same rows is the stored one.
+    again = client.summarize(**stored["request"]).summary
+    assert refusal(client.merge, summaries=[found.summary, again]).code == "repeated-rows"
 
 
 def changed(summary, path, value):
@@ -116,7 +222,7 @@ def changed(summary, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "place"),
     [
-        ("/format", 2, "/format"),
+        ("/format", 3, "/format"),
         ("/n", -1, "/n"),
         ("/n", 99, "/n"),
         ("/unpredicted", 1, "/unpredicted"),
@@ -136,10 +242,10 @@ def test_impossible_contents_are_refused_by_name(path, value, place):
     assert (error.code, error.errors[0].pointer) == ("invalid-summary", f"/summaries/1{place}")
 
 
-@settings(max_examples=300)
-@given(st.data(), st.sampled_from(["weighted", "clustered"]))
+@settings(max_examples=150)
+@given(data=st.data(), kind=st.sampled_from(["weighted", "clustered", "plain", "panel"]))
 def test_no_damage_to_a_summary_is_a_crash(data, kind):
-    first, second = FORMAT_1[kind]
+    first, second = FORMAT_2[kind]["summaries"] if kind in FORMAT_2 else FORMAT_1[kind]
     path = data.draw(st.sampled_from(sorted(leaves(second))))
     path = path.rsplit("/", data.draw(st.integers(0, path.count("/") - 1)))[0]
     value = data.draw(st.sampled_from([None, 0, -1, 1, 5000, 2**53, 1e308, 1e-320, "a", [], {}]))
@@ -147,11 +253,10 @@ def test_no_damage_to_a_summary_is_a_crash(data, kind):
         outcome = client.merge(summaries=[first, changed(second, path, value)], **RULES).n
     except SqerrError as error:
         outcome = error.code
-    assert outcome in (12, "invalid-summary", "overflow")
+    assert outcome in (12, "invalid-summary", "overflow", "conflicting-fields")
 
 
-def test_unlike_fields_and_lags_are_refused(http):
+def test_unlike_fields_are_refused():
     error = refusal(client.merge, summaries=[FORMAT_1["plain"][0], FORMAT_1["weighted"][1]])
     assert "'sample_weight'" in str(error)
-    for operation in ("merge", "summarize"):
-        assert "needs all rows" in http.post(f"/v1/{operation}", json={"lags": 2}).json["detail"]
+    assert "with lags" in str(refusal(client.merge, summaries=FORMAT_1["plain"], lags=2))

@@ -57,7 +57,9 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
     target, prediction = (moments.accumulate(each, w, exact=False) for each in (y, p))
     scaled = None if w is None else unit_scaled(w)
     total = len(y) if scaled is None else scaled.sum()
-    between, excess, covariance = [], [], []
+    between = []
+    excess = []
+    covariance = []
     # Some steps at a time, as there can be one for each row.
     for span, runs in steps.in_batches():
         levels = moments.accumulate(y[span], take(w, span), runs, order=1)
@@ -66,7 +68,8 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
             rows = slice(span.start + block.start, span.start + block.stop)
             share = 1 / total if scaled is None else scaled[rows] / total
             high, low = local.spread(levels.mean[number]), local.spread(levels.mean_low[number])
-            gap, residual = (high - p[rows]) + low, (y[rows] - high) - low
+            gap = (high - p[rows]) + low
+            residual = (y[rows] - high) - low
             # (y − p)² − (y − level)², factored so that nothing cancels when it is small.
             excess.append((gap * (gap + 2 * residual) * share).sum())
             products = _deviations(y[rows], target) * _deviations(p[rows], prediction)

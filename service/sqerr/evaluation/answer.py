@@ -18,7 +18,8 @@ from sqerr.evaluation.summary import Summary
 def finish(
     summary: Summary, options: EvaluationOptions, calibration: Calibration | None
 ) -> Evaluation:
-    judge, whole = Judge(summary, options.confidence), summary.scored.whole
+    judge = Judge(summary, options.confidence)
+    whole = summary.scored.whole
     scores = judge.scores(CANDIDATE)
     interval = judge.mse_intervals(CANDIDATE, whole)[0]
     comparison = None
@@ -46,14 +47,20 @@ def _segments(judge: Judge) -> Iterator[Fields]:
     total = summary.scored.whole.figures[SQUARED]
     comparisons = _segment_comparisons(judge)
     for name, column in summary.scored.segments.items():
-        squared, unknown = column.figures[SQUARED], [None] * len(column.labels)
+        squared = column.figures[SQUARED]
+        unknown = [None] * len(column.labels)
         is_old = summary.has_format_1_shard
-        counts, mses = squared.count.tolist(), squared.mean.tolist()
+        counts = squared.count.tolist()
+        mses = squared.mean.tolist()
         mean_errors = column.figures[ERROR].mean.tolist()
         maes = unknown if is_old else column.figures[ABSOLUTE].mean.tolist()
         intervals = unknown if is_old else judge.mse_intervals(CANDIDATE, column)
         shares = (squared.weight_over(total) * (squared.mean / total.mean)).tolist()
         for at in summary.listed_order(name):
+            comparison = comparisons.get((name, column.labels[at]))
+            if comparison:
+                is_worse = _is_plainly_worse(summary, counts[at], mses[at], comparison)
+                comparison["plainly_worse"] = is_worse
             yield {
                 "column": name,
                 "value": column.labels[at],
@@ -64,7 +71,7 @@ def _segments(judge: Judge) -> Iterator[Fields]:
                 "mse_interval": intervals[at],
                 "mean_error": mean_errors[at],
                 "share": shares[at] if total.mean[0] else None,
-                "comparison": comparisons.get((name, column.labels[at])),
+                "comparison": comparison,
             }
 
 
@@ -73,19 +80,25 @@ def _segment_comparisons(judge: Judge) -> dict[tuple[str, str | None], Fields]:
     compared = judge.summary.compared
     if not (judge.can_compare and compared.segments):
         return {}
-    overall = float(compared.whole.figures[BASELINE_SQUARED].mean[0])
     by_column = judge.comparisons([Contest(CANDIDATE, c) for c in compared.segments.values()])
-    found = {}
-    for (name, column), comparisons in zip(compared.segments.items(), by_column, strict=True):
-        for label, fields in zip(column.labels, comparisons, strict=True):
-            bar = max(fields["baseline_mse"], overall)
-            fields["plainly_worse"] = gate.is_plainly_worse(fields["n"], fields["mse"], bar)
-            found[name, label] = fields
-    return found
+    return {
+        (name, label): fields
+        for (name, column), comparisons in zip(compared.segments.items(), by_column, strict=True)
+        for label, fields in zip(column.labels, comparisons, strict=True)
+    }
+
+
+def _is_plainly_worse(summary: Summary, rows: int, mse: float, compared: Fields) -> bool:
+    """On the compared rows or on all of them, so that a gap in the baseline hides nothing."""
+    overall = summary.compared.whole.figures[BASELINE_SQUARED].mean.item()
+    bar = max(compared["baseline_mse"], overall)
+    on_compared = gate.is_plainly_worse(compared["n"], compared["mse"], bar)
+    return on_compared or gate.is_plainly_worse(rows, mse, bar)
 
 
 def _timeline(summary: Summary) -> list[Fields] | None:
-    timeline, compared = summary.scored.timeline, summary.compared.timeline
+    timeline = summary.scored.timeline
+    compared = summary.compared.timeline
     if timeline is None or compared is None or summary.time_scale is None:
         return None
     return [

@@ -99,7 +99,8 @@ def _sign_of_dependence(tally: Tally) -> str | None:
 
 
 def _check_lags(summary: Summary) -> None:
-    lags, times = summary.layout.lags, summary.scored.distinct_times
+    lags = summary.layout.lags
+    times = summary.scored.distinct_times
     if lags and lags >= times:
         what = "distinct times" if summary.layout.has_time else "rows"
         detail = f"must be below the {times:,.0f} {what}. Use twice the forecast horizon."

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqerr.errors import quoted
 from sqerr.evaluation.decomposition import calibration_notes
+from sqerr.evaluation.figures import Figure
 from sqerr.evaluation.inference import is_negligible
 from sqerr.evaluation.judge import Judge
 from sqerr.evaluation.requests import EvaluationOptions
@@ -15,6 +16,7 @@ from sqerr.schema.results import Note, note
 
 FEW_CLUSTERS = 20
 DOMINANT_SHARE = 0.5
+FEW_DEGREES_OF_FREEDOM = 3  # below these, intervals are at least 60% wider than with many
 _NO_INTERVAL = "Fewer than two rows, clusters or times give no interval, and cannot be tested."
 
 
@@ -48,7 +50,8 @@ def of_ranking(result: Ranking, judge: Judge) -> Iterator[Note]:
 
 
 def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
-    summary, sign = judge.summary, judge.assumption.sign
+    summary = judge.summary
+    sign = judge.assumption.sign
     if sign:
         effect = "may be too narrow" if judge.assumption.is_contradicted else "were widened"
         message = (
@@ -56,6 +59,8 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
             "have them, for a test that fits better. Set independent if they are merely sorted."
         )
         yield note("correlated-rows", "method", message)
+    if summary.layout.is_serial:
+        yield from _on_few_times(judge)
     if summary.overlap:
         message = (
             f"The baseline has no prediction for {summary.n - summary.overlap.n:,} of the "
@@ -63,7 +68,8 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
         )
         yield note("partial-baseline", comparison_field, message)
     if clusters := summary.scored.whole.by_cluster:
-        count, largest = len(clusters.cells.share), clusters.cells.share.max()
+        count = len(clusters.cells.share)
+        largest = clusters.cells.share.max()
         if 2 <= count < FEW_CLUSTERS:
             message = f"With only {count} clusters, the intervals and tests are rough."
             yield note("few-clusters", "method", message)
@@ -71,6 +77,26 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
             message = f"One cluster has {largest:.0%} of the weight, so the tests are rough."
             yield note("few-clusters", "method", message)
     yield from _on_letter_case(summary)
+
+
+def _on_few_times(judge: Judge) -> Iterator[Note]:
+    """Say why a large difference can be inconclusive."""
+    layout = judge.summary.layout
+    if not judge.can_compare:
+        return
+    tally = judge.summary.compared
+    figure = Figure("difference", layout.models[0])
+    [spread] = judge.assumption.spreads(tally, tally.whole, figure)
+    if spread.units[0] < 2 or spread.freedom[0] >= FEW_DEGREES_OF_FREEDOM:
+        return
+    cure = "Evaluate a longer span."
+    if layout.has_cluster:
+        cure += " If clusters share no shocks over time, cluster alone is enough."
+    message = (
+        f"The {tally.distinct_times:,.0f} times are few for how long the errors persist, so the "
+        f"intervals are wide (degrees of freedom: {spread.freedom[0]:.2g}). {cure}"
+    )
+    yield note("few-times", "method", message)
 
 
 def _on_letter_case(summary: Summary) -> Iterator[Note]:

@@ -1,5 +1,6 @@
 """What is measured of each row, and the moments of that by group."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -12,6 +13,7 @@ from sqerr.core.runs import Groups, take
 
 CANDIDATE = "y_pred"  # the name of evaluate's one model
 BASELINE = None
+_MOST_CROSSED = 8_192
 
 
 class Figure(NamedTuple):
@@ -85,9 +87,8 @@ class Predictions:
         difference *= self.predicted_by(BASELINE) - predicted
         return difference
 
-    def figures(self, orders: Orders, groups: Groups | None = None) -> Figures:
-        """The moments for each group, or for all rows as one."""
-        grouping = (None, 1) if groups is None else (groups.codes, len(groups.names))
+    def figures(self, orders: Orders, codes: Ints | None = None, groups: int = 1) -> Figures:
+        """The moments for each code that occurs, or for all rows as one."""
         found: Figures = {}
         for position, model in enumerate(self.models):
             # The baseline's figures go with the first model's.
@@ -98,13 +99,42 @@ class Predictions:
                 if figure.model in owners
             }
             if quantities:
-                found |= accumulate_groups(quantities, self.weights, *grouping)
+                found |= accumulate_groups(quantities, self.weights, codes, groups)
+        return found
+
+    def figures_by(self, orders: Orders, columns: Sequence[Groups]) -> list[Figures]:
+        """The moments for each group of each column.
+
+        Small columns are crossed, so that one pass over the rows serves them all.
+        """
+        most_cells = min(_MOST_CROSSED, len(self) // 64)
+        found = []
+        for crossed in _packed(columns, most_cells):
+            sizes = [len(column.names) for column in crossed]
+            if len(crossed) == 1:
+                found.append(self.figures(orders, crossed[0].codes, sizes[0]))
+                continue
+            codes = np.ravel_multi_index([column.codes for column in crossed], sizes)
+            cells = self.figures(orders, codes, math.prod(sizes))
+            for groups in np.unravel_index(np.flatnonzero(np.bincount(codes)), sizes):
+                found.append(merge_figures([cells], groups))
         return found
 
     def _quantity(self, figure: Figure, order: int) -> Quantity:
         can_cancel = figure.quantity in ("error", "difference") and figure.weight_power == 1
         values = self.values(figure)
         return Quantity(values, order=order, power=figure.weight_power, exact=can_cancel)
+
+
+def _packed(columns: Sequence[Groups], most_cells: int) -> list[list[Groups]]:
+    """Runs of neighbouring columns whose cross has at most so many cells, or else single ones."""
+    packs: list[list[Groups]] = []
+    for column in columns:
+        if packs and 0 < math.prod(len(c.names) for c in (*packs[-1], column)) <= most_cells:
+            packs[-1].append(column)
+        else:
+            packs.append([column])
+    return packs
 
 
 def merge_figures(parts: Sequence[Figures], keys: Ints | None) -> Figures:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from sqerr.errors import listed, quoted
+from sqerr.errors import quoted
 from sqerr.evaluation import wording
 from sqerr.evaluation.judge import Judge
 from sqerr.evaluation.requests import EvaluationOptions, RankingOptions, VerdictOptions
@@ -29,7 +29,8 @@ _TOO_FEW = "fewer than two rows, clusters or times"
 
 
 def of_evaluation(result: Evaluation, rules: EvaluationOptions, judge: Judge) -> Gate | None:
-    scores, comparison = result.scores, result.comparison
+    scores = result.scores
+    comparison = result.comparison
     outcomes = {}
     if rules.max_mse is not None:
         outcomes["max_mse"] = _at_most("The MSE", scores.mse, rules.max_mse)
@@ -114,12 +115,14 @@ def _is_better(comparison: Comparison | None, judge: Judge) -> Outcome:
         return _NOTHING_COMPARED
     if judge.assumption.is_contradicted:
         return _cannot_be_tested(judge)
-    is_adjusted = isinstance(comparison, AdjustedComparison)
-    p_value = getattr(comparison, "adjusted_p_value", comparison.p_value)
+    p_value = comparison.p_value
+    kind = ""
+    if isinstance(comparison, AdjustedComparison):
+        p_value = comparison.adjusted_p_value
+        kind = "adjusted "
     if p_value is None:
         return Outcome(False, f"The verdict is inconclusive: {_TOO_FEW} were there to test.")
-    evidence = f"{wording.change(comparison)} in MSE, {'adjusted ' * is_adjusted}"
-    evidence += wording.p_text(p_value)
+    evidence = f"{wording.change(comparison)} in MSE, {kind}{wording.p_text(p_value)}"
     detail = f"The verdict is {comparison.verdict} ({evidence}){_scope(judge.summary)}."
     if comparison.verdict == "better":
         return Outcome(True, detail)
@@ -133,12 +136,14 @@ def _increase_at_most(comparison: Comparison | None, fraction: float, judge: Jud
         return _cannot_be_tested(judge)
     if comparison.interval is None:
         return Outcome(False, f"{_TOO_FEW.capitalize()} give no interval to bound the increase.")
-    top, allowed = comparison.interval[1], fraction * comparison.baseline_mse
+    top = comparison.interval[1]
+    allowed = fraction * comparison.baseline_mse
     if not comparison.baseline_mse:
         detail = f"The baseline's MSE is 0, and the candidate's could be {top:.4g}."
         return Outcome(top <= 0, detail)
     shown, limit = wording.apart(100 * top / comparison.baseline_mse, 100 * fraction)
-    change = f"At worst the MSE changes by {'+' * (top > 0)}{shown}%{_scope(judge.summary)}"
+    sign = "+" if top > 0 else ""
+    change = f"At worst the MSE changes by {sign}{shown}%{_scope(judge.summary)}"
     relation = "within" if top <= allowed else "above"
     return Outcome(top <= allowed, f"{change}, {relation} the limit of {limit}%.")
 
@@ -158,7 +163,9 @@ def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
     if overall is None:
         return _NOTHING_COMPARED
     tested = sum(bool(each.comparison and each.comparison.interval) for each in segments)
-    worse, plainly_worse, far_off = [], [], []
+    worse = []
+    plainly_worse = []
+    far_off = []
     for segment in sorted(segments, key=lambda each: -_times_the_baseline(each, overall)):
         if segment.comparison is None:
             if is_plainly_worse(segment.n, segment.mse, overall.baseline_mse):
@@ -170,16 +177,13 @@ def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
 
     reasons = []
     if plainly_worse:
-        reasons.append(
-            f"Plainly worse, at many times the baseline's MSE: {listed(plainly_worse, 5)}."
-        )
+        reasons.append(f"Plainly worse, at many times the baseline's MSE: {_named(plainly_worse)}.")
     if far_off:
-        reasons.append(
-            f"With no baseline, and at many times its overall MSE: {listed(far_off, 5)}."
-        )
+        reasons.append(f"With no baseline, and at many times its overall MSE: {_named(far_off)}.")
     if worse:
-        counted = f"{len(worse):,} {'more ' * bool(reasons)}of {tested:,} tested segments"
-        reasons.append(f"Worse after Holm's correction in {counted}: {listed(worse, 5)}.")
+        among = "more of" if reasons else "of"
+        counted = f"{len(worse):,} {among} {tested:,} tested segments"
+        reasons.append(f"Worse after Holm's correction in {counted}: {_named(worse)}.")
     if not tested:
         reasons.append(f"None of the {len(segments):,} segments has enough compared rows to test.")
     passed = not reasons
@@ -190,7 +194,14 @@ def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
     return Outcome(passed, " ".join(reasons))
 
 
+def _named(segments: list[str]) -> str:
+    """Long names keep both their ends, since many differ only in the last letters."""
+    names = [name if len(name) <= 80 else f"{name[:40]}...{name[-37:]}" for name in segments[:5]]
+    more = f" and {len(segments) - 5:,} more" if len(segments) > 5 else ""
+    return ", ".join(map(repr, names)) + more
+
+
 def _times_the_baseline(segment: Segment, overall: Comparison) -> float:
-    own = segment.comparison
-    mse, baseline_mse = (own.mse, own.baseline_mse) if own else (segment.mse, overall.baseline_mse)
+    mse = (segment.comparison or segment).mse
+    baseline_mse = (segment.comparison or overall).baseline_mse
     return mse / baseline_mse if baseline_mse else math.inf

@@ -47,7 +47,7 @@ def t_tests(
 def mse_intervals(mse: Floats, spreads: Sequence[Spread], confidence: float) -> Floats:
     """A row of two ends for each group, by Hall's transformation."""
     lows, highs = zip(*(_interval(mse, spread, confidence) for spread in spreads), strict=True)
-    return np.maximum(np.array([reduce(np.minimum, lows), reduce(np.maximum, highs)]).T, 0.0)
+    return np.column_stack([np.min(lows, axis=0), np.max(highs, axis=0)]).clip(min=0.0)
 
 
 def is_negligible(difference: float, baseline_mse: float) -> bool:
@@ -72,7 +72,8 @@ def holm(p_values: Floats) -> Floats:
 def _test(mean: Floats, spread: Spread, confidence: float) -> Tests:
     from scipy.special import stdtr
 
-    error, k = np.where(spread.units < 2, np.nan, spread.standard_error), spread.skew
+    error = np.where(spread.units < 2, np.nan, spread.standard_error)
+    k = spread.skew
     t = mean / np.where(error == 0, 1.0, error)
     if k.any():
         t = t * (1 + k * t / 3 + (k * t) ** 2 / 27) + k / 6

@@ -68,7 +68,8 @@ class Judge:
         representable(baseline.mean[0], nonzero=bool(baseline.largest[0]))
         tests = [self._tests(contest) for contest in contests]
         adjusted = inference.holm(np.concatenate([each.p_value for each in tests]))
-        found, start = [], 0
+        found = []
+        start = 0
         for contest, each in zip(contests, tests, strict=True):
             own = adjusted[start : start + len(each.p_value)]
             found.append(list(self._comparisons(contest, each, own)))
@@ -76,7 +77,8 @@ class Judge:
         return found
 
     def _tests(self, contest: Contest) -> inference.Tests:
-        tally, figure = self.summary.compared, Figure("difference", contest.model)
+        tally = self.summary.compared
+        figure = Figure("difference", contest.model)
         return inference.t_tests(
             contest.column.figures[figure].mean,
             self.assumption.spreads(tally, contest.column, figure),

@@ -69,7 +69,8 @@ def _check_no_rows_twice(parts: Sequence[Summary]) -> None:
     # The same rows may have been summarized again, in the newer format.
     for index, part in enumerate(parts):
         if part.shards and not part.has_format_1_shard:
-            digest, shard = likeness(part), part.shards[0]
+            digest = likeness(part)
+            shard = part.shards[0]
             found = first_with.get((digest, None)) or first_with.get((digest, shard.name))
             if found:
                 raise _repeated(index, shard, *found)
@@ -85,9 +86,9 @@ def _recognisable(summary: Summary) -> list[Shard]:
 
 def _repeated(index: int, shard: Shard, earlier: int, twin: Shard) -> SqerrError:
     own = "this summary" if shard.name is None else quoted(shard.name)
-    other = (
-        f"summary {earlier}" if twin.name is None else f"{quoted(twin.name)} in summary {earlier}"
-    )
+    other = f"/summaries/{earlier}"
+    if twin.name is not None:
+        other = f"{quoted(twin.name)} in {other}"
     detail = (
         f"the {shard.fingerprint.rows:,} rows of {own} are the same as those of {other}. Counted "
         "twice, they would make every verdict too sure. Leave one out."
@@ -96,7 +97,8 @@ def _repeated(index: int, shard: Shard, earlier: int, twin: Shard) -> SqerrError
 
 
 def _with_options(summary: Summary, options: DependenceOptions) -> Summary:
-    layout, whole = summary.layout, summary.scored.whole
+    layout = summary.layout
+    whole = summary.scored.whole
     lags = layout.lags if options.lags is None else options.lags
     independent = layout.is_independent or options.independent
     check_independence(independent=independent, has_cluster=layout.has_cluster, lags=lags)

@@ -15,7 +15,8 @@ from sqerr.evaluation.summary import Summary
 
 
 def finish(summary: Summary, options: RankingOptions) -> Ranking:
-    judge, whole = Judge(summary, options.confidence), summary.scored.whole
+    judge = Judge(summary, options.confidence)
+    whole = summary.scored.whole
     scores = {name: judge.scores(name) for name in summary.layout.models}
     comparisons: dict[str, Fields] = {}
     if judge.can_compare:

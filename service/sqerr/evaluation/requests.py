@@ -95,7 +95,8 @@ class Context(DependenceOptions, RowsRequest):
             return
         if self.cluster is None and clusters.distinct == len(clusters):
             return
-        cells, what = clusters.distinct, "clusters and pairs of a segment and a cluster"
+        cells = clusters.distinct
+        what = "clusters and pairs of a segment and a cluster"
         bins = settle_bins([self.segments], self.bins)
         for column in segment_columns(self.segments, bins, self.cross).values():
             keys = column.labels.codes.astype(np.int64) * clusters.distinct + clusters.codes

@@ -50,7 +50,8 @@ class UsedRows:
         )
 
     def summary(self, worst_rows: int = 0, origin: Origin = START) -> Summary:
-        data, predictions = self.data, self.predictions
+        data = self.data
+        predictions = self.predictions
         layout = Layout(
             models=tuple(predictions.models),
             has_baseline=data.baseline is not None,
@@ -62,12 +63,14 @@ class UsedRows:
             is_independent=data.independent,
         )
         if (paired := self._paired()) is None:
-            scored, overlap = self._tally(predictions, self.rows.kept, layout), None
+            scored = self._tally(predictions, self.rows.kept, layout)
+            overlap = None
         else:
             alone = replace(predictions, baseline=None)
             scored = self._tally(alone, self.rows.kept, replace(layout, has_baseline=False))
             overlap = self._tally(predictions[paired], self.rows.in_input(paired), layout)
-        worst, regressed = list[ListedRow](), list[ListedRow]()
+        worst = list[ListedRow]()
+        regressed = list[ListedRow]()
         if worst_rows:
             worst = self._listed(worst_positions(predictions, worst_rows), origin)
             regressed = self._listed(regressed_positions(predictions, worst_rows), origin)
@@ -95,7 +98,8 @@ class UsedRows:
 
     def fingerprint(self) -> Fingerprint:
         """Stored summaries hold these, so what goes into one never changes."""
-        data, rows = self.data, self.predictions
+        data = self.data
+        rows = self.predictions
         times = None if data.time is None else self.rows.of(data.time.values)
         numbers = [rows.y_true, *rows.models.values(), rows.baseline, rows.weights, times]
         columns = [column for column in numbers if column is not None]
@@ -109,7 +113,8 @@ class UsedRows:
         return found._replace(is_telling=found.is_telling or data.row_id is not None)
 
     def _tally(self, predictions: Predictions, in_input: Ints | None, layout: Layout) -> Tally:
-        data, segments = self.data, {}
+        data = self.data
+        segments = {}
         for name, column in self._columns.items():
             segments[name] = column.labels.groups(in_input)
             check_segment_count(sum(len(groups.names) for groups in segments.values()))
@@ -138,7 +143,8 @@ class UsedRows:
         return int(np.count_nonzero(counts)) - self.rows.n
 
     def _listed(self, positions: Ints, origin: Origin) -> list[ListedRow]:
-        rows, chosen = self.rows.in_input(positions), self.predictions[positions]
+        rows = self.rows.in_input(positions)
+        chosen = self.predictions[positions]
         count = len(rows)
         ids = [None] * count if self.data.row_id is None else self.data.row_id.texts(rows)
         labels = {name: column.labels.texts(rows) for name, column in self._columns.items()}

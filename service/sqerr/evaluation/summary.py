@@ -10,10 +10,8 @@ from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.listed_rows import ListedRow, most_regressed_first, worst_first
 from sqerr.evaluation.tally import Tally, all_or_none, merge_tallies
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import MAX_SEGMENTS, check_limit
 from sqerr.schema.times import TimeScale
-
-MAX_SEGMENTS = 10_000
 
 
 class Shard(NamedTuple):
@@ -56,7 +54,8 @@ class Summary:
 
     def listed_order(self, column: str) -> list[int]:
         """The positions of a segment column's labels, in the order that answers list them."""
-        labels, keys = self.scored.segments[column].labels, self.sort_keys.get(column)
+        labels = self.scored.segments[column].labels
+        keys = self.sort_keys.get(column)
         if keys is None:
             return list(range(len(labels)))
         return sorted(range(len(labels)), key=lambda at: keys[labels[at]])

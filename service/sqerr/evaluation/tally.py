@@ -18,7 +18,7 @@ from sqerr.evaluation.dependence.independent import PairSums
 from sqerr.evaluation.dependence.neighbours import Neighbours
 from sqerr.evaluation.dependence.times import PositionSums, TimeSums
 from sqerr.evaluation.figures import TARGET, Figure, Figures, Predictions, counted, merge_figures
-from sqerr.evaluation.layout import Layout, Level
+from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.timeline import Timeline
 
 Item = TypeVar("Item")
@@ -84,16 +84,8 @@ def tally(rows: LabelledRows, layout: Layout) -> Tally:
     predictions = rows.predictions
     grid = None if rows.times is None else TimeGrid.of(rows.times)
 
-    def breakdown(groups: Groups | None) -> Breakdown:
-        level: Level = "whole" if groups is None else "segment"
-        if groups is None:
-            labels: LabelTexts = [None] if len(predictions) else []
-            figures = _whole_figures(predictions, layout)
-        else:
-            labels = groups.names
-            figures = predictions.figures(layout.orders(level), groups)
-        found = Breakdown(labels, figures)
-        grouped = GroupedRows(predictions, groups and groups.codes, figures, layout.tested(level))
+    def breakdown(labels: LabelTexts, grouped: GroupedRows) -> Breakdown:
+        found = Breakdown(labels, grouped.figures)
         if not grouped.tested:
             return found
         if rows.clusters is not None:
@@ -106,9 +98,17 @@ def tally(rows: LabelledRows, layout: Layout) -> Tally:
             found = replace(found, by_pair=PairSums.of(grouped))
         return found
 
+    as_one = GroupedRows(
+        predictions, None, _whole_figures(predictions, layout), layout.tested("whole")
+    )
+    segments = {}
+    by_column = predictions.figures_by(layout.orders("segment"), list(rows.segments.values()))
+    for (name, groups), figures in zip(rows.segments.items(), by_column, strict=True):
+        grouped = GroupedRows(predictions, groups.codes, figures, layout.tested("segment"))
+        segments[name] = breakdown(groups.names, grouped)
     return Tally(
-        whole=breakdown(None),
-        segments={name: breakdown(groups) for name, groups in rows.segments.items()},
+        whole=breakdown([None] if len(predictions) else [], as_one),
+        segments=segments,
         clusters=None if rows.clusters is None else rows.clusters.names,
         times=None if grid is None else HashSample.of(hash_rows([grid.distinct])),
         neighbours=Neighbours.of(predictions) if layout.is_undeclared else None,
@@ -118,7 +118,8 @@ def tally(rows: LabelledRows, layout: Layout) -> Tally:
 
 def _whole_figures(rows: Predictions, layout: Layout) -> Figures:
     """What the scores rest on comes from `score`'s own kernel, so that they have the same bits."""
-    orders, scored = layout.orders("whole"), {}
+    orders = layout.orders("whole")
+    scored = {}
     for model, predicted in rows.models.items():
         moments = ErrorMoments.of(rows.y_true, predicted, rows.weights)
         scored[TARGET] = moments.target
@@ -132,7 +133,8 @@ def _whole_figures(rows: Predictions, layout: Layout) -> Figures:
     }
     figures = rows.figures(lacking)
     for figure in scored.keys() & figures.keys():
-        second, third = figures[figure].second, figures[figure].third
+        second = figures[figure].second
+        third = figures[figure].third
         scored[figure] = replace(scored[figure], second=second, third=third)
     figures |= scored
     return {figure: figures[figure] for figure in orders}
@@ -140,7 +142,8 @@ def _whole_figures(rows: Predictions, layout: Layout) -> Figures:
 
 def merge_tallies(parts: Sequence[Tally]) -> Tally:
     """The tally of all the parts' rows, in that order. Only what every part has is kept."""
-    clusters, cluster_numbers = None, list[Ints]()
+    clusters = None
+    cluster_numbers = list[Ints]()
     if labels := all_or_none(part.clusters for part in parts):
         clusters, cluster_numbers = _merge_labels(labels)
     whole = _merge_breakdowns([part.whole for part in parts], cluster_numbers, EXACT)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sqerr.core.arrays import Floats
-from sqerr.core.runs import Groups, Runs
+from sqerr.core.runs import Runs
 from sqerr.evaluation.dependence.grid import TimeGrid, at_most, bins_at, finest_level
 from sqerr.evaluation.figures import (
     BASELINE_SQUARED,
@@ -42,7 +42,7 @@ class Timeline:
         spans = Runs.of_sorted(bins_at(level, grid.first))
         codes = np.repeat(np.arange(len(spans)), spans.sizes)[grid.codes]
         orders = span_orders(has_baseline=rows.baseline is not None)
-        figures = rows.figures(orders, Groups(codes, [None] * len(spans)))
+        figures = rows.figures(orders, codes, len(spans))
         return cls(level, spans.min(grid.first), spans.max(grid.last), figures)
 
     @classmethod

@@ -30,8 +30,11 @@ class CompareRequest(RankingOptions, RankingData):
 def compare(request: CompareRequest) -> Ranking:
     """Which of several models is best, and which cannot be told from it.
 
-    A model stays in `best_set` unless another beats it in a one-sided test at the level
-    (1 − confidence) / (K − 1), for K models. So the set holds the best model with that confidence.
+    Of K models, one stays in `best_set` unless another beats it in a one-sided test at
+
+        level = (1 − confidence) / (K − 1)
+
+    So the set holds the best model with that confidence.
 
     Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
     having picked the winner. The tests are those of evaluate, and all models are scored on the

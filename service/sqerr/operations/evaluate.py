@@ -35,8 +35,11 @@ class EvaluateRequest(EvaluationOptions, EvaluationData):
 def evaluate(request: EvaluateRequest) -> Evaluation:
     """Whether a model may ship: scores, comparison, segments and a gate.
 
-    The comparison is Student's t on the weighted mean of each row's difference in squared error
-    from `baseline`. Its standard error allows for the dependence between rows:
+    The comparison is Student's t on the weighted mean of each row's difference in squared error:
+
+        d = (y_true − y_pred)² − (y_true − baseline)²
+
+    Its standard error allows for the dependence between rows:
 
         cluster, or a row_id that repeats   the jackknife over clusters
         time or lags                        low cosine transforms of the sums by time
@@ -47,7 +50,8 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     undefined figure fails, and so does any gate where a row with a target was dropped.
     """
     used = UsedRows(request, settle_bins([request.segments], request.bins), is_batch=False)
-    summary, rows = used.summary(request.worst_rows), used.predictions
+    summary = used.summary(request.worst_rows)
+    rows = used.predictions
     calibration = calibration_of(rows.y_true, rows.models[CANDIDATE], rows.weights)
     result = finish(summary, request, calibration)
     result._sample = used.draw().sample

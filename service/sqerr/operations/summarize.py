@@ -38,6 +38,8 @@ class SummarizeResult(Result):
 
 
 class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
+    keeps_files_apart = True
+
     def settle(self, first: SummarizeRequest, read_all: object) -> dict[str, object]:
         require_edges(first.segments, first.bins)
         return {}

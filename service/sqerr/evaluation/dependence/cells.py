@@ -1,6 +1,6 @@
 """Sums of z by cell. A cell is the rows of one group in one cluster, or in one stretch of time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,12 +40,13 @@ class Cells:
     group: Ints
     place: NDArray[Any]  # the cluster's number, or the first time or position
     share: Floats  # of the group's weight
-    z: dict[Figure, Floats]
+    z: Mapping[Figure, Floats]
 
     @classmethod
     def of(cls, grouped: GroupedRows, cell: Ints, group: Ints, place: NDArray[Any]) -> "Cells":
         """`cell` has each row's cell. `group` and `place` have an entry for each cell."""
-        rows, total = grouped.rows, counted(grouped.figures)
+        rows = grouped.rows
+        total = counted(grouped.figures)
         stretches = list(blocks(len(rows), max(BLOCK, 4 * len(group))))
         cell = cell.astype(np.intp, copy=False)
         shrink = np.ldexp(1.0, -total.weight_exponent)
@@ -60,7 +61,8 @@ class Cells:
             share += np.bincount(cell[at], weight, len(group))
         z = {}
         for figure in grouped.tested:
-            values, sums = rows.values(figure), np.zeros(len(group))
+            values = rows.values(figure)
+            sums = np.zeros(len(group))
             for at, weight in zip(stretches, weights, strict=True):
                 deviations = values[at] - grouped.for_rows(grouped.figures[figure].mean, at)
                 if weight is not None:
@@ -77,7 +79,8 @@ class Cells:
         keys = grouped.codes.astype(np.int64) * len(places) + codes
         if len(counted(grouped.figures)) * len(places) <= len(keys):
             is_used = np.bincount(keys) > 0
-            used, cell = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]
+            used = np.flatnonzero(is_used)
+            cell = (np.cumsum(is_used) - 1)[keys]
         else:
             used, cell = np.unique(keys, return_inverse=True)
         group, place = np.divmod(used, max(len(places), 1))

@@ -44,12 +44,13 @@ class ClusterSums:
         return cls(Cells.merge(renumbered))
 
     def spread(self, subject: Subject) -> Spread:
-        runs, odds = self.cells.runs, self.cells.share / self._rest
+        runs = self.cells.runs
+        odds = self.cells.share / self._rest
         total = runs.sum(odds)
         freedom = ratio(total**2, runs.sum(odds**2 * (1 + self._sum_of_others(odds**2))))
         if isinstance(subject, Pairs):
             lengths = subject.lengths(np.column_stack([self._moved(f) for f in subject.figures]))
-            skew = np.zeros(len(lengths))
+            skew: Floats = np.zeros(len(lengths))
         else:
             moved = self._moved(subject)
             peak = runs.max(np.abs(moved))
@@ -71,10 +72,11 @@ class ClusterSums:
     @cached_property
     def _rest(self) -> Floats:
         """1 − s, kept far enough above 0 for the fourth powers of the odds."""
-        return np.maximum(self._sum_of_others(self.cells.share), 1e-70)
+        return self._sum_of_others(self.cells.share).clip(min=1e-70)
 
     def _sum_of_others(self, values: Floats) -> Floats:
         """For each cell, over the others of its group. A dominant one would cancel in the total."""
-        runs, is_dominant = self.cells.runs, self.cells.share > 0.75
+        runs = self.cells.runs
+        is_dominant = self.cells.share > 0.75
         minor = runs.spread(runs.sum(np.where(is_dominant, 0.0, values)))
         return np.where(is_dominant, minor, runs.spread(runs.sum(values)) - values)

@@ -31,7 +31,7 @@ def finest_level(times: Floats, at_least: int, fits: Callable[[Floats], bool]) -
 
 def at_most(count: int) -> Callable[[Floats], bool]:
     """A test for bins in rising order."""
-    return lambda bins: np.count_nonzero(bins[1:] != bins[:-1]) < count
+    return lambda bins: len(Runs.of_sorted(bins)) <= count
 
 
 class TimeGrid(NamedTuple):

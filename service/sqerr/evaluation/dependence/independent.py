@@ -15,7 +15,8 @@ from sqerr.evaluation.figures import Figure, Figures, counted
 def row_spread(figures: Figures, figure: Figure) -> Spread:
     """Σz² and Σz³ follow from the figure's moments under the weights squared and cubed."""
     plain = figures[figure]
-    unit, n = plain.exponent, plain.count
+    unit = plain.exponent
+    n = plain.count
 
     def with_weights_to(power: int) -> tuple[Moments, Floats | float, Floats]:
         """Those moments, their mean's distance from m, and Σw^power / (Σw)^power."""
@@ -49,7 +50,8 @@ class PairSums:
 
     @classmethod
     def of(cls, grouped: GroupedRows) -> "PairSums":
-        rows, total = grouped.rows, counted(grouped.figures)
+        rows = grouped.rows
+        total = counted(grouped.figures)
         figures = [figure for figure in grouped.tested if figure.quantity == "squared"]
         weights = np.ones(len(rows)) if rows.weights is None else rows.weights
         table = np.empty((len(rows), 1 + len(figures)), order="F")
@@ -60,7 +62,8 @@ class PairSums:
 
     @classmethod
     def merge(cls, parts: Sequence["PairSums"], regroupings: Sequence[Regrouping]) -> "PairSums":
-        figures, tables = list(parts[0].factor.z), []
+        figures = list(parts[0].factor.z)
+        tables = []
         for part, regrouping in zip(parts, regroupings, strict=True):
             cells = part.factor.regrouped(regrouping)
             tables.append(np.column_stack([cells.share, cells.columns(figures)]))

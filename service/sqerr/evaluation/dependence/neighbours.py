@@ -1,7 +1,7 @@
 """Whether the order of the rows speaks against their independence."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Neighbours:
     """Parts merge by the mean of their statistics. Neighbours across two parts are not seen."""
 
     rows: int
-    correlations: dict[Figure, Floats]  # at lag 1, and for errors up to `LONGEST_LAG`
+    correlations: Mapping[Figure, Floats]  # at lag 1, and for errors up to `LONGEST_LAG`
     trend: Trend | None
     # With a trend: the squared steps over two rows, relative to those over one. 1 if independent.
     roughness: dict[Figure, float]
@@ -43,7 +43,8 @@ class Neighbours:
     @classmethod
     def of(cls, rows: Predictions) -> "Neighbours":
         trend = _trend(rows.y_true)
-        correlations, roughness = {}, {}
+        correlations = {}
+        roughness = {}
         for figure in watched(list(rows.models), has_baseline=rows.baseline is not None):
             deviations = _deviations(rows.values(figure))
             correlations[figure] = _correlations(deviations, lags_of(figure))

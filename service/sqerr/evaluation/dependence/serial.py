@@ -24,7 +24,8 @@ def serial_spread(cells: Cells, subject: Subject, times: Floats, lags: int | Non
     buckets = cells.joined(rank >> runs.spread(halvings(runs.sizes, MOST_BUCKETS)))
     runs = buckets.runs
     if isinstance(subject, Pairs):
-        sums, share = buckets.columns(subject.figures).T, buckets.share[np.newaxis]
+        sums = buckets.columns(subject.figures).T
+        share = buckets.share[np.newaxis]
         found = [
             _of_series(sums[subject.first[at]] - sums[subject.second[at]], share, times, lags)
             for at in blocks(len(subject.first), 1024)
@@ -78,7 +79,8 @@ def _of_series(sums: Floats, shares: Floats, times: Floats, lags: int | None) ->
     terms = np.floor(np.clip(terms, np.minimum(2, most), most))
 
     squares = cosine_squares(sums)
-    number, rho = np.arange(1, squares.shape[1] + 1), correlation[:, np.newaxis]
+    number = np.arange(1, squares.shape[1] + 1)
+    rho = correlation[:, np.newaxis]
     # A persistent series has less power at each frequency than at 0. This undoes that for an AR(1).
     squares *= 1 + 4 * rho * np.sin(np.pi * number / (2 * length)) ** 2 / (1 - rho) ** 2
     variance = squares.sum(axis=1, where=number <= terms[:, np.newaxis]) / terms

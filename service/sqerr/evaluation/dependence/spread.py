@@ -40,7 +40,7 @@ Subject = Figure | Pairs
 def triangular_factor(columns: Floats) -> Floats:
     factor = columns[:0]
     for rows in blocks(len(columns), 4096):
-        factor = np.linalg.qr(np.vstack([factor, columns[rows]]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, columns[rows]]), mode="r"))
     return factor
 
 

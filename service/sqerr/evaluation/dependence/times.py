@@ -70,7 +70,8 @@ class PositionSums:
         place = (np.arange(len(group)) - (np.cumsum(stretches) - stretches)[group]) * width[group]
         cell = np.repeat(np.arange(len(group)), np.minimum(width[group], rows[group] - place))
         if grouped.codes is not None:
-            in_order, cell = cell, np.empty_like(cell)
+            in_order = cell
+            cell = np.empty_like(cell)
             cell[group_rows(grouped.codes)[0]] = in_order
         return cls(Cells.of(grouped, cell, group, place))
 

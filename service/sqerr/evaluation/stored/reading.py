@@ -42,7 +42,8 @@ from sqerr.schema.times import TimeScale
 
 def load(stored: StoredSummary, pointer: str = "") -> Summary:
     layout = Layout.of_fields(stored["fields"], stored.get("lags"), stored["independent"])
-    is_old, has_gaps = stored["has_format_1_shard"], "overlap" in stored
+    is_old = stored["has_format_1_shard"]
+    has_gaps = "overlap" in stored
     is_possible = not (layout.is_independent and layout.has_cluster)
     is_possible &= not (is_old and (layout.has_time or layout.is_serial))
     require(is_possible and has_gaps <= layout.has_baseline, "is contradicted", f"{pointer}/fields")
@@ -116,7 +117,8 @@ class _TallyReader:
     def _breakdown(
         self, stored: StoredBreakdown, level: Level, clusters: int, pointer: str
     ) -> Breakdown:
-        layout, labels = self.layout, stored["labels"]
+        layout = self.layout
+        labels = stored["labels"]
         check_labels(labels, f"{pointer}/labels")
         orders = format_1.orders(layout, level) if self.is_old else layout.orders(level)
         tested = format_1.tested(layout, level) if self.is_old else layout.tested(level)
@@ -139,7 +141,8 @@ class _TallyReader:
     def _neighbours(self, stored: StoredNeighbours, rows: int, pointer: str) -> Neighbours:
         figures = watched(self.layout.models, has_baseline=self.layout.has_baseline)
         lags = {KEYS[figure]: lags_of(figure) for figure in figures}
-        correlations, roughness = stored["correlations"], stored["roughness"]
+        correlations = stored["correlations"]
+        roughness = stored["roughness"]
         is_sound = all(len(each) == lags.get(key) for key, each in correlations.items())
         is_sound &= KEYS[ERROR] in correlations and roughness.keys() <= lags.keys()
         require(is_sound and len(stored["trend"]) != 1, "is malformed", f"{pointer}/neighbours")
@@ -151,11 +154,9 @@ class _TallyReader:
         )
 
     def _timeline(self, stored: StoredTimeline, whole: Breakdown, pointer: str) -> Timeline:
-        first, last, place = (
-            np.array(stored["first"]),
-            np.array(stored["last"]),
-            f"{pointer}/timeline",
-        )
+        first = np.array(stored["first"])
+        last = np.array(stored["last"])
+        place = f"{pointer}/timeline"
         is_in_order = len(first) == len(last) and (first <= last).all()
         require(is_in_order and (last[:-1] < first[1:]).all(), "is not in order", place)
         orders = span_orders(has_baseline=self.layout.has_baseline)
@@ -168,16 +169,15 @@ def _cells(
     stored: StoredCells, column: Breakdown, tested: list[Figure], places: Any, pointer: str
 ) -> Cells:
     """`places` bounds the whole numbers that each group's cells lie at. None allows any time."""
-    sizes, keys = stored["sizes"], {KEYS[figure] for figure in tested}
+    sizes = stored["sizes"]
+    keys = {KEYS[figure] for figure in tested}
     require(stored["z"].keys() == keys, f"must hold {', '.join(sorted(keys))}", f"{pointer}/z")
     lengths = {len(each) for each in (stored["place"], stored["share"], *stored["z"].values())}
     is_whole = len(sizes) == len(column.labels) and all(sizes) and lengths == {sum(sizes)}
     require(is_whole, "does not count the cells of each label", f"{pointer}/sizes")
 
-    group, place = (
-        np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp)),
-        np.array(stored["place"]),
-    )
+    group = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
+    place = np.array(stored["place"])
     is_rising = (place[:-1] < place[1:]) | (group[:-1] < group[1:])
     require(is_rising.all(), "is not in order", f"{pointer}/place")
     if places is not None:

@@ -19,7 +19,8 @@ Json = dict[str, Any]
 
 
 def store(summary: Summary) -> StoredSummary:
-    layout, segments = summary.layout, summary.scored.segments
+    layout = summary.layout
+    segments = summary.scored.segments
     stored = {
         "format": FORMAT,
         "fields": given_fields(layout),

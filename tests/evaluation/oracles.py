@@ -1,0 +1,110 @@
+"""Rows to test on, and the formulas of docs/statistics.md stated plainly, on rows in memory."""
+
+import numpy as np
+import pytest
+from scipy import fft, signal, stats
+
+from tests.support import as_json, close_to, leaves
+
+N = 240
+
+
+def persistent_rows(random, n, lag=1):
+    errors = signal.lfilter([1], [1, *[0] * (lag - 1), -0.85], random.normal(size=(2, n)))
+    return {"y_true": np.zeros(n), "y_pred": errors[0], "baseline": errors[1]}
+
+
+def mixed_rows(random, n, offset=0):
+    """With every data field, the segment columns a and b, and gaps in the baseline."""
+    y = random.normal(0, 3, n) + offset
+    return {
+        "y_true": y,
+        "y_pred": y + random.normal(size=n),
+        "baseline": np.where(random.random(n) < 0.03, np.nan, y + random.laplace(size=n)),
+        "sample_weight": random.lognormal(size=n) * (random.random(n) < 0.9),
+        "cluster": random.geometric(0.1, n),
+        "time": random.integers(40, size=n),
+        "row_id": np.arange(n),
+        "a": random.integers(3, size=n),
+        "b": random.geometric(0.4, n),
+    }
+
+
+def differences(data):
+    return (data["y_true"] - data["y_pred"]) ** 2 - (data["y_true"] - data["baseline"]) ** 2
+
+
+def assert_matches(comparison, mean, error, freedom):
+    assert (comparison.difference, comparison.standard_error) == close_to((mean, error), 1e-11)
+    assert comparison.p_value == close_to(2 * stats.t.sf(abs(mean) / error, freedom), 1e-9)
+    assert comparison.interval == close_to(stats.t.interval(0.95, freedom, mean, error), 1e-9)
+
+
+def comparable(result):
+    """What does not depend on how the rows were ordered and split."""
+    answer = as_json(result)
+    answer["segments"] = {f"{s['column']}={s['value']}": s for s in answer["segments"]}
+    answer["gate"] = [check["passed"] for check in answer["gate"]["checks"]]
+    for row in answer.get("worst_rows", []) + answer.get("regressed_rows", []):
+        del row["row"], row["source"]
+    answer.get("decomposition", {}).pop("calibration", None)
+    return leaves({k: v for k, v in answer.items() if k not in ("notes", "names", "summary")})
+
+
+def comparable_to(result):
+    """The end of an interval can be near 0, where only an absolute error is small."""
+    return {
+        path: pytest.approx(value, rel=1e-11, abs=1e-13) if isinstance(value, float) else value
+        for path, value in comparable(result).items()
+    }
+
+
+def by_row(d, w):
+    z = w * (d - np.average(d, weights=w)) / w.sum()
+    return z @ z * len(d) / (len(d) - 1), len(d) - 1
+
+
+def by_cluster(d, w, cluster):
+    """The variance and its degrees of freedom, by really leaving each cluster out."""
+    rests = [cluster != each for each in set(cluster)]
+    moved = [np.average(d[rest], weights=w[rest]) - np.average(d, weights=w) for rest in rests]
+    odds = np.array([w[~rest].sum() / w[rest].sum() for rest in rests])
+    freedom = odds.sum() ** 2 / ((odds**2).sum() + (odds**2).sum() ** 2 - (odds**4).sum())
+    return np.sum(np.square(moved)) / odds.sum(), freedom
+
+
+def by_time(d, w, time, lags=None):
+    distinct, rank = np.unique(time, return_inverse=True)
+    times = len(distinct)
+    while rank.max() >= 128:
+        rank //= 2
+    sums = np.bincount(rank, w * (d - np.average(d, weights=w)) / w.sum())
+    rho, effective = _persistence(sums)
+    limits = [effective / 4, 1.5 * times / (lags + 1) if lags else np.inf]
+    if 32 <= times <= 512:
+        limits.append(0.4 * _persistence(np.add.reduceat(sums, range(0, len(sums), 4)))[1])
+    most = int(np.clip(0.4 * times ** (2 / 3), 1, 32))
+    terms = int(np.clip(min(limits), min(2, most), most))
+    frequencies = np.pi * np.arange(1, terms + 1) / (2 * len(sums))
+    recolouring = 1 + 4 * rho * np.sin(frequencies) ** 2 / (1 - rho) ** 2
+    variance = np.mean(fft.dct(sums)[1 : terms + 1] ** 2 / 2 * recolouring)
+
+    shocks = np.bincount(rank, w) ** 2
+    waves = fft.dct(shocks / shocks.sum())[1 : 2 * terms] ** 2 / 2
+    ties = sum(wave * (1 - k / (2 * terms)) for k, wave in enumerate(waves, 1))
+    return variance, max(terms / (1 + ties), 1)
+
+
+def by_both(d, w, cluster, time):
+    row = by_row(d, w)[0]
+    variances, freedoms = np.array([by_cluster(d, w, cluster), by_time(d, w, time)]).T
+    variances = np.maximum(variances, row)
+    total = variances.sum() - row
+    return total, max(total**2 / (variances**2 / freedoms).sum(), freedoms.min())
+
+
+def _persistence(sums):
+    count = len(sums)
+    raw = sums[1:] @ sums[:-1] / (sums @ sums)
+    rho = np.clip(raw + (1 + 3 * raw) / count, 0, 1 - 1 / count)
+    return rho, count * (1 - rho) / (1 + rho)

@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+from tests.evaluation import oracles
+from tests.evaluation.oracles import N, assert_matches, differences, persistent_rows
+from tests.support import close_to, codes
+
+
+@pytest.mark.parametrize(
+    ("declared", "method", "oracle"),
+    [
+        (["cluster"], "cluster_jackknife", oracles.by_cluster),
+        (["time"], "diebold_mariano", oracles.by_time),
+        (["cluster", "time"], "panel", oracles.by_both),
+    ],
+)
+def test_each_assumption_follows_its_formula(client, random, declared, method, oracle):
+    n = 900
+    data = persistent_rows(random, n)
+    known = {"cluster": random.geometric(0.05, n), "time": np.sort(random.integers(400, size=n))}
+    w = random.random(n)
+    segment = np.arange(n) % 3
+    fields = {name: known[name] for name in declared}
+    found = client.evaluate(**data, **fields, sample_weight=w, segments={"s": segment})
+    assert found.method == method
+    masks = [np.full(n, True)] + [segment == k for k in range(3)]
+    for own, part in zip(masks, [found, *found.segments], strict=True):
+        d = differences(data)[own]
+        variance, freedom = oracle(d, w[own], *(known[name][own] for name in declared))
+        assert_matches(part.comparison, np.average(d, weights=w[own]), variance**0.5, freedom)
+
+
+def test_equal_clusters_get_the_t_test_on_their_means(client, data):
+    found = client.evaluate(**data, cluster=np.arange(N) % 60).comparison
+    peer = stats.ttest_1samp(differences(data).reshape(-1, 60).mean(axis=0), 0)
+    assert found.p_value == close_to(peer.pvalue, 1e-11)
+
+
+@pytest.mark.parametrize("heavy", [9, 1e12])
+def test_the_jackknife_with_one_dominant_cluster(client, heavy):
+    rows = {"y_true": 0, "y_pred": np.array([1, 2, 0.3, 4]), "baseline": np.array([2, 1, 3, 1])}
+    w = np.array([heavy, 0.1, 0.7, 1])
+    found = client.evaluate(**rows | {"y_true": [0] * 4}, sample_weight=w, cluster=range(4))
+    variance, _ = oracles.by_cluster(differences(rows), w, np.arange(4))
+    assert found.comparison.standard_error == close_to(variance**0.5, 1e-11)
+    assert "few-clusters" in codes(found)
+
+
+@pytest.mark.parametrize(("n", "lags"), [(100, 0), (601, 7), (601, 200), (5000, 400)])
+def test_with_lags_alone_the_position_is_the_time(client, random, n, lags):
+    data = persistent_rows(random, n)
+    d = differences(data)
+    variance, freedom = oracles.by_time(d, np.ones(n), np.arange(n), lags)
+    assert_matches(client.evaluate(**data, lags=lags).comparison, d.mean(), variance**0.5, freedom)
+
+
+@pytest.mark.parametrize(("lag", "sign"), [(1, "Neighbouring rows"), (7, "Rows 7 apart")])
+def test_dependence_in_the_order_gets_the_wider_test(client, random, lag, sign):
+    data = persistent_rows(random, 700, lag)
+    found = client.evaluate(**data)
+    assert (found.method, codes(found)) == ("diebold_mariano", ["correlated-rows"])
+    assert found.method_reason.startswith(sign)
+    plain = client.evaluate(**data, independent=True).comparison
+    timed = client.evaluate(**data, time=range(700)).comparison
+    assert plain.p_value == close_to(stats.ttest_1samp(differences(data), 0).pvalue, 1e-10)
+    assert found.comparison.p_value == close_to(max(plain.p_value, timed.p_value), 1e-10)
+
+
+def test_a_slow_drift_under_noise_is_seen(client, random):
+    candidate, baseline = random.normal(size=(2, 4000))
+    candidate *= 1 + 0.1 * np.cos(np.linspace(0, 2 * np.pi, 4000))
+    found = client.evaluate(y_true=np.zeros(4000), y_pred=candidate, baseline=baseline)
+    assert found.method_reason.startswith("The errors drift")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_rows_sorted_by_the_target_keep_the_paired_test(client, random, step):
+    y = np.sort(random.normal(size=1000))[::step]
+    noise = random.normal(0, 0.5, (2, 1000))
+    found = client.evaluate(y_true=y, y_pred=y / 2 + noise[0], baseline=y + noise[1])
+    assert found.method == "paired_t"
+
+
+def test_verdicts_on_a_series_hold_their_level_and_independent_rows_their_test(client, random):
+    series = [client.evaluate(**persistent_rows(random, 300)) for _ in range(150)]
+    assert sum(each.comparison.verdict != "inconclusive" for each in series) <= 15
+    plain = [
+        client.evaluate(y_true=y, y_pred=p, baseline=b)
+        for y, p, b in random.normal(size=(100, 3, 200))
+    ]
+    assert sum(each.method == "paired_t" for each in plain) >= 97
+
+
+def test_a_repeated_id_is_a_cluster_and_a_blank_one_is_not(client, data):
+    ids = [None if row < 50 else row // 2 for row in range(N)]
+    clusters = [-row - 1 if row < 50 else row // 2 for row in range(N)]
+    found = client.evaluate(**data, row_id=ids)
+    assert found.method == "cluster_jackknife"
+    expected = client.evaluate(**data, cluster=clusters).comparison.p_value
+    assert found.comparison.p_value == close_to(expected, 1e-11)
+    assert client.evaluate(**data, row_id=ids, independent=True).method == "paired_t"
+    assert client.evaluate(**data, row_id=[None] * 50 + [*range(N - 50)]).method == "paired_t"
+
+
+def test_a_skewed_comparison_gets_the_wider_of_student_and_hall(client, data):
+    data["y_pred"] = data["y_true"] + 0.5 * (data["y_pred"] - data["y_true"])
+    data["y_pred"][100] += 8
+    d = differences(data)
+    z = d - d.mean()
+    k = (z**3).sum() / (z @ z) ** 1.5
+    student = stats.ttest_1samp(d, 0)
+
+    def hall(t):
+        return t + k * t**2 / 3 + k**2 * t**3 / 27 + k / 6
+
+    lowest_t = optimize.brentq(lambda t: hall(t) - stats.t.ppf(0.025, N - 1), -99, 99)
+    found = client.evaluate(**data).comparison
+    assert found.p_value == close_to(2 * stats.t.sf(abs(hall(student.statistic)), N - 1), 1e-9)
+    assert found.p_value > student.pvalue
+    ends = student.confidence_interval().low, d.mean() - lowest_t * stats.sem(d)
+    assert found.interval == close_to(ends, 1e-9)
+
+
+def test_few_times_say_so(client, data):
+    assert codes(client.evaluate(**data, time=np.arange(N) % 6)) == ["few-times"]
+    found = client.evaluate(**data, time=[5] * N, require_better=True)
+    assert (found.comparison.p_value, found.gate.passed, codes(found)) == (
+        None,
+        False,
+        ["too-few-rows"],
+    )
+
+
+@pytest.mark.parametrize(("n", "trials"), [(100, 60), (1000, 15)])
+@pytest.mark.parametrize("digits", [0, 15])
+def test_chance_miscalibration_is_that_of_a_calibrated_model(client, random, n, trials, digits):
+    found = []
+    for _ in range(trials * (1 if digits else 4)):
+        predicted = random.normal(size=n).round(digits)
+        each = client.decompose(y_true=predicted + random.normal(size=n), y_pred=predicted)
+        found.append([each.calibration.miscalibration, each.calibration.chance_miscalibration])
+    real, chance = np.mean(found, axis=0)
+    assert chance == close_to(real, 0.25)
+
+
+def test_a_real_bias_is_not_put_down_to_chance(client, data):
+    honest = client.decompose(y_true=data["y_pred"], y_pred=data["y_true"]).calibration
+    biased = client.decompose(y_true=data["y_pred"] + 5, y_pred=data["y_true"]).calibration
+    assert biased.chance_miscalibration == close_to(honest.chance_miscalibration, 1e-9)

@@ -1,0 +1,132 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from sqerr import GateFailedError
+from tests.evaluation.oracles import N, differences
+from tests.support import close_to, codes
+
+
+@pytest.mark.parametrize(
+    ("rule", "passed", "words"),
+    [
+        ({"max_mse": 2.5}, True, "The MSE is 2.5, within the limit of 2.5."),
+        ({"max_mse": 2.4999999}, False, "The MSE is 2.5, above the limit of 2.4999999."),
+        ({"max_mse": 0}, False, "above the limit of 0."),
+        ({"max_rmse": 1.5}, False, "The RMSE is 1.581, above the limit of 1.5."),
+        ({"min_rows": 20}, True, "Rows scored: 20, which meets the minimum of 20."),
+        ({"min_rows": 21}, False, "below the minimum of 21."),
+        ({"min_r2": -9}, False, "R² is undefined"),
+        ({"require_better": True}, True, "The verdict is better (-75.0% in MSE"),
+        ({"max_mse_increase": 0}, True, "within the limit of 0%"),
+        ({"max_mse_increase": -0.7}, False, "above the limit of -70%"),
+        ({"no_worse_segments": True, "segments": {"s": [1, 2] * 10}}, True, "of 2 tested"),
+        ({"no_worse_segments": True, "segments": {"s": range(20)}}, False, "None of the 20"),
+    ],
+)
+def test_each_rule_gives_its_reason(client, rule, passed, words):
+    gate = client.evaluate(y_true=[0] * 20, y_pred=[1, 2] * 10, baseline=[2, 4] * 10, **rule).gate
+    assert (gate.passed, [check.passed for check in gate.checks]) == (passed, [passed])
+    assert bool(gate) == passed
+    assert words in gate.checks[0].detail
+
+
+def failed(result):
+    return [check.rule for check in result.gate.checks if not check.passed]
+
+
+def test_raise_for_gate_gives_the_reasons(client):
+    rows = {"y_true": [0, 0], "y_pred": [1, 1]}
+    client.evaluate(**rows, max_mse=1).raise_for_gate()
+    with pytest.raises(GateFailedError, match=r"^The RMSE is 1, above the limit of 0\.5\.$"):
+        client.evaluate(**rows, max_mse=1, max_rmse=0.5).raise_for_gate()
+    with pytest.raises(GateFailedError, match="No rule"):
+        client.evaluate(**rows).raise_for_gate()
+
+
+@pytest.mark.parametrize(
+    ("gaps", "is_complete"),
+    [
+        (["y_pred"], False),
+        (["sample_weight"], False),
+        (["cluster"], False),
+        (["time"], False),
+        (["y_true"], True),
+        (["y_true", "y_pred"], True),
+    ],
+)
+def test_a_dropped_row_with_a_target_fails_the_gate(client, data, gaps, is_complete):
+    data |= {"sample_weight": np.ones(N), "cluster": np.arange(N) % 30.0, "time": np.arange(N) / 2}
+    data["y_pred"][9] = 99
+    for name in gaps:
+        data[name][0] = np.nan
+    found = client.evaluate(**data, missing="drop", max_mse=1e9)
+    assert failed(found) == ([] if is_complete else ["complete_predictions"])
+    assert (found.dropped, found.worst_rows[0].row) == (1, 9)
+
+
+def test_rows_without_a_baseline_are_scored_but_not_compared(client, data):
+    data["baseline"][:40] = np.nan
+    data["y_pred"][0] += 500
+    found = client.evaluate(**data, missing="drop", max_rmse=2, min_rows=N, independent=True)
+    squares = (data["y_true"] - data["y_pred"]) ** 2
+    assert (found.n, found.dropped, found.comparison.n) == (N, 0, N - 40)
+    assert (found.scores.mse, found.comparison.mse) == close_to(
+        (squares.mean(), squares[40:].mean())
+    )
+    peer = stats.ttest_1samp(differences(data)[40:], 0)
+    assert found.comparison.p_value == close_to(peer.pvalue, 1e-11)
+    assert (failed(found), codes(found)) == (["max_rmse", "min_rows"], ["partial-baseline"])
+
+
+@pytest.mark.parametrize("assumption", [{}, {"cluster": [1, 2, 3], "time": [1, 2, 3]}])
+def test_a_baseline_without_any_prediction_passes_nothing(client, assumption):
+    rows = {"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "baseline": [None] * 3, "missing": "drop"}
+    rules = {"require_better": True, "max_mse_increase": 9, "no_worse_segments": True}
+    found = client.evaluate(**rows, **assumption, **rules, segments={"s": [1, 1, 2]})
+    assert (found.comparison, failed(found)) == (None, list(rules))
+
+
+def test_a_worse_segment_fails_a_better_model(client, data):
+    data["y_pred"] = (data["y_true"] + data["baseline"]) / 2
+    data["y_pred"][::12] = data["y_true"][::12] + 2.2
+    segments = pd.DataFrame({"city": (["Lima"] + [None] * 11) * 20})
+    rules = {"require_better": True, "no_worse_segments": True, "independent": True}
+    found = client.evaluate(**data, segments=segments, **rules)
+    assert failed(found) == ["no_worse_segments"]
+    assert "city = Lima" in found.gate.checks[1].detail
+    assert [segment.value for segment in found.segments] == ["Lima", None]
+
+
+def test_a_worse_segment_is_seen_in_rows_sorted_by_segment(client, random):
+    candidate, baseline = random.normal(size=(2, 40_000))
+    candidate[:300] *= 1.6
+    rows = {"y_true": np.zeros(40_000), "y_pred": candidate, "baseline": baseline}
+    found = client.evaluate(**rows, segments={"s": np.arange(40_000) < 300}, no_worse_segments=True)
+    assert (found.method, found.segments[0].comparison.verdict) == ("diebold_mariano", "worse")
+
+
+@pytest.mark.parametrize("hidden_by", ["one huge error", "one cluster", "gaps", "no baseline"])
+def test_a_plainly_worse_segment_fails_without_a_test(client, data, hidden_by):
+    north = np.arange(N) % 6 == 0
+    data["y_pred"][0] += 300
+    if hidden_by == "one cluster":
+        data["cluster"] = np.where(north, 0, np.arange(N))
+    elif hidden_by != "one huge error":
+        data["baseline"][north if hidden_by == "no baseline" else 0] = np.nan
+    segments = {"region": np.where(north, "north", "south")}
+    found = client.evaluate(**data, segments=segments, no_worse_segments=True, missing="drop")
+    [check] = found.gate.checks
+    assert (check.passed, "north" in check.detail, "south" in check.detail) == (False, True, False)
+    assert ("could not be tested: 1" in check.detail) == (
+        hidden_by in ("one cluster", "no baseline")
+    )
+
+
+@pytest.mark.parametrize(("times", "passed"), [(33.9, True), (34.1, False)])
+def test_the_bar_for_plainly_worse(client, times, passed):
+    errors = [np.sqrt(2 * times), 0] + [1] * 20
+    rows = {"y_true": [0] * 22, "y_pred": errors, "baseline": [1] * 22}
+    found = client.evaluate(**rows, segments={"s": [0] * 2 + [1] * 20}, no_worse_segments=True)
+    assert found.gate.passed == passed
