@@ -166,8 +166,11 @@ paths:
       tags: [operations]
       summary: 'Whether a model may ship: scores, comparison, segments and a gate.'
       description: |-
-        The comparison is Student's t on the weighted mean of each row's difference in squared error
-        from `baseline`. Its standard error allows for the dependence between rows:
+        The comparison is Student's t on the weighted mean of each row's difference in squared error:
+
+            d = (y_true − y_pred)² − (y_true − baseline)²
+
+        Its standard error allows for the dependence between rows:
 
             cluster, or a row_id that repeats   the jackknife over clusters
             time or lags                        low cosine transforms of the sums by time
@@ -482,8 +485,11 @@ paths:
       tags: [operations]
       summary: Which of several models is best, and which cannot be told from it.
       description: |-
-        A model stays in `best_set` unless another beats it in a one-sided test at the level
-        (1 − confidence) / (K − 1), for K models. So the set holds the best model with that confidence.
+        Of K models, one stays in `best_set` unless another beats it in a one-sided test at
+
+            level = (1 − confidence) / (K − 1)
+
+        So the set holds the best model with that confidence.
 
         Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
         having picked the winner. The tests are those of evaluate, and all models are scored on the

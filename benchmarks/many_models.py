@@ -2,7 +2,7 @@
 
     python -m benchmarks.many_models [TRIALS]
 
-arch's model confidence set resamples, so it gets fewer trials: `TRIALS` divided by the models.
+Many models get fewer trials, above all beside arch's model confidence set, which resamples.
 """
 
 import sys
@@ -14,9 +14,10 @@ from arch.bootstrap import MCS
 
 from benchmarks import shapes
 from benchmarks.measure import header, row
-from benchmarks.simulation import TRIALS, percentages, rates
+from benchmarks.simulation import percentages, rates
 from sqerr import Client
 
+TRIALS = 1_000
 ROWS = 500
 RESAMPLES = 1_000
 client = Client()
@@ -61,24 +62,26 @@ def cpu_seconds(work):
 
 
 TIES = {
-    "3 models": partial(ties, independent, 3),
-    "10 models": partial(ties, independent, 10),
-    "100 models": partial(ties, independent, 100),
-    "10 models, AR(0.9), undeclared": partial(ties, shapes.PERSISTENT, 10),
-    "10 models, 40 clusters of 3 to 60 rows": partial(ties, shapes.UNEVEN, 10),
+    "3 models": (independent, 3),
+    "10 models": (independent, 10),
+    "100 models": (independent, 100),
+    "10 models, AR(0.9), undeclared": (shapes.PERSISTENT, 10),
+    "10 models, 40 clusters of 3 to 60 rows": (shapes.UNEVEN, 10),
 }
 
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if sys.argv[1:] else TRIALS
-    header("Equal models", "A given one is kept", "False `better`, unadjusted", "With Holm")
-    for name, trial in TIES.items():
-        row(name, *percentages(rates(trial, trials)))
+    header("Equal models", "Trials", "A given one is kept", "False `better`: unadjusted", "Holm")
+    for name, (draw, count) in TIES.items():
+        affordable = min(trials, 10 * trials // count)
+        row(name, f"{affordable:,}", *percentages(rates(partial(ties, draw, count), affordable)))
 
     header("Models", "Trials", "Kept: sqerr", "Kept: arch", "Size: sqerr", "Size: arch")
     for count in (3, 10, 100):
-        found = rates(partial(beside_arch, count), trials // count)
+        affordable = max(trials // count, 20)
+        found = rates(partial(beside_arch, count), affordable)
         sizes = (f"{size:.3g}" for size in found[2:])
-        row(str(count), str(trials // count), *percentages(found[:2]), *sizes)
+        row(str(count), str(affordable), *percentages(found[:2]), *sizes)
 
     many = np.random.default_rng(0).normal(size=(20, 100_000))
     header("20 models, 100,000 rows", "sqerr", "arch")

@@ -39,7 +39,9 @@ def failed(result):
 def test_raise_for_gate_gives_the_reasons(client):
     rows = {"y_true": [0, 0], "y_pred": [1, 1]}
     client.evaluate(**rows, max_mse=1).raise_for_gate()
-    with pytest.raises(GateFailedError, match=r"^The RMSE is 1, above the limit of 0\.5\.$"):
+    with pytest.raises(
+        GateFailedError, match=r"^max_rmse: The RMSE is 1, above the limit of 0\.5\.$"
+    ):
         client.evaluate(**rows, max_mse=1, max_rmse=0.5).raise_for_gate()
     with pytest.raises(GateFailedError, match="No rule"):
         client.evaluate(**rows).raise_for_gate()

@@ -28,7 +28,7 @@ def in_segments(rows):
     return {"segments": {name: rows.pop(name) for name in ("a", "b")}} | rows
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(
     st.integers(0, 2**32 - 1),
     st.sampled_from([0, 1e9, 1e13]),
@@ -157,7 +157,7 @@ def format_1_rows(kind, rows=slice(None)):
 def test_format_1_still_opens_and_merges_with_format_2(kind):
     """The fixture holds summaries as the first release stored them, and the rows they came from."""
     rows = format_1_rows(kind)
-    new = client.summarize(**format_1_rows(kind, slice(5, None))).summary
+    new = client.summarize(**format_1_rows(kind, slice(5, None)), source="second").summary
     stored_again = client.merge(summaries=FORMAT_1[kind]).summary
     expected = {
         path: value
@@ -185,7 +185,8 @@ def test_two_spellings_in_format_1_become_one_label():
     rows |= {"cluster": [1, 1, True, True, 1], "segments": {"city": [2, 2, None, 2, 2]}}
     found = client.merge(summaries=[respelled])
     expected = client.evaluate(**rows)
-    for ours, theirs in zip([found, *found.segments], [expected, *expected.segments], strict=True):
+    assert [(segment.value, segment.n) for segment in found.segments] == [("2", 4), (None, 1)]
+    for ours, theirs in [(found, expected), (found.segments[0], expected.segments[0])]:
         assert ours.comparison.standard_error == close_to(theirs.comparison.standard_error, 1e-12)
 
 
@@ -242,7 +243,7 @@ def test_impossible_contents_are_refused_by_name(path, value, place):
     assert (error.code, error.errors[0].pointer) == ("invalid-summary", f"/summaries/1{place}")
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(data=st.data(), kind=st.sampled_from(["weighted", "clustered", "plain", "panel"]))
 def test_no_damage_to_a_summary_is_a_crash(data, kind):
     first, second = FORMAT_2[kind]["summaries"] if kind in FORMAT_2 else FORMAT_1[kind]

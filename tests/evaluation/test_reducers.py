@@ -1,6 +1,7 @@
 """A stream of batches gives what one request gives."""
 
 import pickle
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -19,7 +20,7 @@ CUTS = [0, 0, 1, 2500, 2600, ROWS]
 
 def streamed(operation, request, is_remote=False):
     reducer = operation.reducer
-    batches = [request.sliced(slice(*ends)) for ends in zip(CUTS, CUTS[1:], strict=False)]
+    batches = [request.sliced(slice(*ends)) for ends in pairwise(CUTS)]
     settled = reducer.settle(batches[-1], lambda: batches)
     states = []
     for start, batch in zip(CUTS, batches, strict=False):
