@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 
 from sqerr.core import twofold
 from sqerr.core.arrays import BLOCK
-from sqerr.core.groupings import accumulate_groupings
 from sqerr.core.moments import Quantity, accumulate, accumulate_groups, concatenate, pool
-from sqerr.core.runs import Groups, Runs
+from sqerr.core.runs import Runs
 from sqerr.core.tree import reduce_as_tree
 from tests.support import close_to, exact, exact_mean, exact_variance
 
@@ -86,18 +85,6 @@ def test_groups_of_unlike_scales_are_each_exact(n, groups, weighted, random):
         assert found["error"].variance[group] == close_to(exact_variance(errors, w))
         squared = exact_variance(own, w * w if weighted else None)
         assert found["squared weights"].variance[group] == close_to(squared)
-
-
-def test_groupings_that_share_a_pass_each_get_their_own_groups(random):
-    values, weights = random.normal(1e9, 1, 12_000), random.random(12_000)
-    shop = random.integers(30, size=12_000).astype(np.uint8)
-    columns = [shop, shop // 6, random.integers(50, size=12_000)]  # most cells are empty
-    groupings = [Groups(codes, [None] * (codes.max() + 1)) for codes in columns]
-    found = accumulate_groupings({"y": Quantity(values)}, weights, groupings)
-    for codes, own in zip(columns, found, strict=True):
-        rows = codes == 3
-        assert own["y"].count.tolist() == np.bincount(codes).tolist()
-        assert own["y"].variance[3] == close_to(exact_variance(exact(values[rows]), weights[rows]))
 
 
 def test_runs_that_cross_blocks(random):

@@ -49,7 +49,7 @@ def exponent_of(magnitude: Any) -> Ints:
 
 def weight_exponent(weights: Floats | None) -> int:
     """The power of two that brings all the weights below 1."""
-    return 0 if weights is None else math.frexp(max(weights[weights.argmax()], SMALLEST))[1]
+    return 0 if weights is None else math.frexp(max(weights.max(), SMALLEST))[1]
 
 
 def unit_scaled(values: Floats) -> Floats:
