@@ -926,7 +926,7 @@ paths:
                   unexplained: 0
                   has_format_1_shard: false
                   shards:
-                  - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
+                  - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
                   scored:
                     whole:
                       labels: [null]
@@ -1032,7 +1032,7 @@ paths:
                 unexplained: 0
                 has_format_1_shard: false
                 shards:
-                - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
+                - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
                 scored:
                   whole:
                     labels: [null]
@@ -1110,7 +1110,7 @@ paths:
                 unexplained: 0
                 has_format_1_shard: false
                 shards:
-                - {name: null, digest: 3ee9c7dc17c8f047, rows: 2, is_telling: false}
+                - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
                 scored:
                   whole:
                     labels: [null]
@@ -1234,8 +1234,8 @@ paths:
                   unexplained: 0
                   has_format_1_shard: false
                   shards:
-                  - {name: monday, digest: 1817e2bd7f2cde03, rows: 4, is_telling: false}
-                  - {name: null, digest: 3ee9c7dc17c8f047, rows: 2, is_telling: false}
+                  - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
+                  - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
                   scored:
                     whole:
                       labels: [null]

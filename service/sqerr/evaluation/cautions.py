@@ -7,11 +7,11 @@ from sqerr.evaluation.decomposition import calibration_notes
 from sqerr.evaluation.figures import Figure
 from sqerr.evaluation.inference import is_negligible
 from sqerr.evaluation.judge import Judge
+from sqerr.evaluation.letter_case import letter_case_notes
 from sqerr.evaluation.requests import EvaluationOptions
 from sqerr.evaluation.results import Comparison, Evaluation, Ranking
 from sqerr.evaluation.scores import constant_target
 from sqerr.evaluation.summary import Summary
-from sqerr.schema.labels import case_twins
 from sqerr.schema.results import Note, note
 
 FEW_CLUSTERS = 20
@@ -101,17 +101,10 @@ def _on_few_times(judge: Judge) -> Iterator[Note]:
 
 def _on_letter_case(summary: Summary) -> Iterator[Note]:
     scored = summary.scored
-    columns = [("segments", quoted(name), each.labels) for name, each in scored.segments.items()]
+    for name, column in scored.segments.items():
+        yield from letter_case_notes("segments", quoted(name), column.labels)
     if scored.clusters and not summary.clusters_are_ids:
-        columns.append(("method", "cluster", scored.clusters))
-    for field, name, labels in columns:
-        if twins := case_twins(labels):
-            first, second = twins[0]
-            message = (
-                f"In {name}, labels such as {quoted(first)} and {quoted(second)} differ only in "
-                "letter case, and were kept apart. If they mean the same, spell them alike."
-            )
-            yield note("labels-differ-in-case", field, message)
+        yield from letter_case_notes("method", "cluster", scored.clusters)
 
 
 def _on_comparisons(

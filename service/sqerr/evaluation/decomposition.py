@@ -28,10 +28,11 @@ class Decomposition(Record):
 
     @classmethod
     def of(cls, mse: float, error: Moments, calibration: Calibration | None) -> "Decomposition":
+        mean_error = error.mean[0] + error.mean_low[0]
         return cls(
             mse=mse,
-            mean_error=error.mean[0],
-            mean_error_squared=error.mean[0] ** 2,
+            mean_error=mean_error,
+            mean_error_squared=mean_error**2,
             error_variance=error.variance[0],
             calibration=calibration,
         )

@@ -109,7 +109,8 @@ class UsedRows:
         for labels in labelled:
             mixed *= np.uint64(31)
             mixed += self._id_hashes if labels is data.row_id else labels.hashes()
-        found = Fingerprint.of(hash_rows([*columns, self._used(mixed)]), rows.y_true)
+        hashes = hash_rows([*columns, self._used(mixed)] if labelled else columns)
+        found = Fingerprint.of(hashes, rows.y_true)
         return found._replace(is_telling=found.is_telling or data.row_id is not None)
 
     def _tally(self, predictions: Predictions, in_input: Ints | None, layout: Layout) -> Tally:
