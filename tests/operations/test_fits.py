@@ -1,8 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from numpy.polynomial import Polynomial
 
+from sqerr import SqerrError
 from tests.operations.exact_fit import ExactFit
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
 
@@ -157,3 +160,17 @@ def test_too_much_work_is_refused(client, method, rows, options):
         refusal(getattr(client, method), x=np.ones(rows), y=np.ones(rows), **options).code
         == "too-large"
     )
+
+
+@pytest.mark.parametrize("method", ["ols", "mm", "huber", "ransac"])
+def test_extreme_values_get_an_answer_or_the_refusal_for_overflow(client, random, method):
+    fit = client.ols if method == "ols" else partial(client.robust_fit, method=method)
+    outcomes = set()
+    for _ in range(200 if method == "ols" else 20):
+        data = random.normal(size=(9, 4))
+        data.flat[random.integers(36, size=4)] = random.choice([5e-324, 1e150, 1e300, -1.7e308], 4)
+        try:
+            outcomes.add(fit(x=data[:, 1:], y=data[:, 0]).n)
+        except SqerrError as error:
+            outcomes.add(error.code)
+    assert outcomes == {9, "overflow"}

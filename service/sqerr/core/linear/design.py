@@ -21,8 +21,8 @@ from sqerr.core.arrays import (
     weight_exponent,
 )
 from sqerr.core.linear.cases import Cases, Factor
+from sqerr.core.linear.lapack import triangle_of
 from sqerr.core.linear.polynomials import NewtonBasis
-from sqerr.core.linear.triangles import triangle_of
 from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Twofold
 

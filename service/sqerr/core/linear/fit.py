@@ -8,6 +8,7 @@ from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Bools, Floats, exponent_of, representable
 from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.design import Design
+from sqerr.core.linear.lapack import finite
 from sqerr.core.linear.solver import solve
 from sqerr.core.twofold import Twofold
 
@@ -148,7 +149,8 @@ class Fit:
         shrink = np.ldexp(1.0, -exponent_of(np.abs(directions).max(axis=0)))
         for _ in range(2):  # the second round recovers what cancelled in the first
             mapped = self._map(_as_column(working))[0][first:, 0]
-            amounts = np.linalg.lstsq(directions * shrink, np.ldexp(mapped, exponents))[0] * shrink
+            slopes = finite(np.ldexp(mapped, exponents))
+            amounts = np.linalg.lstsq(finite(directions * shrink), slopes)[0] * shrink
             step = (-amounts[:, None], np.zeros((len(amounts), 1)))
             high, low = twofold.matmul_termwise((null_space, np.zeros_like(null_space)), step)
             working = twofold.add(working, (high[:, 0], low[:, 0]))

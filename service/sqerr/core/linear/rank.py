@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import EPSILON, Floats, Ints, norms, representable
+from sqerr.core.arrays import EPSILON, Floats, Ints, norms
 from sqerr.core.linear.design import Design
-from sqerr.core.linear.triangles import inverse, solved, triangle_of
+from sqerr.core.linear.lapack import finite, inverse, solved, triangle_of
 
 
 class Rank(NamedTuple):
@@ -31,7 +31,7 @@ def find_rank(design: Design, triangle: Floats) -> Rank:
 
     noise = 32 * EPSILON * norms(square[:, rest].T) + _noise_of_offsets(design)[judged]
     noise[noise == 0] = 1.0
-    scaled = square[rest, rest] / noise
+    scaled = finite(square[rest, rest] / noise)
     rank = int((np.linalg.svdvals(scaled) > 1).sum())
     if rank == len(judged):
         condition = None if spare_powers.size else _condition_number(design, square)
@@ -86,6 +86,5 @@ def _condition_number(design: Design, triangle: Floats) -> float:
     powers = centred @ inverse(to_powers)
     lengths = norms(powers.T)
     # The least singular value would drown in rounding. The inverse's greatest does not.
-    inverted = lengths[:, None] * to_powers @ inverse(centred)
-    representable(float(np.abs(inverted).max()), nonzero=False)
-    return float(np.linalg.norm(powers / lengths, 2) * np.linalg.norm(inverted, 2))
+    inverted = finite(lengths[:, None] * to_powers @ inverse(centred))
+    return float(np.linalg.norm(finite(powers / lengths), 2) * np.linalg.norm(inverted, 2))

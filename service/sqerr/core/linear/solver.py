@@ -16,9 +16,9 @@ import numpy as np
 from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, norms
 from sqerr.core.linear.design import Design
+from sqerr.core.linear.lapack import inverse, solved, triangle_of
 from sqerr.core.linear.rank import Rank, find_rank
 from sqerr.core.linear.solution import Solution
-from sqerr.core.linear.triangles import inverse, solved, triangle_of
 from sqerr.core.tree import reduce_as_tree
 from sqerr.core.twofold import Layers, Twofold
 

@@ -13,8 +13,8 @@ from sqerr.core import twofold
 from sqerr.core.arrays import EPSILON, Floats, representable
 from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.design import Design
+from sqerr.core.linear.lapack import solved
 from sqerr.core.linear.solver import solve
-from sqerr.core.linear.triangles import solved
 
 # Nearer to a leverage of 1 than this, r / (1 − h) loses digits, and the row is really left out.
 _LEAST_SLACK = 1e-2

@@ -7,12 +7,13 @@ import numpy as np
 from sqerr.core.arrays import SMALLEST, Floats, Ints, norms
 from sqerr.core.checkpoints import checkpoint
 from sqerr.core.linear.fit import Fit
+from sqerr.core.linear.lapack import finite
 
 _ROWS = 2000
 _ROWS_OF_A_RARE_KIND = 12
 _LEAST_TRIALS, _MOST_TRIALS = 200, 2000
 _MOST_WORK = 3 * 10**8  # trials × parameters³
-_FARTHEST = 1e100  # in spreads, so that squares stay in range
+_FARTHEST = 1e60  # in spreads, so that the products of a few such values stay in range
 
 
 class Candidate(NamedTuple):
@@ -20,16 +21,26 @@ class Candidate(NamedTuple):
     coordinates: Floats
 
 
+class _Standardized(NamedTuple):
+    values: Floats
+    centre: float
+    spread: float
+
+
 class Sample:
-    """Some thousands of rows, in a basis that is well conditioned for most of them."""
+    """Some thousands of rows, in a basis that is well conditioned for most of them.
+
+    Targets and residuals are in units of `spread`.
+    """
 
     def __init__(self, plain: Fit, random: np.random.Generator) -> None:
         self.rows = _drawn_rows(plain, random)
         self.x = plain.design.cases.x[self.rows]
         self.y = plain.design.y[self.rows]
-        self.centre = float(np.median(self.y))
-        self.target = self.y - self.centre
-        self.basis = _whitened(np.column_stack([np.ones(len(self.y)), _in_spreads(self.x)]))
+        self.target, self.centre, self.spread = _in_spreads(self.y)
+        columns = np.column_stack([_in_spreads(column).values for column in self.x.T])
+        self.remoteness = np.abs(columns).max(axis=1)  # about 1 for a typical row
+        self.basis = _whitened(np.column_stack([np.ones(len(self.y)), columns]))
         self.size = self.basis.shape[1]
         self.freedom = len(self.y) - self.size
 
@@ -53,10 +64,6 @@ class Sample:
             found.append(Candidate(self.typical(self.residuals(coordinates)), coordinates))
         return sorted(found, key=lambda candidate: candidate.typical)
 
-    def remoteness(self) -> Floats:
-        """How far out each row's x lies, where a typical row has about 1."""
-        return np.asarray(np.abs(_in_spreads(self.x)).max(axis=1))
-
 
 def _drawn_rows(plain: Fit, random: np.random.Generator) -> Ints:
     """At random, and more where leverage is high, or a rare flag might be missed altogether."""
@@ -70,11 +77,13 @@ def _drawn_rows(plain: Fit, random: np.random.Generator) -> Ints:
     return np.flatnonzero(is_drawn)
 
 
-def _in_spreads(x: Floats) -> Floats:
-    """Each value's distance from its column's median, in units of the typical one that is not 0."""
-    centred = x - np.median(x, axis=0)
-    spreads = [np.median(sizes[sizes > 0]) if sizes.any() else 1.0 for sizes in np.abs(centred.T)]
-    return np.clip(centred / np.maximum(spreads, SMALLEST), -_FARTHEST, _FARTHEST)
+def _in_spreads(values: Floats) -> _Standardized:
+    """Each value's distance from the median, in units of the typical one that is not 0."""
+    centre = float(np.quantile(values, 0.5, method="lower"))
+    sizes = np.abs(values[values != centre] - centre)
+    spread = max(float(np.quantile(sizes, 0.5, method="lower")), SMALLEST) if len(sizes) else 1.0
+    standardized = finite(np.clip((values - centre) / spread, -_FARTHEST, _FARTHEST))
+    return _Standardized(standardized, centre, spread)
 
 
 def _whitened(rows: Floats) -> Floats:

@@ -5,6 +5,7 @@ the rows cannot corrupt. From there, Tukey's bisquare with a wider bend regains 
 efficiency of least squares.
 """
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -42,20 +43,22 @@ def mm(plain: Fit, seed: int) -> RobustFit:
     # The same rows at any seed, so that every seed searches for the same minimum.
     sample = Sample(plain, np.random.default_rng(0))
     rounding = max(rounding_of(sample.y), SMALLEST)
-    start = _s_estimate(sample, rounding, np.random.default_rng(seed))
-    weigh = partial(_bisquare, bend=start.bend * _M_TUNING / _S_TUNING)
+    start = _s_estimate(sample, max(rounding / sample.spread, SMALLEST), seed)
+    bend = start.bend * _M_TUNING / _S_TUNING
 
     fit = _weighted_fit(
         sample.x,
         sample.y,
-        weigh(sample.residuals(start.coordinates)).weights,
-        fitted=sample.centre + sample.basis @ start.coordinates,
+        _bisquare(sample.residuals(start.coordinates), bend).weights,
+        fitted=sample.centre + sample.spread * (sample.basis @ start.coordinates),
         rank=plain.rank,
     )
     basis, fitted = fit.basis(Cases(x)), fit.predict(Cases(x))
-    if not (np.isfinite(basis).all() and np.isfinite(y - fitted).all()):
-        raise OverflowError("outside the range of float64")
-    for last in islice(reweighted(basis, y - fitted, weigh), MAX_ROUNDS):
+    # A row so far out that it overflows has no weight, and must not turn sums into NaN.
+    np.nan_to_num(basis, copy=False, posinf=0.0, neginf=0.0)
+    residuals = np.nan_to_num(y - fitted, copy=False, nan=sys.float_info.max)
+    weigh = partial(_bisquare, bend=bend * sample.spread)
+    for last in islice(reweighted(basis, residuals, weigh), MAX_ROUNDS):
         if is_settled := last.is_settled(rounding):
             break
     fitted += basis @ last.moved
@@ -65,7 +68,7 @@ def mm(plain: Fit, seed: int) -> RobustFit:
     return found._replace(is_settled=is_settled)
 
 
-def _s_estimate(sample: Sample, rounding: float, random: np.random.Generator) -> _Estimate:
+def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
     """Many starts are refined a little, and the best few further, as in Fast-S."""
 
     def weigh(residuals: Floats) -> Weighing:
@@ -86,8 +89,9 @@ def _s_estimate(sample: Sample, rounding: float, random: np.random.Generator) ->
 
         return refined(np.zeros(sample.size), weigh, _HUBER_ROUNDS).coordinates
 
-    starts = [huber_start(np.maximum(sample.remoteness() / _REMOTE, 1.0) ** -8), huber_start(1.0)]
-    starts += [candidate.coordinates for candidate in sample.candidates(random)]
+    starts = [huber_start(np.maximum(sample.remoteness / _REMOTE, 1.0) ** -8), huber_start(1.0)]
+    candidates = sample.candidates(np.random.default_rng(seed))
+    starts += [candidate.coordinates for candidate in candidates]
     for count, rounds in _HEATS:
         estimates = [refined(start, weigh, rounds) for start in starts[:count]]
         estimates.sort(key=lambda estimate: estimate.bend)

@@ -35,6 +35,8 @@ def judged(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> Robus
 
 def refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | None:
     """Least squares on some rows, if they determine as many parameters as all rows do."""
+    if not is_inlier.any():
+        return None
     fit = Fit(Design(x[is_inlier], y[is_inlier]))
     return judged(x, y, fit.parameters, fit.residuals(Cases(x, y))) if fit.rank >= rank else None
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import Floats, blocks
+from sqerr.core.linear.lapack import finite
 
 MAX_ROUNDS = 500
 _BLOCK = 4096
@@ -34,8 +35,10 @@ def reweighted(
     moved = np.zeros(basis.shape[1])
     weights, bend = weigh(residuals)
     while True:
-        gram = sum(basis[r].T @ (basis[r] * weights[r, None]) for r in blocks(len(basis), _BLOCK))
-        step = np.linalg.lstsq(gram, (weights * residuals) @ basis)[0]
+        gram = np.zeros((len(moved), len(moved)))
+        for rows in blocks(len(basis), _BLOCK):
+            gram += basis[rows].T @ (basis[rows] * weights[rows, None])
+        step = np.linalg.lstsq(finite(gram), finite((weights * residuals) @ basis))[0]
         shift = basis @ step
         change = float(np.abs(shift).max(where=weights > 0, initial=0.0))
         moved = moved + step

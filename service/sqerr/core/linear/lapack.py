@@ -1,4 +1,4 @@
-"""Upper triangular matrices."""
+"""Calls to LAPACK."""
 
 import numpy as np
 
@@ -11,6 +11,13 @@ def triangle_of(block: Floats) -> Floats:
 
     factored = dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0]
     return np.asarray(np.triu(factored[: block.shape[1]]))
+
+
+def finite(matrix: Floats) -> Floats:
+    """Given an infinity, LAPACK's SVD prints to the terminal and fails to converge."""
+    if not np.isfinite(matrix).all():
+        raise OverflowError("outside the range of float64")
+    return matrix
 
 
 def solved(triangle: Floats, targets: Floats) -> Floats:
