@@ -8,8 +8,8 @@ services:
       SQERR_ALLOW_ANONYMOUS: "true"
       SQERR_TOKEN: ${SQERR_TOKEN:-}
       SQERR_WORKERS: "2"
-    # 700 MB for each worker at its limits, and the rest for the arbiter and /tmp.
-    mem_limit: 1792m
+    # 1 GiB for each worker at its limits.
+    mem_limit: 2g
     read_only: true
     tmpfs:
       - /tmp:size=64m,mode=1777

@@ -17,7 +17,7 @@ spec:
       terminationGracePeriodSeconds: 70
       containers:
         - name: sqerr
-          image: sqerr:0.1.0 # the image that you built and pushed
+          image: sqerr:0.2.0 # the image that you built and pushed
           ports:
             - {name: http, containerPort: 8000}
           env:
@@ -26,8 +26,8 @@ spec:
               valueFrom:
                 secretKeyRef: {name: sqerr, key: token}
           resources:
-            requests: {cpu: "1", memory: 1792Mi}
-            limits: {cpu: "2", memory: 1792Mi}
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {cpu: "2", memory: 2Gi}
           readinessProbe:
             httpGet: {path: /health/ready, port: http}
             timeoutSeconds: 3

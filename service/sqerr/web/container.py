@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-WORKER_BYTES = 900_000_000  # a worker at its limits
+WORKER_BYTES = 2**30  # a worker at its limits
 
 
 def default_workers(root: Path = Path("/")) -> int:

@@ -13,12 +13,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from sqerr.core.checkpoints import watched_by
+from sqerr.core.memory import memory_listener
 from sqerr.web.in_flight import Reservation, busy
 
 Answer = TypeVar("Answer")
 
 _LONG_SECONDS = 0.1  # of CPU time
-_LARGE_BYTES = 2 * 2**20
+_LARGE_BYTES = 2 * 2**20  # of input
+_PEAK_BYTES_A_BYTE = 10  # what work usually takes for each byte of its input
 _MAX_WAITING = 256
 
 
@@ -86,14 +88,18 @@ class Job:
         return None
 
     def expect(self, size: int) -> None:
-        """Called by the work, before its data grows to this many bytes."""
-        if size > _LARGE_BYTES and self._lane is not self._lanes.large:
+        """Called by the work, before its input grows to this many bytes."""
+        self._expect_peak(size * _PEAK_BYTES_A_BYTE)
+
+    def _expect_peak(self, size: int) -> None:
+        if size > _LARGE_BYTES * _PEAK_BYTES_A_BYTE and self._lane is not self._lanes.large:
             self._move_to(self._lanes.large)
             self.reservation.start_large_work()
         self._check()
 
     def _attempt(self, work: Callable[[], Answer]) -> Answer | None:
         self._started = time.thread_time()
+        listening = memory_listener.set(self._expect_peak)
         if self._lane is self._lanes.large:
             self.reservation.start_large_work()
         try:
@@ -101,6 +107,8 @@ class Job:
                 return work()
         except _Interrupted:
             pass
+        finally:
+            memory_listener.reset(listening)
         gc.collect()  # the exception's frames can hold the arrays in a cycle
         return None
 
