@@ -99,9 +99,9 @@ def timed(draw, random):
     return Rows(errors, fields | {"time": np.arange(errors.shape[1])})
 
 
-def weighted(draw, random):
+def weighted(draw, random, spread=1):
     errors, fields = draw(random)
-    return Rows(errors, fields | {"sample_weight": random.lognormal(0, 1, errors.shape[1])})
+    return Rows(errors, fields | {"sample_weight": random.lognormal(0, spread, errors.shape[1])})
 
 
 def with_lags(lags, draw, random):
@@ -120,6 +120,7 @@ UNDECLARED = {
     "100 independent rows, Laplace": Shape(partial(independent, 100, "Laplace", "Laplace"), 0.45),
     "100 independent rows, t(3)": Shape(partial(independent, 100, "t(3)", "t(3)"), 0.35),
     "200 rows, lognormal weights": Shape(partial(weighted, normal(200)), 0.55),
+    "The same, with a few very heavy rows": Shape(partial(weighted, normal(200), spread=3), 0.1),
     "300 rows, sorted by the target": Shape(sorted_by_target, 0.75),
     "AR(0.9), 500 rows": Shape(PERSISTENT, 0.4),
     "AR(0.5), 200 rows": Shape(partial(series, 200, 0.5), 0.6),

@@ -148,3 +148,13 @@ def test_a_real_bias_is_not_put_down_to_chance(client, data):
     honest = client.decompose(y_true=data["y_pred"], y_pred=data["y_true"]).calibration
     biased = client.decompose(y_true=data["y_pred"] + 5, y_pred=data["y_true"]).calibration
     assert biased.chance_miscalibration == close_to(honest.chance_miscalibration, 1e-9)
+
+
+@pytest.mark.parametrize("heavy", [2e3, 1e15])
+def test_one_row_with_nearly_all_the_weight_decides_nothing(client, random, heavy):
+    w = np.append(heavy, np.ones(199))
+    found = [
+        client.evaluate(y_true=np.zeros(200), y_pred=p, baseline=b, sample_weight=w).comparison
+        for p, b in random.normal(size=(30, 2, 200))
+    ]
+    assert sum(each.verdict != "inconclusive" for each in found) <= 4

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.core import moments
-from sqerr.core.arrays import SMALLEST, Floats, unit_scaled
+from sqerr.core.arrays import EPSILON, SMALLEST, Floats, unit_scaled
 from sqerr.core.runs import Runs, take
 
 _NEIGHBOURS = 10
@@ -54,7 +54,8 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
 def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
     fit = isotonic_fit(y_true, y_pred, weights)
     y, p, w, steps = fit
-    target, prediction = (moments.accumulate(each, w, exact=False) for each in (y, p))
+    target = moments.accumulate(y, w, exact=False)
+    prediction = moments.accumulate(p, w, exact=False)
     scaled = None if w is None else unit_scaled(w)
     total = len(y) if scaled is None else scaled.sum()
     between = []
@@ -113,8 +114,11 @@ def _noise_by_prediction(fit: IsotonicFit, ties: Runs) -> tuple[Floats, Floats]:
     firsts = ties.starts[Runs.of_sorted(ties.starts // _NEIGHBOURS).starts]
     near = Runs(firsts[firsts <= max(n - _NEIGHBOURS // 2, 0)], n)
     errors = fit.y_true - fit.y_pred
-    errors -= near.spread(near.sum(errors) / near.sizes)
-    errors *= near.spread(np.sqrt(near.sizes / np.maximum(near.sizes - 1, 1)))
+    pull = mass / near.spread(near.sum(mass))
+    errors -= near.spread(near.sum(errors * pull))
+    # A row pulls that mean towards itself, which leaves it only this part of its variance.
+    left = 1 - 2 * pull + near.spread(near.sum(pull * pull))
+    errors /= np.sqrt(np.maximum(left, EPSILON))
     if len(ties) == n:
         return np.abs(errors), mass
     shares = ties.sum(mass)

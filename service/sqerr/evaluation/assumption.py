@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sqerr.errors import problem
-from sqerr.evaluation.dependence.independent import row_spread
+from sqerr.evaluation.dependence.independent import allowing_for_heavy_rows, row_spread
 from sqerr.evaluation.dependence.panel import panel_spread
 from sqerr.evaluation.dependence.serial import MOST_BUCKETS
 from sqerr.evaluation.dependence.spread import Pairs, Spread, Subject
@@ -81,8 +81,9 @@ class Assumption:
 def _by_row(column: Breakdown, subject: Subject) -> Spread:
     if isinstance(subject, Pairs):
         assert column.by_pair
-        return column.by_pair.spread(subject, int(column.counts[0]))
-    return row_spread(column.figures, subject)
+        spread = column.by_pair.spread(subject, int(column.counts[0]))
+        return allowing_for_heavy_rows(spread, column.figures, subject.figures[0])
+    return allowing_for_heavy_rows(row_spread(column.figures, subject), column.figures, subject)
 
 
 def _by_cluster(column: Breakdown, subject: Subject) -> Spread:

@@ -11,6 +11,9 @@ from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
 from sqerr.evaluation.dependence.spread import Pairs, Spread, skewness, triangular_factor
 from sqerr.evaluation.figures import Figure, Figures, counted
 
+_HEAVY = 0.25
+_ONE_ROW = 1e-9  # with so little of the variance on show, one row has all the weight
+
 
 def row_spread(figures: Figures, figure: Figure) -> Spread:
     """Σz² and Σz³ follow from the figure's moments under the weights squared and cubed."""
@@ -23,8 +26,7 @@ def row_spread(figures: Figures, figure: Figure) -> Spread:
         powered = figures.get(Figure(figure.quantity, figure.model, power))
         if powered is None:
             return plain, 0.0, n ** (1.0 - power)
-        shift = powered.weight_exponent - power * plain.weight_exponent
-        share = np.ldexp(powered.weight / plain.weight**power, shift)
+        share = _sum_of_shares(plain, powered, power)
         return powered, np.ldexp(powered.mean_minus(plain), -unit), share
 
     squared, gap, share = with_weights_to(2)
@@ -36,6 +38,32 @@ def row_spread(figures: Figures, figure: Figure) -> Spread:
         skew = skewness(cubes, squares)
     error = np.ldexp(np.sqrt(squares * n / np.maximum(n - 1, 1)), unit)
     return Spread(error, freedom=n - 1.0, units=n, skew=skew)
+
+
+def allowing_for_heavy_rows(spread: Spread, figures: Figures, figure: Figure) -> Spread:
+    """Rows with much of the weight pull m towards themselves, and Σz² then misses their noise.
+
+    With shares s, Σz² shows 1 − 2 Σs³/Σs² + Σs² of the variance. That matters only where the
+    leverage Σs³/Σs² is large, both in itself and beside an ordinary row's 1/n.
+    """
+    if figure._replace(weight_power=3) not in figures:
+        return spread
+    plain = figures[figure]
+    squares = _sum_of_shares(plain, figures[figure._replace(weight_power=2)], 2)
+    leverage = _sum_of_shares(plain, figures[figure._replace(weight_power=3)], 3) / squares
+    is_heavy = leverage > np.maximum(_HEAVY, 10 / plain.count)
+    shown = np.where(is_heavy, np.maximum(1 - 2 * leverage + squares, _ONE_ROW), 1.0)
+    return spread._replace(
+        standard_error=spread.standard_error / np.sqrt(shown),
+        freedom=np.where(is_heavy, np.maximum(1 / leverage, 1), spread.freedom),
+        units=np.where(shown > _ONE_ROW, spread.units, 1),
+    )
+
+
+def _sum_of_shares(plain: Moments, powered: Moments, power: int) -> Floats:
+    """Σw^power / (Σw)^power."""
+    shift = powered.weight_exponent - power * plain.weight_exponent
+    return np.asarray(np.ldexp(powered.weight / plain.weight**power, shift))
 
 
 @dataclass(frozen=True)
