@@ -50,10 +50,9 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     undefined figure fails, and so does any gate where a row with a target was dropped.
     """
     used = UsedRows(request, settle_bins([request.segments], request.bins), is_batch=False)
-    summary = used.summary(request.worst_rows)
     rows = used.predictions
     calibration = calibration_of(rows.y_true, rows.models[CANDIDATE], rows.weights)
-    result = finish(summary, request, calibration)
+    result = finish(used.summary(request.worst_rows), request, calibration)
     result._sample = used.draw().sample
     return result
 

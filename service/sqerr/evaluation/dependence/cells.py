@@ -47,7 +47,7 @@ class Cells:
         """`cell` has each row's cell. `group` and `place` have an entry for each cell."""
         rows = grouped.rows
         total = counted(grouped.figures)
-        stretches = list(blocks(len(rows), max(BLOCK, 4 * len(group))))
+        stretches = list(blocks(len(rows), max(BLOCK, len(group))))
         cell = cell.astype(np.intp, copy=False)
         shrink = np.ldexp(1.0, -total.weight_exponent)
         weights = [
