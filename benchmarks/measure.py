@@ -106,7 +106,7 @@ def wrk(url, body, media_type, connections, duration):
             )
             flags = ["-t1", f"-c{connections}", f"-d{duration}s", "--timeout=30s", "-spost.lua"]
             report = subprocess.check_output(["wrk", *flags, url], cwd=folder, text=True)
-        assert not re.search("Non-2xx|Socket errors", report), report
+        assert not re.search("Non-2xx|Socket errors| 0 requests in", report), report
         if connections == 1:
             return float(re.search(r"median (\d+)", report)[1]) / 1e6
         return 1 / float(re.search(r"Requests/sec: +([\d.]+)", report)[1])

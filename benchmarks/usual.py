@@ -72,7 +72,7 @@ def compare(work, peer, *trials):
 
 
 def http():
-    header("`score`", "Peer", "sqerr", "Peer's", "Speed-up", "Floor (sqerr takes)")
+    header("`score`", "Peer", "sqerr", "Peer's", "Speed-up", "Flask's floor (sqerr takes)")
     bare = [PYTHON, "-m", "benchmarks.floor", "serve"]
     with Server() as ours, Server(PEER) as peer, Server(bare) as floor:
         for n, connections, seconds in ((100, 16, 1), (10**4, 4, 1), (10**6, 1, 3)):

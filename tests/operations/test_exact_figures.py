@@ -183,6 +183,13 @@ def test_groups_come_back_as_text_in_order_of_appearance():
     )
 
 
+def test_groups_that_differ_only_in_letter_case_stay_apart_with_a_note():
+    found = client.best_constant(y_true=[1, 2, 4], group=["Oslo", "oslo", "Oslo"])
+    assert [(g.value, g.constant) for g in found.groups] == [("Oslo", 2.5), ("oslo", 2)]
+    assert codes(found) == ["labels-differ-in-case"]
+    assert codes(client.best_constant(y_true=[1, 2], group=["Oslo", "Bergen"])) == []
+
+
 def exact_isotonic(y, p, w):
     """Pool adjacent violators, in fractions."""
     blocks = []

@@ -40,11 +40,9 @@ class Scores(NamedTuple):
         return cls(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
 
 
-def error_moments(
-    y_true: Floats, y_pred: Floats, weights: Floats | None, runs: Runs | None = None
-) -> Moments:
+def error_moments(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Moments:
     """The moments of the exact errors. Rounding them first would blur a spread on an offset."""
-    return accumulate(y_true, weights, runs, minus=y_pred)
+    return accumulate(y_true, weights, minus=y_pred)
 
 
 class ErrorMoments(NamedTuple):

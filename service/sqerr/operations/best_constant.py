@@ -2,7 +2,9 @@ from pydantic import Field
 
 from sqerr.core import constants
 from sqerr.core.arrays import SMALLEST, Floats, representable, with_checkpoints
+from sqerr.core.memory import expect_memory
 from sqerr.core.moments import Moments, accumulate
+from sqerr.evaluation.letter_case import letter_case_notes
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit
@@ -11,6 +13,7 @@ from sqerr.schema.results import Note, Record, Result
 from sqerr.schema.rows import usable_rows
 
 MAX_GROUPS = 100_000
+_BYTES_FOR_A_RECORD = 1_500
 
 
 class BestConstantRequest(RowsRequest):
@@ -21,10 +24,11 @@ class BestConstantRequest(RowsRequest):
     missing: Missing = missing_field()
 
     def check_service_limits(self) -> None:
-        if self.group is not None:
-            check_limit(self.group.distinct, MAX_GROUPS, "groups", "Use coarser ones.", "/group")
-        if self.candidates is not None:
-            check_limit(len(self.candidates), MAX_GROUPS, "constants", "Try fewer.", "/candidates")
+        groups = 0 if self.group is None else self.group.distinct
+        candidates = 0 if self.candidates is None else len(self.candidates)
+        check_limit(groups, MAX_GROUPS, "groups", "Use coarser ones.", "/group")
+        check_limit(candidates, MAX_GROUPS, "constants", "Try fewer.", "/candidates")
+        expect_memory(_BYTES_FOR_A_RECORD * (groups + candidates))
 
 
 class Candidate(Record):
@@ -77,6 +81,7 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
         codes, names = request.group.groups(rows.kept)
         rule = constants.bayes_rule(y, weights, codes, len(names))
         groups = _groups(names, rule.groups)
+        notes = letter_case_notes("groups", "group", names)
     return BestConstantResult(
         constant=whole.mean[0],
         mse=variance,

@@ -4,6 +4,7 @@ from pydantic import Field, model_validator
 
 from sqerr.core import scores
 from sqerr.core.arrays import Floats, with_checkpoints
+from sqerr.core.memory import expect_memory
 from sqerr.core.scores import ErrorMoments
 from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
@@ -23,6 +24,7 @@ from sqerr.schema.results import Result, note
 from sqerr.schema.rows import Rows, usable_rows
 
 MAX_OUTPUTS = 160_000
+_BYTES_FOR_AN_OUTPUT = 3_000
 
 
 class ScoreRequest(RowsRequest):
@@ -43,6 +45,7 @@ class ScoreRequest(RowsRequest):
         if self.y_true.ndim == 2:
             cure = "To score all values as one output, send them as a vector."
             check_limit(self.y_true.shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
+            expect_memory(_BYTES_FOR_AN_OUTPUT * self.y_true.shape[1])
 
 
 class ScoreResult(Result, Scores):
