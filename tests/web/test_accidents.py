@@ -81,6 +81,7 @@ def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(se
         ).ok
         assert Client(service.url, timeout=PATIENCE).score(y_true=rows, y_pred=rows + 2).mse == 4
         assert requests.get(f"{service.url}/metrics", timeout=PATIENCE).ok
+        assert requests.get(f"{service.url}/openapi.json", timeout=3 * PATIENCE).ok
         assert not logged(service, "long")
     wait_until(lambda: logged(service, "long") == [499] * 10, PATIENCE)
     assert service.workers[0].cpu_percent(0.3) < 20

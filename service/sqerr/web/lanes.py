@@ -18,7 +18,8 @@ from sqerr.web.in_flight import Reservation, busy
 
 Answer = TypeVar("Answer")
 
-_LONG_SECONDS = 0.1  # of CPU time
+# CPU time for the requests in the quick lane to share. One that has used its share is long.
+_QUICK_SECONDS = 0.8
 _LARGE_BYTES = 2 * 2**20  # of input
 _PEAK_BYTES_A_BYTE = 10  # what work usually takes for each byte of its input
 _MAX_WAITING = 256
@@ -31,20 +32,33 @@ class _Interrupted(BaseException):
 class _Lane:
     def __init__(self, width: int) -> None:
         self.width = width
-        self.places = asyncio.Semaphore(width)
-        self.waiting = 0
+        self.running = 0
+        self._waiting = 0
+        self._places = asyncio.Semaphore(width)
+
+    @property
+    def is_full(self) -> bool:
+        return self._places.locked()
 
     async def enter(self, departure: asyncio.Future[Any]) -> bool:
         """Wait for a place. False if the caller left first."""
-        if not self.places.locked():
-            return await self.places.acquire()
-        if self.waiting >= _MAX_WAITING:
+        if not self.is_full:
+            await self._places.acquire()
+        elif self._waiting >= _MAX_WAITING:
             raise busy()
-        entry = asyncio.ensure_future(self.places.acquire())
-        self.waiting += 1
-        await asyncio.wait([entry, departure], return_when=asyncio.FIRST_COMPLETED)
-        self.waiting -= 1
-        return not entry.cancel()
+        else:
+            entry = asyncio.ensure_future(self._places.acquire())
+            self._waiting += 1
+            await asyncio.wait([entry, departure], return_when=asyncio.FIRST_COMPLETED)
+            self._waiting -= 1
+            if entry.cancel():
+                return False
+        self.running += 1
+        return True
+
+    def leave(self) -> None:
+        self.running -= 1
+        self._places.release()
 
 
 class Lanes:
@@ -80,7 +94,7 @@ class Job:
             try:
                 answer = await self._loop.run_in_executor(self._lanes.threads, self._attempt, work)
             finally:
-                self._lane.places.release()
+                self._lane.leave()
             if answer is not None:
                 return answer
             self.reservation.set(held)
@@ -104,6 +118,7 @@ class Job:
             self.reservation.start_large_work()
         try:
             with watched_by(self._check):
+                self._check()
                 return work()
         except _Interrupted:
             pass
@@ -115,14 +130,16 @@ class Job:
     def _check(self) -> None:
         if self._departure.done():
             raise _Interrupted
-        if self._lane is self._lanes.quick and time.thread_time() - self._started > _LONG_SECONDS:
+        quick = self._lanes.quick
+        used = time.thread_time() - self._started
+        if self._lane is quick and used * quick.running > _QUICK_SECONDS:
             self._move_to(self._lanes.long)
 
     def _move_to(self, lane: _Lane) -> None:
         async def take_a_free_place() -> None:
-            if not lane.places.locked():
-                await lane.places.acquire()
-                self._lane.places.release()
+            if not lane.is_full:
+                await lane.enter(self._departure)
+                self._lane.leave()
                 self._lane = lane
 
         self._next_lane = lane

@@ -7,6 +7,7 @@ import orjson
 import yaml
 
 from sqerr import __version__
+from sqerr.core.checkpoints import watched_by
 from sqerr.data.query import TableOptions
 from sqerr.data.words import SPELLINGS, is_repeatable, word_fields
 from sqerr.errors import PROBLEMS
@@ -84,7 +85,9 @@ def document() -> Json:
 
 @cache
 def as_json() -> bytes:
-    return orjson.dumps(document())
+    # Its examples run operations, which must not make it wait among a service's long requests.
+    with watched_by(lambda: None):
+        return orjson.dumps(document())
 
 
 @cache

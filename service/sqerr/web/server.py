@@ -15,7 +15,14 @@ from sqerr.web.settings import Settings
 from sqerr.web.worker import Worker
 
 # Loaded before the workers fork, so that no request waits for an import.
-_USED_LATER = ("pyarrow.compute", "scipy.linalg", "scipy.optimize", "scipy.special")
+_USED_LATER = (
+    "pyarrow.compute",
+    "pyarrow.csv",
+    "pyarrow.parquet",
+    "scipy.linalg",
+    "scipy.optimize",
+    "scipy.special",
+)
 
 
 class _Server(BaseApplication):  # type: ignore[misc]
