@@ -16,10 +16,14 @@ class ExactFit:
         self.weights = np.array(exact(np.ones(len(y)) if sample_weight is None else sample_weight))
         weighted, y = self.rows.T * self.weights, np.array(exact(y))
         self.inverse = inverted(weighted @ self.rows)
-        self.parameters = self.inverse @ (weighted @ y)
-        self.residuals = y - self.rows @ self.parameters
+        self.y, products = y, weighted @ y
+        self.parameters = self.inverse @ products
         self.freedom = len(y) - len(self.parameters)
-        self.noise = self.weights @ self.residuals**2 / self.freedom
+        self.noise = (self.weights * y @ y - self.parameters @ products) / self.freedom
+
+    @property
+    def residuals(self):
+        return self.y - self.rows @ self.parameters
 
     def rows_of(self, x, factors=None):
         powers = range(1, self.degree + 1)

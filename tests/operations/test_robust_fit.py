@@ -144,3 +144,12 @@ def test_mm_fits_dependent_flags_exactly(client, random):
     assert (found.scale, found.outliers, codes(found)) == (0, [*range(6)], ["dependent-columns"])
     wide = client.robust_fit(x=random.normal(size=(50, 200)), y=random.normal(size=50))
     assert (wide.scale, wide.outliers) == (0, [])
+
+
+def test_among_exact_fits_mm_takes_the_one_through_most_rows(client, random):
+    """A fit through one group's outlier still has most rows exactly on it."""
+    for seed in range(6):
+        x = np.column_stack([np.eye(8)[np.arange(40) % 8][:, 1:], random.normal(size=40)])
+        y = x @ random.normal(0, 5, 8) + 20 * (np.arange(40) < 8)
+        found = client.robust_fit(x=x, y=y, seed=seed)
+        assert (found.scale, found.outliers) == (0, list(range(8)))
