@@ -1,4 +1,4 @@
-"""Where a validated request runs."""
+"""Runs a validated request on a service."""
 
 import io
 import os

@@ -14,6 +14,7 @@ from sqerr.errors import PROBLEMS
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
+from sqerr.schema.requests import Request
 from sqerr.web import problems, spec_errors
 from sqerr.web.operate import media_types
 from sqerr.web.spec_schemas import Json, schemas_of
@@ -107,20 +108,20 @@ def as_yaml() -> str:
 
 
 def _operation(operation: Operation[Any, Any], schemas: Json, table_options: Json) -> Json:
-    request = operation.request.__name__
+    model: type[Request] = operation.request
     bodies: Json = {media_type: {"schema": _FILE} for media_type in media_types(operation)}
     bodies["application/json"] = {
-        "schema": _ref("schemas", request),
+        "schema": _ref("schemas", model.__name__),
         "example": operation.example_request,
     }
     parameters = []
     if operation.takes_tables:
         bodies[MULTIPART] = {"schema": _UPLOADS}
-        properties = schemas[request]["properties"] | table_options
-        for name in word_fields(operation.request):
+        properties = schemas[model.__name__]["properties"] | table_options
+        for name in word_fields(model):
             parameters.append(_parameter(name, _in_query(operation, name, properties[name])))
 
-    result = operation.run(operation.request.parse(operation.example_request))
+    result = operation.run(model.parse(operation.example_request))
     answers: Json = {
         "application/json": {
             "schema": _ref("schemas", operation.result.__name__),
