@@ -3037,7 +3037,7 @@ components:
                 items: {type: number, format: double}
                 maxItems: 1000
               - type: string
-                enum: [day, week, month, quarter, year]
+                enum: [day, week, month, quarter, year, none]
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
@@ -3518,7 +3518,7 @@ components:
                 items: {type: number, format: double}
                 maxItems: 1000
               - type: string
-                enum: [day, week, month, quarter, year]
+                enum: [day, week, month, quarter, year, none]
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
@@ -3794,7 +3794,7 @@ components:
                 items: {type: number, format: double}
                 maxItems: 1000
               - type: string
-                enum: [day, week, month, quarter, year]
+                enum: [day, week, month, quarter, year, none]
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A

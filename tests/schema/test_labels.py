@@ -16,7 +16,7 @@ import pytest
 import xarray as xr
 
 from sqerr.operations.evaluate import EvaluateRequest
-from sqerr.schema.labels import Labels, canonical_labels, case_twins
+from sqerr.schema.labels import Labels, canonical_labels, case_twins, zero_twins
 from tests.support import refusal
 
 ID = uuid.UUID(int=2**100 + 171)
@@ -273,3 +273,8 @@ def test_segments_come_with_their_names_and_may_be_fractions(segments):
 def test_segments_without_names_are_refused():
     for segments in (pd.Series(["a", "b"]), np.array(["a", "b"]), ["a", "b"]):
         assert "expected names" in str(refusal(request, segments=segments))
+
+
+def test_labels_that_differ_in_trailing_zeros_are_found():
+    labels = ["1.5", "15", "150", None, "1.50", "1.05", "v1.5", "v1.50", "-2,250", "-2,25"]
+    assert zero_twins(labels) == [("1.5", "1.50"), ("-2,250", "-2,25")]

@@ -35,7 +35,7 @@ Times: TypeAlias = ArrayLike | Sequence[object]
 Columns: TypeAlias = Mapping[Any, Labels] | ArrowStream | LazyFrame | Labels
 
 Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
-Bins: TypeAlias = Mapping[str, int | Period | ArrayLike]
+Bins: TypeAlias = Mapping[str, int | Period | Literal["none"] | ArrayLike]
 Cross: TypeAlias = Sequence[Sequence[str]]
 Names: TypeAlias = Mapping[str, str]
 Codes: TypeAlias = float | Iterable[float]

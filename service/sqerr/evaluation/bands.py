@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, pairwise
 from numbers import Real
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import BeforeValidator, WithJsonSchema
@@ -36,10 +36,11 @@ __all__ = [
 
 DEFAULT_BANDS = 5
 MAX_BANDS = 1_000
-_PERIODS = get_args(Period)
+_WORDS = (*get_args(Period), "none")
+_GIVE_EDGES = 'Give bins a list of edges, or "none" to keep each value as a label.'
 _NEEDS_NUMBERS = "Bands need numbers. For dates, give bins a period such as month."
 
-Bin = int | list[float] | Period
+Bin = int | list[float] | Period | Literal["none"]  # "none" keeps codes such as 3.11 as labels
 Segments = Mapping[str, Labels]
 
 
@@ -50,7 +51,7 @@ def _checked_bins(bins: Any) -> dict[str, Bin]:
 
 
 def _checked_bin(value: Any, pointer: str) -> Any:
-    if isinstance(value, str) and value in _PERIODS:
+    if isinstance(value, str) and value in _WORDS:
         return value
     if isinstance(value, Real) and not isinstance(value, bool):
         if value in range(1, MAX_BANDS + 1):
@@ -58,7 +59,7 @@ def _checked_bin(value: Any, pointer: str) -> Any:
         detail = f"a count of bands is a whole number from 1 to {MAX_BANDS:,}. Put edges in a list."
         raise problem("invalid-value", detail, pointer)
     if isinstance(value, str | Mapping) or not hasattr(value, "__len__"):
-        detail = f"expected a count of bands, a list of edges, or one of {', '.join(_PERIODS)}."
+        detail = f"expected a count of bands, a list of edges, or one of {', '.join(_WORDS)}."
         raise problem("invalid-value", detail, pointer)
     edges = to_floats(value, pointer)
     check_limit(edges.size, MAX_BANDS, "edges", "Send fewer.", pointer)
@@ -86,7 +87,7 @@ _BIN_SCHEMA = {
     "anyOf": [
         {"type": "integer", "minimum": 1, "maximum": MAX_BANDS},
         {"type": "array", "items": {"type": "number", "format": "double"}, "maxItems": MAX_BANDS},
-        {"type": "string", "enum": list(_PERIODS)},
+        {"type": "string", "enum": list(_WORDS)},
     ]
 }
 Bins = Annotated[
@@ -127,7 +128,7 @@ def settle_bins(
     stream = (batch or {} for batch in batches)
     head = _first_batches(stream)
     counts = {name: count for name, count in settled.items() if isinstance(count, int)}
-    fractional = [name for batch in head for name in _fractional_columns(batch, settled)]
+    fractional = _fractional_columns(head, settled)
     histograms = {name: Histogram() for name in [*counts, *fractional]}
     for batch in chain(head, stream):
         for name in list(histograms):
@@ -163,7 +164,7 @@ def segment_columns(
     columns = {}
     for name, labels in (segments or {}).items():
         match (bins or {}).get(name):
-            case None:
+            case None | "none":
                 columns[name] = SegmentColumn(labels, None)
             case list(edges):
                 columns[name] = banded(_numbers(labels, name), edges)
@@ -180,7 +181,7 @@ def segment_columns(
 
 
 def _needs_edges(what: str, pointer: str) -> SqerrError:
-    detail = f"{what} would give each summary other bands. Give bins a list of edges."
+    detail = f"{what} would give each summary other bands. {_GIVE_EDGES}"
     return problem("conflicting-fields", detail, pointer)
 
 
@@ -201,10 +202,15 @@ def _numbers(labels: Labels, name: str) -> Floats:
     return read_numbers(labels.column, pointer_to("segments", name), _NEEDS_NUMBERS)
 
 
-def _fractional_columns(segments: Segments, bins: Mapping[str, Bin]) -> list[str]:
+def _fractional_columns(batches: list[Segments], bins: Mapping[str, Bin]) -> list[str]:
     """Those that `bins` does not name."""
-    if not segments:
+    if not batches or not batches[0]:
         return []
     from sqerr.schema.measures import holds_fractions
 
-    return [name for name in segments if name not in bins and holds_fractions(segments[name])]
+    def whole(name: str) -> Labels:
+        if len(batches) == 1:
+            return batches[0][name]
+        return Labels.concatenate([batch[name] for batch in batches], pointer_to("segments", name))
+
+    return [name for name in batches[0] if name not in bins and holds_fractions(whole(name))]

@@ -3,7 +3,7 @@
 pyarrow, and the modules built on it, are imported on use: a request of numbers needs none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +13,13 @@ from sqerr.core.arrays import Bools, Ints, blocks
 from sqerr.core.fingerprints import Hashes
 from sqerr.core.runs import Groups
 from sqerr.errors import problem
-from sqerr.schema.label_items import INEXACT, label_text
+from sqerr.schema.label_items import INEXACT, MISSING_WORDS, label_text
 from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_LABEL_BYTES, check_limit
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-__all__ = ["Labels", "canonical_labels", "case_twins", "label_text"]
+__all__ = ["MISSING_WORDS", "Labels", "canonical_labels", "case_twins", "label_text", "zero_twins"]
 
 _SHORTER = "Use shorter labels, or fewer."
 
@@ -186,16 +186,30 @@ def canonical_labels(texts: Sequence[str | None]) -> list[str | None]:
 
 def case_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
     """Pairs of labels that differ only in letter case."""
-    import pyarrow as pa
     import pyarrow.compute as pc
+
+    return _twins(labels, pc.utf8_lower)
+
+
+def zero_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
+    """Pairs such as 1.5 and 1.50, which are one number but may be two versions or codes."""
+    from sqerr.schema.instants import replaced
+
+    return _twins(labels, lambda texts: replaced(texts, r"^(-?\d+[.,]\d*[1-9])0+$", r"\1"))
+
+
+def _twins(
+    labels: "Sequence[str | None] | pa.Array", simplify: "Callable[[pa.Array], pa.Array]"
+) -> list[tuple[str, str]]:
+    import pyarrow as pa
 
     from sqerr.schema.label_chunks import factorize
 
     texts = labels if isinstance(labels, pa.Array) else pa.array(labels, pa.string())
-    lower = pc.utf8_lower(texts)
-    if lower.equals(texts):
+    simplified = simplify(texts)
+    if simplified.equals(texts):
         return []
-    codes, _ = factorize(lower)
+    codes, _ = factorize(simplified)
     shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
     first_spelling: dict[int, str] = {}
     pairs = []

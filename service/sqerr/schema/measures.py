@@ -16,7 +16,9 @@ from sqerr.schema.spelling import as_written
 
 _NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
 _FRACTION_MARK = r"^[+-]?\d*(?:[.,]|[eE]-)"
-_CODE = r"^0\d"  # such as 001.1
+_LEADING_ZERO = r"^0\d"
+_VERSION = r"^\d+\.[1-9]\d*$"
+_MOST_VERSIONS = 100  # more are measurements, from files that write them in two ways
 _COULD_BE_THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 _UNCLEAR_COMMA = "could hold a decimal comma or a thousands mark. Write it as 1234 or 1.234."
 _MICROSECONDS = {"s": 10**6, "ms": 10**3, "us": 1}
@@ -53,7 +55,7 @@ def holds_fractions(labels: Labels) -> bool:
     """Whether these are measurements: all are numbers, and some are not whole."""
     column = labels.column
     if _is_text(column):
-        if not matches(labels.names, _FRACTION_MARK).any() or matches(labels.names, _CODE).any():
+        if not matches(labels.names, _FRACTION_MARK).any() or _are_codes(labels.names):
             return False
         column = pa.chunked_array([labels.names])
     elif column.type != pa.float64():
@@ -63,6 +65,17 @@ def holds_fractions(labels: Labels) -> bool:
     except InvalidInputError:
         return False
     return bool((np.floor(numbers) < numbers).any())
+
+
+def _are_codes(names: pa.Array) -> bool:
+    """Whether they have zeros that no format of numbers writes: 001.1, or 3.10 beside 3.9."""
+    if matches(names, _LEADING_ZERO).any():
+        return True
+    if len(names) > _MOST_VERSIONS:
+        return False
+    versions = [text.split(".") for text in names.filter(matches(names, _VERSION)).to_pylist()]
+    short = {major for major, minor in versions if len(minor) == 1}
+    return any(major in short for major, minor in versions if len(minor) > 1 and minor[-1] == "0")
 
 
 def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:

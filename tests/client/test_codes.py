@@ -1,0 +1,45 @@
+"""Segment labels that look like fractional numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sqerr
+from sqerr.evaluation.bands import settle_bins
+from sqerr.schema.labels import Labels
+from tests.support import refusal
+
+VERSIONS = ["3.8", "3.9", "3.10", "3.11", "3.12", "3.13"]
+DIAGNOSES = ["250.1", "272.4", "401.9", "414.01", "427.31", "530.81"]
+
+
+def rows_with(codes):
+    return pd.DataFrame({"y_true": np.arange(len(codes)), "y_pred": 0, "code": codes})
+
+
+@pytest.mark.parametrize(("codes", "bins"), [(VERSIONS, None), (DIAGNOSES, {"code": "none"})])
+def test_codes_stay_labels(any_client, codes, bins):
+    rows = rows_with(codes)
+    expected = dict(zip(codes, rows.y_true**2, strict=True))
+    summary = any_client.summarize(rows, segments="code", bins=bins)
+    for result in (
+        any_client.evaluate(rows, segments="code", bins=bins),
+        any_client.evaluate(pd.concat([rows] * 1000), segments="code", bins=bins),
+        any_client.merge(summaries=[summary]),
+    ):
+        assert {each.value: each.mse for each in result.segments} == expected
+
+
+def test_versions_are_seen_across_batches():
+    batches = [{"code": Labels.of([version] * 10, "")} for version in VERSIONS]
+    assert settle_bins(batches, None) == {}
+
+
+@pytest.mark.parametrize("form", ["{:.2f}", "{:g}", "{:#.3g}"])
+def test_formatted_measurements_get_bands(form):
+    texts = [form.format(value) for value in (1.1, 1.25, 1.5, 3.2, 12.5, 12.0, 40.1)]
+    assert sqerr.evaluate(rows_with(texts), segments="code").ordered_columns == ["code"]
+
+
+def test_a_summary_names_the_way_to_keep_codes():
+    assert '"none"' in str(refusal(sqerr.summarize, rows_with(DIAGNOSES), segments="code"))
