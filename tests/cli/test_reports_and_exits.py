@@ -88,3 +88,10 @@ def test_a_failed_gate_is_1_on_a_terminal_of_any_encoding():
     done = subprocess.run([*SQERR, *arguments], capture_output=True, env=env)
     assert (done.returncode, done.stderr) == (1, b"")
     assert rb"\u6771\u4eac" in done.stdout
+
+
+def test_a_report_replaces_no_input_that_comes_through_a_pipe():
+    rows = "y_true,y_pred\n1,2\n2,4\n"
+    Path("rows").write_text(rows)
+    assert command("evaluate", "-", "--report", "rows", input=rows).exit_code == 2
+    assert Path("rows").read_text() == rows

@@ -1,7 +1,10 @@
+import io
 import os
 import sys
+import zipfile
 
 import fsspec
+import pandas as pd
 import pytest
 
 import sqerr
@@ -75,3 +78,74 @@ def test_a_urls_secrets_are_not_shown():
 )
 def test_lists_and_mappings_as_words(name, texts, value):
     assert read_words(EvaluateRequest, {name: texts}) == {name: value}
+
+
+ROWS = "y_true,y_pred\n3.141,2.718\n5.432,5.019\n8.765,9.876\n1.234,1.357\n6.283,6.022\n"
+
+
+@pytest.mark.parametrize("inside", ["zip://run", "zip://run/", "zip://run/*/*.csv", "zip://"])
+def test_an_archive_may_hold_a_folder(tmp_path, inside):
+    with zipfile.ZipFile(tmp_path / "runs[1].zip", "w") as archive:
+        archive.writestr("run/day=1/a.csv", "y_true,y_pred\n3,2.5\n5,5\n")
+        archive.writestr("run/day=2/b.csv", "y_true,y_pred\n8,10\n")
+    found = sqerr.evaluate(f"{inside}::{tmp_path}/runs[1].zip", segments=["day"])
+    assert [(s.value, s.mse) for s in found.segments] == [("1", 0.125), ("2", 4)]
+
+
+def test_no_link_of_a_chained_url_shows_its_secrets():
+    url = Url("zip://a.csv::https://me:secret@localhost/runs.zip?signature=secret")
+    assert url.name == "zip://a.csv::https://localhost/runs.zip"
+
+
+def test_an_unset_variable_names_no_folder_and_no_column(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"y_true": [3, 5, 8], "y_pred": [2, 5, 9]}).to_csv("rows.csv")
+    assert "name is empty" in str(refusal(sqerr.score, ""))
+    for field in ("baseline", "cluster", "sample_weight"):
+        assert "name is empty" in str(refusal(sqerr.evaluate, "rows.csv", **{field: ""}))
+    assert sqerr.evaluate("rows.csv", row_id="").n == 3
+
+
+def test_a_path_that_cannot_be_followed_is_bad_input(tmp_path):
+    (tmp_path / "loop.csv").symlink_to("loop.csv")
+    for name in ("loop.csv", "long" * 100 + ".csv"):
+        assert "Check the path" in str(refusal(sqerr.score, tmp_path / name))
+
+
+def test_json_lines_may_end_in_json_as_spark_writes_them(tmp_path):
+    (tmp_path / "part-0.json").write_text('{"y_true":3,"y_pred":[2]}\n{"y_true":5,"y_pred":[5]}\n')
+    (tmp_path / "part-1.json").write_text('{"y_true":8,"y_pred":10}\n')
+    assert sqerr.score(tmp_path).sse == 5
+
+
+def test_a_request_stays_one_wherever_its_lines_break(tmp_path):
+    (tmp_path / "a.json").write_text('{"y_true":[3],"y_pred":[1],"names":{"y_pred":"new"}\n}')
+    assert sqerr.score(tmp_path / "a.json").sse == 4
+
+
+def test_parts_beside_their_whole_are_refused(tmp_path):
+    header, *rows = ROWS.splitlines(keepends=True)
+    (tmp_path / "a.csv").write_text("".join([header, *rows[:2]]))
+    (tmp_path / "b.csv").write_text("".join([header, *rows[2:]]))
+    assert sqerr.score(tmp_path).n == 5
+    (tmp_path / "whole.csv").write_text(ROWS)
+    assert "whole.csv: it holds the same 5 rows" in str(refusal(sqerr.score, tmp_path))
+
+
+def test_an_upload_sent_twice_under_one_name_is_refused(http):
+    parts = [(io.BytesIO(ROWS.encode()), "a.csv") for _ in range(2)]
+    answer = http.post("/v1/score", data={"files": parts})
+    assert "a.csv (2): it holds the same 5 rows as a.csv" in answer.json["detail"]
+
+
+def test_an_index_that_pandas_did_not_store_is_explained(tmp_path):
+    frame = pd.DataFrame({"y_true": [1, 2], "y_pred": [1, 3]}, pd.RangeIndex(7, 9, name="id"))
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert "index=True" in str(refusal(sqerr.evaluate, tmp_path / "a.parquet", row_id="id"))
+    frame.to_parquet(tmp_path / "a.parquet", index=True)
+    assert sqerr.evaluate(tmp_path / "a.parquet", row_id="id").n == 2
+
+
+def test_a_quote_escaped_as_spark_does_is_explained(tmp_path):
+    (tmp_path / "a.csv").write_text('note,y_true,y_pred\n"say \\"hi\\", ok",1,2\nb,2,4\n')
+    assert "In Spark" in str(refusal(sqerr.score, tmp_path / "a.csv"))

@@ -200,3 +200,13 @@ def test_a_stored_column_comes_before_a_folder_name(files):
 def test_arrays_do_not_go_beside_a_table():
     error = refusal(sqerr.score, "labels.csv", y_true="price", y_pred=[1, 2, 3])
     assert error.errors[0].pointer == "/y_pred"
+
+
+def test_a_target_that_another_table_carries_along_is_no_prediction(random):
+    labels = pd.DataFrame({"id": range(30), "price": random.normal(size=30)})
+    new = labels.assign(perfect=labels.price).sample(25, random_state=1)
+    fields = {"join": {"new": new}, "on": "id", "y_true": "data.price", "missing": "drop"}
+    assert "predict itself" in str(refusal(sqerr.score, labels, y_pred="new.price", **fields))
+    assert sqerr.score(labels, y_pred="perfect", **fields).mse == 0
+    new.loc[new.index[0], "price"] += 5
+    assert sqerr.score(labels, y_pred="new.price", **fields).mse == pytest.approx(1)

@@ -11,6 +11,7 @@ from sqerr.errors import SqerrError, problem, quoted
 
 _MADE_BY = b"Made by sqerr "
 _LAST_BYTES = 512
+_PAGE_EXTENSIONS = (".html", ".htm", ".md")
 
 
 def remove_stale_report(name: str) -> None:
@@ -31,7 +32,8 @@ def check_report_name(name: str, inputs: Iterable[Location]) -> None:
         return
     if report.identity() in (each.identity() for each in inputs):
         raise _refusal(f"{quoted(name)} is an input, and would be replaced. Name another file.")
-    if extension_of(name) in EXTENSIONS and report.size():
+    # An earlier report is gone by now. This may be an input too, as an archive or behind a pipe.
+    if report.path.suffix.lower() not in _PAGE_EXTENSIONS and report.size():
         raise _refusal(f"{quoted(name)} holds data, and would be replaced. Name another file.")
 
 

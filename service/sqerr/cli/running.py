@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
@@ -77,7 +76,7 @@ def _executor(call: Call) -> engine.Executor:
 def _joined(text: str, call: Call) -> Input:
     """NAME=FILE, or FILE. A path can hold an equals sign too, as in run/day=1/."""
     name, sign, path = text.partition("=")
-    if not sign or "/" in name or Path(text).exists():
+    if not sign or "/" in name or os.path.exists(text):
         return find_input(text, kind=call.format, encoding=call.encoding)
     return find_input(path, name, kind=call.format, encoding=call.encoding)
 

@@ -46,7 +46,7 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
         found = alike.get(folded(column.name), [])
         matches.append([at for at in found if names[at] == column.name] or found)
 
-    for column, found, rivals in zip(wanted, matches, _rivals(wanted), strict=True):
+    for column, found, rivals in zip(wanted, matches, rivals_of(wanted), strict=True):
         taken = {at: wanted[rival] for rival in rivals for at in matches[rival]}
         if not found:
             raise _unknown(column, [name for at, name in enumerate(names) if at not in taken])
@@ -62,7 +62,7 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
     return [found[0] for found in matches]
 
 
-def _rivals(wanted: Sequence[Column]) -> Iterator[list[int]]:
+def rivals_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
     """For each wanted column, those of the others that must not be the same column."""
     targets = [at for at, column in enumerate(wanted) if column.field in _TARGETS]
     predictors = [at for at, column in enumerate(wanted) if column.field in _PREDICTORS]

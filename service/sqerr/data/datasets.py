@@ -8,10 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from sqerr.core.checkpoints import checkpoint
-from sqerr.core.fingerprints import Fingerprint
 from sqerr.data.batches import Batch, concatenate
+from sqerr.data.categories import are_numbers_as_text, is_categorical
 from sqerr.data.columns import Column
+from sqerr.data.copies import Copies
 from sqerr.data.gathering import Gatherer
+from sqerr.data.places import pointer_of
 from sqerr.data.query import TableQuery
 from sqerr.data.tables import FileTable, FrameTable, Stretch, Table
 from sqerr.errors import Fault, SqerrError, naming_source, problems
@@ -76,10 +78,10 @@ class Tables:
         is_empty = True
         for stretch in self._stretches_of(table, rows):
             checkpoint()
-            if not columns:
-                columns += self._with_categories_apart(stretch)
-            gatherer = gatherer or Gatherer(self.model, columns, self.budget)
             with naming_source(table.name):
+                if not columns:
+                    columns += self._with_categories_apart(stretch)
+                gatherer = gatherer or Gatherer(self.model, columns, self.budget)
                 gatherer.add(stretch)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table)
@@ -94,20 +96,39 @@ class Tables:
             for stretch in table.stretches(self.query, self.budget):
                 yield from stretch.split(rows)
         except SqerrError as error:
-            if error.code != "unknown-column" or len(self.tables) == 1:
+            if not (cure := self._further_cure(error)):
                 raise
             fault = error.errors[0]
-            with_cure = replace(fault, detail=f"{fault.detail} {_TO_JOIN}")
+            with_cure = replace(fault, detail=f"{fault.detail} {cure}")
             raise problems(error.code, [with_cure]) from None
+
+    def _further_cure(self, error: SqerrError) -> str | None:
+        """What a reader cannot know."""
+        if error.code == "unknown-column" and len(self.tables) > 1:
+            return _TO_JOIN
+        data = self.model.data_fields().get(error.errors[0].field)
+        if error.code == "invalid-value" and data and data.categories_to:
+            return _as_categories(data.categories_to)
+        return None
 
     def _with_categories_apart(self, stretch: Stretch) -> Iterator[Column]:
         """Where a matrix has a field for them, text and categorical columns go there."""
         for column, values in zip(self.query.columns, stretch.columns, strict=True):
             other_field = self.model.data_fields()[column.field].categories_to
-            if other_field and _is_categorical(values.type):
-                yield Column(other_field, column.name, is_label=True, is_named=True)
-            else:
+            if not (other_field and is_categorical(values.type)):
                 yield column
+                continue
+            # Only a frame's dictionary is the caller's choice. Parquet stores any text as one.
+            is_declared = self.is_in_memory and pa.types.is_dictionary(values.type)
+            if not is_declared and are_numbers_as_text(values):
+                detail = (
+                    "it is text, but most of its values are numbers. Store it as numbers, "
+                    f"without any words. {_as_categories(other_field)}"
+                )
+                raise problems(
+                    "invalid-value", [Fault(pointer_of(column), detail, column=column.name)]
+                )
+            yield Column(other_field, column.name, is_label=True, is_named=True)
 
     def _completed(self, batch: Batch, table: Table) -> Batch:
         options = self.query.options
@@ -133,33 +154,6 @@ class Tables:
 Dataset = Batch | Tables
 
 
-class Copies:
-    """Finds two files that hold the same rows."""
-
-    def __init__(self) -> None:
-        self._files: dict[str | None, Fingerprint] = {}
-
-    def add(self, name: str | None, part: Fingerprint) -> None:
-        self._files[name] = self._files[name].plus(part) if name in self._files else part
-
-    def plus(self, other: "Copies") -> "Copies":
-        both = Copies()
-        for name, part in [*self._files.items(), *other._files.items()]:
-            both.add(name, part)
-        return both
-
-    def refuse(self) -> None:
-        first_with: dict[tuple[int, int], str | None] = {}
-        for name, fingerprint in self._files.items():
-            first = first_with.setdefault((fingerprint.digest, fingerprint.rows), name)
-            if first != name and fingerprint.is_telling:
-                detail = (
-                    f"it holds the same {fingerprint.rows:,} rows as {first}, which would count "
-                    "twice. Leave one of them out."
-                )
-                raise problems("repeated-rows", [Fault("", detail, source=name)])
-
-
 def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any:
     """A caller's name for a field replaces those of its columns. An empty one removes them."""
     given = fields.get("names") or {}
@@ -169,6 +163,5 @@ def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any
     return {key: name for key, name in {**kept, **given}.items() if name != ""}
 
 
-def _is_categorical(kind: Any) -> bool:
-    tests = pa.types.is_dictionary, pa.types.is_string, pa.types.is_large_string
-    return pa.types.is_string_view(kind) or any(test(kind) for test in tests)
+def _as_categories(field_name: str) -> str:
+    return f"If it holds categories, name it in `{field_name}`."

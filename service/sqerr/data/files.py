@@ -1,5 +1,6 @@
 """The files behind some paths, folders, globs and URLs."""
 
+import errno
 import glob
 import shutil
 import sys
@@ -7,7 +8,7 @@ import tempfile
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import IO
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from sqerr.errors import naming_source, problem
 
 STANDARD_INPUT = "-"
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+_FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class File:
     @property
     def partitions(self) -> dict[str, str | None]:
         """The values that Hive's folder names give all its rows, as in day=2026-01-01/."""
-        parted = (folder.partition("=") for folder in PurePath(self.name).parent.parts)
+        parted = (folder.partition("=") for folder in self.location.written_path.parent.parts)
         return {
             unquote(key): None if value == _HIVE_NULL else unquote(value)
             for key, sign, value in parted
@@ -49,15 +51,19 @@ class Found:
     _seen: set[Hashable] = field(default_factory=set)
 
     def add_pattern(self, pattern: str) -> None:
+        if not pattern:
+            # As from an unset shell variable. It would stand for the working folder.
+            raise problem("unreadable-body", "a file's name is empty. Give its path.")
         location = location_of(pattern)
         with _naming_failures(location):
             if isinstance(location, LocalPath) and _is_pipe(location):
                 self._add_pipe(location)
                 return
             matches = location.matches()
-            places = [location] if matches is None else self._visible(matches, pattern)
+            places = [location] if matches is None else self._visible(matches, location)
             if not sum(map(self._add, places)):
-                raise problem("unreadable-body", "no file is there. Check the path.")
+                but = " but for those that start with . or _" if self.ignored else ""
+                raise problem("unreadable-body", f"no file is there{but}. Check the path.")
 
     def _add(self, location: Location) -> int:
         """The number of files that it leads to, or 1 if it was added before."""
@@ -70,7 +76,7 @@ class Found:
                 return 1
         count = 0
         for child in children:
-            entry = PurePath(child.name).name
+            entry = child.written_path.name
             if _is_marker(entry):
                 self._ignore(entry)
             else:
@@ -81,21 +87,21 @@ class Found:
         if not self._is_new(location.name):
             return
         copy = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
-        if location.name == STANDARD_INPUT:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
-        else:
+        if location.name != STANDARD_INPUT:
             with location.path.open("rb") as pipe:
                 shutil.copyfileobj(pipe, copy)
+        elif sys.stdin:  # None where it is closed
+            shutil.copyfileobj(sys.stdin.buffer, copy)
         copy.flush()
         self.files.append(File(LocalPath(location.name, Path(copy.name)), copy.tell(), copy))
 
-    def _visible(self, matches: Sequence[Location], pattern: str) -> list[Location]:
+    def _visible(self, matches: Sequence[Location], pattern: Location) -> list[Location]:
         """A wildcard passes over what a folder would, unless the pattern starts the name itself."""
-        spelled = PurePath(pattern).parts
+        spelled = pattern.written_path.parts
         asked_for = {part[0] for part in spelled if _is_marker(part) and glob.escape(part) != part}
         visible = []
         for match in matches:
-            parts = PurePath(match.name).parts
+            parts = match.written_path.parts
             matched = [part for part in parts if part not in spelled and part[0] not in asked_for]
             if marker := next(filter(_is_marker, matched), None):
                 self._ignore(marker)
@@ -139,5 +145,7 @@ def _naming_failures(location: Location) -> Iterator[None]:
             yield
         except FileNotFoundError:
             raise problem("unreadable-body", "there is no such file. Check the path.") from None
-        except (PermissionError, NotADirectoryError) as error:
+        except OSError as error:
+            if error.errno not in _FAULTS_OF_A_PATH:
+                raise
             raise problem("unreadable-body", f"{error.strerror}. Check the path.") from None

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from sqerr.core.arrays import Floats, Ints
 from sqerr.data.columns import Column
-from sqerr.errors import Fault, SqerrError, pointer_to, problems, quoted
+from sqerr.data.places import pointer_of
+from sqerr.errors import Fault, SqerrError, problems, quoted
 
 _NUMBER_TESTS = (
     pa.types.is_floating,
@@ -95,5 +96,4 @@ def as_numpy(chunk: Any) -> Floats:
 
 
 def _unusable(column: Column, detail: str) -> SqerrError:
-    steps = (column.field, column.name) if column.is_named else (column.field,)
-    return problems("invalid-value", [Fault(pointer_to(*steps), detail, column=column.name)])
+    return problems("invalid-value", [Fault(pointer_of(column), detail, column=column.name)])

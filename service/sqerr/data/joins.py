@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.core.arrays import Ints
-from sqerr.data.columns import Column, has_column
-from sqerr.data.floats import is_numeric, to_floats
+from sqerr.core.fingerprints import Fingerprint, hash_rows
+from sqerr.data.columns import Column, folded, has_column, rivals_of
+from sqerr.data.floats import as_numpy, is_numeric, to_floats
 from sqerr.data.keys import NO_MATCH, Keys, match_rows
 from sqerr.data.places import Place, Places, pointer_of
 from sqerr.data.query import TableQuery
@@ -24,6 +25,13 @@ class Side(NamedTuple):
 
     name: str
     tables: Sequence[FileTable | FrameTable]
+
+
+class _Home(NamedTuple):
+    """Where a wanted column is stored."""
+
+    side: int
+    column: Column  # as that side names it
 
 
 @dataclass(frozen=True)
@@ -44,7 +52,7 @@ class JoinedTable:
         all_keys = []
         stored_columns = []
         for number, side in enumerate(self.sides):
-            wanted = [stored for home, stored in homes.values() if home == number]
+            wanted = [home.column for home in homes.values() if home.side == number]
             own_keys, own_columns = _read(side, query, keys, wanted, reading)
             all_keys.append(own_keys)
             stored_columns.append(own_columns)
@@ -56,11 +64,10 @@ class JoinedTable:
         del all_keys, own_keys, own_columns
         for number, match in enumerate(matches):
             stored_columns[number] = _in_main_order(stored_columns[number], match)
-        columns = [
-            stored_columns[number][stored]
-            for number, stored in map(homes.__getitem__, query.columns)
-        ]
-        side_of = {column.name: number for column, (number, _) in homes.items()}
+        in_order = [homes[column] for column in query.columns]
+        columns = [stored_columns[home.side][home.column] for home in in_order]
+        _refuse_a_copied_target(query.columns, in_order, columns)
+        side_of = {column.name: home.side for column, home in homes.items()}
 
         def locate(row: int, column: str | None) -> Place:
             number = 0 if column is None else side_of[column]
@@ -77,17 +84,16 @@ class JoinedTable:
 
         yield Stretch(columns, locate)
 
-    def _home(self, column: Column, names: list[list[str]], keys: list[str]) -> tuple[int, Column]:
-        """The number of the side that has the column, and the column as that side names it."""
+    def _home(self, column: Column, names: list[list[str]], keys: list[str]) -> _Home:
         if has_column(column.name, keys):
-            return 0, column
+            return _Home(0, column)
         for number, side in enumerate(self.sides):
             rest = column.name.removeprefix(f"{side.name}.")
             if rest != column.name and has_column(rest, names[number]):
-                return number, column._replace(name=rest)
+                return _Home(number, column._replace(name=rest))
         homes = [number for number, own in enumerate(names) if has_column(column.name, own)]
         if len(homes) == 1:
-            return homes[0], column
+            return _Home(homes[0], column)
         if homes:
             choices = listed([f"{self.sides[number].name}.{column.name}" for number in homes])
             detail = f"several tables have a column {quoted(column.name)}. Name one of: {choices}."
@@ -100,6 +106,31 @@ class JoinedTable:
         ]
         detail = f"no table has a column {quoted(column.name)}. Name one of: {listed(everything)}."
         raise problem("unknown-column", detail, f"/{column.field}")
+
+
+def _refuse_a_copied_target(wanted: list[Column], homes: list[_Home], columns: list[Any]) -> None:
+    """A file of predictions often carries the target along, under the target's own name."""
+    for at, rivals in enumerate(rivals_of(wanted)):
+        for rival in rivals:
+            is_namesake = folded(homes[at].column.name) == folded(homes[rival].column.name)
+            if at > rival and is_namesake and _are_copies(columns[rival], columns[at]):
+                detail = (
+                    f"{quoted(wanted[at].name)} has the name and all the values of "
+                    f"{quoted(wanted[rival].name)}, so one column would predict itself. "
+                    "Name another column."
+                )
+                raise problem("conflicting-fields", detail, f"/{wanted[at].field}")
+
+
+def _are_copies(first: Any, second: Any) -> bool:
+    """Whether they agree wherever both have a number, and in too many digits for chance."""
+    if not (first.type == second.type == pa.float64() and len(first)):
+        return False
+    own, other = (as_numpy(column.combine_chunks()) for column in (first, second))
+    if (own < other).any() or (own > other).any():
+        return False
+    shared = own[own == other]
+    return Fingerprint.of(hash_rows([shared]), shared).is_telling
 
 
 def _read(

@@ -6,13 +6,14 @@ import re
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
 from sqerr.errors import SqerrError, clipped, problem
 
 _URL = re.compile(r"[a-zA-Z][\w+.:-]+://")
+_LINK = "::"  # fsspec chains URLs with it, as in zip://a.csv::s3://runs/42.zip
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class LocalPath:
     @classmethod
     def of(cls, name: str) -> "LocalPath":
         return cls(name, Path(name).expanduser().absolute())
+
+    @property
+    def written_path(self) -> PurePath:
+        return PurePath(self.name)
 
     def matches(self) -> list["LocalPath"] | None:
         """None if this is no glob."""
@@ -58,15 +63,17 @@ class Url:
     @property
     def name(self) -> str:
         """Without the password or signature that a URL may hold."""
-        scheme, _, rest = self.url.partition("://")
-        host, slash, path = rest.partition("/")
-        if scheme.endswith(("http", "https")):
-            path = path.partition("?")[0]
-        return f"{scheme}://{host.rpartition('@')[2] if ':' in host else host}{slash}{path}"
+        return _LINK.join(map(_without_secrets, self.url.split(_LINK)))
+
+    @property
+    def written_path(self) -> PurePath:
+        """Its folders and its extension, which are not those of an archive around it."""
+        return PurePath(_split_off_archive(self.name)[0])
 
     def matches(self) -> list["Url"] | None:
         with self._system() as (system, path):
-            if glob.escape(self.name) == self.name or system.exists(path):
+            written = str(self.written_path)
+            if glob.escape(written) == written or system.exists(path):
                 return None
             return [self._beside(path, found) for found in sorted(system.glob(path))]
 
@@ -87,14 +94,19 @@ class Url:
         with self._system() as (system, path):
             return int(system.size(path) or 0)
 
-    def open(self) -> Any:
+    @contextmanager
+    def open(self) -> Iterator[Any]:
         with self._system() as (system, path):
-            return system.open(path, "rb")
+            file = system.open(path, "rb")
+        # `system` lives until the file is closed. Freed sooner, an archive's would close it.
+        with file:
+            yield file
 
     def _beside(self, own_path: str, other_path: str) -> "Url":
         """A listing leaves out the scheme, and perhaps the host. They are the same as here."""
-        lead = self.url.rstrip("/").removesuffix(own_path.rstrip("/"))
-        return Url(lead + other_path)
+        inner, archive = _split_off_archive(self.url)
+        lead = inner.rstrip("/") if own_path.strip("/") else inner
+        return Url(lead.removesuffix(own_path.rstrip("/")) + other_path + archive)
 
     @contextmanager
     def _system(self) -> Iterator[tuple[Any, str]]:
@@ -118,6 +130,23 @@ Location = LocalPath | Url
 
 def location_of(name: str) -> Location:
     return Url(name) if _URL.match(name) else LocalPath.of(name)
+
+
+def _split_off_archive(url: str) -> tuple[str, str]:
+    """zip://a.csv::runs.zip gives zip://a.csv and ::runs.zip."""
+    scheme, separator, rest = url.partition("://")
+    path, link, archive = rest.partition(_LINK)
+    return scheme + separator + path, link + archive
+
+
+def _without_secrets(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    if scheme in ("http", "https"):
+        rest = rest.partition("?")[0]
+    host, slash, path = rest.partition("/")
+    if ":" in host:
+        host = host.rpartition("@")[2]
+    return scheme + separator + host + slash + path
 
 
 def _no_back_end(url: str, error: ImportError) -> SqerrError:

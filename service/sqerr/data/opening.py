@@ -1,6 +1,7 @@
 """What a caller names as data, as a dataset. All three surfaces come through here."""
 
 import os
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
@@ -67,7 +68,7 @@ def find_input(
 
 def table_name(path: str) -> str:
     """The file's stem."""
-    name = PurePath(location_of(path).name.removesuffix(".gz"))
+    name = PurePath(location_of(path).written_path.name.removesuffix(".gz"))
     return name.stem if extension_of(name.name) in EXTENSIONS else name.name
 
 
@@ -93,7 +94,7 @@ def dataset_of(
 
     query = TableQuery.of(model, given)
     _check_join(inputs, query)
-    main = inputs[0].tables
+    main = _named_apart(inputs[0].tables)
     return Tables(
         model,
         main if len(inputs) == 1 else [JoinedTable([Side(i.name, i.tables) for i in inputs])],
@@ -120,12 +121,28 @@ def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
 
 def _table_of(file: File, kind: Format | None, encoding: str) -> FileTable:
     with naming_source(file.name):
-        if file.copy is None:
-            is_gzipped = file.name.lower().endswith(".gz")
-            source = Source(file.location, kind or format_of_name(file.name), encoding, is_gzipped)
-        else:
-            source = Source.by_content(file.location, kind, encoding)
+        source = _source_of(file, kind, encoding)
     return FileTable(source, file.name, file.size, file.partitions, file.copy)
+
+
+def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
+    if file.copy is not None:
+        return Source.by_content(file.location, kind, encoding)
+    name = file.location.written_path.name
+    is_gzipped = name.lower().endswith(".gz")
+    source = Source(file.location, kind or format_of_name(name), encoding, is_gzipped)
+    return source if kind else source.telling_lines_from_json()
+
+
+def _named_apart(tables: Sequence[FileTable | FrameTable]) -> list[FileTable | FrameTable]:
+    """Uploads can share a name, and so can URLs that differ only in their query."""
+    seen: Counter[str | None] = Counter()
+    named = []
+    for table in tables:
+        seen[table.name] += 1
+        count = seen[table.name]
+        named.append(table if count == 1 else replace(table, name=f"{table.name} ({count})"))
+    return named
 
 
 def _holds_a_request(table: FileTable | FrameTable) -> bool:

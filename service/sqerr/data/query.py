@@ -92,6 +92,9 @@ def _columns(name: str, data: Data, names: list[str], given: Mapping[str, Any]) 
         raise problem("invalid-value", "takes one column. Name one.", f"/{name}")
     if not (data.named or names):
         raise problem("invalid-value", "names no column. Name one.", f"/{name}")
+    # An unset shell variable must not pick the unnamed index column that pandas and R write.
+    if name != "row_id" and not all(each.strip() for each in names):
+        raise problem("invalid-value", "a column's name is empty. Name one.", f"/{name}")
     if data.named:
         names = list(dict.fromkeys(names))
     as_numbers: list[str] = []

@@ -9,7 +9,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import IO, Any, Literal, NamedTuple
 
@@ -76,6 +76,13 @@ class Source:
             is_gzipped = stream.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
         with cls(content, "csv", is_gzipped=is_gzipped)._open() as stream:
             return cls(content, kind or _format_of(stream.read(_HEAD_BYTES)), encoding, is_gzipped)
+
+    def telling_lines_from_json(self) -> "Source":
+        """Spark and pandas also write JSON Lines to files that end in .json."""
+        if self.format != "json":
+            return self
+        is_lines = _format_of(bytes(self.read_text(_HEAD_BYTES)[:_HEAD_BYTES])) == "jsonl"
+        return replace(self, format="jsonl") if is_lines else self
 
     def holds_a_request(self) -> bool:
         """JSON is either a request, which is an object, or a table, which is an array of them."""
@@ -154,7 +161,10 @@ def format_of_name(name: str) -> Format:
     if extension in _WORKBOOK_EXTENSIONS:
         raise problem("unsupported-media-type", SAVE_AS_CSV)
     if extension not in EXTENSIONS:
-        detail = f"its extension is none of {' '.join(EXTENSIONS)}. Name its `format`."
+        detail = (
+            f"its extension is none of {' '.join(EXTENSIONS)}, with or without .gz. Name its "
+            "`format`. If it is no table, pick the others with a glob, as in 'run/*.csv'."
+        )
         raise problem("unsupported-media-type", detail)
     return EXTENSIONS[extension]
 
@@ -169,8 +179,9 @@ def _format_of(head: bytes) -> Format:
     if not text.startswith(b"{"):
         return "csv"
     first_line, _, rest = text.partition(b"\n")
-    is_a_record = first_line.rstrip().endswith(b"}") and (rest or b"[" not in text)
-    return "jsonl" if is_a_record else "json"
+    # A lone object is a request if it has arrays.
+    looks_like_lines = rest.lstrip().startswith(b"{") if rest else b"[" not in text
+    return "jsonl" if looks_like_lines and first_line.rstrip().endswith(b"}") else "json"
 
 
 def text_codec(encoding: str) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sqerr.core.tree import reduce_as_tree
-from sqerr.data.datasets import Copies
+from sqerr.data.copies import Copies
 from sqerr.engine.streaming import Reduced, Stream, first_with_rows
 from sqerr.errors import clipped, problem, quoted
 from sqerr.operations.reducer import ResultT

@@ -31,7 +31,7 @@ def read_uploads(
     for upload in _parts(read_body(environ, settings), boundary):
         title = clipped(upload.filename or upload.name or "", 200)
         with naming_source(title):
-            source = within_limits(_source_of(upload), environ, settings)
+            source = within_limits(_source_of(upload), environ, settings).telling_lines_from_json()
         assert isinstance(source.content, bytes | bytearray)
         size += len(source.content)
         if size > settings.max_body:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqerr.core.checkpoints import checkpoint
-from sqerr.data.columns import Column, Steps, column_at, field_names, find_fields
+from sqerr.data.columns import Column, Steps, column_at, field_names, find_fields, has_column
 from sqerr.data.floats import to_floats
 from sqerr.data.query import TableQuery
 from sqerr.data.readers.parquet_sizes import Page, check_footer, pages
@@ -23,6 +23,7 @@ _BATCH_BYTES = 32 * 2**20
 _BATCH_COST = 100  # a page or a batch takes as long as this many values, however empty it is
 _BYTES_PER_ENTRY = 16  # of a dictionary or a list, once it is decoded
 _MOST_FOOTER_ENTRIES = 100_000  # in one list, for which pyarrow makes room before it reads any
+_ODD_METADATA = (ValueError, LookupError, TypeError, RecursionError)
 
 
 class _Cost(NamedTuple):
@@ -37,6 +38,7 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
     with source.open_seekable() as stream:
         outline = _outline(stream, budget)
         metadata = outline.metadata
+        _refuse_an_unwritten_index(query.columns, outline.schema_arrow)
         paths = find_fields(query.columns, outline.schema_arrow)
         _refuse_nested(query.columns, paths, outline.schema_arrow)
         leaves = _leaves(outline.schema, paths)
@@ -111,9 +113,24 @@ def _leaves(stored: Any, paths: list[Steps]) -> dict[int, Any]:
     }
 
 
+def _refuse_an_unwritten_index(wanted: list[Column], schema: Any) -> None:
+    """pandas only describes an index that counts up. Other tools reorder rows and keep that."""
+    ranges = []
+    with suppress(*_ODD_METADATA):
+        indexes = json.loads(schema.metadata[b"pandas"])["index_columns"]
+        ranges = [each["name"] for each in indexes if isinstance(each, dict)]
+    for column in wanted:
+        if column.name in ranges and not has_column(column.name, schema.names):
+            detail = (
+                f"pandas did not store the index {quoted(column.name)} as a column. "
+                "Write the file with index=True."
+            )
+            raise problem("unknown-column", detail, f"/{column.field}")
+
+
 def _categorical_columns(schema: Any) -> list[str]:
     """pyarrow restores pandas' categories only where they are text."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError):
+    with suppress(*_ODD_METADATA):
         columns = json.loads(schema.metadata[b"pandas"])["columns"]
         return [each["field_name"] for each in columns if each["pandas_type"] == "categorical"]
     return []

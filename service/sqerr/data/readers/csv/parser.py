@@ -79,7 +79,9 @@ def _fitted(cells: list[str], layout: Layout, line: int) -> list[str]:
     if len(cells) == width or has_spare_cell:
         return cells[:width] + [""] * layout.has_spare_cell
     cure = "Add the missing cells."
-    if len(cells) > width:
+    if any("\\" in cell for cell in cells) and any('"' in cell for cell in cells):
+        cure = 'Write a quote inside a cell as "", not \\". In Spark, set the option escape to ".'
+    elif len(cells) > width:
         cure = (
             f"Put quotes around a cell that holds {layout.delimiter!r}, "
             "or set `delimiter` and `decimal`."
