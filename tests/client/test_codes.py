@@ -1,4 +1,4 @@
-"""Segment labels that look like fractional numbers."""
+"""Codes that look like measurements: as segment labels, and for missing values."""
 
 import numpy as np
 import pandas as pd
@@ -43,3 +43,9 @@ def test_formatted_measurements_get_bands(form):
 
 def test_a_summary_names_the_way_to_keep_codes():
     assert '"none"' in str(refusal(sqerr.summarize, rows_with(DIAGNOSES), segments="code"))
+
+
+def test_a_code_for_missing_is_not_hidden_by_another_output():
+    y_true = np.array([[1, -5e4], [2, 3e4], [3, 1e4], [2, 0], [-999, 7e4]])
+    error = refusal(sqerr.score, y_true=y_true, y_pred=np.zeros((5, 2)))
+    assert (error.code, error.errors[0].pointer) == ("missing-value", "/y_true/4/0")

@@ -199,3 +199,37 @@ def test_series_give_their_names():
     assert result.names == {"y_true": "Price", "y_pred": "new", "baseline": "old"}
     assert [each.name for each in result.segments] == ["city = a", "city = b"]
     assert sqerr.score(y_true=rows.price, y_pred=rows.price).mse == 0
+
+
+def test_coordinates_pair_whether_stored_as_float32_or_float64():
+    latitude = np.array([0.1, 0.2, 0.3])
+    grid = xr.DataArray(np.outer(Y, Y), {"lat": latitude, "lon": latitude})
+    stored = (grid + 1).assign_coords(lat=np.float32(latitude), lon=np.float32(latitude))
+    assert sqerr.score(y_true=grid, y_pred=stored).mse == 1
+    assert "another order" in str(refusal(sqerr.score, y_true=grid, y_pred=stored[:, ::-1]))
+    assert "other labels" in str(refusal(scored, latitude, np.float32(latitude + 1e-6)))
+    seconds = 1.7e9 + np.arange(3)  # which float32 cannot tell apart
+    assert "other labels" in str(refusal(scored, seconds, np.float32(seconds)))
+
+
+def test_a_list_of_rows_pairs_by_their_labels():
+    frame = pd.DataFrame({"a": [1.0, 2, 4, 7], "b": [5.0, 1, 0, 2]})
+    rows = [frame.loc[0, ["b", "a"]], frame.loc[1], frame.loc[2], frame.loc[3, ["b", "a"]]]
+    assert sqerr.score(y_true=frame, y_pred=rows).mse == 0
+    y = frame.a + 10 * frame.b
+    for fit in (
+        sqerr.ols(x=frame, y=y, x_new=rows),
+        sqerr.ols(frame.assign(y=y), x=["a", "b"], x_new=rows),
+    ):
+        assert fit.predictions == pytest.approx(y.to_numpy())
+    windows = [y[:2], y[2:]]  # of other labels each, so by position
+    assert sqerr.score(y_true=windows, y_pred=y.to_numpy().reshape(2, 2)).mse == 0
+
+
+def test_a_dask_frame_is_a_table():
+    frames = pytest.importorskip("dask.dataframe")
+    frame = pd.DataFrame({"b": [5.0, 1, 0, 2], "a": [1.0, 2, 4, 7], "y": [51.0, 12, 4, 27]})
+    lazy = frames.from_pandas(frame, npartitions=2)
+    assert sqerr.score(lazy, y_true="a", y_pred="b").mse == (16 + 1 + 16 + 25) / 4
+    fit = sqerr.ols(lazy, x=["a", "b"], x_new=lazy)
+    assert fit.predictions == pytest.approx(frame.y.to_numpy())

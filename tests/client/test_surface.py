@@ -138,3 +138,8 @@ def test_options_may_be_numpys():
     )
     assert ([each.n for each in result.segments], len(result.worst_rows)) == ([2, 4, 2], 1)
     assert result.gate
+
+
+def test_arrays_by_position_are_shown_the_way():
+    assert "score(y_true=..., y_pred=...)" in str(refusal(sqerr.score, [1, 2], [1, 3]))
+    assert "ols(x=..., y=...)" in str(refusal(sqerr.Client().ols, [1, 2], [1, 3]))

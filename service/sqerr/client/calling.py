@@ -1,12 +1,14 @@
 """A method's arguments as a dataset for the engine."""
 
+import inspect
 import os
-from collections.abc import Mapping
-from functools import cache
-from typing import Any, get_args
+from collections.abc import Callable, Mapping
+from functools import cache, wraps
+from typing import Any, TypeVar, cast, get_args
 
 from sqerr import engine
 from sqerr.client.arguments import Reading, Table
+from sqerr.client.docstrings import filled_in
 from sqerr.data.arrays import Arrays, beside_a_table
 from sqerr.data.batches import Batch
 from sqerr.data.frames import is_frame
@@ -19,6 +21,27 @@ from sqerr.operations.reducer import ResultT
 from sqerr.schema.requests import Request
 
 _PLAIN = (str, int, float, bool)
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def public(method: Method) -> Method:
+    """Complete an operation's docstring, and explain a call such as `score(y, p)`."""
+
+    @wraps(method)
+    def checked(self: "Caller", *positional: Any, **keywords: Any) -> Any:
+        if len(positional) > 1:
+            first, second = list(inspect.signature(method).parameters)[2:4]
+            detail = (
+                "only the table or its files go by position. Name the rest, as in "
+                f"{method.__name__}({first}=..., {second}=...)."
+            )
+            raise problem("invalid-value", detail)
+        return method(self, *positional, **keywords)
+
+    if method.__doc__:  # python -OO leaves none
+        checked.__doc__ = filled_in(method.__doc__)
+    return cast(Method, checked)
 
 
 class Caller:

@@ -1,11 +1,7 @@
 """The parameters that several methods share, described once."""
 
-from collections.abc import Callable
 from inspect import cleandoc
 from string import Template
-from typing import Any, TypeVar
-
-Method = TypeVar("Method", bound=Callable[..., Any])
 
 _PARAMETERS = {
     "data": """
@@ -130,8 +126,6 @@ _PARAMETERS = {
 _TEXTS = {name: cleandoc(text) for name, text in _PARAMETERS.items()}
 
 
-def documented(method: Method) -> Method:
-    """Fill in each `$name` in the method's docstring."""
-    if method.__doc__:  # python -OO leaves none
-        method.__doc__ = Template(cleandoc(method.__doc__)).substitute(_TEXTS)
-    return method
+def filled_in(docstring: str) -> str:
+    """With the description of each `$name`."""
+    return Template(cleandoc(docstring)).substitute(_TEXTS)

@@ -16,8 +16,7 @@ from sqerr.client.arguments import (
     Table,
     Times,
 )
-from sqerr.client.calling import Caller
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, public
 from sqerr.evaluation.results import Evaluation, Ranking
 from sqerr.operations.compare import COMPARE
 from sqerr.operations.evaluate import EVALUATE
@@ -25,7 +24,7 @@ from sqerr.schema.requests import Missing
 
 
 class Evaluating(Caller):
-    @documented
+    @public
     def evaluate(
         self,
         data: Table | None = None,
@@ -122,7 +121,7 @@ class Evaluating(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def compare(
         self,
         data: Table | None = None,

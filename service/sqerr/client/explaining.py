@@ -12,8 +12,7 @@ from sqerr.client.arguments import (
     Reading,
     Table,
 )
-from sqerr.client.calling import Caller
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, public
 from sqerr.operations.best_constant import BEST_CONSTANT, BestConstantResult
 from sqerr.operations.bias_variance import BIAS_VARIANCE, BiasVarianceResult
 from sqerr.operations.decompose import DECOMPOSE, DecomposeResult
@@ -21,7 +20,7 @@ from sqerr.schema.requests import Missing
 
 
 class Explaining(Caller):
-    @documented
+    @public
     def decompose(
         self,
         data: Table | None = None,
@@ -70,7 +69,7 @@ class Explaining(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def bias_variance(
         self,
         data: Table | None = None,
@@ -123,7 +122,7 @@ class Explaining(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def best_constant(
         self,
         data: Table | None = None,

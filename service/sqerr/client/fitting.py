@@ -14,8 +14,7 @@ from sqerr.client.arguments import (
     Reading,
     Table,
 )
-from sqerr.client.calling import Caller
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, public
 from sqerr.core.linear.covariance import Covariance
 from sqerr.core.linear.robust import Method
 from sqerr.operations.ols import OLS, OlsResult
@@ -24,7 +23,7 @@ from sqerr.schema.requests import Missing
 
 
 class Fitting(Caller):
-    @documented
+    @public
     def ols(
         self,
         data: Table | None = None,
@@ -113,7 +112,7 @@ class Fitting(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def robust_fit(
         self,
         data: Table | None = None,

@@ -12,8 +12,7 @@ from sqerr.client.arguments import (
     Reading,
     Table,
 )
-from sqerr.client.calling import Caller, given_fields
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, given_fields, public
 from sqerr.core.losses import Link, Loss, Reduction
 from sqerr.data.arrays import Arrays
 from sqerr.data.batches import Batch
@@ -24,7 +23,7 @@ from sqerr.schema.requests import Missing
 
 
 class Scoring(Caller):
-    @documented
+    @public
     def score(
         self,
         data: Table | None = None,
@@ -81,7 +80,7 @@ class Scoring(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def gradient(
         self,
         data: Table | None = None,
@@ -154,7 +153,7 @@ class Scoring(Caller):
             result.hessian = arrays.like_the_predictions(result.hessian)
         return result
 
-    @documented
+    @public
     def gaussian_nll(
         self,
         data: Table | None = None,

@@ -20,8 +20,7 @@ from sqerr.client.arguments import (
     Table,
     Times,
 )
-from sqerr.client.calling import Caller, given_fields, inputs_of
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, given_fields, inputs_of, public
 from sqerr.data.batches import Batch
 from sqerr.data.summaries import summaries_in
 from sqerr.errors import problem
@@ -32,7 +31,7 @@ from sqerr.schema.results import Result
 
 
 class Sharding(Caller):
-    @documented
+    @public
     def summarize(
         self,
         data: Table | None = None,
@@ -112,7 +111,7 @@ class Sharding(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def merge(
         self,
         data: Paths | None = None,

@@ -11,8 +11,7 @@ from sqerr.client.arguments import (
     Reading,
     Table,
 )
-from sqerr.client.calling import Caller
-from sqerr.client.docstrings import documented
+from sqerr.client.calling import Caller, public
 from sqerr.core.linear.descent import Optimizer
 from sqerr.operations.gradient_descent import GRADIENT_DESCENT, GradientDescentResult
 from sqerr.operations.validation_curve import VALIDATION_CURVE, ValidationCurveResult
@@ -20,7 +19,7 @@ from sqerr.schema.requests import Missing
 
 
 class Training(Caller):
-    @documented
+    @public
     def gradient_descent(
         self,
         data: Table | None = None,
@@ -89,7 +88,7 @@ class Training(Caller):
             names=names,
         )
 
-    @documented
+    @public
     def validation_curve(
         self,
         data: Table | None = None,

@@ -1,5 +1,6 @@
 """The arrays that a Python caller holds as the fields of a request, paired and named."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from sqerr.data import pairing
 from sqerr.data.columns import Column, find_columns
 from sqerr.data.datasets import with_given_names
 from sqerr.data.frames import is_frame, open_frame
-from sqerr.data.operands import Operand, index_of, operands_of
+from sqerr.data.operands import Operand, are_labelled_rows, index_of, operands_of
 from sqerr.data.query import TableQuery
 from sqerr.errors import problem
 from sqerr.schema.fields import Data
@@ -140,6 +141,8 @@ def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, 
     marks = model.data_fields()
     arrays = {name: given[name] for name in marks if name in given and not marks[name].by_row}
     others = {name: value for name, value in given.items() if name not in arrays}
+    if are_labelled_rows(arrays.get("x_new")):
+        arrays["x_new"] = sys.modules["pandas"].DataFrame(arrays["x_new"]).reset_index(drop=True)
     if is_frame(arrays.get("x_new")):
         _check_indexes_of(arrays, marks)
         arrays = _as_in_the_fit(arrays, TableQuery.of(model, others).columns)

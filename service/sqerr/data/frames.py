@@ -1,4 +1,4 @@
-"""Tables in memory: of pandas, polars or pyarrow, or anything with Arrow's C stream interface.
+"""Tables in memory: of pandas, polars, dask or pyarrow, or any with Arrow's C stream interface.
 
 Only the columns that are asked for are converted, so an odd one that is unused does no harm.
 No library is imported here: whoever holds one of its tables has loaded it.
@@ -30,6 +30,8 @@ def is_instance(value: object, module: str, *classes: str) -> bool:
 def is_frame(value: object) -> bool:
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "LazyFrame"):
         return True
+    if is_instance(value, "dask.dataframe", "DataFrame"):
+        return True
     # Single columns have the stream interface too.
     is_column = hasattr(type(value), "dtype") or is_instance(value, "pyarrow", "ChunkedArray")
     return hasattr(type(value), "__arrow_c_stream__") and not is_column
@@ -40,6 +42,8 @@ def open_frame(value: Any) -> "Frame":
         return _Pandas(value)
     if is_instance(value, "polars", "DataFrame", "LazyFrame"):
         return _Polars(value)
+    if is_instance(value, "dask.dataframe", "DataFrame"):
+        return _Dask(value)
     return _Arrow(value)
 
 
@@ -71,7 +75,7 @@ class Frame(ABC):
 class _Pandas(Frame):
     def __init__(self, frame: Any) -> None:
         self._frame = frame
-        self.own_names = [_column_name(label) for label in frame.columns]
+        self.own_names = [column_name(label) for label in frame.columns]
         self._levels = [
             level
             for level, name in enumerate(frame.index.names)
@@ -102,6 +106,17 @@ class _Polars(Frame):
         with _reading(polars.exceptions.PolarsError):
             # By position, since polars would take a name such as "*" for a pattern.
             return list(frame.select(polars.nth(list(positions))).collect())
+
+
+class _Dask(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.own_names = [column_name(label) for label in frame.columns]
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        with _reading(ValueError):
+            computed = self._frame.iloc[:, list(positions)].compute()
+        return [column for _, column in computed.items()]
 
 
 class _Arrow(Frame):
@@ -176,7 +191,7 @@ def _from_objects(values: Any, is_missing: Any) -> "pa.Array | pa.ChunkedArray":
     return pa.array(texts, pa.large_string())
 
 
-def _column_name(label: object) -> str:
+def column_name(label: object) -> str:
     """pandas allows any label. One of several levels reads like a nested field: a.b."""
     if isinstance(label, tuple):
         return ".".join(str(level) for level in label if level != "")

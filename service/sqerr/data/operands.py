@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.core.arrays import Floats
-from sqerr.data.frames import is_frame, is_instance, is_text, open_frame
+from sqerr.data.frames import column_name, is_frame, is_instance, is_text, open_frame
 from sqerr.data.pairing import Index, are_numbered
 from sqerr.errors import pointer_to, problem, quoted, rewording
 from sqerr.schema.fields import Data, named_columns
@@ -44,6 +44,11 @@ def operands_of(
 ) -> Iterator[Operand]:
     """A frame's columns that are among the `factors` are categories, whatever their type."""
     data = marks[field]
+    if not data.named and are_labelled_rows(value):
+        labels = value[0].index
+        rows = [row.reindex(labels) for row in value]
+        yield Operand(field, data, rows, columns=[column_name(label) for label in labels])
+        return
     if type(value) is list and not data.named:
         yield Operand(field, data, value)
         return
@@ -60,6 +65,16 @@ def operands_of(
     else:
         titles = [title] if (title := _title(value)) else []
         yield Operand(field, data, value, index=index_of(value), titles=titles)
+
+
+def are_labelled_rows(value: Any) -> bool:
+    """Whether it is a list of series with one set of labels, such as some rows of a frame."""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    if not all(is_instance(row, "pandas", "Series") and row.index.is_unique for row in value):
+        return False
+    labels = value[0].index
+    return all(len(row) == len(labels) and row.index.isin(labels).all() for row in value)
 
 
 def _of_a_frame(

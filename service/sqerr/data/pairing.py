@@ -30,10 +30,11 @@ def check_indexes(indexes: Mapping[str, Index], what: str = "index") -> None:
             continue
         if _is_default(index) and not _numbers_all_rows(reference):
             continue
-        if _are_equal(index, reference):
+        pair = _at_one_precision(index, reference)
+        if _are_equal(*pair):
             continue
         earlier, later = sorted((first, pointer), key=list(indexes).index)
-        if _have_same_labels(index, reference):
+        if _have_same_labels(*pair):
             found = f"its {what} has the labels of {_spelled(earlier)} in another order"
         else:
             found = f"its {what} has other labels than that of {_spelled(earlier)}"
@@ -134,6 +135,16 @@ def _numbers_all_rows(index: Index) -> bool:
     return bool(index.isin(np.arange(len(index))).all() and index.is_unique)
 
 
+def _at_one_precision(index: Index, other: Index) -> tuple[Index, Index]:
+    """One file stores a grid's coordinates as float32, and another the same ones as float64."""
+    if {str(index.dtype), str(other.dtype)} != {"float32", "float64"}:
+        return index, other
+    with np.errstate(over="ignore"):
+        rounded = index.astype("float32"), other.astype("float32")
+    stay_apart = rounded[0].nunique() == index.nunique() and rounded[1].nunique() == other.nunique()
+    return rounded if stay_apart else (index, other)
+
+
 def _are_equal(index: Index, other: Index) -> bool:
     if index.nlevels != other.nlevels:
         return False
@@ -162,7 +173,7 @@ def _levels_as_in(index: Index, other: Index) -> Index:
 
 
 def _is_reordered(coordinate: Grid, other: Grid) -> bool:
-    values, others = (_flat_index(each) for each in (coordinate, other))
+    values, others = _at_one_precision(_flat_index(coordinate), _flat_index(other))
     return not values.equals(others) and _have_same_labels(values, others)
 
 

@@ -15,6 +15,7 @@ _FRACTIONAL_CODES = (-99.9, -99.99, -999.25, -999.9, -999.99, -9999.9, -9999.99,
 _EXACT_CODES = frozenset(
     float(kind(code)) for code in _WHOLE_CODES + _FRACTIONAL_CODES for kind in (np.float32, float)
 )
+_GREATEST_CODE = max(_EXACT_CODES)
 _FEWEST_OTHERS = 3
 _FAR_IN_DEVIATIONS = 3
 _MOST_OUTPUTS = 100
@@ -45,10 +46,20 @@ def stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
     Far is half the code's own size and three standard deviations from the nearest of them. Where
     `values` has too few others to tell, those of the arrays `beside` it count too.
     """
-    # A few outputs can each have a scale of their own. The many of an image share one.
-    is_by_output = values.ndim == 2 and values.shape[1] <= _MOST_OUTPUTS
-    found = (_stray_code(each, beside) for each in (values.T if is_by_output else [values]))
-    return next(filter(None, found), None)
+    outputs = values.T if _has_few_outputs(values) else [values]
+    return next(filter(None, (_stray_code(each, beside) for each in outputs)), None)
+
+
+def ends_an_output(values: Floats, least: float) -> bool:
+    """Whether a code is the least value of one output, hidden by the `least` of another."""
+    if least > _GREATEST_CODE or not _has_few_outputs(values):
+        return False
+    return any(map(is_well_known, np.fmin.reduce(values, axis=0).tolist()))
+
+
+def _has_few_outputs(values: Floats) -> bool:
+    """A few outputs can each have a scale of their own. The many of an image share one."""
+    return values.ndim == 2 and 1 < values.shape[1] <= _MOST_OUTPUTS
 
 
 def _stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from sqerr.core.arrays import Bools, Floats
-from sqerr.schema.missing_codes import extremes_of_present, is_well_known
+from sqerr.schema.missing_codes import ends_an_output, extremes_of_present, is_well_known
 from sqerr.schema.numbers import refuse_infinite
 
 _SMALL = 4096
@@ -24,7 +24,7 @@ class Survey(NamedTuple):
     """Each column is known by its pointer."""
 
     gaps: dict[str, Bools]  # where numbers are missing, for each column that lacks any
-    suspects: list[str]  # the columns whose least or greatest value is a well-known code
+    suspects: list[str]  # the columns with a well-known code at one end of their values
     labels: dict[str, NonNumeric]  # their blanks are costly to find, and seldom matter
 
     def add_numbers(self, pointer: str, array: Floats) -> None:
@@ -34,7 +34,7 @@ class Survey(NamedTuple):
             least, greatest = extremes_of_present(array)
         if math.isinf(least) or math.isinf(greatest):
             refuse_infinite(array, pointer)
-        if is_well_known(least) or is_well_known(greatest):
+        if is_well_known(least) or is_well_known(greatest) or ends_an_output(array, least):
             self.suspects.append(pointer)
 
 
