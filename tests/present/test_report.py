@@ -292,3 +292,23 @@ def test_degenerate_data_draws_finite_charts(y_true, perfect):
 def test_the_timeline_has_round_times_on_its_axis(step, label):
     times = np.datetime64("2026-03-01T00:00:00.000") + np.arange(100) * np.timedelta64(1, step)
     assert f">{label}</span>" in with_errors(np.ones(100), time=times).to_html()
+
+
+def test_failed_rules_come_first(read):
+    text = read(with_errors([2, -2], max_mse=9, max_rmse=1))
+    assert_in_order(text, "The gate failed on max_rmse.", "max_rmse", "max_mse")
+
+
+def test_without_a_baseline_no_test_is_named(read):
+    text = read(with_errors([2, -2], sample_weight=[1, 3]))
+    assert "The intervals are for independent rows." in text
+    assert "t-test" not in text
+    assert "Evaluation of the model, with weights" in text
+
+
+def test_a_row_does_not_repeat_its_labels_as_a_cross(read):
+    segments = {"region": ["north", "south"], "plan": ["free", "paid"]}
+    text = read(with_errors([1, 2], segments=segments, cross=[["region", "plan"]]))
+    rows = text.rpartition("Worst rows")[2]
+    assert "region = south; plan = paid" in rows
+    assert "×" not in rows

@@ -2,7 +2,7 @@
 
 import datetime
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -57,6 +57,11 @@ def by_period(labels: Labels, period: Period, pointer: str) -> SegmentColumn:
 
 def cross_name(names: Sequence[str]) -> str:
     return _TIMES.join(map(_part, names))
+
+
+def is_cross(name: str, columns: Container[str]) -> bool:
+    """Whether this column only combines others among `columns`."""
+    return _TIMES in name and all(part in columns for part in name.split(_TIMES))
 
 
 def crossed(columns: Sequence[SegmentColumn], *, bytes_so_far: int) -> SegmentColumn:

@@ -9,6 +9,7 @@ from sqerr.core.arrays import Bools, Floats
 # netCDF's fill value and the largest float32, which rasters use. Text holds them to few digits,
 # so anything within a thousandth of either, of any sign, is the same code.
 _HUGE_CODES = (9.969209968386869e36, 3.4028234663852886e38)
+_HUGE = 1e36
 # Not -99, 999 or 9999, which are too often real.
 _WHOLE_CODES = (-999, -9999, -32767, -32768, -99999, -999999, -9999999)
 _FRACTIONAL_CODES = (-99.9, -99.99, -999.25, -999.9, -999.99, -9999.9, -9999.99, -99999.9)
@@ -21,8 +22,18 @@ _FAR_IN_DEVIATIONS = 3
 _MOST_OUTPUTS = 100
 
 
-def is_well_known(value: float) -> bool:
-    return value in _EXACT_CODES or (abs(value) > 1e36 and _huge_code_near(value) is not None)
+def may_hold_a_code(values: Floats, least: float, greatest: float) -> bool:
+    """Whether a well-known code is at one end of the values, or of those of one output."""
+    if least > _GREATEST_CODE and greatest < _HUGE:
+        return False
+    ends = [least, greatest]
+    if _has_few_outputs(values):
+        ends += np.fmin.reduce(values, axis=0).tolist()
+    return any(map(_is_well_known, ends))
+
+
+def _is_well_known(value: float) -> bool:
+    return value in _EXACT_CODES or (abs(value) > _HUGE and _huge_code_near(value) is not None)
 
 
 def holds_codes(array: Floats, codes: Sequence[float]) -> Bools:
@@ -50,20 +61,13 @@ def stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
     return next(filter(None, (_stray_code(each, beside) for each in outputs)), None)
 
 
-def ends_an_output(values: Floats, least: float) -> bool:
-    """Whether a code is the least value of one output, hidden by the `least` of another."""
-    if least > _GREATEST_CODE or not _has_few_outputs(values):
-        return False
-    return any(map(is_well_known, np.fmin.reduce(values, axis=0).tolist()))
-
-
 def _has_few_outputs(values: Floats) -> bool:
     """A few outputs can each have a scale of their own. The many of an image share one."""
     return values.ndim == 2 and 1 < values.shape[1] <= _MOST_OUTPUTS
 
 
 def _stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
-    codes = list(filter(is_well_known, extremes_of_present(values)))
+    codes = list(filter(_is_well_known, extremes_of_present(values)))
     if not codes:
         return None
     others = _ordinary(values)

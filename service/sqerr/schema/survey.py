@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 
 from sqerr.core.arrays import Bools, Floats
-from sqerr.schema.missing_codes import ends_an_output, extremes_of_present, is_well_known
+from sqerr.schema.missing_codes import extremes_of_present, may_hold_a_code
 from sqerr.schema.numbers import refuse_infinite
 
 _SMALL = 4096
@@ -34,7 +34,7 @@ class Survey(NamedTuple):
             least, greatest = extremes_of_present(array)
         if math.isinf(least) or math.isinf(greatest):
             refuse_infinite(array, pointer)
-        if is_well_known(least) or is_well_known(greatest) or ends_an_output(array, least):
+        if may_hold_a_code(array, least, greatest):
             self.suspects.append(pointer)
 
 

@@ -21,15 +21,16 @@ def evaluation_report(result: Evaluation, room: Room) -> Report:
         subject = sentences.subject_of(result, name)
         opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
         verdict = sentences.verdict(comparison, subject)
+    is_weighted = result.sample is not None and result.sample.weights is not None
     return Report(
         subject=subject,
-        title=sentences.title(result, opening),
+        title=sentences.title(result, opening, is_weighted=is_weighted),
         verdict=verdict,
         evidence=_evidence(result),
         gate=sentences.gate(result),
         tone=sentences.tone(result, comparison),
-        checks=[] if result.gate is None else result.gate.checks,
-        method=sentences.method(result),
+        checks=sentences.checks(result),
+        method=sentences.method(result, has_test=comparison is not None),
         notes=sentences.notes(result),
         figures=_figures(result, room.digits),
         sections=_sections(result, subject, room),

@@ -38,7 +38,7 @@ def ranking_report(result: Ranking, room: Room) -> Report:
         evidence=f"{_lead_over_others(result, names)} {_against_baseline(result, subject)}".strip(),
         gate=sentences.gate(result),
         tone=sentences.tone(result, best.comparison),
-        checks=[] if result.gate is None else result.gate.checks,
+        checks=sentences.checks(result),
         method=sentences.method(result),
         notes=sentences.notes(result),
         figures=_figures(result, room.digits),

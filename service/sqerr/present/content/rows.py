@@ -1,10 +1,10 @@
 """An evaluation's lists of single rows, and of spans of time."""
 
 from collections.abc import Sequence
-from itertools import islice
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation, Span, WorstRow
+from sqerr.evaluation.segment_columns import is_cross
 from sqerr.present.content import numbers
 from sqerr.present.content.selection import SegmentNames
 from sqerr.present.content.sentences import name_of
@@ -67,8 +67,9 @@ def _figures(row: WorstRow) -> list[str]:
 
 
 def _segments(row: WorstRow, names: SegmentNames) -> str:
-    parts = [names.of(*pair) for pair in islice(row.segments.items(), _MOST_SEGMENT_COLUMNS)]
-    if more := len(row.segments) - len(parts):
+    own = [pair for pair in row.segments.items() if not is_cross(pair[0], row.segments)]
+    parts = [names.of(*pair) for pair in own[:_MOST_SEGMENT_COLUMNS]]
+    if more := len(own) - len(parts):
         parts.append(f"and {more} more")
     return "; ".join(parts)
 

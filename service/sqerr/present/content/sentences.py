@@ -1,7 +1,7 @@
 """The sentences that the reports of evaluate, merge and compare share."""
 
 from sqerr.evaluation import wording
-from sqerr.evaluation.results import Comparison, GatedResult, Method, Verdict
+from sqerr.evaluation.results import Check, Comparison, GatedResult, Method, Verdict
 from sqerr.present.content import numbers
 from sqerr.present.labels import shortened
 from sqerr.present.outline import Figure, Subject, Tone
@@ -19,10 +19,16 @@ _VERDICTS: dict[Verdict, str] = {
     "identical": "{} is identical to {}.",
 }
 _TESTS: dict[Method, str] = {
-    "paired_t": "paired t-test, for independent rows",
-    "cluster_jackknife": "jackknife, for independent clusters",
-    "diebold_mariano": "Diebold-Mariano test, for a time series",
-    "panel": "panel test, for clusters over time",
+    "paired_t": "paired t-test",
+    "cluster_jackknife": "jackknife",
+    "diebold_mariano": "Diebold-Mariano test",
+    "panel": "panel test",
+}
+_ASSUMED: dict[Method, str] = {
+    "paired_t": "independent rows",
+    "cluster_jackknife": "independent clusters",
+    "diebold_mariano": "a time series",
+    "panel": "clusters over time",
 }
 CANDIDATE = "the candidate"
 BASELINE = "the baseline"
@@ -49,7 +55,7 @@ def subject_of(result: GatedResult, candidate: str | None) -> Subject:
     )
 
 
-def title(result: GatedResult, opening: str) -> str:
+def title(result: GatedResult, opening: str, *, is_weighted: bool = False) -> str:
     """The opening, then the target, the files and the weights, as far as they have names."""
     text = opening
     if target := name_of(result, "y_true"):
@@ -58,6 +64,8 @@ def title(result: GatedResult, opening: str) -> str:
         text += f"{'' if target else ','} in {shortened(files, 2 * NAME_LIMIT)}"
     if weights := result.names.get("sample_weight"):
         text += f", weighted by {shortened(weights, NAME_LIMIT)}"
+    elif is_weighted:
+        text += ", with weights"
     return text
 
 
@@ -84,20 +92,26 @@ def gate(result: GatedResult) -> str:
     return f"The gate failed on {', '.join(failed)}." if failed else "The gate passed."
 
 
+def checks(result: GatedResult) -> list[Check]:
+    """The failed ones first."""
+    return [] if result.gate is None else sorted(result.gate.checks, key=lambda each: each.passed)
+
+
 def tone(result: GatedResult, comparison: Comparison | None) -> Tone:
     if result.gate is not None:
         return "good" if result.gate.passed else "bad"
     return "neutral" if comparison is None else TONES[comparison.verdict]
 
 
-def method(result: GatedResult) -> str:
+def method(result: GatedResult, *, has_test: bool = True) -> str:
     given = [
         f"{field}: {shortened(result.names[field], NAME_LIMIT)}"
         for field in ("cluster", "time")
         if field in result.names
     ]
     columns = f" ({', '.join(given)})" if given else ""
-    return f"Method: {_TESTS[result.method]}{columns}. {result.method_reason}".rstrip()
+    opening = f"Method: {_TESTS[result.method]}, for" if has_test else "The intervals are for"
+    return f"{opening} {_ASSUMED[result.method]}{columns}. {result.method_reason}".rstrip()
 
 
 def rows_figure(result: GatedResult) -> Figure:
