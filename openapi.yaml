@@ -230,8 +230,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
-          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
+          or day=week.'
         schema:
           type: array
           items: {type: string}
@@ -547,8 +548,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
-          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
+          or day=week.'
         schema:
           type: array
           items: {type: string}
@@ -802,8 +804,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default.
-          Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300 or day=week.'
+          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
+          or day=week.'
         schema:
           type: array
           items: {type: string}
@@ -3041,7 +3044,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default.
+            band holds its lower edge. A column of fractional numbers gets five bands by default, and
+            `none` keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3522,7 +3526,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default.
+            band holds its lower edge. A column of fractional numbers gets five bands by default, and
+            `none` keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3798,7 +3803,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default.
+            band holds its lower edge. A column of fractional numbers gets five bands by default, and
+            `none` keeps it as labels.
         cross:
           anyOf:
           - type: array

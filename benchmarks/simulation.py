@@ -2,8 +2,8 @@
 
     python -m benchmarks.simulation [TRIALS [TABLE...]]
 
-The tables are verdicts, coverage, segments and calibration. Every figure for sqerr comes from
-`sqerr.Client`. benchmarks/many_models.py does the same for `compare`.
+The tables are undeclared, declared, hard, coverage, segments and calibration. Every figure for
+sqerr comes from `sqerr.Client`. benchmarks/many_models.py does the same for `compare`.
 """
 
 import sys
@@ -115,10 +115,6 @@ CALIBRATION = {
     for n in (100, 1000)
     for law, noise in [("normal", 1), ("normal", 0.1), ("t(5)", 3)]
 }
-VERDICTS = {
-    f"{name} ({shape.better_mse - 1:+.0%})": partial(verdicts, shape)
-    for name, shape in (shapes.UNDECLARED | shapes.DECLARED | shapes.HARD).items()
-}
 
 
 def rates(trial, trials):
@@ -136,19 +132,19 @@ def with_power(shares):
     return [*cells, f"{false_better:.1%}", f"{plain:.0%}"]
 
 
+def table_of_verdicts(named_shapes):
+    methods = ["sqerr", "Paired t", "statsmodels"]
+    lines = {
+        f"{name} ({shape.better_mse - 1:+.0%})": partial(verdicts, shape)
+        for name, shape in named_shapes.items()
+    }
+    return ["False verdicts / power", *methods, "False `better`", "Plain test"], lines, with_power
+
+
 TABLES = {
-    "verdicts": (
-        [
-            "False verdicts / power",
-            "sqerr",
-            "Paired t",
-            "statsmodels",
-            "False `better`",
-            "Plain test",
-        ],
-        VERDICTS,
-        with_power,
-    ),
+    "undeclared": table_of_verdicts(shapes.UNDECLARED),
+    "declared": table_of_verdicts(shapes.DECLARED),
+    "hard": table_of_verdicts(shapes.HARD),
     "coverage": (
         ["Coverage of the 95% interval", "sqerr", "Student's t", "Bootstrap"],
         {name: partial(covers, draw) for name, draw in COVERAGE.items()},

@@ -150,6 +150,8 @@ def test_labels_that_differ_in_case_stay_apart_with_a_note(client, data):
     assert codes(found) == ["labels-differ-in-case"]
     clusters = [f"{name}{k}" for name in "aA" for k in range(N // 2)]
     assert codes(client.evaluate(**data, cluster=clusters)) == ["labels-differ-in-case"]
+    versions = [f"{k}.{minor}" for minor in (1, 10) for k in range(N // 2)]
+    assert codes(client.evaluate(**data, cluster=versions)) == ["labels-differ-in-zeros"]
 
 
 def test_a_segment_has_the_figures_of_its_own_rows(client, random):

@@ -28,7 +28,7 @@ from tests.support import close_to, codes
 def test_each_rule_gives_its_reason(client, rule, passed, words):
     gate = client.evaluate(y_true=[0] * 20, y_pred=[1, 2] * 10, baseline=[2, 4] * 10, **rule).gate
     assert (gate.passed, [check.passed for check in gate.checks]) == (passed, [passed])
-    assert bool(gate) == passed
+    assert bool(gate) == all(gate.checks) == passed
     assert words in gate.checks[0].detail
 
 

@@ -142,6 +142,9 @@ def test_names_and_bands_go_through_summaries():
     found = client.merge(summaries=[part([500, 500], "a"), part([50, 5], "b")])
     assert found.names == {"data": "a, b", "y_pred": "ridge"}
     assert [(segment.n, segment.mse) for segment in found.segments] == [(1, 0), (1, 1), (2, 0.5)]
+    as_labels = client.summarize(y_true=[1], y_pred=[3], segments={"s": [1]}, bins={"s": "none"})
+    plain = client.summarize(y_true=[1], y_pred=[2], segments={"s": [1]})
+    assert client.merge(summaries=[as_labels.summary, plain.summary]).segments[0].mse == 2.5
     unlike = [part([5, 5], "a"), part([5, 5], "b", edges=[10])]
     assert "unlike bins" in str(refusal(client.merge, summaries=unlike))
 

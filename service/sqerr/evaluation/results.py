@@ -22,6 +22,9 @@ class Check(Record):
     passed: bool
     detail: str = Field(description="The reason, in words and figures.")
 
+    def __bool__(self) -> bool:
+        return self.passed
+
 
 class Gate(Record):
     passed: bool

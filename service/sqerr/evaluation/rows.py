@@ -86,7 +86,7 @@ class UsedRows:
             ids=None if self._clusters_are_ids else self._ids,
             clusters_are_ids=self._clusters_are_ids,
             names=dict(data.names or {}),
-            bins={name: str(each) for name, each in self.bins.items()},
+            bins={name: str(each) for name, each in self.bins.items() if each != "none"},
             sort_keys={name: c.order for name, c in self._columns.items() if c.order is not None},
             time_scale=data.time.scale if data.time is not None and self.rows.n else None,
         )
