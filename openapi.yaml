@@ -231,8 +231,8 @@ paths:
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
           a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
-          or day=week.'
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -549,8 +549,8 @@ paths:
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
           a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
-          or day=week.'
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -805,8 +805,8 @@ paths:
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
           a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300
-          or day=week.'
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}

@@ -59,7 +59,7 @@ def test_a_report_is_written_whole_or_not_at_all(monkeypatch):
     assert os.listdir() == ["run"]
 
 
-@pytest.mark.parametrize("option", ["--report", "--url"])
+@pytest.mark.parametrize("option", ["--report", "--url", "--names", "--encoding"])
 def test_an_empty_variable_swallows_no_rule(option):
     result = command("evaluate", "run", option, "--max-mse=0")
     assert (result.exit_code, os.listdir()) == (2, ["run"])

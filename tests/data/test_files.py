@@ -149,3 +149,9 @@ def test_an_index_that_pandas_did_not_store_is_explained(tmp_path):
 def test_a_quote_escaped_as_spark_does_is_explained(tmp_path):
     (tmp_path / "a.csv").write_text('note,y_true,y_pred\n"say \\"hi\\", ok",1,2\nb,2,4\n')
     assert "In Spark" in str(refusal(sqerr.score, tmp_path / "a.csv"))
+
+
+def test_a_float32_on_the_edge_of_a_band_is_in_that_band():
+    frame = pd.DataFrame({"y_true": [1, 2], "y_pred": [1, 3], "q": [0.7, 0.1]})
+    found = sqerr.evaluate(frame.astype({"q": "float32"}), bins={"q": [0.7]})
+    assert [(segment.n, segment.mse) for segment in found.segments] == [(1, 1), (1, 0)]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from inspect import cleandoc
+from itertools import pairwise
 from typing import Any
 
 import click
@@ -16,6 +17,7 @@ from sqerr.data.words import word_fields
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.present.labels import printable
+from sqerr.schema.requests import Request
 
 
 class _Commands(click.Group):
@@ -29,7 +31,17 @@ class _Command(click.Command):
         if "report" in self._flags and not set(ctx.help_option_names) & set(args):
             for name in _report_names(args):
                 remove_stale_report(name)
+        self._refuse_a_flag_as_a_value(ctx, args)
         return super().parse_args(ctx, args)
+
+    def _refuse_a_flag_as_a_value(self, ctx: click.Context, words: list[str]) -> None:
+        """After an unset shell variable, click would take the next flag, perhaps a rule."""
+        options = [each for each in self.params if isinstance(each, click.Option)]
+        is_switch = {spelling: option.is_flag for option in options for spelling in option.opts}
+        for word, following in pairwise(words):
+            needs_a_value = word in is_switch and not is_switch[word]
+            if needs_a_value and following.partition("=")[0] in is_switch:
+                raise click.UsageError(f"Option '{word}' requires an argument.", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,7 +63,7 @@ class _Command(click.Command):
 
 
 def _report_names(words: list[str]) -> Iterator[str]:
-    for word, following in zip(words, [*words[1:], ""], strict=True):
+    for word, following in pairwise([*words, ""]):
         if word == "--report":
             yield following
         elif word.startswith("--report="):
@@ -108,8 +120,9 @@ def serve(**given: Any) -> None:
 def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
     from sqerr.cli.running import Call, run
 
+    model: type[Request] = operation.request
     words = {}
-    for name in word_fields(operation.request):
+    for name in word_fields(model):
         value = given.pop(name)
         if isinstance(value, bool):
             words[name] = [str(value)]

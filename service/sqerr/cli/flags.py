@@ -22,7 +22,7 @@ def flag(name: str) -> str:
 
 
 def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
-    model = operation.request
+    model: type[Request] = operation.request
     found: list[click.Parameter] = [
         click.Argument(["files"], metavar="FILE...", nargs=-1, required=True),
         *(_option(model, name, field) for name, field in word_fields(model).items()),

@@ -24,7 +24,6 @@ def remove_stale_report(name: str) -> None:
 def check_report_name(name: str, inputs: Iterable[Location]) -> None:
     report = LocalPath.of(name)
     if not name or name.startswith("--"):
-        # As after an empty shell variable, where the next flag, perhaps a rule, would be lost.
         raise _refusal(f"{quoted(name)} is no file name. Give one.")
     if report.path.is_dir() or not report.path.parent.is_dir():
         raise _refusal(f"{quoted(name)} is a folder, or is in none. Name a file in a folder.")

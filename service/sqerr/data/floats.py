@@ -58,8 +58,10 @@ def _converted(chunk: Any, column: Column) -> Floats:
         return _converted(chunk.dictionary_decode(), column)
     if isinstance(chunk.type, _LIST_TYPES):
         return _unwrapped(chunk, column)
-    if pa.types.is_decimal(chunk.type):
-        # Through its digits, so that 0.1 is the float64 that the text 0.1 gives.
+    # Through its digits, so that 0.1 is the float64 that the text 0.1 gives. A float32 needs that
+    # only to meet the edge of a band.
+    is_banded = column.field == "segments" and chunk.type == pa.float32()
+    if pa.types.is_decimal(chunk.type) or is_banded:
         chunk = chunk.cast(pa.string())
     return as_numpy(chunk.cast(pa.float64(), safe=False))
 

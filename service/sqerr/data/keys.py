@@ -109,7 +109,7 @@ def _number_integers(columns: Sequence[Ints]) -> Numbered:
 
     known = np.sort(columns[0])
     count = len(known)
-    numbered = []
+    numbered: list[Ints] = []
     for column in columns:
         codes = np.empty(len(column), np.int32)
         # In rising order, each search starts where the last one ended.
@@ -129,5 +129,5 @@ def _number_integers(columns: Sequence[Ints]) -> Numbered:
 
 def _as_numpy(chunks: Sequence[Any]) -> Ints:
     """Unlike to_numpy, this does not import pandas."""
-    pieces = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
+    pieces: list[Any] = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
     return pieces[0] if len(pieces) == 1 else np.concatenate(pieces or [np.empty(0, np.int64)])

@@ -133,7 +133,7 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 SPELLINGS = {
     "bins": Spelling(
         form="COLUMN=RULE",
-        example="price=5, price=100,300 or day=week",
+        example="price=5, price=100,300, day=week or code=none",
         read=_read_bins,
         write=_write_bins,
     ),

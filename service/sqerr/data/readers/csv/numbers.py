@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from sqerr.schema.label_items import MISSING_WORDS
+from sqerr.schema.labels import MISSING_WORDS
 
 MISSING = ["", *MISSING_WORDS]
 OTHER_MARK = {".": ",", ",": "."}
