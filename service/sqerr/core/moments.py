@@ -5,7 +5,7 @@ total weights have a high and a low part, so an offset costs no digits. Spreads 
 to a power of two, so units cost no range.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
 from sqerr.core.centring import Scaled, WeightedRuns
-from sqerr.core.runs import Runs, group_rows, grouped_blocks, take
+from sqerr.core.runs import Runs, group_rows, take
 from sqerr.core.twofold import Twofold
 
 Key = TypeVar("Key")
@@ -87,6 +87,10 @@ class Quantity(NamedTuple):
     exact: bool = True
 
 
+# The groups that have rows in a block, and each quantity's moments for those.
+_Block = tuple[Ints, dict[Key, Moments]]
+
+
 def accumulate(
     values: Floats,
     weights: Floats | None = None,
@@ -98,9 +102,9 @@ def accumulate(
     exact: bool = True,
 ) -> Moments:
     """The moments of one `Quantity`, for each run."""
-    quantity = Quantity(values, minus, order, power, exact)
-    pieces = (runs or Runs.whole(len(values))).in_blocks()
-    return _accumulate({0: quantity}, weights, pieces)[0]
+    quantities = {0: Quantity(values, minus, order, power, exact)}
+    runs = runs or Runs.whole(len(values))
+    return _pooled(_of_blocks(quantities, weights, runs), quantities)[0]
 
 
 def accumulate_groups(
@@ -114,9 +118,9 @@ def accumulate_groups(
     `codes` has each row's group, below `groups` and in any order. Without them, all rows are one.
     """
     if codes is not None:
-        return _accumulate(quantities, weights, grouped_blocks(codes, groups))
+        return _pooled(_of_sorted_stretches(quantities, weights, codes, groups), quantities)
     rows = max((len(quantity.values) for quantity in quantities.values()), default=0)
-    return _accumulate(quantities, weights, Runs.whole(rows).in_blocks())
+    return _pooled(_of_blocks(quantities, weights, Runs.whole(rows)), quantities)
 
 
 def mean(values: Floats, weights: Floats | None = None) -> float:
@@ -141,31 +145,54 @@ def pool(parts: Moments, keys: Ints | None = None) -> Moments:
     return _pool_runs(parts[order], runs)
 
 
-def _accumulate(
-    quantities: Mapping[Key, Quantity],
-    weights: Floats | None,
-    pieces: Iterable[tuple[Ints | slice, Runs, Ints]],
-) -> dict[Key, Moments]:
-    """Each piece is a block of rows, its runs, and the group of each run."""
+def _of_sorted_stretches(
+    quantities: Mapping[Key, Quantity], weights: Floats | None, codes: Ints, groups: int
+) -> Iterator[_Block[Key]]:
+    """A stretch is short enough to be sorted in cache, and long enough for runs of some length."""
+    given = [
+        weights,
+        *(array for each in quantities.values() for array in (each.values, each.minus)),
+    ]
+    arrays = {id(array): array for array in given if array is not None}
+    for stretch in blocks(len(codes), max(BLOCK, 64 * groups)):
+        order, runs = group_rows(codes[stretch])
+        ordered = {identity: array[stretch].take(order) for identity, array in arrays.items()}
+        own = {
+            key: each._replace(values=ordered[id(each.values)], minus=ordered.get(id(each.minus)))
+            for key, each in quantities.items()
+        }
+        run_codes = codes[stretch][order[runs.starts]]
+        for numbers, moments in _of_blocks(own, ordered.get(id(weights)), runs):
+            yield run_codes[numbers], moments
+
+
+def _of_blocks(
+    quantities: Mapping[Key, Quantity], weights: Floats | None, runs: Runs
+) -> Iterator[_Block[Key]]:
     powers = {quantity.power for quantity in quantities.values()}
-    parts: dict[Key, list[Moments]] = {key: [] for key in quantities}
-    owners = []
-    for rows, runs, owner in pieces:
-        plain = WeightedRuns.of_rows(runs, take(weights, rows))
+    for rows, local, numbers in runs.in_blocks():
+        plain = WeightedRuns.of_rows(local, take(weights, rows))
         weighted = {power: plain.to_power(power) for power in powers}
+        moments = {}
         previous = None
         for key, quantity in quantities.items():
             if previous is None or not _have_same_rows(quantity, previous):
-                scaled = Scaled.of_rows(runs, quantity.values[rows], take(quantity.minus, rows))
-            parts[key].append(_of_rows(scaled, weighted[quantity.power], quantity))
+                scaled = Scaled.of_rows(local, quantity.values[rows], take(quantity.minus, rows))
+            moments[key] = _of_rows(scaled, weighted[quantity.power], quantity)
             previous = quantity
-        owners.append(owner)
-    if not owners:
+        yield numbers, moments
+
+
+def _pooled(found: Iterable[_Block[Key]], quantities: Mapping[Key, Quantity]) -> dict[Key, Moments]:
+    parts = list(found)
+    if not parts:
         return {key: Moments.empty(quantity.order) for key, quantity in quantities.items()}
-    if len(owners) == 1:
-        return {key: own[0] for key, own in parts.items()}
-    keys = np.concatenate(owners)
-    return {key: pool(concatenate(own), keys) for key, own in parts.items()}
+    groups, moments = zip(*parts, strict=True)
+    if len(parts) == 1:
+        only: dict[Key, Moments] = moments[0]
+        return only
+    keys = np.concatenate(groups)
+    return {key: pool(concatenate([each[key] for each in moments]), keys) for key in quantities}
 
 
 def _have_same_rows(first: Quantity, second: Quantity) -> bool:

@@ -95,17 +95,6 @@ def group_rows(codes: Ints) -> tuple[Ints, Runs]:
     return order, Runs.of_sorted(narrow[order])
 
 
-def grouped_blocks(codes: Ints, groups: int) -> Iterator[tuple[Ints, Runs, Ints]]:
-    """For a block of rows at a time: the rows, in runs of one code, and each run's code."""
-    # Sorting a stretch at a time stays in cache. It is long enough to give the runs some length.
-    for stretch in blocks(len(codes), max(BLOCK, 64 * groups)):
-        order, runs = group_rows(codes[stretch])
-        order += stretch.start
-        for block, local, _ in runs.in_blocks():
-            rows = order[block]
-            yield rows, local, codes[rows[local.starts]]
-
-
 def distinct(keys: Ints) -> Ints:
     """In rising order. np.unique hashes integers, which is far slower than sorting them."""
     ordered = np.sort(keys)
