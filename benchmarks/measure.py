@@ -18,7 +18,7 @@ from unittest import mock
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
-ROUNDS = 7
+ROUNDS = 5
 UVICORN = [sys.executable, "-m", "uvicorn", "--no-access-log", "--host", "127.0.0.1"]
 _LEAST_SECONDS = 0.03  # of CPU time in one trial
 
