@@ -1,3 +1,4 @@
+from contextvars import copy_context
 from functools import partial
 
 import numpy as np
@@ -6,6 +7,9 @@ import statsmodels.api as sm
 from numpy.polynomial import Polynomial
 
 from sqerr import SqerrError
+from sqerr.core.memory import memory_listener
+from sqerr.operations.ols import OLS
+from sqerr.operations.robust_fit import ROBUST_FIT
 from tests.operations.exact_fit import ExactFit
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal
 
@@ -174,3 +178,18 @@ def test_extreme_values_get_an_answer_or_the_refusal_for_overflow(client, random
         except SqerrError as error:
             outcomes.add(error.code)
     assert outcomes == {9, "overflow"}
+
+
+@pytest.mark.parametrize(
+    ("operation", "fields"),
+    [
+        (OLS, {"factors": {"f": np.arange(2000) % 1000}}),
+        (ROBUST_FIT, {"method": "theil_sen"}),
+    ],
+)
+def test_a_small_request_that_needs_much_memory_says_so(operation, fields):
+    request = operation.request.parse({"x": np.ones(2000), "y": np.ones(2000)} | fields)
+    sizes, context = [], copy_context()
+    context.run(memory_listener.set, sizes.append)
+    context.run(operation.check_service_limits, request)
+    assert max(sizes) > 40e6

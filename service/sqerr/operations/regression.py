@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from sqerr.core.linear.fit import Fit
+from sqerr.core.memory import expect_memory
 from sqerr.errors import listed
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.limits import MAX_COLUMNS, check_limit
@@ -15,6 +16,7 @@ from sqerr.schema.results import Note, note
 MAX_DEGREE = 20
 MAX_WORK = 10**10
 _MOST_LISTED = 30
+_BYTES_FOR_A_ROW, _BYTES_FOR_TWO_COLUMNS = 60, 450
 
 
 class RegressionRequest(RowsRequest):
@@ -34,6 +36,7 @@ def check_size(rows: int, columns: int, pointer: str) -> None:
     check_limit(columns, MAX_COLUMNS, "columns", "Send fewer, or fit in process.", pointer)
     cure = "Send fewer rows or columns, or fit in process."
     check_limit(rows * columns**2, MAX_WORK, "rows × columns²", cure, pointer)
+    expect_memory(_BYTES_FOR_A_ROW * rows + _BYTES_FOR_TWO_COLUMNS * columns**2)
 
 
 def dependency_notes(

@@ -13,6 +13,7 @@ from sqerr.core.linear.robust.ransac import ransac
 from sqerr.core.linear.robust.reweighting import MAX_ROUNDS
 from sqerr.core.linear.robust.theil_sen import theil_sen
 from sqerr.core.linear.threads import single_threaded
+from sqerr.core.memory import expect_memory
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest, dependency_notes
@@ -46,6 +47,14 @@ class RobustFitRequest(RegressionRequest):
         work = n * (self.columns + 1) ** 2
         check_limit(work, MAX_WORK, "rows × parameters²", "Send a sample of the rows.", "/x")
         return self
+
+    def check_service_limits(self) -> None:
+        super().check_service_limits()
+        n = len(self.y)
+        if self.method == "theil_sen":  # a sample of the slopes, then those near the median
+            expect_memory(40 * min(n * n, 10**6) + n * n // 3)
+        else:
+            expect_memory(40 * n * (self.columns + 1))
 
 
 class Line(Record):
