@@ -197,7 +197,7 @@ def _first_batches(stream: Iterator[Segments]) -> list[Segments]:
 
 
 def _numbers(labels: Labels, name: str) -> Floats:
-    from sqerr.schema.measures import read_numbers
+    from sqerr.schema.labels.measures import read_numbers
 
     return read_numbers(labels.column, pointer_to("segments", name), _NEEDS_NUMBERS)
 
@@ -206,7 +206,7 @@ def _fractional_columns(batches: list[Segments], bins: Mapping[str, Bin]) -> lis
     """Those that `bins` does not name."""
     if not batches or not batches[0]:
         return []
-    from sqerr.schema.measures import holds_fractions
+    from sqerr.schema.labels.measures import holds_fractions
 
     def whole(name: str) -> Labels:
         if len(batches) == 1:

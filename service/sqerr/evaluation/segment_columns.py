@@ -42,9 +42,9 @@ def banded(numbers: Floats, edges: Sequence[float]) -> SegmentColumn:
 def by_period(labels: Labels, period: Period, pointer: str) -> SegmentColumn:
     import pyarrow as pa
 
-    from sqerr.schema.instants import DAY
-    from sqerr.schema.label_chunks import factorize
-    from sqerr.schema.measures import read_clock
+    from sqerr.schema.labels.chunks import factorize
+    from sqerr.schema.labels.instants import DAY
+    from sqerr.schema.labels.measures import read_clock
 
     local = read_clock(labels.column, pointer, ", or give bins edges in place of a period").local
     codes, days = factorize(pa.array(np.floor(local / DAY), from_pandas=True))
@@ -67,7 +67,7 @@ def is_cross(name: str, columns: Container[str]) -> bool:
 def crossed(columns: Sequence[SegmentColumn], *, bytes_so_far: int) -> SegmentColumn:
     import pyarrow as pa
 
-    from sqerr.schema.label_chunks import factorize
+    from sqerr.schema.labels.chunks import factorize
 
     codes: Ints = np.zeros(len(columns[0].labels), np.int64)
     combinations: list[tuple[str | None, ...]] = [()]

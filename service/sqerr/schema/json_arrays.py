@@ -40,8 +40,8 @@ def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
 
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
     """Labels or times, from the text of one JSON array whose syntax has been checked."""
-    from sqerr.schema.label_arrays import convert_items
-    from sqerr.schema.label_chunks import concatenate
+    from sqerr.schema.labels.arrays import convert_items
+    from sqerr.schema.labels.chunks import concatenate
 
     budget.expect((count_bytes(text, b'"') - count_bytes(text, b"\\")) // 2, pointer)
     pieces = []

@@ -64,7 +64,7 @@ def ragged(row: int, pointer: str) -> SqerrError:
 
 def _from_array(value: Any, pointer: str) -> Floats:
     try:
-        array = _as_numpy(value)
+        array = as_numpy(value)
     except MemoryError:
         raise
     except Exception as error:  # another library's, which can be of any class
@@ -87,16 +87,16 @@ def _from_array(value: Any, pointer: str) -> Floats:
     return np.where(mask, np.nan, floats) if mask.any() else floats
 
 
-def _as_numpy(value: Any) -> NDArray[Any]:
+def as_numpy(value: Any) -> NDArray[Any]:
     """The values, as a masked array where they have a mask."""
     if isinstance(value, np.ndarray):
         return value
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
         return _from_torch(value, torch)
     if (xarray := sys.modules.get("xarray")) and isinstance(value, xarray.DataArray):
-        return _as_numpy(value.data)
+        return as_numpy(value.data)
     if hasattr(type(value), "__dask_graph__") and value.__dask_graph__() is not None:
-        return _as_numpy(value.compute())  # dask's own conversion drops the masks of its chunks
+        return as_numpy(value.compute())  # dask's own conversion drops the masks of its chunks
     if (pyarrow := sys.modules.get("pyarrow")) and isinstance(value, pyarrow.ChunkedArray):
         if pyarrow.types.is_dictionary(value.type):  # its nulls would become other values
             value = value.cast(value.type.value_type)
@@ -111,8 +111,8 @@ def _from_torch(tensor: Any, torch: Any) -> NDArray[Any]:
         is_present = _from_torch(tensor.get_mask(), torch).astype(bool)
         return np.ma.array(_from_torch(tensor.get_data(), torch), mask=~is_present)
     dense = tensor.detach().cpu().to_dense()
-    if dense.is_floating_point():
-        dense = dense.double()  # NumPy has no bfloat16
+    if dense.is_floating_point() and dense.dtype not in (torch.float16, torch.float64):
+        dense = dense.float()  # NumPy has no bfloat16
     array: NDArray[Any] = dense.numpy(force=True)
     return array
 

@@ -34,7 +34,7 @@ class TimeScale(NamedTuple):
             return instant.date().isoformat()
         if self.zone is None:
             return instant.isoformat()
-        from sqerr.schema.instants import find_zone
+        from sqerr.schema.labels.instants import find_zone
 
         zone = find_zone(self.zone) or datetime.UTC
         return instant.replace(tzinfo=datetime.UTC).astimezone(zone).isoformat()
@@ -71,8 +71,8 @@ class Times:
     def _of_column(cls, column: "pa.ChunkedArray", pointer: str) -> "Times":
         import pyarrow as pa
 
-        from sqerr.schema.instants import DAY
-        from sqerr.schema.measures import holds_numbers, read_clock, read_numbers
+        from sqerr.schema.labels.instants import DAY
+        from sqerr.schema.labels.measures import holds_numbers, read_clock, read_numbers
 
         if pa.types.is_duration(column.type):
             return cls(column.to_numpy() / np.timedelta64(1, "s"), TimeScale("number"))

@@ -1,9 +1,6 @@
-"""A column of labels. It stays in Arrow's memory, and becomes text only where it is shown.
+"""A column of labels. It stays in Arrow's memory, and becomes text only where it is shown."""
 
-pyarrow, and the modules built on it, are imported on use: a request of numbers needs none.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +10,12 @@ from sqerr.core.arrays import Bools, Ints, blocks
 from sqerr.core.fingerprints import Hashes
 from sqerr.core.runs import Groups
 from sqerr.errors import problem
-from sqerr.schema.label_items import INEXACT, MISSING_WORDS, label_text
+from sqerr.schema.labels.items import INEXACT
 from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_LABEL_BYTES, check_limit
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-__all__ = ["MISSING_WORDS", "Labels", "canonical_labels", "case_twins", "label_text", "zero_twins"]
 
 _SHORTER = "Use shorter labels, or fewer."
 
@@ -33,14 +29,14 @@ class Labels:
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Labels":
-        from sqerr.schema.label_arrays import convert
+        from sqerr.schema.labels.arrays import convert
 
         return value if isinstance(value, Labels) else cls(*convert(value, pointer))
 
     @classmethod
     def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Labels":
         """One column from the pieces of several batches or files, whose types may differ."""
-        from sqerr.schema.label_chunks import Converted, concatenate, in_runs
+        from sqerr.schema.labels.chunks import Converted, concatenate, in_runs
 
         parts = [cls.of(piece, pointer) for piece in in_runs(pieces)]
         return cls(*concatenate([Converted(part.column, part._inexact_row) for part in parts]))
@@ -59,7 +55,7 @@ class Labels:
     def texts(self, rows: Ints) -> list[str | None]:
         import pyarrow as pa
 
-        from sqerr.schema.spelling import canonical
+        from sqerr.schema.labels.spelling import canonical
 
         if not len(rows):
             return []
@@ -76,7 +72,7 @@ class Labels:
         """The text of every row, or null for a blank."""
         import pyarrow as pa
 
-        from sqerr.schema.spelling import canonical
+        from sqerr.schema.labels.spelling import canonical
 
         if self._is_factorized:
             texts = [self.names.take(self.codes[rows]) for rows in blocks(len(self))]
@@ -87,7 +83,7 @@ class Labels:
 
     def hashes(self) -> Hashes:
         """For each row's text. It is the same in every process and release."""
-        from sqerr.schema.spelling import hash_texts
+        from sqerr.schema.labels.spelling import hash_texts
 
         chunks = [self.names] if self._is_factorized else self.canonical().chunks
         parts = [hash_texts(chunk[rows]) for chunk in chunks for rows in blocks(len(chunk), 8192)]
@@ -98,7 +94,7 @@ class Labels:
         """Values for JSON, from which the same labels, bands and periods follow."""
         import pyarrow as pa
 
-        from sqerr.schema.spelling import as_written
+        from sqerr.schema.labels.spelling import as_written
 
         if self.column.type == pa.float64() and not np.isinf(self.column.to_numpy()).any():
             return list(self.column.to_pylist())
@@ -126,7 +122,7 @@ class Labels:
         """The groups among `rows`, or among all rows, in order of first appearance."""
         import pyarrow as pa
 
-        from sqerr.schema.label_chunks import factorize
+        from sqerr.schema.labels.chunks import factorize
 
         if rows is None:
             return Groups(self.codes, self.names.to_pylist())
@@ -138,7 +134,7 @@ class Labels:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        from sqerr.schema.label_chunks import identity
+        from sqerr.schema.labels.chunks import identity
 
         # Dictionaries that several chunks share appear once.
         pieces = [getattr(chunk, "dictionary", chunk) for chunk in self.column.chunks]
@@ -167,8 +163,8 @@ class Labels:
     def _factors(self) -> tuple[Ints, "pa.Array"]:
         import pyarrow as pa
 
-        from sqerr.schema.label_chunks import factorize
-        from sqerr.schema.spelling import canonical
+        from sqerr.schema.labels.chunks import factorize
+        from sqerr.schema.labels.spelling import canonical
 
         codes, values = factorize(self.column)
         texts = canonical(values)
@@ -182,38 +178,3 @@ class Labels:
 def canonical_labels(texts: Sequence[str | None]) -> list[str | None]:
     """Each text in its one spelling. Two that differed may now be equal."""
     return Labels.of(list(texts), "").all_texts()
-
-
-def case_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
-    """Pairs of labels that differ only in letter case."""
-    import pyarrow.compute as pc
-
-    return _twins(labels, pc.utf8_lower)
-
-
-def zero_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
-    """Pairs such as 1.5 and 1.50, which are one number but may be two versions or codes."""
-    from sqerr.schema.instants import replaced
-
-    return _twins(labels, lambda texts: replaced(texts, r"^(-?\d+[.,]\d*[1-9])0+$", r"\1"))
-
-
-def _twins(
-    labels: "Sequence[str | None] | pa.Array", simplify: "Callable[[pa.Array], pa.Array]"
-) -> list[tuple[str, str]]:
-    import pyarrow as pa
-
-    from sqerr.schema.label_chunks import factorize
-
-    texts = labels if isinstance(labels, pa.Array) else pa.array(labels, pa.string())
-    simplified = simplify(texts)
-    if simplified.equals(texts):
-        return []
-    codes, _ = factorize(simplified)
-    shared = np.flatnonzero(np.bincount(codes)[codes] > 1)
-    first_spelling: dict[int, str] = {}
-    pairs = []
-    for code, text in zip(codes[shared].tolist(), texts.take(shared).to_pylist(), strict=True):
-        if first_spelling.setdefault(code, text) != text:
-            pairs.append((first_spelling[code], text))
-    return pairs

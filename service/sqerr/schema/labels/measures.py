@@ -8,11 +8,18 @@ import pyarrow.compute as pc
 
 from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import InvalidInputError, SqerrError, problem, quoted
-from sqerr.schema.instants import MINUTE, find_zone, is_instant, matches, parse_instants, replaced
-from sqerr.schema.label_chunks import factorize
-from sqerr.schema.label_items import MISSING_WORDS
-from sqerr.schema.labels import Labels
-from sqerr.schema.spelling import as_written
+from sqerr.schema.labels.chunks import factorize
+from sqerr.schema.labels.column import Labels
+from sqerr.schema.labels.instants import (
+    MINUTE,
+    find_zone,
+    is_instant,
+    matches,
+    parse_instants,
+    replaced,
+)
+from sqerr.schema.labels.items import MISSING_WORDS
+from sqerr.schema.labels.spelling import as_written
 
 _NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
 _FRACTION_MARK = r"^[+-]?\d*(?:[.,]|[eE]-)"

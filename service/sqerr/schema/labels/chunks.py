@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.core.arrays import Ints
-from sqerr.schema.label_items import is_inexact
-from sqerr.schema.spelling import as_written
+from sqerr.schema.labels.items import is_inexact
+from sqerr.schema.labels.spelling import as_written
 
 CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from sqerr.core.arrays import Bools
 from sqerr.core.fingerprints import Hashes, hash_rows
-from sqerr.schema.instants import SECOND, is_instant, matches, parse_instants, replaced
+from sqerr.schema.labels.instants import SECOND, is_instant, matches, parse_instants, replaced
 
 _TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _MIDNIGHT = " 00:00:00"

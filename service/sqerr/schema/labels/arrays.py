@@ -11,9 +11,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sqerr.errors import clipped, problem, quoted
-from sqerr.schema.label_chunks import CATEGORIES, Converted, identity
-from sqerr.schema.label_items import NOT_A_LABEL, is_inexact, label_text
-from sqerr.schema.spelling import as_written
+from sqerr.schema.labels.chunks import CATEGORIES, Converted, identity
+from sqerr.schema.labels.items import NOT_A_LABEL, is_inexact, label_text
+from sqerr.schema.labels.spelling import as_written
+from sqerr.schema.numbers import as_numpy
 
 # Arrow reads a list of these types without changing a value.
 _PLAIN_TYPES = ({int, np.int64, float, np.float64}, {bool})
@@ -72,12 +73,7 @@ def _from_library(value: Any, pointer: str) -> Converted:
             return _from_arrow(pa.array(value, from_pandas=True), pointer)
         except (pa.ArrowException, OverflowError, UnicodeError):
             return convert_items(list(value), pointer)  # such as categories of mixed types
-    if library == "torch":
-        value = value.detach().cpu()
-        value = value.float() if str(dtype) == "torch.bfloat16" else value
-    if library == "dask":
-        value = value.compute()  # np.asarray would lose its mask
-    return _from_numpy(np.asanyarray(value), pointer)
+    return _from_numpy(as_numpy(value), pointer)
 
 
 def _from_numpy(array: NDArray[Any], pointer: str) -> Converted:
