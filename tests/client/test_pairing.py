@@ -220,6 +220,8 @@ def test_a_list_of_rows_pairs_by_their_labels():
     for fit in (
         sqerr.ols(x=frame, y=y, x_new=rows),
         sqerr.ols(frame.assign(y=y), x=["a", "b"], x_new=rows),
+        sqerr.ols(frame.assign(y=y), x=["a", "b"], x_new=xr.DataArray(frame[["b", "a"]])),
+        sqerr.ols(frame.assign(y=y), x=["a", "b"], x_new=xr.DataArray(frame.to_numpy())),
     ):
         assert fit.predictions == pytest.approx(y.to_numpy())
     windows = [y[:2], y[2:]]  # of other labels each, so by position
@@ -233,3 +235,20 @@ def test_a_dask_frame_is_a_table():
     assert sqerr.score(lazy, y_true="a", y_pred="b").mse == (16 + 1 + 16 + 25) / 4
     fit = sqerr.ols(lazy, x=["a", "b"], x_new=lazy)
     assert fit.predictions == pytest.approx(frame.y.to_numpy())
+
+
+def test_lists_of_frames_or_grids_are_refused_in_another_order():
+    frame = pd.DataFrame({"a": [1.0, 2], "b": [5.0, 1]})
+    grid = xr.DataArray(frame, dims=["row", "column"])
+    for item, others in ((frame, [frame[::-1], frame[["b", "a"]]]), (grid, [grid.T, grid[::-1]])):
+        assert sqerr.score(y_true=[item, item], y_pred=[item + 1, item + 1]).mse == 1
+        for other in others:
+            error = refusal(sqerr.score, y_true=[item, item], y_pred=[item, other])
+            assert (error.code, error.errors[0].pointer) == ("unmatched-rows", "/y_pred/1")
+
+
+def test_the_target_is_none_of_the_models():
+    frame = pd.DataFrame({"price": Y, "ridge": Y + 1, "forest": Y + 2})
+    error = refusal(sqerr.compare, y_true=frame.price, models=frame)
+    assert error.errors[0].pointer == "/models/price"
+    assert sqerr.compare(y_true=frame.price, models=frame + 1).best == "price"

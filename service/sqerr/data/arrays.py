@@ -1,6 +1,5 @@
 """The arrays that a Python caller holds as the fields of a request, paired and named."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from sqerr.data import pairing
 from sqerr.data.columns import Column, find_columns
 from sqerr.data.datasets import with_given_names
 from sqerr.data.frames import is_frame, open_frame
-from sqerr.data.operands import Operand, are_labelled_rows, index_of, operands_of
+from sqerr.data.operands import Operand, as_frame_if_labelled, index_of, operands_of
 from sqerr.data.query import TableQuery
 from sqerr.errors import problem
 from sqerr.schema.fields import Data
@@ -42,12 +41,15 @@ class Arrays:
 
         self._pair_grids()
         self._pair_rows()
+        if len(self._matrices) == 2 and not any(each.columns for each in self._matrices):
+            pairing.check_items({each.pointer: each.values for each in self._matrices})
         for each in self._operands:
             if each.data.is_numeric:
                 each.values = to_floats(each.values, each.pointer, booleans=True)
         if len(self._matrices) == 2:
             self._pair_columns(*self._matrices)
             self._flatten_tensors(*self._matrices)
+        self._refuse_the_target_as_a_model()
         self._fill_fields()
 
     def like_the_predictions(self, values: Floats) -> Floats:
@@ -110,6 +112,16 @@ class Arrays:
         for each in (first, second):
             each.values = each.values.reshape(len(each.values), -1)
 
+    def _refuse_the_target_as_a_model(self) -> None:
+        """As when `models` is a whole frame, and `y_true` one of its columns."""
+        target = next((each for each in self._operands if each.field == "y_true"), None)
+        for each in self._operands:
+            if target is None or each.field != "models" or each.key not in target.titles:
+                continue
+            if np.array_equal(each.values, target.values.ravel(), equal_nan=True):
+                detail = "this column is `y_true`, so it would predict itself. Leave it out."
+                raise problem("conflicting-fields", detail, each.pointer)
+
     def _fill_fields(self) -> None:
         names: dict[str, str] = {}
         for each in self._operands:
@@ -141,8 +153,8 @@ def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, 
     marks = model.data_fields()
     arrays = {name: given[name] for name in marks if name in given and not marks[name].by_row}
     others = {name: value for name, value in given.items() if name not in arrays}
-    if are_labelled_rows(arrays.get("x_new")):
-        arrays["x_new"] = sys.modules["pandas"].DataFrame(arrays["x_new"]).reset_index(drop=True)
+    if "x_new" in arrays:
+        arrays["x_new"] = as_frame_if_labelled(arrays["x_new"])
     if is_frame(arrays.get("x_new")):
         _check_indexes_of(arrays, marks)
         arrays = _as_in_the_fit(arrays, TableQuery.of(model, others).columns)

@@ -44,7 +44,7 @@ def operands_of(
 ) -> Iterator[Operand]:
     """A frame's columns that are among the `factors` are categories, whatever their type."""
     data = marks[field]
-    if not data.named and are_labelled_rows(value):
+    if not data.named and _are_labelled_rows(value):
         labels = value[0].index
         rows = [row.reindex(labels) for row in value]
         yield Operand(field, data, rows, columns=[column_name(label) for label in labels])
@@ -67,7 +67,16 @@ def operands_of(
         yield Operand(field, data, value, index=index_of(value), titles=titles)
 
 
-def are_labelled_rows(value: Any) -> bool:
+def as_frame_if_labelled(value: Any) -> Any:
+    """A pandas frame for another kind of matrix whose columns have names."""
+    if _are_labelled_rows(value):
+        return sys.modules["pandas"].DataFrame(value).reset_index(drop=True)
+    if is_instance(value, "xarray", "DataArray") and value.ndim == 2:
+        return value.to_pandas()
+    return value
+
+
+def _are_labelled_rows(value: Any) -> bool:
     """Whether it is a list of series with one set of labels, such as some rows of a frame."""
     if not isinstance(value, list | tuple) or not value:
         return False

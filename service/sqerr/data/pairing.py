@@ -4,11 +4,13 @@ Columns and dimensions are put in one order by their names. Rows never are: a pl
 them could belong to either order.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from sqerr.data.frames import is_instance
 from sqerr.errors import SqerrError, listed, problem, quoted
 from sqerr.schema.requests import field_of
 
@@ -115,6 +117,31 @@ def check_other_coordinates(grids: Mapping[str, Grid]) -> None:
                     f"another order. Either reindex one to match the other, {_BY_POSITION}"
                 )
                 raise problem("unmatched-rows", detail, pointer)
+
+
+def check_items(matrices: Mapping[str, Any]) -> None:
+    """Of two lists of frames or grids, refuse a pair that has one set of labels in two orders."""
+    (first, items), (second, others) = matrices.items()
+    if not (isinstance(items, list | tuple) and isinstance(others, list | tuple)):
+        return
+    if not (items and _axes(items[0])):
+        return
+    for at, (item, other) in enumerate(zip(items, others, strict=False)):
+        for labels, other_labels in zip(_axes(item), _axes(other), strict=False):
+            pair = _at_one_precision(labels, other_labels)
+            if not _are_equal(*pair) and _have_same_labels(*pair):
+                detail = (
+                    f"has the labels of its match in {_spelled(first)} in another order. "
+                    f"Either reindex one to match the other, {_BY_POSITION}"
+                )
+                raise problem("unmatched-rows", detail, f"{second}/{at}")
+
+
+def _axes(item: Any) -> list[Index]:
+    """The labels along each axis. A grid's dimensions have names, which come first."""
+    if is_instance(item, "xarray", "DataArray"):
+        return [sys.modules["pandas"].Index(item.dims), *map(item.get_index, item.dims)]
+    return list(item.axes) if is_instance(item, "pandas", "Series", "DataFrame") else []
 
 
 def _is_default(index: Index) -> bool:
