@@ -252,3 +252,10 @@ def test_the_target_is_none_of_the_models():
     error = refusal(sqerr.compare, y_true=frame.price, models=frame)
     assert error.errors[0].pointer == "/models/price"
     assert sqerr.compare(y_true=frame.price, models=frame + 1).best == "price"
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_numbers_that_were_read_as_text_make_no_factor(frame):
+    error = refusal(sqerr.ols, x=frame({"age": ["1.5", "?", "3.5"] * 2}), y=np.arange(6))
+    assert error.errors[0].column == "age"
+    assert "most of its values are numbers" in str(error)

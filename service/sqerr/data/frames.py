@@ -158,18 +158,28 @@ def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
     return _from_objects(column, column.isna())
 
 
-def is_text(column: Any) -> bool:
-    """Whether a frame's column is text or categorical."""
+def holds_categories(column: Any, pointer: str) -> bool:
+    """Whether a frame's column is categorical or text. Numbers as text are refused."""
     import pyarrow as pa
 
+    from sqerr.data.categories import are_numbers_as_text, is_categorical
+
     dtype = getattr(column, "dtype", None)
-    if isinstance(dtype, np.dtype):  # Numbers with a word among them are no categories.
-        return dtype.kind == "O" and sys.modules["pandas"].api.types.infer_dtype(column) == "string"
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return True
-    kind = _as_arrow(column).type
-    tests = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
-    return pa.types.is_dictionary(kind) or any(test(kind) for test in tests)
+    if (
+        isinstance(dtype, np.dtype)
+        and sys.modules["pandas"].api.types.infer_dtype(column) != "string"
+    ):
+        return False  # also for numbers with a word among them
+    values = _as_arrow(column)
+    if not pa.types.is_dictionary(values.type) and are_numbers_as_text(values):
+        detail = (
+            "it is text, but most of its values are numbers. Store it as numbers, without any "
+            "words, or make it categorical."
+        )
+        raise problem("invalid-value", detail, pointer)
+    return is_categorical(values.type)
 
 
 def _from_objects(values: Any, is_missing: Any) -> "pa.Array | pa.ChunkedArray":

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.core.arrays import Floats
-from sqerr.data.frames import column_name, is_frame, is_instance, is_text, open_frame
+from sqerr.data.frames import column_name, holds_categories, is_frame, is_instance, open_frame
 from sqerr.data.pairing import Index, are_numbered
 from sqerr.errors import pointer_to, problem, quoted, rewording
 from sqerr.schema.fields import Data, named_columns
@@ -95,7 +95,7 @@ def _of_a_frame(
     columns = []
     has_categories = False
     for name, column in _columns_of(table):
-        if data.categories_to and (name in factors or is_text(column)):
+        if data.categories_to and (name in factors or _is_factor(name, column, f"/{field}")):
             has_categories = True
             yield Operand(
                 data.categories_to, marks[data.categories_to], column, key=name, index=index
@@ -111,6 +111,11 @@ def _of_a_frame(
         values = columns[0] if len(columns) == 1 else table
     titles = [] if are_numbered(names) else names
     yield Operand(field, data, values, index=index, columns=names, titles=titles)
+
+
+def _is_factor(name: str, column: Any, pointer: str) -> bool:
+    with rewording(partial(replace, column=name)):
+        return holds_categories(column, pointer)
 
 
 def _named(value: Any, pointer: str) -> list[tuple[str, Any]]:
