@@ -1,34 +1,16 @@
 import gzip
-import io
 import json
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from sqerr import Client
 from sqerr.operations import OPERATIONS
 from sqerr.schema.json_body import write_result
+from tests.data.test_binary import FILE, PARQUET, STREAM, arrow, parquet
 from tests.support import command
-
-PARQUET, STREAM, FILE = (
-    f"application/vnd.apache.{n}" for n in ("parquet", "arrow.stream", "arrow.file")
-)
-
-
-def parquet(table, **options):
-    sink = io.BytesIO()
-    pq.write_table(table, sink, **options)
-    return sink.getvalue()
-
-
-def arrow(table, new=pa.ipc.new_stream, rows=None, **options):
-    sink = io.BytesIO()
-    with new(sink, table.schema, options=pa.ipc.IpcWriteOptions(**options)) as writer:
-        writer.write_table(table, rows)
-    return sink.getvalue()
 
 
 def encodings(frame):
