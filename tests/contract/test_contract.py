@@ -214,15 +214,15 @@ def repaired(body, operation):
         elif isinstance(body.get(name), dict):
             columns = [*body[name].values(), [], []][: max(len(body[name]), 2)]
             body[name] = {f"c{k}": filled(column, data) for k, column in enumerate(columns)}
-    # These name other fields' columns.
+    # These refer to the columns and values that were just replaced.
     if body.pop("bins", None) and body.get("segments"):
         body["segments"]["c0"] = list(range(rows))
         body["bins"] = {"c0": [1.5]}
     if body.get("cross"):
         body["cross"] = [["c0", "c1"]]
-    for name in ("names", "x_names", "factors_new"):
+    for name in ("names", "x_names", "factors_new", "na_values"):
         body.pop(name, None)
-    if body.get("factors") or body.get("na_values"):
+    if body.get("factors"):
         body.pop("x_new", None)
     if operation.name == "ols" and body.get("x") is None:
         body["x"] = list(range(rows))
