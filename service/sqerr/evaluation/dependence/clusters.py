@@ -72,11 +72,12 @@ class ClusterSums:
     @cached_property
     def _rest(self) -> Floats:
         """1 − s, kept far enough above 0 for the fourth powers of the odds."""
-        return self._sum_of_others(self.cells.share).clip(min=1e-70)
+        return np.maximum(self._sum_of_others(self.cells.share), 1e-70)
 
     def _sum_of_others(self, values: Floats) -> Floats:
         """For each cell, over the others of its group. A dominant one would cancel in the total."""
         runs = self.cells.runs
         is_dominant = self.cells.share > 0.75
-        minor = runs.spread(runs.sum(np.where(is_dominant, 0.0, values)))
-        return np.where(is_dominant, minor, runs.spread(runs.sum(values)) - values)
+        minor: Floats = runs.spread(runs.sum(np.where(is_dominant, 0.0, values)))
+        total: Floats = runs.spread(runs.sum(values))
+        return np.where(is_dominant, minor, total - values)
