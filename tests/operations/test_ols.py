@@ -109,9 +109,8 @@ def test_many_blocks_and_one_far_row(random):
     ],
 )
 def test_each_short_cut_keeps_thirteen_digits(
-    random, monkeypatch, noise, shared, weighted, by_cholesky, in_float64
+    random, noise, shared, weighted, by_cholesky, in_float64
 ):
-    monkeypatch.setattr(solver, "_LARGE", 0)
     x = random.normal(size=(5000, 3)) + shared * random.normal(size=(5000, 1))
     y = 4 + x @ [1, -2, 0.3] + noise * random.normal(size=5000)
     weights = random.integers(1, 9, 5000).astype(float) if weighted else None
@@ -222,10 +221,22 @@ def test_a_middling_size_keeps_fourteen_digits(random, shared):
     assert_exact(x=x, y=x @ [1, 0, 0.3] + random.normal(size=2600))
 
 
-def test_a_small_intercept_keeps_its_digits_in_the_short_cut(random, monkeypatch):
-    x = random.normal(size=(40_000, 4)) + 10 * random.normal(size=(40_000, 1))
-    y = x @ [1, -2, 0.3, 1] + random.normal(0.001, 0.1, 40_000)
-    assert solver.solve(Design(x, y)).in_float64
-    quick = client.ols(x=x, y=y).intercept
-    monkeypatch.setattr(solver, "_SMALL", math.inf)
-    assert quick == close_to(client.ols(x=x, y=y).intercept, 1e-13)
+def test_a_small_intercept_keeps_its_digits(random):
+    x = random.normal(size=(4000, 2)) + 10 * random.normal(size=(4000, 1))
+    assert_exact(1e-13, x=x, y=x @ [1, -2] + random.normal(0.001, 0.1, 4000))
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+@pytest.mark.parametrize("size", [3000, 60_000])
+@pytest.mark.parametrize("lift", [1e-4, 0.01, 0.1])
+def test_repeated_values_whose_rounding_adds_up_keep_thirteen_digits(random, is_sorted, size, lift):
+    """An A/B test, whose slope is the difference of two rates."""
+    sizes = [size, size + 7]
+    wins = [int(0.31 * size), int((0.31 + lift) * sizes[1])]
+    counts = [wins[0], sizes[0] - wins[0], wins[1], sizes[1] - wins[1]]
+    rows = np.repeat([[0, 1], [0, 0], [1, 1], [1, 0]], counts, axis=0)
+    x, y = (rows if is_sorted else random.permutation(rows)).T
+    first, second = map(Fraction, wins, sizes)
+    found = client.ols(x=x, y=y)
+    assert found.intercept == close_to(float(first), 1e-13)
+    assert found.coefficients == close_to([float(second - first)], 1e-13)

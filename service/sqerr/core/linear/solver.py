@@ -4,7 +4,8 @@ A float64 factorisation gives a first answer, and a transform T that makes the c
 orthonormal. One more pass forms the residuals, and applies T, in double-double. What is left is a
 problem with a condition number near 1, which float64 solves to the last digit.
 
-A large, well-conditioned problem skips what cheap error bounds show that it does not need.
+A large, well-conditioned problem skips what cheap error bounds show that it does not need. The
+bounds never count on rounding to average out over the rows: where values repeat, it does not.
 """
 
 import math
@@ -24,9 +25,10 @@ from sqerr.core.twofold import Layers, Twofold
 
 # Below this many values, the full method costs about a millisecond and always runs.
 _SMALL = 10_000
-# Up to this many, a short cut must be about as accurate as the full method.
-_LARGE = 100_000
-_STRICT_TOLERANCE, _TOLERANCE = 5e-15, 1e-13
+_TOLERANCE = 1e-13
+# Squares of the condition number: up to which the normal equations keep half of the digits, and
+# up to which they keep nearly all.
+_MILD, _HARMLESS = 1e8, 6.0
 _TWOFOLD_NOISE = 2.0**-90
 _ZERO: Twofold = (np.zeros(()), np.zeros(()))
 
@@ -41,28 +43,26 @@ class _Start(NamedTuple):
 
     @property
     def is_mild(self) -> bool:
-        """Whether the condition number is below about 1e4."""
-        return self.inflation < 1e8
+        return self.inflation < _MILD
 
-    def needs_polish(self, tolerance: float) -> bool:
-        """Whether the columns @ T are farther from orthonormal than this."""
-        return 4 * EPSILON * self.inflation > tolerance
+    @property
+    def needs_polish(self) -> bool:
+        """Whether the columns @ T are too far from orthonormal."""
+        return self.inflation > _HARMLESS
 
 
 def solve(design: Design, *, residuals_only: bool = False) -> Solution:
     """With `residuals_only`, the coefficients in the caller's units need not keep their digits."""
-    values = len(design.y) * design.parameters
-    tolerance = _TOLERANCE if values > _LARGE else _STRICT_TOLERANCE
-    may_be_quick = values > _SMALL and (residuals_only or not design.powers)
+    is_large = len(design.y) * design.parameters > _SMALL
+    may_be_quick = is_large and (residuals_only or not design.powers)
     start = (_start_by_cholesky(design) if may_be_quick else None) or _start_by_qr(design)
-    needs_polish = start.needs_polish(tolerance)
-    if _float64_keeps_residuals(design, start, tolerance) and (
-        residuals_only or _float64_keeps_coefficients(design, start, tolerance)
+    if _float64_keeps_residuals(start) and (
+        residuals_only or _float64_keeps_coefficients(design, start)
     ):
-        solution = _correct_in_float64(design, start, needs_polish)
+        solution = _correct_in_float64(design, start)
     else:
-        solution = _correct_in_twofold(design, start, needs_polish)
-    if start.is_mild and needs_polish:  # the normal equations blurred this figure
+        solution = _correct_in_twofold(design, start)
+    if start.is_mild and start.needs_polish:  # the normal equations blurred the condition number
         polished = find_rank(design, inverse(solution.transform @ solution.polish))
         return replace(solution, rank=polished if polished.condition_number else start.rank)
     return solution
@@ -91,7 +91,7 @@ def _start_by_cholesky(design: Design) -> _Start | None:
         return None
     transform = inverse(triangle)
     inflation = float((norms(transform) * lengths[:-1]).max()) ** 2
-    if not inflation < 1e8:
+    if not inflation < _MILD:
         return None
     if (rank := find_rank(design, triangle)).condition_number is None:
         return None
@@ -99,42 +99,39 @@ def _start_by_cholesky(design: Design) -> _Start | None:
     coefficients = transform @ explained
     reach = float(norms(lengths * np.append(coefficients, 1.0)))
     rough_sse = float(gram[-1, -1] - explained @ explained)
-    return _Start(coefficients, transform, rank, reach, rough_sse, inflation)
+    return _Start(coefficients, transform, rank, reach, rough_sse=rough_sse, inflation=inflation)
 
 
-def _float64_keeps_residuals(design: Design, start: _Start, tolerance: float) -> bool:
-    """Rounding acts as a little noise in y, and moves the figures as such noise would."""
-    if not EPSILON * math.sqrt(start.inflation) < tolerance:
-        return False
-    noise = EPSILON * start.reach / math.sqrt(len(design.y))
-    blur = 64 * EPSILON * start.reach**2  # of the normal equations
-    return (4 * noise / tolerance) ** 2 + blur < start.rough_sse
+def _float64_keeps_residuals(start: _Start) -> bool:
+    keeps_basis = EPSILON * math.sqrt(start.inflation) < _TOLERANCE
+    return keeps_basis and (EPSILON * start.reach / _TOLERANCE) ** 2 < start.rough_sse
 
 
-def _float64_keeps_coefficients(design: Design, start: _Start, tolerance: float) -> bool:
+def _float64_keeps_coefficients(design: Design, start: _Start) -> bool:
+    """Rounding acts as a small change of y, in the worst direction for each coefficient."""
     (to_caller, _), _ = design.to_caller
     coefficients = to_caller @ start.coefficients
     coefficients[: int(design.intercept)] += design.y_shift.offset
-    reach = start.reach
-    if start.needs_polish(tolerance):  # then the columns' own rounding meets the residuals
-        reach += 3 * math.sqrt(start.inflation * start.rough_sse)
-    drift = EPSILON * reach / math.sqrt(len(design.y)) * norms(to_caller @ start.transform)
-    return bool((drift < tolerance * np.abs(coefficients)).all())
+    # The residuals are rounded, and so are their products with the columns.
+    change = EPSILON * (start.reach + math.sqrt(start.inflation * start.rough_sse))
+    drift = change * norms(to_caller @ start.transform)
+    return bool((drift < _TOLERANCE * np.abs(coefficients)).all())
 
 
-def _correct_in_float64(design: Design, start: _Start, needs_polish: bool) -> Solution:
+def _correct_in_float64(design: Design, start: _Start) -> Solution:
     transform = start.transform
     to_residual = np.append(-start.coefficients, 1.0)
     products, grams = [], []
     for rows in design.row_blocks():
         block = design.weighted(rows)
         block[:, -1] = block @ to_residual
-        products.append(block[:, -1] @ block)
-        if needs_polish:
+        # NumPy adds pairwise. BLAS does not, and loses two digits over sorted rows.
+        products.append((block * block[:, -1:]).sum(axis=0))
+        if start.needs_polish:
             basis = transform.T @ block[:, :-1].T
             grams.append(basis @ basis.T)
     sums = reduce_as_tree(products, np.add)
-    polish = _polish_of(reduce_as_tree(grams, np.add)) if needs_polish else np.eye(len(transform))
+    polish = _polish_of(reduce_as_tree(grams, np.add)) if grams else np.eye(len(transform))
     step = sums[:-1] @ transform @ polish
     return Solution(
         coefficients=twofold.two_sum(start.coefficients, transform @ (polish @ step)),
@@ -151,11 +148,11 @@ def _polish_of(gram: Floats) -> Floats:
     return inverse(np.linalg.cholesky(gram).T)
 
 
-def _correct_in_twofold(design: Design, start: _Start, needs_polish: bool) -> Solution:
+def _correct_in_twofold(design: Design, start: _Start) -> Solution:
     transform, noise = start.transform, _TWOFOLD_NOISE * start.reach
     polish: Floats = np.eye(transform.shape[1])
     coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
-    for with_gram in (needs_polish, False):
+    for with_gram in (start.needs_polish, False):
         slope, first_sse, gram = _measure(design, coefficients, start, with_gram)
         polish = _polish_of(gram) if with_gram else polish
         step = polish @ (polish.T @ slope)
