@@ -166,7 +166,7 @@ def test_dependent_columns_get_the_least_norm(random, rows, intercept):
     assert found.coefficients == pytest.approx(expected, rel=1e-9, abs=1e-12)
     assert found.predictions == pytest.approx(centred @ expected + intercept * y.mean(), abs=1e-9)
     assert found.standard_errors is None
-    assert rows == 3 or "columns 0, 2, 4 of x" in found.notes[0].message
+    assert rows == 3 or "'x0', 'x2', 'x4' are" in found.notes[0].message
 
 
 @pytest.mark.parametrize("rows", [6, 50_000])

@@ -204,6 +204,33 @@ def test_fields_that_do_not_fit_together_are_named(fields, pointer):
     assert refusal(ols, **{"x": [1, 2, 4], "y": [1, 2, 3]} | fields).errors[0].pointer == pointer
 
 
+@pytest.mark.parametrize(
+    ("fields", "cure"),
+    [
+        ({"x": [[1, 0], [2, 1], [4, 1]], "x_new": [1, 2]}, "[[1, 2]]"),
+        ({"x_new": [[1, 2]]}, "1, not 2"),
+        ({"factors": {"f": [1, 1, 2]}, "factors_new": {"f": [1]}}, "Add it"),
+        ({"x": None, "factors": {"f": [1, 1, 2]}, "x_new": [1]}, "factors_new alone"),
+        ({"factors": {"f": [1, 1, 2]}, "x_new": [1], "factors_new": {"g": [1]}}, "lacks 'f'"),
+        ({"x_new": [1], "factors_new": {"g": [1]}}, "no factor 'g'"),
+    ],
+)
+def test_rows_to_predict_that_are_unlike_the_fitted_ones_get_their_own_cure(fields, cure):
+    assert cure in refusal(ols, **{"x": [1, 2, 4], "y": [1, 2, 3]} | fields).errors[0].detail
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"x": [[1, 1], [1, 2], [1, 4], [1, 3]]}, "'x0' is constant"),
+        ({"x": [[1, 2], [2, 4], [4, 8], [3, 6]]}, "'x0', 'x1' are"),
+        ({"x": [1, 1, 2, 2], "degree": 2}, "'x', 'x^2' are"),
+    ],
+)
+def test_a_dependency_is_told_by_the_names_of_its_terms(fields, words):
+    assert words in ols(y=[1, 2, 3, 5], **fields).notes[0].message
+
+
 def test_levels_count_against_the_limits():
     assert refusal(ols, y=np.ones(5000), factors={"id": np.arange(5000)}).code == "too-large"
     request = OLS.request.parse({"y": np.ones(50_000), "factors": {"f": np.arange(50_000) % 500}})

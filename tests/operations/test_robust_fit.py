@@ -153,3 +153,10 @@ def test_among_exact_fits_mm_takes_the_one_through_most_rows(client, random):
         y = x @ random.normal(0, 5, 8) + 20 * (np.arange(40) < 8)
         found = client.robust_fit(x=x, y=y, seed=seed)
         assert (found.scale, found.outliers) == (0, list(range(8)))
+
+
+@pytest.mark.parametrize("flagged", [[5, 6, 70], [6, 70, 5], [-90, 6, 7]])
+def test_beside_an_exact_fit_a_small_group_gets_its_median(client, flagged):
+    for seed in range(3):
+        fit = client.robust_fit(x=[0] * 9 + [1] * 3, y=[0] * 9 + flagged, seed=seed)
+        assert fit.coefficients == close_to([6], 1e-12)

@@ -39,26 +39,24 @@ def check_size(rows: int, columns: int, pointer: str) -> None:
     expect_memory(_BYTES_FOR_A_ROW * rows + _BYTES_FOR_TWO_COLUMNS * columns**2)
 
 
+def x_names_of(given: Sequence[str], columns: int) -> list[str]:
+    """The given names, if there is one for each column. Or else x, or x0, x1 and so on."""
+    if len(given) == columns:
+        return list(given)
+    return ["x"] if columns == 1 else [f"x{column}" for column in range(columns)]
+
+
 def dependency_notes(
-    fit: Fit, field: str, names: Sequence[str] = (), consequence: str = ""
+    fit: Fit, field: str, names: Sequence[str], consequence: str = ""
 ) -> list[Note]:
-    """`names` has one for each parameter but the intercept, where they have names."""
-    columns = np.flatnonzero(~fit.is_determined[int(fit.design.intercept) :]).tolist()
-    if not columns:
+    """`names` has one for each parameter but the intercept."""
+    is_open = ~fit.is_determined[int(fit.design.intercept) :]
+    open_names = [names[column] for column in np.flatnonzero(is_open)]
+    if not open_names:
         return []
-    if names:
-        subject = f"The terms {listed([names[column] for column in columns], _MOST_LISTED)}"
-    else:
-        is_polynomial = fit.design.degree > 1
-        numbers = ", ".join(str(column + is_polynomial) for column in columns[:_MOST_LISTED])
-        numbers += ", …" if len(columns) > _MOST_LISTED else ""
-        subject = (
-            f"The powers {numbers} of x"
-            if is_polynomial
-            else f"The columns {numbers} of x (from 0)"
-        )
+    fault = "is constant" if len(open_names) == 1 else "are constant or depend on each other"
     message = (
-        f"{subject} are constant or depend on each other, so many coefficients fit equally well. "
+        f"Many coefficients fit equally well, as {listed(open_names, _MOST_LISTED)} {fault}. "
         f"These have the least norm. {consequence}"
     )
     return [note("dependent-columns", field, message.strip())]

@@ -16,7 +16,7 @@ from sqerr.core.linear.threads import single_threaded
 from sqerr.core.memory import expect_memory
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
-from sqerr.operations.regression import RegressionRequest, dependency_notes
+from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import column_names
@@ -89,8 +89,8 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         plain = Fit(Design(x, y))
         line = Line(coefficients=plain.parameters[1:].tolist(), intercept=plain.parameters[0])
         fit = _fit_by(request.method, plain, request.seed)
-    names = column_names(request.names or {}, "x")
-    notes = dependency_notes(plain, "coefficients", names if len(names) == x.shape[1] else ())
+    names = x_names_of(column_names(request.names or {}, "x"), request.columns)
+    notes = dependency_notes(plain, "coefficients", names)
     if not fit.is_settled:
         message = f"The fit still moved after {MAX_ROUNDS} rounds. Compare with ransac."
         notes.append(note("unsettled", "coefficients", message))

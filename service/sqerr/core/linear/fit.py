@@ -9,7 +9,7 @@ from sqerr.core.arrays import EPSILON, Bools, Floats, exponent_of, representable
 from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.design import Design
 from sqerr.core.linear.lapack import finite
-from sqerr.core.linear.solver import solve
+from sqerr.core.linear.solver import TWOFOLD_NOISE, solve
 from sqerr.core.twofold import Twofold
 
 
@@ -54,7 +54,7 @@ class Fit:
     def covariance_root(self) -> Floats:
         """C, which takes orthonormal coordinates to the parameters, but for their `exponents`."""
         transform = self.solution.transform
-        if self.solution.is_plain and not self.design.powers:
+        if not (self.solution.is_polished or self.design.powers):
             return self._to_caller[0] @ transform
         return self._map((transform, np.zeros_like(transform)))[0] @ self.solution.polish
 
@@ -116,7 +116,8 @@ class Fit:
             working = self._shortest(working, null_space)
             return working, self._in_caller_units(working)
         # The powers that x has too few values for come last in the null space.
-        shortened = self._shortest(working, null_space[:, : design.powers.rank - own.stop])
+        spare_powers = own.stop - design.powers.rank
+        shortened = self._shortest(working, null_space[:, :-spare_powers])
         high, low = shortened[0].copy(), shortened[1].copy()
         (high[own], low[own]), by_power = design.powers.least_norm(
             (high[own], low[own]),
@@ -134,13 +135,14 @@ class Fit:
         values = twofold.add((mapped[0][:, 0], mapped[1][:, 0]), (centre, 0.0))[0]
         # Terms that cancel to within double-double rounding add up to zero.
         terms = np.abs(self._to_caller[0]) @ np.abs(working[0]) + np.abs(centre)
-        values[np.abs(values) < 2.0**-90 * terms] = 0.0
+        values[np.abs(values) < TWOFOLD_NOISE * terms] = 0.0
         unscaled: Floats = np.ldexp(values, self.exponents)
         for value, scaled in zip(unscaled.tolist(), values.tolist(), strict=True):
             representable(value, nonzero=scaled != 0)
         return unscaled
 
     def _shortest(self, working: Twofold, null_space: Floats) -> Twofold:
+        """Move along the null space, to where the slopes are shortest in the caller's units."""
         if not null_space.size:
             return working
         first = int(self.design.intercept)

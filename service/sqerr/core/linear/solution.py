@@ -38,7 +38,7 @@ class Solution:
             product = (self._projector[0].T @ design.rounded(cases).T).T
         else:
             product = twofold.matmul(design.exact(cases), self._projector)[0]
-        basis = product[:, :-1] if self.is_plain else product[:, :-1] @ self.polish
+        basis = product[:, :-1] @ self.polish if self.is_polished else product[:, :-1]
         return Projection(basis, product[:, -1])
 
     def weighted(self, design: Design, rows: slice | Ints, *, roughly: bool = False) -> Projection:
@@ -50,9 +50,9 @@ class Solution:
         return Projection(projection.basis * root[:, None], projection.residuals * root)
 
     @cached_property
-    def is_plain(self) -> bool:
-        """Whether the columns are so far from dependent that T needed no polish."""
-        return np.array_equal(self.polish, np.eye(len(self.polish)))
+    def is_polished(self) -> bool:
+        """False where the columns are so far from dependent that T needed no polish."""
+        return not np.array_equal(self.polish, np.eye(len(self.polish)))
 
     @cached_property
     def _projector(self) -> Twofold:

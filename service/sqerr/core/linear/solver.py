@@ -29,7 +29,7 @@ _TOLERANCE = 1e-13
 # Squares of the condition number: up to which the normal equations keep half of the digits, and
 # up to which they keep nearly all.
 _MILD, _HARMLESS = 1e8, 6.0
-_TWOFOLD_NOISE = 2.0**-90
+TWOFOLD_NOISE = 2.0**-90
 _ZERO: Twofold = (np.zeros(()), np.zeros(()))
 
 
@@ -69,7 +69,8 @@ def solve(design: Design, *, residuals_only: bool = False) -> Solution:
 
 
 def _start_by_qr(design: Design) -> _Start:
-    triangle, size = design.triangle(), design.parameters
+    triangle = design.triangle()
+    size = design.parameters
     rank = find_rank(design, triangle)
     reduced = triangle_of(triangle[:, [*rank.kept, size]])
     transform = np.zeros((size, len(rank.kept)))
@@ -149,7 +150,8 @@ def _polish_of(gram: Floats) -> Floats:
 
 
 def _correct_in_twofold(design: Design, start: _Start) -> Solution:
-    transform, noise = start.transform, _TWOFOLD_NOISE * start.reach
+    transform = start.transform
+    noise = TWOFOLD_NOISE * start.reach
     polish: Floats = np.eye(transform.shape[1])
     coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
     for with_gram in (start.needs_polish, False):
@@ -187,11 +189,12 @@ def _measure(
         np.append(-coefficients[1], 0.0)[:, None],
     )
     to_basis = np.vstack([start.transform, np.zeros(start.transform.shape[1])])
+    weights = design.weights
     slopes = squares = gram = _ZERO
     for rows in design.row_blocks():
         exact = design.exact(design.cases[rows])
         bits = twofold.layer_bits(max(exact[0].shape))
-        block, weights = Layers.of(exact, bits), design.weights
+        block = Layers.of(exact, bits)
         weighted = residual = block.times(to_residual, bits)
         if weights is not None:
             weighted = twofold.multiply(residual, (weights[rows, None], 0.0))

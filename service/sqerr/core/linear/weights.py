@@ -13,7 +13,7 @@ _RESOLVED = 2.0**-72
 def weights_hide_rows(fit: Fit) -> bool:
     """Whether the fit rests on rows so light that they drown in the rounding of the heavy ones.
 
-    Positive weights change neither the rank nor whether a fit is exact, so a plain fit can tell.
+    Positive weights change neither the rank nor exactness, so an unweighted fit can tell.
     """
     design = fit.design
     if are_mild(design.weights):
@@ -22,7 +22,7 @@ def weights_hide_rows(fit: Fit) -> bool:
         return True
     if fit.rank == design.parameters and not _residuals_drown(fit):
         return False
-    plain = Fit(
+    unweighted = Fit(
         Design(
             design.cases.x,
             design.y,
@@ -31,7 +31,7 @@ def weights_hide_rows(fit: Fit) -> bool:
             degree=design.degree,
         )
     )
-    return fit.rank < plain.rank or (_residuals_drown(fit) and not plain.is_exact)
+    return fit.rank < unweighted.rank or (_residuals_drown(fit) and not unweighted.is_exact)
 
 
 def _residuals_drown(fit: Fit) -> bool:

@@ -106,13 +106,14 @@ def _answer(
 def _standard_errors(request: OlsRequest, fit: Fit, clusters: Groups | None) -> tuple[Floats, int]:
     """With their degrees of freedom."""
     if clusters is not None:
-        count = len(clusters.names)
-        errors, freedom = clustered_errors(fit, clusters.codes, count), count - 1
+        errors = clustered_errors(fit, clusters.codes, len(clusters.names))
+        freedom = len(clusters.names) - 1
     else:
         errors = hc3_errors(fit) if request.covariance == "hc3" else classical_errors(fit)
         freedom = fit.degrees_of_freedom
     # Beside residuals that are not 0, an error of 0 says only that nothing measures it.
-    return np.where(freedom and (fit.is_exact or errors != 0), errors, np.nan), freedom
+    is_measured = (freedom > 0) & (fit.is_exact | (errors != 0))
+    return np.where(is_measured, errors, np.nan), freedom
 
 
 def _terms(

@@ -9,6 +9,7 @@ from sqerr.core.linear.design import Design
 from sqerr.core.runs import Groups
 from sqerr.errors import listed, pointer_to, problem, quoted
 from sqerr.operations.ols.request import OlsRequest, check_indicators
+from sqerr.operations.regression import x_names_of
 from sqerr.schema.labels import Labels
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.origins import column_names
@@ -33,20 +34,14 @@ class Model:
             intercept=request.fit_intercept,
             degree=request.degree,
         )
-        self._x_names = request.x_names or column_names(request.names or {}, "x")
-
-    @property
-    def is_named(self) -> bool:
-        return bool(self._x_names or self.levels)
 
     @property
     def column_names(self) -> list[str]:
         """One for each parameter but the intercept."""
-        count = self._request.columns
-        names = list(self._x_names)
-        if len(names) != count:
-            names = ["x"] if count == 1 else [f"x{column}" for column in range(count)]
-        names += [f"{names[0]}^{power}" for power in range(2, self._request.degree + 1)]
+        request = self._request
+        given = request.x_names or column_names(request.names or {}, "x")
+        names = x_names_of(given, request.columns)
+        names += [f"{names[0]}^{power}" for power in range(2, request.degree + 1)]
         for factor, levels in self.levels.items():
             names += [f"{factor}={level}" for level in levels[1:]]
         return names

@@ -11,9 +11,8 @@ from sqerr.schema.results import Note, note
 
 
 def notes_on(result: OlsResult, model: Model, fit: Fit) -> list[Note]:
-    names = model.column_names if model.is_named else []
     undefined = "Their standard errors and p-values, and the condition number, are undefined."
-    notes = dependency_notes(fit, "standard_errors", names, undefined)
+    notes = dependency_notes(fit, "standard_errors", model.column_names, undefined)
     if not fit.degrees_of_freedom:
         message = "With no more rows than parameters, nothing is left to estimate the noise from."
         notes.append(note("no-degrees-of-freedom", "residual_sd", message))
@@ -42,8 +41,8 @@ def _on_undefined_errors(result: OlsResult, fit: Fit) -> list[Note]:
         return []
     unit = "row" if result.covariance == "hc3" else "cluster"
     message = (
-        f"These standard errors come from how {unit}s differ, and the data has too few that bear "
-        f"on {listed(names, 10)}. Those are undefined."
+        f"Too few {unit}s bear on {listed(names, 10)} to give a standard error, as that comes "
+        f"from how {unit}s differ. Classical errors do not need this, but assume more."
     )
     return [note("undefined-errors", "standard_errors", message)]
 
@@ -76,7 +75,7 @@ def _on_prediction_intervals(result: OlsResult, fit: Fit) -> list[Note]:
     elif fit.degrees_of_freedom:
         message = (
             "Some rows to predict break the dependency among the columns, so fits that are "
-            "equally good predict them differently. They have no interval, and none is given."
+            "equally good predict them differently. So no row gets an interval."
         )
     else:
         return []

@@ -69,8 +69,10 @@ class OlsRequest(RowsRequest):
             detail = f"a polynomial needs one column, and x has {self.columns}. Send powers in x."
             raise problem("conflicting-fields", detail, "/degree")
         if self.x_names is not None and len(self.x_names) != self.columns:
-            detail = f"has {len(self.x_names):,} names, but x has {self.columns:,} columns."
-            raise problem("shape-mismatch", f"{detail} Send one for each.", "/x_names")
+            detail = (
+                f"needs a name for each column of x: {self.columns:,}, not {len(self.x_names):,}."
+            )
+            raise problem("shape-mismatch", detail, "/x_names")
         if self.cluster is not None and self.covariance == "hc3":
             detail = "clustered errors allow for an uneven spread too. Send hc3 or cluster."
             raise problem("conflicting-fields", detail, "/covariance")
@@ -78,26 +80,43 @@ class OlsRequest(RowsRequest):
 
     @model_validator(mode="after")
     def _new_rows_are_like_the_old(self) -> Self:
-        rows = self.new_rows
-        if not rows:
-            return self
-        new_columns = 0 if self.x_new is None else as_matrix(self.x_new).shape[1]
-        if new_columns != self.columns:
-            detail = f"has {new_columns:,} columns, but x has {self.columns:,}."
-            raise problem("shape-mismatch", f"{detail} Send a list of rows like x.", "/x_new")
-        factors, new = self.factors or {}, self.factors_new or {}
-        if new.keys() != factors.keys():
+        if rows := self.new_rows:
+            self._check_x_new()
+            self._check_factors_new(rows)
+        return self
+
+    def _check_x_new(self) -> None:
+        columns = 0 if self.x_new is None else as_matrix(self.x_new).shape[1]
+        if columns == self.columns:
+            return
+        if self.x_new is None:
+            detail = "the model has x, so the rows to predict need it too. Add it."
+        elif self.x is None:
+            detail = "the model has only factors. Send the rows to predict in factors_new alone."
+        elif self.x_new.ndim == 1:
             detail = (
-                f"names {listed(list(new)) or 'nothing'}, but factors names "
-                f"{listed(list(factors)) or 'nothing'}. Send each factor for the rows to predict."
+                f"a flat list is one column, but x has {self.columns:,}. "
+                "Send a list of rows, as in [[1, 2]] for one row of two columns."
             )
+        else:
+            detail = (
+                f"its rows need as many values as those of x: {self.columns:,}, not {columns:,}."
+            )
+        raise problem("shape-mismatch", detail, "/x_new")
+
+    def _check_factors_new(self, rows: int) -> None:
+        factors = self.factors or {}
+        new = self.factors_new or {}
+        if lacking := [name for name in factors if name not in new]:
+            detail = f"lacks {listed(lacking)}. Send each factor's levels for the rows to predict."
+            raise problem("shape-mismatch", detail, "/factors_new")
+        if unknown := [name for name in new if name not in factors]:
+            detail = f"the model has no factor {listed(unknown)}. Remove it, or add it to factors."
             raise problem("shape-mismatch", detail, "/factors_new")
         for name, labels in new.items():
             if len(labels) != rows:
-                detail = f"has {len(labels):,} rows, but there are {rows:,} to predict."
-                pointer = pointer_to("factors_new", name)
-                raise problem("shape-mismatch", f"{detail} Send a level for each.", pointer)
-        return self
+                detail = f"needs a level for each row to predict: {rows:,}, not {len(labels):,}."
+                raise problem("shape-mismatch", detail, pointer_to("factors_new", name))
 
     def check_service_limits(self) -> None:
         indicators = sum(

@@ -32,7 +32,9 @@ _REMOTE = 4.0
 
 class _Estimate(NamedTuple):
     bend: float
-    rejected: int  # decides among exact fits, whose bends are all the least
+    # Exact fits all have the least bend, so these two decide among them.
+    rejected: int
+    distance: float  # the sum of the residuals' sizes
     coordinates: Floats
 
 
@@ -79,7 +81,12 @@ def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
         for last in islice(reweighted(sample.basis, sample.residuals(coordinates), weigh), rounds):
             if last.is_settled(rounding, tolerance=1e-8):
                 break
-        return _Estimate(last.bend, int((last.weights == 0).sum()), coordinates + last.moved)
+        return _Estimate(
+            bend=last.bend,
+            rejected=int((last.weights == 0).sum()),
+            distance=float(np.abs(last.residuals).sum()),
+            coordinates=coordinates + last.moved,
+        )
 
     # With many columns, no random draw is free of outliers. Huber's fit then serves as a start:
     # once as it is, and once with the rows of far x played down.
@@ -95,7 +102,7 @@ def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
     starts += [candidate.coordinates for candidate in candidates]
     for count, rounds in _HEATS:
         estimates = [refined(start, weigh, rounds) for start in starts[:count]]
-        estimates.sort(key=lambda estimate: (estimate.bend, estimate.rejected))
+        estimates.sort(key=lambda estimate: (estimate.bend, estimate.rejected, estimate.distance))
         starts = [estimate.coordinates for estimate in estimates]
     return estimates[0]
 
