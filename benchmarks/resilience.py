@@ -11,7 +11,6 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +23,7 @@ from tests.data.test_formats import PARQUET, STREAM, arrow, parquet
 from tests.support import Server, head, wait_until
 from tests.web.test_accidents import LONG
 
-COSTLIEST = "`evaluate`, every field, as a report"
+COSTLIEST = "`evaluate`, a panel"
 
 
 def capped(server):
@@ -57,17 +56,17 @@ def crowds():
         peak = f"{peak_megabytes(server.workers[0].pid):.0f} MB"
         row("16 of 40 MB each", f"200, after {refused} retries", duration(took), peak)
 
-    path, body, media_type, headers = requests_at_the_limits()[COSTLIEST]()
+    path, body, media_type = requests_at_the_limits()[COSTLIEST]()
     wide = zeros(60_000).replace(b"[", b"[[").replace(b"]", b"]]")
-    calls = [
-        partial(Server.post, operation=path, body=body, media_type=media_type, headers=headers)
-    ]
-    calls += [partial(Server.post, operation="score", body=wide)] * 8
-    with Server() as server, ThreadPoolExecutor(len(calls)) as pool:
+    others = [wide] * 4 + [zeros(100_000)] * 8 + [zeros(1000).ljust(7 * MIB)] * 2
+    with Server() as server, ThreadPoolExecutor(1 + len(others)) as pool:
         began = time.monotonic()
-        statuses = {answer.status_code for answer in pool.map(lambda call: call(server), calls)}
+        calls = [pool.submit(server.post, path, body, media_type)]
+        wait_until(lambda: server.workers[0].memory_info().rss > 400e6)
+        calls += [pool.submit(server.post, "score", other) for other in others]
+        statuses = {call.result().status_code for call in calls}
         peak = f"{peak_megabytes(server.workers[0].pid):.0f} MB"
-        name = f"{COSTLIEST}, beside 8 scores of 60,000 columns"
+        name = f"{COSTLIEST}, and 14 `score`s, some of 60,000 columns"
         row(name, ", ".join(map(str, statuses)), duration(time.monotonic() - began), peak)
 
 

@@ -95,8 +95,12 @@ def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(se
             {"Content-Type": "text/csv", "Content-Encoding": "gzip"},
         ),
         (parquet(600_000), {"Content-Type": "application/vnd.apache.parquet"}),
+        (
+            json.dumps({"y_true": [[0] * 10_000], "y_pred": [[2] * 10_000]}),
+            {"Content-Type": "application/json"},
+        ),
     ],
-    ids=["gzip", "parquet"],
+    ids=["gzip", "parquet", "wide"],
 )
 def test_a_small_body_that_proves_large_waits_its_turn_and_starts_again(service, body, headers):
     connection = http.client.HTTPConnection("127.0.0.1", service.port, timeout=PATIENCE)
@@ -105,8 +109,7 @@ def test_a_small_body_that_proves_large_waits_its_turn_and_starts_again(service,
         connection.request("POST", "/v1/score", body, headers)
         work_for(service, 0.4)
         assert not select.select([connection.sock], [], [], 0)[0]
-    answer = json.load(connection.getresponse())
-    assert (answer["n"], answer["mse"]) == (600_000, 4)
+    assert json.load(connection.getresponse())["mse"] == 4
     connection.close()
 
 
