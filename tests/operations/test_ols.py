@@ -109,8 +109,9 @@ def test_many_blocks_and_one_far_row(random):
     ],
 )
 def test_each_short_cut_keeps_thirteen_digits(
-    random, noise, shared, weighted, by_cholesky, in_float64
+    random, monkeypatch, noise, shared, weighted, by_cholesky, in_float64
 ):
+    monkeypatch.setattr(solver, "_MIDDLING", 0)
     x = random.normal(size=(5000, 3)) + shared * random.normal(size=(5000, 1))
     y = 4 + x @ [1, -2, 0.3] + noise * random.normal(size=5000)
     weights = random.integers(1, 9, 5000).astype(float) if weighted else None

@@ -51,7 +51,7 @@ def dependency_notes(
 ) -> list[Note]:
     """`names` has one for each parameter but the intercept."""
     is_open = ~fit.is_determined[int(fit.design.intercept) :]
-    open_names = [names[column] for column in np.flatnonzero(is_open)]
+    open_names = [names[column] for column in np.flatnonzero(is_open).tolist()]
     if not open_names:
         return []
     fault = "is constant" if len(open_names) == 1 else "are constant or depend on each other"

@@ -25,6 +25,8 @@ from sqerr.core.twofold import Layers, Twofold
 
 # Below this many values, the full method costs about a millisecond and always runs.
 _SMALL = 10_000
+# Up to this many it costs a few, so a short cut must keep one more digit of the coefficients.
+_MIDDLING = 100_000
 _TOLERANCE = 1e-13
 # Squares of the condition number: up to which the normal equations keep half of the digits, and
 # up to which they keep nearly all.
@@ -116,7 +118,9 @@ def _float64_keeps_coefficients(design: Design, start: _Start) -> bool:
     # The residuals are rounded, and so are their products with the columns.
     change = EPSILON * (start.reach + math.sqrt(start.inflation * start.rough_sse))
     drift = change * norms(to_caller @ start.transform)
-    return bool((drift < _TOLERANCE * np.abs(coefficients)).all())
+    is_middling = len(design.y) * design.parameters <= _MIDDLING
+    tolerance = _TOLERANCE / 10 if is_middling else _TOLERANCE
+    return bool((drift < tolerance * np.abs(coefficients)).all())
 
 
 def _correct_in_float64(design: Design, start: _Start) -> Solution:
