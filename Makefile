@@ -37,6 +37,7 @@ pin:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -r requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/python -m compileall -q service  # pip does not, for an editable install
 	touch $@
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
