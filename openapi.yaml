@@ -282,8 +282,8 @@ paths:
         schema: {type: number, minimum: -1, format: double}
       - name: no_worse_segments
         in: query
-        description: 'Tables only. Gate: at least one segment was tested, and none is `worse` or plainly
-          worse. Default: `false`.'
+        description: 'Tables only. Gate: at least one segment was tested, none is `worse` or plainly worse,
+          and nor are all rows together. Default: `false`.'
         schema: {type: boolean}
       - name: names
         in: query
@@ -3104,7 +3104,7 @@ components:
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
             MSE.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
-            tested, and none is `worse` or plainly worse.'}
+            tested, none is `worse` or plainly worse, and nor are all rows together.'}
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false
@@ -3905,7 +3905,7 @@ components:
           description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
             MSE.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
-            tested, and none is `worse` or plainly worse.'}
+            tested, none is `worse` or plainly worse, and nor are all rows together.'}
         summaries:
           type: array
           items: {$ref: '#/components/schemas/StoredSummary'}

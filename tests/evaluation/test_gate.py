@@ -132,3 +132,17 @@ def test_the_bar_for_plainly_worse(client, times, passed):
     rows = {"y_true": [0] * 22, "y_pred": errors, "baseline": [1] * 22}
     found = client.evaluate(**rows, segments={"s": [0] * 2 + [1] * 20}, no_worse_segments=True)
     assert found.gate.passed == passed
+
+
+@pytest.mark.parametrize("labels", [np.arange(N) // 3, np.minimum(np.arange(N), N - 3)])
+def test_small_segments_do_not_hide_that_all_rows_are_worse(client, data, random, labels):
+    data["y_pred"] = data["y_true"] + random.normal(0, 1.9, N)
+    found = client.evaluate(**data, segments={"s": labels}, no_worse_segments=True)
+    assert stats.ttest_1samp(differences(data), 0, alternative="greater").pvalue < 1e-5
+    assert (found.gate.passed, "All rows together" in found.gate.checks[0].detail) == (False, True)
+
+
+def test_a_difference_of_rounding_is_not_blamed_on_its_p_value(client, data):
+    rows = {"y_true": np.zeros(N), "y_pred": data["y_pred"]}
+    found = client.evaluate(**rows, baseline=data["y_pred"] * (1 + 1e-15), require_better=True)
+    assert (found.gate.passed, "rounding" in found.gate.checks[0].detail) == (False, True)

@@ -121,6 +121,8 @@ def test_the_same_rows_twice_are_refused_by_name(data):
         assert "'copy' are the same as those of 'monday'" in str(error)
     at_once = client.summarize(**data).summary
     assert refusal(client.merge, summaries=[both, at_once]).code == "repeated-rows"
+    error = refusal(client.merge, summaries=[monday, at_once, tuesday])
+    assert (error.code, error.errors[0].pointer) == ("repeated-rows", "/summaries/1")
 
 
 def test_tiny_shards_that_are_equal_by_chance_merge():
@@ -178,6 +180,15 @@ def test_format_1_still_opens_and_merges_with_format_2(kind):
         assert found.comparison.p_value == close_to(stats.ttest_rel(*squares).pvalue, 1e-12)
     for twice in (FORMAT_1[kind][1], new):
         assert refusal(client.merge, summaries=[stored_again, twice]).code == "repeated-rows"
+
+
+def test_format_1_is_recognised_beside_rows_that_it_would_have_dropped():
+    rows = format_1_rows("plain", slice(5, None))
+    extra = {"y_true": 1, "y_pred": 99, "baseline": None, "row_id": "new"}
+    rows |= {name: [*rows[name], value] for name, value in extra.items()}
+    rows["segments"]["city"] += ["Quito"]
+    new = client.summarize(**rows, missing="drop", source="second").summary
+    assert refusal(client.merge, summaries=[*FORMAT_1["plain"], new]).code == "repeated-rows"
 
 
 def test_two_spellings_in_format_1_become_one_label():

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqerr.errors import quoted
 from sqerr.evaluation import wording
+from sqerr.evaluation.inference import is_negligible
 from sqerr.evaluation.judge import Judge
 from sqerr.evaluation.requests import EvaluationOptions, RankingOptions, VerdictOptions
 from sqerr.evaluation.results import (
@@ -43,7 +44,7 @@ def of_evaluation(result: Evaluation, rules: EvaluationOptions, judge: Judge) ->
     if rules.max_mse_increase is not None:
         outcomes["max_mse_increase"] = _increase_at_most(comparison, rules.max_mse_increase, judge)
     if rules.no_worse_segments:
-        outcomes["no_worse_segments"] = _none_worse(result.segments, comparison)
+        outcomes["no_worse_segments"] = _none_worse(result.segments, comparison, judge)
     return _gate(outcomes, rules, judge.summary)
 
 
@@ -126,6 +127,8 @@ def _is_better(comparison: Comparison | None, judge: Judge) -> Outcome:
     detail = f"The verdict is {comparison.verdict} ({evidence}){_scope(judge.summary)}."
     if comparison.verdict == "better":
         return Outcome(True, detail)
+    if is_negligible(comparison.difference, comparison.baseline_mse):
+        return Outcome(False, f"{detail} The MSEs differ by no more than rounding.")
     return Outcome(False, f"{detail} It takes a lower MSE with p below {1 - judge.confidence:.3g}.")
 
 
@@ -155,14 +158,39 @@ def _scope(summary: Summary) -> str:
 
 
 def _cannot_be_tested(judge: Judge) -> Outcome:
-    cure = "Summarize the rows again, or set independent if they are merely sorted."
+    cure = "Summarize the rows again, or set independent if they are unrelated."
     return Outcome(False, f"{judge.assumption.reason} {cure}")
 
 
-def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
+def _none_worse(segments: list[Segment], overall: Comparison | None, judge: Judge) -> Outcome:
     if overall is None:
         return _NOTHING_COMPARED
     tested = sum(bool(each.comparison and each.comparison.interval) for each in segments)
+    reasons = _worse_segments(segments, overall, tested)
+    if not tested:
+        reasons.append(f"None of the {len(segments):,} segments has enough compared rows to test.")
+    if not reasons and _is_worse_as_a_segment(overall, tested, judge.confidence):
+        reasons.append(
+            f"All rows together are worse ({wording.change(overall)} in MSE), so some segments "
+            "are, though none has the rows to show it alone."
+        )
+    passed = not reasons
+    if passed:
+        reasons.append(f"No segment is worse, of {tested:,} tested with Holm's correction.")
+    if 0 < tested < len(segments):
+        reasons.append(f"Segments that could not be tested: {len(segments) - tested:,}.")
+    return Outcome(passed, " ".join(reasons))
+
+
+def _is_worse_as_a_segment(overall: Comparison, tested: int, confidence: float) -> bool:
+    """The whole counts as one more test, so that the rule fails by chance hardly more often."""
+    if overall.verdict != "worse" or overall.p_value is None:
+        return False
+    return overall.p_value * (tested + 1) < 1 - confidence
+
+
+def _worse_segments(segments: list[Segment], overall: Comparison, tested: int) -> list[str]:
+    """A sentence for each way in which some are worse. It names the worst first."""
     worse = []
     plainly_worse = []
     far_off = []
@@ -184,14 +212,7 @@ def _none_worse(segments: list[Segment], overall: Comparison | None) -> Outcome:
         among = "more of" if reasons else "of"
         counted = f"{len(worse):,} {among} {tested:,} tested segments"
         reasons.append(f"Worse after Holm's correction in {counted}: {_named(worse)}.")
-    if not tested:
-        reasons.append(f"None of the {len(segments):,} segments has enough compared rows to test.")
-    passed = not reasons
-    if passed:
-        reasons.append(f"No segment is worse, of {tested:,} tested with Holm's correction.")
-    if 0 < tested < len(segments):
-        reasons.append(f"Segments that could not be tested: {len(segments) - tested:,}.")
-    return Outcome(passed, " ".join(reasons))
+    return reasons
 
 
 def _named(segments: list[str]) -> str:

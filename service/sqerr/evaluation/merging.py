@@ -13,12 +13,14 @@ from sqerr.evaluation.summary import Shard, Summary, merge_summaries
 from sqerr.schema.results import Note, note
 
 _FILES_NAMED = 3
+_COUNTED_TWICE = "Counted twice, they would make every verdict too sure."
 
 
 def merge_checked(parts: Sequence[Summary], options: DependenceOptions) -> Summary:
     for index, part in enumerate(parts):
         _check_alike(parts[0], part, index, is_independent=options.independent)
-    _check_no_rows_twice(parts)
+    _check_no_shard_twice(parts)
+    _check_no_whole_beside_its_pieces(parts)
     if sum(part.n + part.dropped for part in parts) > 2**53:
         raise OverflowError("more rows than float64 can count")
     merged = _with_options(merge_summaries(parts), options)
@@ -53,7 +55,7 @@ def _check_alike(first: Summary, other: Summary, index: int, *, is_independent: 
         raise problem("invalid-summary", detail, f"/summaries/{index}")
 
 
-def _check_no_rows_twice(parts: Sequence[Summary]) -> None:
+def _check_no_shard_twice(parts: Sequence[Summary]) -> None:
     """Tiny shards can be equal by chance. They are refused only if they have one name too."""
     first_with: dict[tuple[int, str | None], tuple[int, Shard]] = {}
     for index, part in enumerate(parts):
@@ -76,12 +78,31 @@ def _check_no_rows_twice(parts: Sequence[Summary]) -> None:
                 raise _repeated(index, shard, *found)
 
 
+def _check_no_whole_beside_its_pieces(parts: Sequence[Summary]) -> None:
+    """As where `*.json` takes in the summary of a month beside those of its days."""
+    wholes = {index: _all_rows(part.shards) for index, part in enumerate(parts) if part.shards}
+    if not wholes:
+        return
+    total = reduce(Fingerprint.plus, wholes.values())
+    for index, whole in wholes.items():
+        if whole.is_telling and whole.plus(whole) == total:
+            detail = (
+                f"the {whole.rows:,} rows of this summary are the same as those of all the others "
+                f"together. {_COUNTED_TWICE} Leave it out."
+            )
+            raise problem("repeated-rows", detail, f"/summaries/{index}")
+
+
 def _recognisable(summary: Summary) -> list[Shard]:
     """Its shards, and all of them as one: elsewhere, they may have been summarized together."""
     shards = list(summary.shards)
     if len(shards) > 1:
-        shards.append(Shard(None, reduce(Fingerprint.plus, (s.fingerprint for s in shards))))
+        shards.append(Shard(None, _all_rows(shards)))
     return shards
+
+
+def _all_rows(shards: Sequence[Shard]) -> Fingerprint:
+    return reduce(Fingerprint.plus, (shard.fingerprint for shard in shards))
 
 
 def _repeated(index: int, shard: Shard, earlier: int, twin: Shard) -> SqerrError:
@@ -90,8 +111,8 @@ def _repeated(index: int, shard: Shard, earlier: int, twin: Shard) -> SqerrError
     if twin.name is not None:
         other = f"{quoted(twin.name)} in {other}"
     detail = (
-        f"the {shard.fingerprint.rows:,} rows of {own} are the same as those of {other}. Counted "
-        "twice, they would make every verdict too sure. Leave one out."
+        f"the {shard.fingerprint.rows:,} rows of {own} are the same as those of {other}. "
+        f"{_COUNTED_TWICE} Leave one out."
     )
     return problem("repeated-rows", detail, f"/summaries/{index}")
 

@@ -171,18 +171,17 @@ class EvaluationOptions(VerdictOptions):
     )
     no_worse_segments: bool = Field(
         False,
-        description="Gate: at least one segment was tested, and none is `worse` or plainly worse.",
+        description="Gate: at least one segment was tested, none is `worse` or plainly worse, and "
+        "nor are all rows together.",
     )
 
     def check_rules(self, *, has_baseline: bool, has_segments: bool) -> None:
-        is_set = {
-            "require_better": self.require_better,
-            "max_mse_increase": self.max_mse_increase is not None,
-            "no_worse_segments": self.no_worse_segments,
-        }
-        for rule in filter(is_set.get, is_set):
-            check_rule_has(rule, "baseline", is_given=has_baseline)
+        if self.require_better:
+            check_rule_has("require_better", "baseline", is_given=has_baseline)
+        if self.max_mse_increase is not None:
+            check_rule_has("max_mse_increase", "baseline", is_given=has_baseline)
         if self.no_worse_segments:
+            check_rule_has("no_worse_segments", "baseline", is_given=has_baseline)
             check_rule_has("no_worse_segments", "segments", is_given=has_segments)
 
 

@@ -103,14 +103,18 @@ def tested(layout: Layout, level: Level) -> list[Figure]:
 
 
 def likeness(summary: Summary) -> int:
-    """A digest of what every format holds. Format 1 has none of the rows themselves."""
-    figures = summary.scored.whole.figures
+    """A digest of what every format holds. Format 1 has none of the rows themselves.
+
+    It covers the compared rows, since format 1 dropped the others.
+    """
+    tally = summary.compared
+    figures = tally.whole.figures
     numbers = [figures[TARGET].largest, figures[TARGET].variance, figures[ERROR].largest]
     numbers += [figures[TARGET].mean, figures[SQUARED].mean]
     rounded = [f"{number:.8e}" for number in np.concatenate(numbers)]
-    labels = sorted(str(x) for column in summary.scored.segments.values() for x in column.labels)
-    ids = sorted(str(row.row_id) for row in summary.worst[:1])
-    text = repr([summary.n, rounded, labels, ids])
+    labels = sorted(str(x) for column in tally.segments.values() for x in column.labels)
+    ids = [row.row_id for row in summary.worst if row.baseline is not None or not summary.overlap]
+    text = repr([tally.n, rounded, labels, ids[:1]])
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
