@@ -47,15 +47,24 @@ def exponent_of(magnitude: Any) -> Ints:
     return exponent
 
 
+def exponent_of_number(magnitude: float) -> int:
+    """As `exponent_of`, in a tenth of the time."""
+    return math.frexp(max(magnitude, SMALLEST))[1]
+
+
 def weight_exponent(weights: Floats | None) -> int:
     """The power of two that brings all the weights below 1."""
-    return 0 if weights is None else math.frexp(max(weights.max(), SMALLEST))[1]
+    return 0 if weights is None else exponent_of_number(weights.max())
+
+
+def unit_scale(largest: float) -> float:
+    """The power of two that, as a factor, puts this magnitude just below 1."""
+    return 2.0 ** -exponent_of_number(largest)
 
 
 def unit_scaled(values: Floats) -> Floats:
     """`values` times the power of two that puts the largest just below 1."""
-    scaled: Floats = values * np.ldexp(1.0, -exponent_of(max(values.max(), -values.min())))
-    return scaled
+    return values * unit_scale(max(values.max(), -values.min()))
 
 
 def norms(matrix: Floats) -> Floats:

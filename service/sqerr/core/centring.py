@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sqerr.core import twofold
-from sqerr.core.arrays import Floats, Ints, exponent_of
+from sqerr.core.arrays import Floats, Ints, exponent_of, exponent_of_number
 from sqerr.core.runs import Runs
 from sqerr.core.twofold import Twofold
 
@@ -20,7 +20,7 @@ class Scaled(NamedTuple):
     high: Floats
     low: Floats | None
     largest: Floats  # each run's greatest magnitude, before scaling
-    exponent: Ints
+    exponent: Any  # a number for a single run
 
     @classmethod
     def of_rows(cls, runs: Runs, values: Floats, minus: Floats | None) -> "Scaled":
@@ -31,8 +31,7 @@ class Scaled(NamedTuple):
     def of(cls, runs: Runs, high: Floats, low: Floats | None, largest: Floats) -> "Scaled":
         if not largest[largest.argmax()] < np.inf:
             raise OverflowError("outside the range of float64")
-        exponent = exponent_of(largest)
-        shrink = runs.spread(np.ldexp(1.0, -exponent))
+        exponent, shrink = _scaling(runs, largest)
         return cls(high * shrink, None if low is None else low * shrink, largest, exponent)
 
 
@@ -57,13 +56,14 @@ class WeightedRuns(NamedTuple):
     @classmethod
     def of_rows(cls, runs: Runs, weights: Floats | None) -> "WeightedRuns":
         if weights is None:
-            sizes = _unwrapped(runs.sizes.astype(np.float64))
+            sizes = _unwrapped(runs.sizes) * 1.0
             exponent = np.zeros(len(runs), np.int32)
             return cls(runs, None, None, exponent, (sizes, sizes * 0), _unwrapped(runs.starts))
         heaviest = _heaviest(runs, weights)
-        exponent = np.atleast_1d(exponent_of(weights[heaviest]))
-        scaled = weights * runs.spread(np.ldexp(1.0, -exponent))
-        return cls(runs, scaled, None, exponent, _twofold_sum(runs, scaled, None), heaviest)
+        exponent, shrink = _scaling(runs, weights[heaviest])
+        scaled = weights * shrink
+        total = _twofold_sum(runs, scaled, None)
+        return cls(runs, scaled, None, np.array(exponent, np.int32, ndmin=1), total, heaviest)
 
     @classmethod
     def of_totals(cls, runs: Runs, totals: Twofold, exponents: Ints) -> "WeightedRuns":
@@ -90,16 +90,15 @@ class WeightedRuns(NamedTuple):
         terms = values if self.weights is None else values * self.weights
         return _unwrapped(self.runs.sum(terms)) / self.total[0]
 
-    def centre(self, values: Floats, *, with_deviations: bool) -> Centred:
+    def centre(self, values: Floats) -> Centred:
         """The mean is right to about 1e-16 of the run's spread."""
         spread = self.runs.spread
         pivot = values[self.heaviest]
         rough = pivot + self.mean(values - spread(pivot))
         deviations = values - spread(rough)
         shift = self.mean(deviations)
-        if with_deviations:
-            deviations -= spread(shift)
-        return Centred(twofold.two_sum(rough, shift), deviations if with_deviations else None)
+        deviations -= spread(shift)
+        return Centred(twofold.two_sum(rough, shift), deviations)
 
     def centre_exactly(
         self, values: Floats, low: Floats | None, *, with_deviations: bool
@@ -131,6 +130,15 @@ class WeightedRuns(NamedTuple):
 
 def _unwrapped(per_run: Any) -> Any:
     return per_run[0] if len(per_run) == 1 else per_run
+
+
+def _scaling(runs: Runs, largest: Floats) -> tuple[Any, Any]:
+    """The exponent of each run's magnitude, and the factor that takes it out of each row."""
+    if len(runs) == 1:
+        number = exponent_of_number(largest.item())
+        return number, 2.0**-number
+    exponent = exponent_of(largest)
+    return exponent, runs.spread(np.ldexp(1.0, -exponent))
 
 
 def _heaviest(runs: Runs, weights: Floats) -> Any:

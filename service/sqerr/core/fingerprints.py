@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import Floats, blocks
+from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks
+from sqerr.core.runs import Runs
 
 Hashes = NDArray[np.uint64]
 
@@ -33,7 +34,7 @@ class Fingerprint(NamedTuple):
 def hash_rows(columns: Sequence[Floats | Hashes]) -> Hashes:
     """One hash for each row. Summaries store sums of these, so the function never changes."""
     hashes = np.full(len(columns[0]), 0x9E3779B97F4A7C15, np.uint64)
-    for rows in blocks(len(hashes)):
+    for rows in blocks(len(hashes), SMALL_BLOCK):
         state = hashes[rows]
         for column in columns:
             state ^= _bits(column[rows])
@@ -55,13 +56,18 @@ def _bits(values: Floats | Hashes) -> Hashes:
 
 
 def _digits_in(hashes: Hashes, target: Floats) -> float:
-    """Roughly how many decimal digits another sample of such rows would have to match.
+    """Roughly how many digits another sample of such rows would have to match, up to enough.
 
     Each distinct row gives those of its target, up to four, and half of those of its count.
     """
-    _, firsts, counts = np.unique(hashes[:_ROWS_LOOKED_AT], return_index=True, return_counts=True)
+    looked_at = hashes[:_ROWS_LOOKED_AT]
+    ordered = np.sort(looked_at)
+    equal = Runs.of_sorted(ordered)
     digits = 0.0
-    for first, count in zip(firsts[:_TELLING_DIGITS], counts, strict=False):
+    for start, count in zip(equal.starts[:_TELLING_DIGITS], equal.sizes, strict=False):
+        if digits >= _TELLING_DIGITS:
+            break
+        first = (looked_at == ordered[start]).argmax()
         significant = f"{abs(target[first]):.3e}".partition("e")[0].replace(".", "").rstrip("0")
         digits += max(len(significant), 1) + math.log10(count) / 2
     return digits

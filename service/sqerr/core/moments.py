@@ -6,7 +6,7 @@ to a power of two, so units cost no range.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -43,10 +43,10 @@ class Moments:
         return len(self.count)
 
     def __getitem__(self, groups: Ints | slice) -> "Moments":
-        return Moments(**{name: column[groups] for name, column in self.columns().items()})
+        return Moments(*[column[groups] for column in self.columns().values()])
 
     def columns(self) -> dict[str, Any]:
-        named = ((field.name, getattr(self, field.name)) for field in fields(self))
+        named = ((name, getattr(self, name)) for name in self.__slots__)
         return {name: column for name, column in named if column is not None}
 
     @property
@@ -82,8 +82,8 @@ class Quantity(NamedTuple):
     minus: Floats | None = None  # subtracted from `values` without rounding
     order: int = 2  # 1 for the mean, 2 for the variance too, 3 for the third moment too
     power: int = 1  # of the weights
-    # Otherwise the mean is right to 1e-16 of the spread, in far less time. That is all its digits
-    # where the values have one sign. With `minus`, the mean is always exact.
+    # Otherwise the mean is right to 1e-16 of the spread, or at order 1 of the values' magnitude, in
+    # far less time. That is all its digits where they have one sign. With `minus`, it is exact.
     exact: bool = True
 
 
@@ -129,8 +129,8 @@ def mean(values: Floats, weights: Floats | None = None) -> float:
 
 
 def concatenate(parts: Sequence[Moments]) -> Moments:
-    names = parts[0].columns()
-    return Moments(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+    columns = [[getattr(part, name) for part in parts] for name in parts[0].columns()]
+    return Moments(*map(np.concatenate, columns))
 
 
 def pool(parts: Moments, keys: Ints | None = None) -> Moments:
@@ -205,8 +205,12 @@ def _of_rows(scaled: Scaled, weighted: WeightedRuns, quantity: Quantity) -> Mome
         mean, deviations = weighted.centre_exactly(
             scaled.high, scaled.low, with_deviations=has_spread
         )
+    elif has_spread:
+        mean, deviations = weighted.centre(scaled.high)
     else:
-        mean, deviations = weighted.centre(scaled.high, with_deviations=has_spread)
+        plain = weighted.mean(scaled.high)
+        mean = (plain, plain * 0)
+        deviations = None
     spreads = []
     if deviations is not None:
         squares = deviations * deviations
@@ -256,13 +260,14 @@ def _moments(
 ) -> Moments:
     # A single run's figures come as numbers.
     table = np.array([*weighted.total, *mean, *spreads]).reshape(-1, len(count))
+    means = np.ldexp(table[2:4], scaled.exponent)
     return Moments(
         count=count,
         weight=table[0],
         weight_low=table[1],
         weight_exponent=weighted.exponent,
-        mean=np.ldexp(table[2], scaled.exponent),
-        mean_low=np.ldexp(table[3], scaled.exponent),
+        mean=means[0],
+        mean_low=means[1],
         largest=scaled.largest,
         second=table[4] if len(spreads) > 0 else None,
         third=table[5] if len(spreads) > 1 else None,

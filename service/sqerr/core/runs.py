@@ -1,8 +1,6 @@
 """Rows arranged so that each group is one run. The cost never grows as rows × groups."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,16 +15,20 @@ class Groups(NamedTuple):
     names: list[str | None]
 
 
-@dataclass(frozen=True)
 class Runs:
     """Consecutive, non-empty runs that cover `length` rows."""
 
-    starts: Ints
-    length: int
+    __slots__ = ("_sizes", "length", "starts")
+
+    def __init__(self, starts: Ints, length: int, sizes: Ints | None = None) -> None:
+        self.starts = starts
+        self.length = length
+        self._sizes = sizes
 
     @classmethod
     def whole(cls, length: int) -> "Runs":
-        return cls(np.zeros(min(length, 1), dtype=np.intp), length)
+        count = min(length, 1)
+        return cls(np.zeros(count, np.intp), length, np.array([length] * count, np.intp))
 
     @classmethod
     def equal(cls, count: int, size: int) -> "Runs":
@@ -34,18 +36,20 @@ class Runs:
 
     @classmethod
     def of_sorted(cls, keys: Ints | Floats) -> "Runs":
-        is_first = np.ones(len(keys), dtype=bool)
+        is_first = np.empty(len(keys), dtype=bool)
+        is_first[:1] = True
         np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-        return cls(np.flatnonzero(is_first), len(keys))
+        return cls(is_first.nonzero()[0], len(keys))
 
     def __len__(self) -> int:
         return len(self.starts)
 
-    @cached_property
+    @property
     def sizes(self) -> Ints:
-        sizes = self.length - self.starts
-        sizes[:-1] = self.starts[1:] - self.starts[:-1]
-        return sizes
+        if self._sizes is None:
+            self._sizes = self.length - self.starts
+            self._sizes[:-1] = self.starts[1:] - self.starts[:-1]
+        return self._sizes
 
     def spread(self, per_run: Any) -> Any:
         """One value for each run, as something that broadcasts against the rows."""
@@ -63,6 +67,9 @@ class Runs:
 
     def in_batches(self) -> Iterator[tuple[slice, "Runs"]]:
         """The rows of some whole runs at a time, and those runs."""
+        if 0 < len(self) <= BLOCK:
+            yield slice(0, self.length), self
+            return
         for batch in blocks(len(self)):
             first = int(self.starts[batch.start])
             end = int(self.starts[batch.stop]) if batch.stop < len(self) else self.length

@@ -40,11 +40,6 @@ class Scores(NamedTuple):
         return cls(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
 
 
-def error_moments(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Moments:
-    """The moments of the exact errors. Rounding them first would blur a spread on an offset."""
-    return accumulate(y_true, weights, minus=y_pred)
-
-
 class ErrorMoments(NamedTuple):
     """All that the scores need, in a form that merges. There is an entry for each output."""
 
@@ -68,6 +63,7 @@ class ErrorMoments(NamedTuple):
         cls, sums: ErrorSums, y_true: Floats, y_pred: Floats, weights: Floats | None
     ) -> "ErrorMoments":
         # Summed exactly, as the errors may yet cancel against those of other rows or outputs.
+        # Rounding them first would also blur a spread on an offset.
         error = _accumulate_columns(y_true, y_pred, weights)
         if y_true.ndim == 1 and sums.mean_error_is_sound():
             # The same mean, split so that its high part has the very bits that `score` gives.
@@ -140,23 +136,25 @@ def psnr(mse: float, data_range: float | None) -> float | None:
 
 
 def _of_mean(mean: Any, largest: Floats, sums: ErrorSums, count: Ints) -> Moments:
-    zeros = np.zeros(len(count))
+    table = np.zeros((4, len(count)))
+    table[0] = sums.weight
+    table[2] = mean
     return Moments(
         count=count,
-        weight=zeros + sums.weight,
-        weight_low=zeros,
-        weight_exponent=np.full(len(count), sums.weight_exponent),
-        mean=zeros + mean,
-        mean_low=zeros,
+        weight=table[0],
+        weight_low=table[1],
+        weight_exponent=np.array([sums.weight_exponent] * len(count)),
+        mean=table[2],
+        mean_low=table[3],
         largest=largest,
     )
 
 
 def _target(y_true: Floats, sums: ErrorSums, count: Ints) -> Moments:
     mean, mean_low = twofold.two_sum(sums.pivot, sums.shift / sums.weight)
-    largest = np.atleast_1d(np.abs(y_true).max(axis=0))
+    largest = np.maximum.reduce(np.abs(y_true), keepdims=True).ravel()
     target = _of_mean(mean, largest, sums, count)
-    target.mean_low = np.atleast_1d(mean_low)
+    target.mean_low += mean_low
     target.second = np.ldexp(sums.target_variance(), -2 * target.exponent)
     return target
 

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from sqerr.evaluation import cautions, gate
 from sqerr.evaluation.decomposition import Calibration, Decomposition
 from sqerr.evaluation.figures import ABSOLUTE, BASELINE_SQUARED, CANDIDATE, ERROR, SQUARED
@@ -116,9 +114,21 @@ def _timeline(summary: Summary) -> list[Fields] | None:
 
 def _rows(summary: Summary, rows: Sequence[ListedRow]) -> list[Fields]:
     total = summary.scored.whole.figures[SQUARED]
-    weights = np.ldexp([row.weight for row in rows], -total.weight_exponent) / total.weight
-    shares = weights * np.square([row.y_true - row.y_pred for row in rows]) / total.mean
+    mse = total.mean.item()
+    weight = total.weight.item()
+    exponent = total.weight_exponent.item()
     return [
-        row._asdict() | {"share": share if total.mean[0] else None}
-        for row, share in zip(rows, shares.tolist(), strict=True)
+        {
+            "row": row.row,
+            "row_id": row.row_id,
+            "source": row.source,
+            "y_true": row.y_true,
+            "y_pred": row.y_pred,
+            "baseline": row.baseline,
+            "segments": row.segments,
+            "share": math.ldexp(row.weight, -exponent) / weight * row.squared / mse
+            if mse
+            else None,
+        }
+        for row in rows
     ]

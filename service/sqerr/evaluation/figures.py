@@ -62,10 +62,11 @@ class Predictions:
 
     def values(self, figure: Figure) -> Floats:
         """The figure in each row. Do not write to it."""
-        figure = Figure(figure.quantity, figure.model)
+        if figure.weight_power > 1:
+            figure = Figure(figure.quantity, figure.model)
         if figure not in self._known:
             # Those of one model are kept at a time, as there can be hundreds.
-            if figure.model is not None:
+            if figure.model is not None and len(self.models) > 1:
                 for other in [f for f in self._known if f.model not in (figure.model, None)]:
                     del self._known[other]
             self._known[figure] = self._work_out(figure)

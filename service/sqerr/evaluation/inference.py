@@ -37,17 +37,21 @@ def t_tests(
     tests = []
     for spread in spreads:
         is_same = spread.standard_error * np.sqrt(spread.units) <= _SAME * np.abs(mean)
-        spread = spread._replace(standard_error=np.where(is_same, 0.0, spread.standard_error))
-        tests.append(_test(mean, spread._replace(skew=np.zeros(len(mean))), confidence))
-        if mind_skew and (is_skewed := np.abs(spread.skew) > _SKEWED).any():
-            tests.append(_test(mean, spread._replace(skew=spread.skew * is_skewed), confidence))
+        error = np.where(is_same, 0.0, spread.standard_error)
+        error[spread.units < 2] = np.nan
+        tests.append(_test(mean, error, spread, None, confidence))
+        if mind_skew and np.count_nonzero(is_skewed := np.abs(spread.skew) > _SKEWED):
+            tests.append(_test(mean, error, spread, spread.skew * is_skewed, confidence))
     return reduce(_wider, tests)
 
 
 def mse_intervals(mse: Floats, spreads: Sequence[Spread], confidence: float) -> Floats:
     """A row of two ends for each group, by Hall's transformation."""
-    lows, highs = zip(*(_interval(mse, spread, confidence) for spread in spreads), strict=True)
-    return np.column_stack([np.min(lows, axis=0), np.max(highs, axis=0)]).clip(min=0.0)
+    each = [mse - s.standard_error * _ends(s, s.skew, confidence) for s in spreads]
+    ends = each[0]
+    for other in each[1:]:
+        ends = np.array([np.minimum(ends[0], other[0]), np.maximum(ends[1], other[1])])
+    return np.maximum(ends.T, 0.0)
 
 
 def is_negligible(difference: float, baseline_mse: float) -> bool:
@@ -62,6 +66,8 @@ def verdict(difference: float, baseline_mse: float, p_value: float, confidence: 
 
 def holm(p_values: Floats) -> Floats:
     """Holm's adjustment over the entries that are not NaN."""
+    if len(p_values) == 1:
+        return p_values
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     adjusted = p_values.copy()
     scaled = p_values[order] * np.arange(len(order), 0, -1)
@@ -69,28 +75,33 @@ def holm(p_values: Floats) -> Floats:
     return adjusted
 
 
-def _test(mean: Floats, spread: Spread, confidence: float) -> Tests:
+def _test(
+    mean: Floats, error: Floats, spread: Spread, skew: Floats | None, confidence: float
+) -> Tests:
+    """With this standard error and skew, in place of the spread's own."""
     from scipy.special import stdtr
 
-    error = np.where(spread.units < 2, np.nan, spread.standard_error)
-    k = spread.skew
-    t = mean / np.where(error == 0, 1.0, error)
-    if k.any():
-        t = t * (1 + k * t / 3 + (k * t) ** 2 / 27) + k / 6
+    is_exact = error == 0
+    t = mean / np.where(is_exact, 1.0, error)
+    if skew is not None:
+        t = t * (1 + skew * t / 3 + (skew * t) ** 2 / 27) + skew / 6
     p_value = 2 * stdtr(spread.freedom, -np.abs(t))
-    sign_test = np.where(mean == 0, 1.0, 2.0 ** (1.0 - spread.units))
-    return Tests(
-        error, *_interval(mean, spread, confidence), np.where(error == 0, sign_test, p_value)
-    )
+    if np.count_nonzero(is_exact):
+        sign_test = np.where(mean == 0, 1.0, 2.0 ** (1.0 - spread.units))
+        p_value = np.where(is_exact, sign_test, p_value)
+    ends = mean - error * _ends(spread, skew, confidence)
+    return Tests(error, ends[0], ends[1], p_value)
 
 
-def _interval(mean: Floats, spread: Spread, confidence: float) -> tuple[Floats, Floats]:
-    """The values whose transformed t lies within Student's quantiles."""
+def _ends(spread: Spread, skew: Floats | None, confidence: float) -> Floats:
+    """The highest and the lowest t, as two rows, whose transform is within Student's quantiles."""
     quantile = _quantiles(np.where(spread.units < 2, np.nan, spread.freedom), confidence)
-    shifted = np.array([quantile, -quantile]) - spread.skew / 6
-    root = np.cbrt(1 + spread.skew * shifted)
-    low, high = mean - spread.standard_error * (3 * shifted / (root**2 + root + 1))
-    return low, high
+    ends: Floats = np.array([quantile, -quantile])
+    if skew is None:
+        return ends
+    ends -= skew / 6
+    root: Floats = np.cbrt(1 + skew * ends)
+    return 3 * ends / (root * root + root + 1)
 
 
 def _quantiles(freedom: Floats, confidence: float) -> Floats:

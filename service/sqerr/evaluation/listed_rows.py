@@ -9,6 +9,8 @@ import numpy as np
 from sqerr.core.arrays import Floats, Ints
 from sqerr.evaluation.figures import ABSOLUTE, DIFFERENCE, Predictions
 
+_FEW = 256
+
 
 class ListedRow(NamedTuple):
     row: int
@@ -23,6 +25,11 @@ class ListedRow(NamedTuple):
     @property
     def severity(self) -> float:
         return math.sqrt(self.weight) * abs(self.y_true - self.y_pred)
+
+    @property
+    def squared(self) -> float:
+        error = self.y_true - self.y_pred
+        return error * error
 
     @property
     def loss(self) -> float:
@@ -60,6 +67,8 @@ def _highest(values: Floats, count: int) -> Ints:
     """The positions of the highest values, in no order. Among equals, the first."""
     if not 0 < count < len(values):
         return np.arange(min(count, len(values)))
+    if len(values) <= _FEW:
+        return (-values).argsort(kind="stable")[:count]
     # A sample sets a bar that few values reach, so that few need sorting.
     sample = values[:: max(min(len(values) // count, 32), 1)]
     candidates = np.flatnonzero(values >= np.partition(sample, -count)[-count])

@@ -22,7 +22,7 @@ from sqerr.evaluation.listed_rows import (
     worst_positions,
 )
 from sqerr.evaluation.requests import EvaluationData, RankingData
-from sqerr.evaluation.sample import Draw, Sample
+from sqerr.evaluation.sample import SIZE, Draw, Sample
 from sqerr.evaluation.summary import Summary, check_segment_count
 from sqerr.evaluation.tally import LabelledRows, Tally, tally
 from sqerr.schema.labels import Labels
@@ -92,9 +92,13 @@ class UsedRows:
         )
 
     def draw(self, origin: Origin = START) -> Draw:
-        rows = self.predictions
-        sample = Sample(rows.y_true, rows.models[CANDIDATE], rows.baseline, rows.weights)
-        return Draw.of(sample, origin.row + self.rows.in_input(np.arange(self.rows.n)))
+        return Draw.of(self._drawable(), origin.row + self.rows.in_input(np.arange(self.rows.n)))
+
+    def sample(self) -> Sample:
+        """Of rows that merge with no others, so that a few need draw no lots."""
+        if self.rows.n > SIZE:
+            return self.draw().sample
+        return self._drawable().chosen(np.arange(self.rows.n))
 
     def fingerprint(self) -> Fingerprint:
         """Stored summaries hold these, so what goes into one never changes."""
@@ -113,6 +117,10 @@ class UsedRows:
         found = Fingerprint.of(hashes, rows.y_true)
         return found._replace(is_telling=found.is_telling or data.row_id is not None)
 
+    def _drawable(self) -> Sample:
+        rows = self.predictions
+        return Sample(rows.y_true, rows.models[CANDIDATE], rows.baseline, rows.weights)
+
     def _tally(self, predictions: Predictions, in_input: Ints | None, layout: Layout) -> Tally:
         data = self.data
         segments = {}
@@ -126,7 +134,8 @@ class UsedRows:
             clusters = self._groups_by_id(in_input)
         rows = slice(None) if in_input is None else in_input
         times = take(None if data.time is None else data.time.values, rows)
-        return tally(LabelledRows(predictions, segments, clusters, times), layout)
+        labelled = LabelledRows(predictions, segments, clusters, times)
+        return tally(labelled, layout, is_batch=self.is_batch)
 
     def _paired(self) -> Ints | None:
         """The used rows that the baseline predicted, or None if that is all of them."""
@@ -145,22 +154,29 @@ class UsedRows:
 
     def _listed(self, positions: Ints, origin: Origin) -> list[ListedRow]:
         rows = self.rows.in_input(positions)
-        chosen = self.predictions[positions]
         count = len(rows)
+        used = self.predictions
         ids = [None] * count if self.data.row_id is None else self.data.row_id.texts(rows)
-        labels = {name: column.labels.texts(rows) for name, column in self._columns.items()}
-        weights = [1.0] * count if chosen.weights is None else chosen.weights.tolist()
-        baseline = [math.nan] * count if chosen.baseline is None else chosen.baseline.tolist()
+        labels: list[dict[str, str | None]] = [{} for _ in range(count)]
+        for name, column in self._columns.items():
+            for own, text in zip(labels, column.labels.texts(rows), strict=True):
+                own[name] = text
+        y_true = used.y_true[positions].tolist()
+        y_pred = used.models[CANDIDATE][positions].tolist()
+        weights = [1.0] * count if used.weights is None else used.weights[positions].tolist()
+        baseline = (
+            [math.nan] * count if used.baseline is None else used.baseline[positions].tolist()
+        )
         return [
             ListedRow(
                 row=origin.row + row,
                 row_id=ids[at],
                 source=origin.source,
-                y_true=float(chosen.y_true[at]),
-                y_pred=float(chosen.models[CANDIDATE][at]),
+                y_true=y_true[at],
+                y_pred=y_pred[at],
                 weight=weights[at],
                 baseline=None if math.isnan(baseline[at]) else baseline[at],
-                segments={name: texts[at] for name, texts in labels.items()},
+                segments=labels[at],
             )
             for at, row in enumerate(rows.tolist())
         ]

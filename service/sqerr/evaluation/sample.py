@@ -17,6 +17,11 @@ class Sample(NamedTuple):
     baseline: Floats | None  # NaN where the baseline has no prediction
     weights: Floats | None
 
+    def chosen(self, rows: Ints) -> "Sample":
+        """Copies of those rows."""
+        y_true, y_pred, baseline, weights = self
+        return Sample(y_true[rows], y_pred[rows], take(baseline, rows), take(weights, rows))
+
 
 class Draw(NamedTuple):
     """Each row draws a lot, and the lowest lots win. So batches choose what the whole would."""
@@ -27,7 +32,9 @@ class Draw(NamedTuple):
     @classmethod
     def of(cls, rows: Sample, numbers: Ints) -> "Draw":
         """`numbers` are those of the rows in their file. The target makes files draw apart."""
-        return cls(rows, hash_rows([numbers.astype(np.uint64), rows.y_true]))._winners()
+        return cls(
+            rows, hash_rows([numbers.astype(np.int64, copy=False).view(np.uint64), rows.y_true])
+        )._winners()
 
     def followed_by(self, later: "Draw") -> "Draw":
         first, second = self.sample, later.sample
@@ -41,12 +48,11 @@ class Draw(NamedTuple):
 
     def _winners(self) -> "Draw":
         """Copies of them, in their order."""
-        at = np.arange(len(self.lots))
-        if len(at) > SIZE:
+        if len(self.lots) > SIZE:
             at = np.flatnonzero(self.lots <= np.partition(self.lots, SIZE - 1)[SIZE - 1])[:SIZE]
-        y_true, y_pred, baseline, weights = self.sample
-        chosen = Sample(y_true[at], y_pred[at], take(baseline, at), take(weights, at))
-        return Draw(chosen, self.lots[at])
+        else:
+            at = np.arange(len(self.lots))
+        return Draw(self.sample.chosen(at), self.lots[at])
 
 
 def _appended(first: Floats | None, second: Floats | None) -> Floats | None:

@@ -1,7 +1,7 @@
 """All the sums of one set of rows, and how those of several sets merge."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -16,7 +16,7 @@ from sqerr.evaluation.dependence.grid import EXACT, TimeGrid
 from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.dependence.independent import PairSums
 from sqerr.evaluation.dependence.neighbours import Neighbours
-from sqerr.evaluation.dependence.times import PositionSums, TimeSums
+from sqerr.evaluation.dependence.times import DeferredPositionSums, PositionSums, TimeSums
 from sqerr.evaluation.figures import TARGET, Figure, Figures, Predictions, counted, merge_figures
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.timeline import Timeline
@@ -80,23 +80,29 @@ class Tally:
         )
 
 
-def tally(rows: LabelledRows, layout: Layout) -> Tally:
+def tally(rows: LabelledRows, layout: Layout, *, is_batch: bool) -> Tally:
+    """The tally of a batch will merge or be stored. Any other may keep hold of the rows."""
     predictions = rows.predictions
     grid = None if rows.times is None else TimeGrid.of(rows.times)
 
     def breakdown(labels: LabelTexts, grouped: GroupedRows) -> Breakdown:
-        found = Breakdown(labels, grouped.figures)
         if not grouped.tested:
-            return found
-        if rows.clusters is not None:
-            found = replace(found, by_cluster=ClusterSums.of(grouped, rows.clusters))
+            return Breakdown(labels, grouped.figures)
+        by_time = None
+        by_position = None
         if layout.is_serial and grid is not None:
-            found = replace(found, by_time=TimeSums.of(grouped, grid))
+            by_time = TimeSums.of(grouped, grid)
         elif layout.is_serial or layout.is_undeclared:
-            found = replace(found, by_position=PositionSums.of(grouped))
-        if layout.is_ranking and layout.needs_row_spread:
-            found = replace(found, by_pair=PairSums.of(grouped))
-        return found
+            by_position = PositionSums.of(grouped) if is_batch else DeferredPositionSums(grouped)
+        needs_pairs = layout.is_ranking and layout.needs_row_spread
+        return Breakdown(
+            labels,
+            grouped.figures,
+            by_cluster=None if rows.clusters is None else ClusterSums.of(grouped, rows.clusters),
+            by_time=by_time,
+            by_position=by_position,
+            by_pair=PairSums.of(grouped) if needs_pairs else None,
+        )
 
     as_one = GroupedRows(
         predictions, None, _whole_figures(predictions, layout), layout.tested("whole")
@@ -133,9 +139,8 @@ def _whole_figures(rows: Predictions, layout: Layout) -> Figures:
     }
     figures = rows.figures(lacking)
     for figure in scored.keys() & figures.keys():
-        second = figures[figure].second
-        third = figures[figure].third
-        scored[figure] = replace(scored[figure], second=second, third=third)
+        scored[figure].second = figures[figure].second
+        scored[figure].third = figures[figure].third
     figures |= scored
     return {figure: figures[figure] for figure in orders}
 

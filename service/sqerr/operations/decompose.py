@@ -1,4 +1,4 @@
-from sqerr.core import scores
+from sqerr.core.scores import ErrorMoments
 from sqerr.evaluation.decomposition import (
     Calibration,
     Decomposition,
@@ -32,10 +32,10 @@ def decompose(request: DecomposeRequest) -> DecomposeResult:
     """
     rows = usable_rows(request)
     data = rows.of(request.y_true), rows.of(request.y_pred), rows.of(request.sample_weight)
-    mse = scores.score(*data).mse
+    moments = ErrorMoments.of(*data)
     calibration = calibration_of(*data)
     notes = calibration_notes(calibration, "calibration")
-    parts = Decomposition.of(mse, scores.error_moments(*data), calibration)
+    parts = Decomposition.of(moments.scores()[0].mse, moments.error, calibration)
     return DecomposeResult(**vars(parts), n=rows.n, dropped=rows.dropped, notes=notes)
 
 

@@ -53,12 +53,12 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     rows = used.predictions
     calibration = calibration_of(rows.y_true, rows.models[CANDIDATE], rows.weights)
     result = finish(used.summary(request.worst_rows), request, calibration)
-    result._sample = used.draw().sample
+    result._sample = used.sample()
     return result
 
 
 def _draw_sample(request: EvaluateRequest, result: Evaluation) -> None:
-    result._sample = UsedRows(request, None, is_batch=False).draw().sample
+    result._sample = UsedRows(request, None, is_batch=False).sample()
 
 
 class State(NamedTuple):

@@ -19,25 +19,26 @@ def row_spread(figures: Figures, figure: Figure) -> Spread:
     """Σz² and Σz³ follow from the figure's moments under the weights squared and cubed."""
     plain = figures[figure]
     unit = plain.exponent
-    n = plain.count
-
-    def with_weights_to(power: int) -> tuple[Moments, Floats | float, Floats]:
-        """Those moments, their mean's distance from m, and Σw^power / (Σw)^power."""
-        powered = figures.get(Figure(figure.quantity, figure.model, power))
-        if powered is None:
-            return plain, 0.0, n ** (1.0 - power)
-        share = _sum_of_shares(plain, powered, power)
-        return powered, np.ldexp(powered.mean_minus(plain), -unit), share
-
-    squared, gap, share = with_weights_to(2)
-    squares = share * (squared.variance_in(unit) + gap**2)
-    skew: Floats = np.zeros(len(n))
-    cubed, gap, share = with_weights_to(3)
-    if cubed.third is not None:
-        cubes = share * (cubed.third + 3 * gap * cubed.variance_in(unit) + gap**3)
-        skew = skewness(cubes, squares)
-    error = np.ldexp(np.sqrt(squares * n / np.maximum(n - 1, 1)), unit)
-    return Spread(error, freedom=n - 1.0, units=n, skew=skew)
+    n = plain.count * 1.0
+    freedom = n - 1.0
+    squared = figures.get(Figure(figure.quantity, figure.model, 2))
+    cubed = figures.get(Figure(figure.quantity, figure.model, 3))
+    cubes = None
+    if squared is None:
+        assert plain.second is not None
+        squares = plain.second / n
+        if plain.third is not None:
+            cubes = plain.third / (n * n)
+    else:
+        gap = np.ldexp(squared.mean_minus(plain), -unit)
+        squares = _sum_of_shares(plain, squared, 2) * (squared.variance_in(unit) + gap * gap)
+    if cubed is not None and cubed.third is not None:
+        gap = np.ldexp(cubed.mean_minus(plain), -unit)
+        third = cubed.third + gap * (3 * cubed.variance_in(unit) + gap * gap)
+        cubes = _sum_of_shares(plain, cubed, 3) * third
+    error = np.ldexp(np.sqrt(squares * n / np.maximum(freedom, 1.0)), unit)
+    skew = np.zeros(len(n)) if cubes is None else skewness(cubes, squares)
+    return Spread(error, freedom=freedom, units=plain.count, skew=skew)
 
 
 def allowing_for_heavy_rows(spread: Spread, figures: Figures, figure: Figure) -> Spread:
@@ -46,12 +47,15 @@ def allowing_for_heavy_rows(spread: Spread, figures: Figures, figure: Figure) ->
     With shares s, Σz² shows 1 − 2 Σs³/Σs² + Σs² of the variance. That matters only where the
     leverage Σs³/Σs² is large, both in itself and beside an ordinary row's 1/n.
     """
-    if figure._replace(weight_power=3) not in figures:
+    cubed = figures.get(Figure(figure.quantity, figure.model, 3))
+    if cubed is None:
         return spread
     plain = figures[figure]
-    squares = _sum_of_shares(plain, figures[figure._replace(weight_power=2)], 2)
-    leverage = _sum_of_shares(plain, figures[figure._replace(weight_power=3)], 3) / squares
+    squares = _sum_of_shares(plain, figures[Figure(figure.quantity, figure.model, 2)], 2)
+    leverage = _sum_of_shares(plain, cubed, 3) / squares
     is_heavy = leverage > np.maximum(_HEAVY, 10 / plain.count)
+    if not is_heavy.any():
+        return spread
     shown = np.where(is_heavy, np.maximum(1 - 2 * leverage + squares, _ONE_ROW), 1.0)
     return spread._replace(
         standard_error=spread.standard_error / np.sqrt(shown),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, blocks, unit_scaled
+from sqerr.core.arrays import BLOCK, Floats, blocks, unit_scale
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.independent import row_spread
 from sqerr.evaluation.dependence.serial import cosine_squares, most_terms
@@ -49,7 +49,7 @@ class Neighbours:
             deviations = _deviations(rows.values(figure))
             correlations[figure] = _correlations(deviations, lags_of(figure))
             if trend and figure.quantity != "error":
-                roughness[figure] = _roughness(deviations)
+                roughness[figure] = _roughness(deviations[:-LONGEST_LAG])
         return cls(len(rows), correlations, trend, roughness)
 
     @classmethod
@@ -129,28 +129,35 @@ def lags_of(figure: Figure) -> int:
 def _trend(target: Floats) -> Trend | None:
     if not len(target):
         return None
-    earlier, later = target[:-1], target[1:]
-    is_sorted = (earlier <= later).all() if target[0] <= target[-1] else (earlier >= later).all()
+    in_order = np.less_equal if target[0] <= target[-1] else np.greater_equal
+    is_sorted = all(in_order(target[:-1][at], target[1:][at]).all() for at in blocks(len(target)))
     return Trend(float(target[0]), float(target[-1])) if is_sorted else None
 
 
 def _deviations(values: Floats) -> Floats:
-    """About the mean, in units that keep their products in range. Empty if they do not vary."""
+    """About the mean, in units that keep their products in range. Empty if they do not vary.
+
+    `LONGEST_LAG` zeros follow them, so that every row has partners at every lag.
+    """
     if not len(values):
-        return values
-    deviations = unit_scaled(values)
-    deviations -= deviations.mean()
-    is_constant = max(deviations.max(), -deviations.min()) <= _ROUNDING
-    return deviations[:0] if is_constant else deviations
+        return np.zeros(LONGEST_LAG)
+    highest = np.maximum.reduce(values)
+    lowest = np.minimum.reduce(values)
+    scale = unit_scale(max(highest, -lowest))
+    padded = np.empty(len(values) + LONGEST_LAG)
+    padded[len(values) :] = 0
+    deviations = np.multiply(values, scale, padded[: len(values)])
+    mean = np.add.reduce(deviations) / len(values)
+    if max(highest * scale - mean, mean - lowest * scale) <= _ROUNDING:
+        return np.zeros(LONGEST_LAG)
+    deviations -= mean
+    return padded
 
 
-def _correlations(deviations: Floats, lags: int) -> Floats:
+def _correlations(padded: Floats, lags: int) -> Floats:
     products = np.zeros(lags + 1)
-    for rows in blocks(len(deviations), 8192):
-        ahead = deviations[rows.start : rows.stop + lags]
-        if (lacking := rows.stop + lags - len(deviations)) > 0:
-            ahead = np.append(ahead, np.zeros(lacking))
-        products += np.correlate(ahead, deviations[rows])
+    for rows in blocks(len(padded) - LONGEST_LAG, 4096 if lags > 1 else BLOCK):
+        products += np.correlate(padded[rows.start : rows.stop + lags], padded[rows])
     return products[1:] / (products[0] or 1.0)
 
 

@@ -51,7 +51,7 @@ def halvings(count: Ints, most: int) -> Ints:
 
 
 def most_terms(times: Floats) -> Floats:
-    return np.clip(np.floor(0.4 * times ** (2 / 3)), 1, _MOST_TERMS)
+    return np.minimum(np.maximum(np.floor(0.4 * times ** (2 / 3)), 1.0), _MOST_TERMS)
 
 
 def cosine_squares(sums: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -55,16 +56,18 @@ class TimeSums:
         return serial_spread(self.cells, subject, own_times, lags)
 
 
-@dataclass(frozen=True)
 class PositionSums:
     """Sums over stretches of neighbouring rows. A row's position counts within its own group."""
 
-    cells: Cells
+    def __init__(self, cells: Cells) -> None:
+        self.cells = cells
 
     @classmethod
     def of(cls, grouped: GroupedRows) -> "PositionSums":
         rows = counted(grouped.figures).count
         width = 1 << halvings(rows, _stretches(len(rows))).astype(np.int64)
+        if len(rows) == 1:
+            return cls(Cells.of_stretches(grouped, width.item()))
         stretches = -(-rows // width)
         group = np.repeat(np.arange(len(rows)), stretches)
         place = (np.arange(len(group)) - (np.cumsum(stretches) - stretches)[group]) * width[group]
@@ -91,6 +94,8 @@ class PositionSums:
     def coarsened(self, rows: Ints, most: int) -> "PositionSums":
         """With at most `most` stretches in each group. `rows` counts those of each group."""
         cells = self.cells
+        if len(rows) == 1 and rows[0] <= most:
+            return self
         return PositionSums(cells.joined(cells.place >> halvings(rows, most)[cells.group]))
 
     def compacted(self, rows: Ints) -> "PositionSums":
@@ -100,6 +105,17 @@ class PositionSums:
     def spread(self, subject: Subject, rows: Ints, lags: int | None) -> Spread:
         buckets = self.coarsened(rows, MOST_BUCKETS).cells
         return serial_spread(buckets, subject, rows.astype(np.float64), lags)
+
+
+class DeferredPositionSums(PositionSums):
+    """Summed when first needed. Those of segments are needed only if the order shows dependence."""
+
+    def __init__(self, grouped: GroupedRows) -> None:
+        self._grouped = grouped
+
+    @cached_property
+    def cells(self) -> Cells:  # type: ignore[override]
+        return PositionSums.of(self._grouped).cells
 
 
 def _stretches(groups: int, in_all: int = _MOST_CELLS) -> int:
