@@ -11,6 +11,7 @@ from sqerr.core.arrays import Ints
 from sqerr.core.fingerprints import Fingerprint, Hashes, hash_rows
 from sqerr.core.runs import Groups, take
 from sqerr.evaluation.bands import Bin, SegmentColumn, segment_columns
+from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.figures import CANDIDATE, Predictions
 from sqerr.evaluation.layout import Layout
@@ -84,6 +85,7 @@ class UsedRows:
             worst=worst_first(worst),
             regressed=most_regressed_first(regressed),
             ids=None if self._clusters_are_ids else self._ids,
+            row_counts=RowCounts.of(predictions) if layout.is_undeclared else None,
             clusters_are_ids=self._clusters_are_ids,
             names=dict(data.names or {}),
             bins={name: str(each) for name, each in self.bins.items() if each != "none"},

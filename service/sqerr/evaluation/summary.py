@@ -6,6 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from sqerr.core.fingerprints import Fingerprint
+from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.listed_rows import ListedRow, most_regressed_first, worst_first
@@ -37,6 +38,7 @@ class Summary:
     regressed: Sequence[ListedRow] = ()
 
     ids: HashSample | None = None  # of `row_id`, where nothing else says how rows depend
+    row_counts: RowCounts | None = None  # where nothing says how rows depend
     clusters_are_ids: bool = False
     shards: Sequence[Shard] = ()
     names: dict[str, str] = field(default_factory=dict)
@@ -80,6 +82,7 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
     regressed = most_regressed_first(row for part in parts for row in part.regressed)
     lags = [part.layout.lags for part in parts if part.layout.lags is not None]
     ids = [part.ids for part in parts if part.ids]
+    counts = all_or_none(part.row_counts for part in parts)
     scales = [part.time_scale for part in parts if part.time_scale]
     sort_keys = {
         column: {label: key for keys in each for label, key in keys.items()}
@@ -98,6 +101,7 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
         worst=worst_first(row for part in parts for row in part.worst)[:limit],
         regressed=[] if has_format_1_shard else regressed[:limit],
         ids=HashSample.merge(ids) if ids else None,
+        row_counts=RowCounts.merge(counts) if counts else None,
         shards=[shard for part in parts for shard in part.shards],
         names=_shared_names([part.names for part in parts]),
         bins=first.bins,
