@@ -146,3 +146,10 @@ def test_a_difference_of_rounding_is_not_blamed_on_its_p_value(client, data):
     rows = {"y_true": np.zeros(N), "y_pred": data["y_pred"]}
     found = client.evaluate(**rows, baseline=data["y_pred"] * (1 + 1e-15), require_better=True)
     assert (found.gate.passed, "rounding" in found.gate.checks[0].detail) == (False, True)
+
+
+def test_a_pass_on_the_compared_rows_shows_the_error_on_all(client):
+    rows = {"y_true": [0] * 25, "y_pred": [1] * 24 + [26], "baseline": [2] * 24 + [None]}
+    gate = client.evaluate(**rows, missing="drop", require_better=True, max_mse_increase=0).gate
+    words = f"The RMSE is 1 on those, and {np.sqrt((24 + 26**2) / 25):.4g} on all rows."
+    assert [check.detail.endswith(words) for check in gate.checks] == [True, True]

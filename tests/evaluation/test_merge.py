@@ -125,6 +125,13 @@ def test_the_same_rows_twice_are_refused_by_name(data):
     assert (error.code, error.errors[0].pointer) == ("repeated-rows", "/summaries/1")
 
 
+def test_summaries_with_the_models_swapped_are_refused(data):
+    first, second = np.split(np.arange(N), 2)
+    parts = summaries_of(data, [first], names={"y_pred": "new", "baseline": "old"})
+    parts += summaries_of(data, [second], names={"y_pred": "old", "baseline": "new"})
+    assert "the other way round" in str(refusal(client.merge, summaries=parts))
+
+
 def test_tiny_shards_that_are_equal_by_chance_merge():
     def twice(**fields):
         return [client.summarize(y_true=[3, 4], y_pred=[3, 5], **fields).summary] * 2

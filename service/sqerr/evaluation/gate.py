@@ -14,6 +14,7 @@ from sqerr.evaluation.results import (
     Comparison,
     Evaluation,
     Gate,
+    RankedModel,
     Ranking,
     Segment,
 )
@@ -40,9 +41,11 @@ def of_evaluation(result: Evaluation, rules: EvaluationOptions, judge: Judge) ->
     if rules.min_r2 is not None:
         outcomes["min_r2"] = _r2_at_least(scores.r2, rules.min_r2)
     if rules.require_better:
-        outcomes["require_better"] = _is_better(comparison, judge)
+        outcome = _is_better(comparison, judge)
+        outcomes["require_better"] = _with_the_uncompared(outcome, result, result.n)
     if rules.max_mse_increase is not None:
-        outcomes["max_mse_increase"] = _increase_at_most(comparison, rules.max_mse_increase, judge)
+        outcome = _increase_at_most(comparison, rules.max_mse_increase, judge)
+        outcomes["max_mse_increase"] = _with_the_uncompared(outcome, result, result.n)
     if rules.no_worse_segments:
         outcomes["no_worse_segments"] = _none_worse(result.segments, comparison, judge)
     return _gate(outcomes, rules, judge.summary)
@@ -51,7 +54,9 @@ def of_evaluation(result: Evaluation, rules: EvaluationOptions, judge: Judge) ->
 def of_ranking(result: Ranking, rules: RankingOptions, judge: Judge) -> Gate | None:
     outcomes = {}
     if rules.require_better:
-        passed, detail = _is_better(result.models[0].comparison, judge)
+        winner = result.models[0]
+        outcome = _is_better(winner.comparison, judge)
+        passed, detail = _with_the_uncompared(outcome, winner, result.n)
         best = f"{quoted(result.best)} is the best of {len(result.models)} models."
         outcomes["require_better"] = Outcome(passed, f"{best} {detail}")
     return _gate(outcomes, rules, judge.summary)
@@ -149,6 +154,16 @@ def _increase_at_most(comparison: Comparison | None, fraction: float, judge: Jud
     change = f"At worst the MSE changes by {sign}{shown}%{_scope(judge.summary)}"
     relation = "within" if top <= allowed else "above"
     return Outcome(top <= allowed, f"{change}, {relation} the limit of {limit}%.")
+
+
+def _with_the_uncompared(outcome: Outcome, model: Evaluation | RankedModel, rows: int) -> Outcome:
+    """A pass says nothing of the rows that the baseline left out, so its reason shows them."""
+    compared = model.comparison
+    if not outcome.passed or compared is None or compared.n == rows:
+        return outcome
+    overall, among_them = wording.apart(model.scores.rmse, math.sqrt(compared.mse))
+    detail = f"{outcome.detail} The RMSE is {among_them} on those, and {overall} on all rows."
+    return Outcome(True, detail)
 
 
 def _scope(summary: Summary) -> str:

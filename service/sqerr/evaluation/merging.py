@@ -13,12 +13,14 @@ from sqerr.evaluation.summary import Shard, Summary, merge_summaries
 from sqerr.schema.results import Note, note
 
 _FILES_NAMED = 3
+_SAME_FIELDS = "Summarize every part with the same fields."
 _COUNTED_TWICE = "Counted twice, they would make every verdict too sure."
 
 
 def merge_checked(parts: Sequence[Summary], options: DependenceOptions) -> Summary:
     for index, part in enumerate(parts):
         _check_alike(parts[0], part, index, is_independent=options.independent)
+    _check_models_not_swapped(parts)
     _check_no_shard_twice(parts)
     _check_no_whole_beside_its_pieces(parts)
     if sum(part.n + part.dropped for part in parts) > 2**53:
@@ -36,23 +38,45 @@ def notes_on_names(parts: Sequence[Summary]) -> Iterator[Note]:
 
 
 def _check_alike(first: Summary, other: Summary, index: int, *, is_independent: bool) -> None:
-    def made_from(summary: Summary) -> set[str]:
-        layout = summary.layout
-        found = {*given_fields(layout), *(f"segments.{name}" for name in summary.scored.segments)}
-        if layout.is_independent and not is_independent:
-            found.add("independent")
-        if layout.has_cluster and not layout.has_time and layout.lags is not None:
-            found.add("lags")
-        return found
+    fields = _made_from(first) ^ _made_from(other)
+    if is_independent:
+        fields.discard("independent")  # the merge declares it for every part
+    banded = {name for name, _ in first.bins.items() ^ other.bins.items()}
+    if fields:
+        unlike = f"were made from unlike fields: only one has {listed(sorted(fields), 8)}"
+    elif banded:
+        unlike = f"have unlike bins for {listed(sorted(banded), 8)}"
+    else:
+        return
+    detail = f"this summary and the first {unlike}. {_SAME_FIELDS}"
+    raise problem("invalid-summary", detail, f"/summaries/{index}")
 
-    cure = "Summarize every part with the same fields."
-    if differing := sorted(made_from(first) ^ made_from(other)):
-        detail = "this summary and the first were made from unlike fields: only one has"
-        detail += f" {listed(differing, 8)}. {cure}"
-        raise problem("invalid-summary", detail, f"/summaries/{index}")
-    if differing := sorted({name for name, _ in first.bins.items() ^ other.bins.items()}):
-        detail = f"this summary and the first have unlike bins for {listed(differing, 8)}. {cure}"
-        raise problem("invalid-summary", detail, f"/summaries/{index}")
+
+def _made_from(summary: Summary) -> set[str]:
+    """The fields that decide which sums it has."""
+    layout = summary.layout
+    found = {*given_fields(layout), *(f"segments.{name}" for name in summary.scored.segments)}
+    if layout.is_independent:
+        found.add("independent")
+    if layout.has_cluster and not layout.has_time and layout.lags is not None:
+        found.add("lags")
+    return found
+
+
+def _check_models_not_swapped(parts: Sequence[Summary]) -> None:
+    first_with: dict[tuple[str, str], int] = {}
+    for index, part in enumerate(parts):
+        candidate = part.names.get("y_pred")
+        baseline = part.names.get("baseline")
+        if candidate is None or baseline is None or candidate == baseline:
+            continue
+        if (earlier := first_with.get((baseline, candidate))) is not None:
+            detail = (
+                f"this summary has {quoted(candidate)} as y_pred and {quoted(baseline)} as "
+                f"baseline, and /summaries/{earlier} has them the other way round. {_SAME_FIELDS}"
+            )
+            raise problem("invalid-summary", detail, f"/summaries/{index}")
+        first_with.setdefault((candidate, baseline), index)
 
 
 def _check_no_shard_twice(parts: Sequence[Summary]) -> None:

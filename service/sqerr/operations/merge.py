@@ -35,10 +35,14 @@ class MergeRequest(EvaluationOptions, DependenceOptions):
     @classmethod
     def _migrated(cls, stored: Any, pointer: str) -> Any:
         found = stored.get("format") if isinstance(stored, dict) else None
+        if found is None:
+            detail = "is missing, so this is no summary. Pass the summary field of an answer."
+            raise problem("invalid-summary", detail, f"{pointer}/format")
         if found not in (1, FORMAT) or isinstance(found, bool):
             detail = f"the format is {clipped(repr(found))}, and this release reads 1 and {FORMAT}."
-            cure = "Pass the summary field of an answer" if found is None else "Upgrade sqerr"
-            raise problem("invalid-summary", f"{detail} {cure}.", f"{pointer}/format")
+            is_newer = isinstance(found, int) and found > FORMAT
+            cure = "Upgrade sqerr." if is_newer else "Pass the summary on unchanged."
+            raise problem("invalid-summary", f"{detail} {cure}", f"{pointer}/format")
         if found == FORMAT:
             return stored
         try:
