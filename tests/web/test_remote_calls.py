@@ -44,6 +44,8 @@ def proxy(server, refusals=(), pause=0):
             self.wfile.write(content)
 
     with HTTPServer(("127.0.0.1", 0), Handler) as listener:
+        # Or the kernel takes a whole upload at once, and the proxy's pauses come after it.
+        listener.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**17)
         threading.Thread(target=listener.serve_forever, args=[0.01]).start()
         try:
             yield f"http://127.0.0.1:{listener.server_port}"
