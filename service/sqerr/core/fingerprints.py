@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import SMALL_BLOCK, Floats, blocks
+from sqerr.core.arrays import BLOCK, Floats, blocks
 from sqerr.core.runs import Runs
 
 Hashes = NDArray[np.uint64]
@@ -15,6 +15,10 @@ Hashes = NDArray[np.uint64]
 # Unrelated rows match in this many digits too seldom for it ever to be seen.
 _TELLING_DIGITS = 16
 _ROWS_LOOKED_AT = 16_384
+_SEED = 0x9E3779B97F4A7C15
+# The finaliser of SplitMix64. NumPy takes arrays without axes faster than it takes numbers.
+_SHIFTS = [np.array(bits, np.uint64) for bits in (30, 27, 31)]
+_FACTORS = [np.array(odd, np.uint64) for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)]
 
 
 class Fingerprint(NamedTuple):
@@ -31,19 +35,21 @@ class Fingerprint(NamedTuple):
         return Fingerprint(digest, self.rows + other.rows, self.is_telling or other.is_telling)
 
 
-def hash_rows(columns: Sequence[Floats | Hashes]) -> Hashes:
-    """One hash for each row. Summaries store sums of these, so the function never changes."""
-    hashes = np.full(len(columns[0]), 0x9E3779B97F4A7C15, np.uint64)
-    for rows in blocks(len(hashes), SMALL_BLOCK):
+def hash_rows(columns: Sequence[Floats | Hashes], earlier: Hashes | None = None) -> Hashes:
+    """One hash for each row. Summaries store sums of these, so the function never changes.
+
+    `earlier` has the hashes of any columns that come before these.
+    """
+    hashes = np.full(len(columns[0]), _SEED, np.uint64) if earlier is None else earlier.copy()
+    for rows in blocks(len(hashes), BLOCK // 2):
         state = hashes[rows]
         for column in columns:
             state ^= _bits(column[rows])
-            # The finaliser of SplitMix64.
-            state ^= state >> np.uint64(30)
-            state *= np.uint64(0xBF58476D1CE4E5B9)
-            state ^= state >> np.uint64(27)
-            state *= np.uint64(0x94D049BB133111EB)
-            state ^= state >> np.uint64(31)
+            state ^= state >> _SHIFTS[0]
+            state *= _FACTORS[0]
+            state ^= state >> _SHIFTS[1]
+            state *= _FACTORS[1]
+            state ^= state >> _SHIFTS[2]
     return hashes
 
 
@@ -51,7 +57,8 @@ def _bits(values: Floats | Hashes) -> Hashes:
     if values.dtype == np.uint64:
         return values.view(np.uint64)
     plain = values + 0.0  # -0.0 is 0.0
-    plain[np.isnan(plain)] = np.nan  # every NaN is one missing value
+    if math.isnan(plain[plain.argmax()]):
+        plain[np.isnan(plain)] = np.nan  # every NaN is one missing value
     return plain.view(np.uint64)
 
 

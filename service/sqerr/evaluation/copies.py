@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import Ints
-from sqerr.core.fingerprints import hash_rows
+from sqerr.core.fingerprints import Hashes
+from sqerr.core.runs import Runs
 from sqerr.evaluation.figures import Predictions
 
 SIZE = 128
@@ -28,17 +29,21 @@ class RowCounts(NamedTuple):
 
     @classmethod
     def of(cls, rows: Predictions) -> "RowCounts":
-        """Stored summaries hold these hashes, so what goes into one never changes."""
-        models = list(rows.models.values())
-        predictions = models if rows.baseline is None else [rows.baseline, *models]
-        hashes = hash_rows([rows.y_true, *predictions[:2]])
-        hashes >>= np.uint64(64 - _BITS)
+        hashes = rows.hashes
         # Sort only the hashes that can be among the smallest, unless too few of those differ.
-        bar = 2**_BITS * 16 * SIZE // max(len(hashes), 1)
-        distinct, counts = np.unique(hashes[hashes < bar], return_counts=True)
-        if len(distinct) < SIZE and bar < 2**_BITS:
-            distinct, counts = np.unique(hashes, return_counts=True)
-        return cls(distinct[:SIZE].astype(np.int64), counts[:SIZE].copy())
+        bar = 2**64 * 16 * SIZE // max(len(hashes), 1)
+        if bar < 2**64:
+            found = cls._of_hashes(hashes[hashes < bar])
+            if len(found.counts) == SIZE:
+                return found
+        return cls._of_hashes(hashes)
+
+    @classmethod
+    def _of_hashes(cls, hashes: Hashes) -> "RowCounts":
+        ordered = (hashes >> (64 - _BITS)).view(np.int64)
+        ordered.sort()
+        equal = Runs.of_sorted(ordered)
+        return cls(ordered[equal.starts[:SIZE]], equal.sizes[:SIZE].copy())
 
     @classmethod
     def merge(cls, parts: Sequence["RowCounts"]) -> "RowCounts":

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from sqerr.core.arrays import Floats, Ints
+from sqerr.core.fingerprints import Hashes, hash_rows
 from sqerr.core.moments import Moments, Quantity, accumulate_groups, concatenate, pool
 from sqerr.core.runs import Groups, take
 
@@ -54,6 +56,12 @@ class Predictions:
             baseline=take(self.baseline, rows),
             weights=take(self.weights, rows),
         )
+
+    @cached_property
+    def hashes(self) -> Hashes:
+        """Of each row's target and first two predictions. Stored summaries rest on these."""
+        predictions = [*self.models.values(), *([] if self.baseline is None else [self.baseline])]
+        return hash_rows([self.y_true, *predictions[:2]])
 
     def predicted_by(self, model: str | None) -> Floats:
         predicted = self.baseline if model is None else self.models[model]

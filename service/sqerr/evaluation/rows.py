@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from sqerr.core.arrays import Ints
+from sqerr.core.arrays import Floats, Ints
 from sqerr.core.fingerprints import Fingerprint, Hashes, hash_rows
 from sqerr.core.runs import Groups, take
 from sqerr.evaluation.bands import Bin, SegmentColumn, segment_columns
@@ -107,15 +107,16 @@ class UsedRows:
         data = self.data
         rows = self.predictions
         times = None if data.time is None else self.rows.of(data.time.values)
-        numbers = [rows.y_true, *rows.models.values(), rows.baseline, rows.weights, times]
-        columns = [column for column in numbers if column is not None]
+        columns: list[Floats | Hashes] = [c for c in (rows.weights, times) if c is not None]
         labelled = [self._columns[name].labels for name in sorted(self._columns)]
         labelled += [labels for labels in (data.cluster, data.row_id) if labels is not None]
         mixed = np.zeros(len(data.y_true), np.uint64)
         for labels in labelled:
             mixed *= np.uint64(31)
             mixed += self._id_hashes if labels is data.row_id else labels.hashes()
-        hashes = hash_rows([*columns, self._used(mixed)] if labelled else columns)
+        if labelled:
+            columns.append(self._used(mixed))
+        hashes = hash_rows(columns, earlier=rows.hashes) if columns else rows.hashes
         found = Fingerprint.of(hashes, rows.y_true)
         return found._replace(is_telling=found.is_telling or data.row_id is not None)
 

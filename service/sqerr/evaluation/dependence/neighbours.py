@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import BLOCK, Floats, blocks, unit_scale
+from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, unit_scale
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.independent import row_spread
 from sqerr.evaluation.dependence.serial import cosine_squares, most_terms
@@ -30,38 +30,54 @@ class Trend(NamedTuple):
     last: float
 
 
+class Level(NamedTuple):
+    """Of a series, without weights, in the data's units."""
+
+    mean: float
+    deviation: float  # the standard deviation
+
+
 @dataclass(frozen=True)
 class Neighbours:
-    """Parts merge by the mean of their statistics. Neighbours across two parts are not seen."""
+    """Neighbours across two parts are not seen, but it shows where parts differ in level."""
 
     rows: int
     correlations: Mapping[Figure, Floats]  # at lag 1, and for errors up to `LONGEST_LAG`
     trend: Trend | None
     # With a trend: the squared steps over two rows, relative to those over one. 1 if independent.
     roughness: dict[Figure, float]
+    levels: Mapping[Figure, Level] = field(default_factory=dict)  # format 1 has none
 
     @classmethod
     def of(cls, rows: Predictions) -> "Neighbours":
         trend = _trend(rows.y_true)
         correlations = {}
         roughness = {}
+        levels = {}
         for figure in watched(list(rows.models), has_baseline=rows.baseline is not None):
-            deviations = _deviations(rows.values(figure))
-            correlations[figure] = _correlations(deviations, lags_of(figure))
+            series = _Series.of(rows.values(figure))
+            correlations[figure], levels[figure] = series.correlations_and_level(lags_of(figure))
             if trend and figure.quantity != "error":
-                roughness[figure] = _roughness(deviations[:-LONGEST_LAG])
-        return cls(len(rows), correlations, trend, roughness)
+                roughness[figure] = series.roughness()
+        return cls(len(rows), correlations, trend, roughness, levels)
 
     @classmethod
     def merge(cls, parts: Sequence["Neighbours"]) -> "Neighbours":
         parts = [part for part in parts if part.rows] or parts[:1]
-        rows = sum(part.rows for part in parts)
-        shares = np.array([part.rows for part in parts]) / max(rows, 1)
-        correlations = {
-            figure: np.clip(shares @ [part.correlations[figure] for part in parts], -1, 1)
-            for figure in parts[0].correlations
-            if all(figure in part.correlations for part in parts)
-        }
+        counts = np.array([part.rows for part in parts])
+        rows = int(counts.sum())
+        shares = counts / max(rows, 1)
+        correlations = {}
+        levels = {}
+        for figure in parts[0].correlations:
+            if not all(figure in part.correlations for part in parts):
+                continue
+            own = np.array([part.correlations[figure] for part in parts])
+            if all(figure in part.levels for part in parts):
+                pooled, levels[figure] = _pooled(own, [p.levels[figure] for p in parts], counts)
+            else:
+                pooled = shares @ own
+            correlations[figure] = np.minimum(np.maximum(pooled, -1.0), 1.0)
         trend = None
         if all(part.trend for part in parts):
             trend = _trend(np.ravel([part.trend for part in parts if part.trend]))
@@ -70,7 +86,7 @@ class Neighbours:
             for figure in parts[0].roughness
             if trend and all(figure in part.roughness for part in parts)
         }
-        return cls(rows, correlations, trend, roughness)
+        return cls(rows, correlations, trend, roughness, levels)
 
     def sign_of_dependence(self, figures: Figures, buckets: Cells | None) -> str | None:
         """What the order shows, in words. `figures` and `buckets` are those of all the rows."""
@@ -134,34 +150,59 @@ def _trend(target: Floats) -> Trend | None:
     return Trend(float(target[0]), float(target[-1])) if is_sorted else None
 
 
-def _deviations(values: Floats) -> Floats:
-    """About the mean, in units that keep their products in range. Empty if they do not vary.
+class _Series(NamedTuple):
+    """Deviations from a mean, times `scale`, which keeps their products in range."""
 
-    `LONGEST_LAG` zeros follow them, so that every row has partners at every lag.
-    """
-    if not len(values):
-        return np.zeros(LONGEST_LAG)
-    highest = np.maximum.reduce(values)
-    lowest = np.minimum.reduce(values)
-    scale = unit_scale(max(highest, -lowest))
-    padded = np.empty(len(values) + LONGEST_LAG)
-    padded[len(values) :] = 0
-    deviations = np.multiply(values, scale, padded[: len(values)])
-    mean = np.add.reduce(deviations) / len(values)
-    if max(highest * scale - mean, mean - lowest * scale) <= _ROUNDING:
-        return np.zeros(LONGEST_LAG)
-    deviations -= mean
-    return padded
+    padded: Floats  # zeros follow them, so that every row has a partner at every lag
+    mean: float
+    scale: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "_Series":
+        """It has no deviations if the values do not vary."""
+        if not len(values):
+            return cls(np.zeros(LONGEST_LAG), 0.0, 1.0)
+        highest = values.item(values.argmax())
+        lowest = values.item(values.argmin())
+        scale = unit_scale(max(highest, -lowest))
+        padded = np.empty(len(values) + LONGEST_LAG)
+        padded[len(values) :] = 0
+        deviations = np.multiply(values, scale, padded[: len(values)])
+        mean = float(np.add.reduce(deviations)) / len(values)
+        if max(highest * scale - mean, mean - lowest * scale) <= _ROUNDING:
+            return cls(np.zeros(LONGEST_LAG), mean / scale, scale)
+        deviations -= mean
+        return cls(padded, mean / scale, scale)
+
+    def correlations_and_level(self, lags: int) -> tuple[Floats, Level]:
+        rows = len(self.padded) - LONGEST_LAG
+        products = np.zeros(lags + 1)
+        for at in blocks(rows, 4096 if lags > 1 else BLOCK):
+            products += np.correlate(self.padded[at.start : at.stop + lags], self.padded[at])
+        squares = products.item(0)
+        deviation = math.sqrt(squares / max(rows, 1)) / self.scale
+        return products[1:] / (squares or 1.0), Level(self.mean, deviation)
+
+    def roughness(self) -> float:
+        deviations = self.padded[:-LONGEST_LAG]
+        short = np.square(deviations[1:] - deviations[:-1]).sum()
+        long = np.square(deviations[2:] - deviations[:-2]).sum()
+        return float(long / short) if short else 1.0
 
 
-def _correlations(padded: Floats, lags: int) -> Floats:
-    products = np.zeros(lags + 1)
-    for rows in blocks(len(padded) - LONGEST_LAG, 4096 if lags > 1 else BLOCK):
-        products += np.correlate(padded[rows.start : rows.stop + lags], padded[rows])
-    return products[1:] / (products[0] or 1.0)
-
-
-def _roughness(deviations: Floats) -> float:
-    short = np.square(deviations[1:] - deviations[:-1]).sum()
-    long = np.square(deviations[2:] - deviations[:-2]).sum()
-    return float(long / short) if short else 1.0
+def _pooled(correlations: Floats, levels: Sequence[Level], rows: Ints) -> tuple[Floats, Level]:
+    """Each part has a row of `correlations`. Its rows also share its distance from the mean."""
+    shares = rows / max(rows.sum(), 1)
+    means, deviations = np.array(levels).T
+    mean = float(shares @ means)
+    gaps = means - mean
+    unit = float(max(np.abs(gaps).max(), deviations.max()))
+    if unit <= _ROUNDING * abs(mean) and not deviations.any():
+        return np.zeros(correlations.shape[1]), Level(mean, 0.0)
+    within = shares * (deviations / unit) ** 2
+    between = shares * (gaps / unit) ** 2
+    lags = np.arange(1, correlations.shape[1] + 1)
+    paired = np.maximum(1 - lags / np.maximum(rows, 1)[:, np.newaxis], 0)
+    variance = float(within.sum() + between.sum())
+    pooled = (within @ correlations + between @ paired) / variance
+    return pooled, Level(mean, unit * math.sqrt(variance))
