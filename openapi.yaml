@@ -930,6 +930,9 @@ paths:
                   has_format_1_shard: false
                   shards:
                   - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
+                  row_counts:
+                    smallest: [2987370194487881, 4784982634263825, 6302687196263423, 7498972925923828]
+                    counts: [1, 1, 1, 1]
                   scored:
                     whole:
                       labels: [null]
@@ -984,6 +987,9 @@ paths:
                         squared: [-0.47222222]
                       trend: []
                       roughness: {}
+                      levels:
+                        error: {mean: -0.5, deviation: 1.118034}
+                        squared: {mean: 1.5, deviation: 1.5}
                   worst_limit: 1
                   worst_rows:
                   - row: 2
@@ -1036,6 +1042,9 @@ paths:
                 has_format_1_shard: false
                 shards:
                 - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
+                row_counts:
+                  smallest: [2987370194487881, 4784982634263825, 6302687196263423, 7498972925923828]
+                  counts: [1, 1, 1, 1]
                 scored:
                   whole:
                     labels: [null]
@@ -1090,6 +1099,9 @@ paths:
                       squared: [-0.4722222222222222]
                     trend: []
                     roughness: {}
+                    levels:
+                      error: {mean: -0.5, deviation: 1.118033988749895}
+                      squared: {mean: 1.5, deviation: 1.5}
                 worst_limit: 1
                 worst_rows:
                 - row: 2
@@ -1114,6 +1126,9 @@ paths:
                 has_format_1_shard: false
                 shards:
                 - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
+                row_counts:
+                  smallest: [317809215531571, 3196385122842599]
+                  counts: [1, 1]
                 scored:
                   whole:
                     labels: [null]
@@ -1168,6 +1183,9 @@ paths:
                       squared: [-0.5]
                     trend: [6.0, 2.0]
                     roughness: {squared: 0.0}
+                    levels:
+                      error: {mean: -1.0, deviation: 2.0}
+                      squared: {mean: 5.0, deviation: 4.0}
                 worst_limit: 1
                 worst_rows:
                 - row: 1
@@ -1239,6 +1257,10 @@ paths:
                   shards:
                   - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
                   - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
+                  row_counts:
+                    smallest: [317809215531571, 2987370194487881, 3196385122842599, 4784982634263825,
+                      6302687196263423, 7498972925923828]
+                    counts: [1, 1, 1, 1, 1, 1]
                   scored:
                     whole:
                       labels: [null]
@@ -1288,11 +1310,14 @@ paths:
                     segments: {}
                     neighbours:
                       correlations:
-                        error: [-0.066666667, -0.33333333, -0.1, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
-                        squared: [-0.48148148]
+                        error: [-0.22916667, -0.18333333, -0.054166667, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+                        squared: [-0.1870155]
                       trend: []
                       roughness: {}
+                      levels:
+                        error: {mean: -0.66666667, deviation: 1.490712}
+                        squared: {mean: 2.6666667, deviation: 3.0912062}
                   worst_limit: 1
                   worst_rows:
                   - row: 1

@@ -88,6 +88,15 @@ def test_shards_in_order_keep_the_dependence_in_their_order(random, options, tol
     assert merged.comparison.standard_error == close_to(whole.standard_error, tolerance)
 
 
+def test_a_shard_for_each_subject_shows_that_its_rows_are_alike(random):
+    errors = np.repeat(random.normal(size=(2, 20)), 15, axis=1) + random.normal(size=(2, 300))
+    data = {"y_true": np.zeros(300), "y_pred": errors[0], "baseline": errors[1]}
+    found = client.merge(summaries=summaries_of(data, np.split(np.arange(300), 20)))
+    lag_one = max(stats.pearsonr(each[1:], each[:-1]).statistic for each in errors)
+    [shown] = re.findall(r"are correlated \((.*)\)", found.method_reason)
+    assert float(shown) == pytest.approx(lag_one, abs=0.07)
+
+
 def test_the_size_does_not_grow_with_the_rows(random):
     def size(n):
         y, p = random.normal(size=(2, n))
@@ -220,6 +229,14 @@ def test_a_rule_that_format_1_cannot_show_fails(path, value, rule):
     summaries = [changed(each, path, value) for each in FORMAT_1["plain"]]
     checks = client.merge(summaries=summaries, max_mse_increase=9).gate.checks
     assert [(c.rule, "format 1" in c.detail) for c in checks if not c.passed] == [(rule, True)]
+
+
+def test_ids_that_repeat_in_format_1_fail_the_rules_that_need_a_test():
+    first = FORMAT_1["plain"][0]
+    repeated = changed(first, "/worst_rows/1/row_id", first["worst_rows"][0]["row_id"])
+    [check] = client.merge(summaries=[repeated], max_mse_increase=9).gate.checks
+    assert (check.passed, "share a row_id" in check.detail) == (False, True)
+    assert client.merge(summaries=[repeated], max_mse_increase=9, independent=True).gate
 
 
 @pytest.mark.parametrize("kind", ["plain", "panel"])

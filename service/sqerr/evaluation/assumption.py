@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from sqerr.errors import problem
 from sqerr.evaluation.dependence.independent import allowing_for_heavy_rows, row_spread
 from sqerr.evaluation.dependence.panel import panel_spread
@@ -13,7 +15,8 @@ from sqerr.evaluation.tally import Breakdown, Tally
 
 REPEATED_IDS = (
     "Some rows share a row_id, and an evaluation in parts cannot group them afterwards. Give that "
-    "column as cluster too, or set independent if the rows are unrelated."
+    "column as cluster too, or set independent if the rows are unrelated. If the parts overlap, "
+    "keep each row in one."
 )
 
 
@@ -22,7 +25,8 @@ class Assumption:
     method: Method
     reason: str
     lags: int | None = None
-    sign: str | None = None  # what the rows' order shows, where nothing was declared
+    sign: str | None = None  # what shows dependence, where nothing was declared
+    copies: int = 1  # how many times each row is present, where nothing was declared
 
     @classmethod
     def of(cls, summary: Summary) -> "Assumption":
@@ -41,19 +45,25 @@ class Assumption:
             return cls("diebold_mariano", f"Rows {near} are taken as dependent.", layout.lags)
         if layout.has_cluster:
             return cls("cluster_jackknife", f"Rows that share {shared} are taken as dependent.")
+        return cls._of_undeclared(summary)
 
+    @classmethod
+    def _of_undeclared(cls, summary: Summary) -> "Assumption":
         sign = _sign_of_dependence(summary.compared)
         if sign is None and summary.overlap:
             sign = _sign_of_dependence(summary.scored)
-        if sign is None:
-            return cls("paired_t", "No dependence was declared, and the rows' order shows none.")
-        if summary.has_format_1_shard:
-            reason = (
-                f"{sign.capitalize()}, but a summary of format 1 lacks the sums to allow for it."
-            )
-            return cls("paired_t", reason, sign=sign)
-        reason = f"{sign.capitalize()}, so rows near in order are taken as dependent."
-        return cls("diebold_mariano", reason, sign=sign)
+        if summary.has_format_1_shard and (sign := sign or _sign_of_repeated_ids(summary)):
+            lack = "a summary of format 1 lacks the sums to allow for it"
+            return cls("paired_t", f"{sign.capitalize()}, but {lack}.", sign=sign)
+
+        copies = summary.row_counts.copies if summary.row_counts else 1
+        reasons = []
+        if copies > 1:
+            reasons.append(f"Rows are present {copies:,} times over, so their copies count as one.")
+        if sign:
+            reasons.append(f"{sign.capitalize()}, so rows near in order are taken as dependent.")
+        reason = " ".join(reasons) or "No dependence was declared, and the rows' order shows none."
+        return cls("diebold_mariano" if sign else "paired_t", reason, sign=sign, copies=copies)
 
     @property
     def is_contradicted(self) -> bool:
@@ -63,13 +73,15 @@ class Assumption:
     def spreads(self, tally: Tally, column: Breakdown, subject: Subject) -> list[Spread]:
         """Where there are two, the wider holds."""
         if self.method == "paired_t":
-            return [_by_row(column, subject)]
+            return [_without_copies(_by_row(column, subject), self.copies)]
         if self.method == "cluster_jackknife":
             return [_by_cluster(column, subject)]
         by_time = self._by_time(tally, column, subject)
         if self.method == "panel":
             return [panel_spread(_by_cluster(column, subject), by_time, _by_row(column, subject))]
-        return [by_time] if self.sign is None else [by_time, _by_row(column, subject)]
+        if self.sign is None:
+            return [by_time]
+        return [by_time, _without_copies(_by_row(column, subject), self.copies)]
 
     def _by_time(self, tally: Tally, column: Breakdown, subject: Subject) -> Spread:
         if column.by_time:
@@ -86,6 +98,20 @@ def _by_row(column: Breakdown, subject: Subject) -> Spread:
     return allowing_for_heavy_rows(row_spread(column.figures, subject), column.figures, subject)
 
 
+def _without_copies(spread: Spread, copies: int) -> Spread:
+    """The spread that one copy of each row would give."""
+    if copies == 1:
+        return spread
+    originals = np.maximum(spread.units // copies, 1)
+    variance_ratio = (spread.units - 1) / np.maximum(originals - 1, 1)
+    return Spread(
+        standard_error=spread.standard_error * np.sqrt(variance_ratio),
+        freedom=np.maximum((spread.freedom + 1) / copies - 1, 1),
+        units=originals,
+        skew=np.clip(spread.skew * np.sqrt(copies), -1, 1),
+    )
+
+
 def _by_cluster(column: Breakdown, subject: Subject) -> Spread:
     assert column.by_cluster
     return column.by_cluster.spread(subject)
@@ -97,6 +123,12 @@ def _sign_of_dependence(tally: Tally) -> str | None:
         return None
     buckets = whole.by_position.coarsened(whole.counts, MOST_BUCKETS) if whole.by_position else None
     return tally.neighbours.sign_of_dependence(whole.figures, buckets.cells if buckets else None)
+
+
+def _sign_of_repeated_ids(summary: Summary) -> str | None:
+    """Format 1 kept no ids but those of its worst rows."""
+    ids = [row.row_id for row in summary.worst if row.row_id is not None]
+    return "some rows share a row_id" if len(set(ids)) < len(ids) else None
 
 
 def _check_lags(summary: Summary) -> None:

@@ -59,6 +59,12 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
             "have them, for a test that fits better. Set independent if they are merely sorted."
         )
         yield note("correlated-rows", "method", message)
+    if (copies := judge.assumption.copies) > 1:
+        message = (
+            f"Rows are present {copies:,} times over, as after a join on a key that repeats, so "
+            "the intervals were widened. Set independent if each is an observation of its own."
+        )
+        yield note("copied-rows", "method", message)
     if summary.layout.is_serial:
         yield from _on_few_times(judge)
     if summary.overlap:

@@ -92,10 +92,23 @@ class StoredHashes(TypedDict):
 
 
 @with_config(STRICT)
+class StoredRowCounts(TypedDict):
+    smallest: Column[Count]
+    counts: Column[Count]
+
+
+@with_config(STRICT)
+class StoredLevel(TypedDict):
+    mean: float
+    deviation: NotNegative
+
+
+@with_config(STRICT)
 class StoredNeighbours(TypedDict):
     correlations: dict[str, Column[Correlation]]
     trend: Annotated[Column[float], Field(max_length=2)]
     roughness: dict[str, NotNegative]
+    levels: dict[str, StoredLevel]
 
 
 @with_config(STRICT)
@@ -161,6 +174,7 @@ class StoredSummary(TypedDict):
     has_format_1_shard: bool
     shards: Column[StoredShard]
     ids: NotRequired[StoredHashes]
+    row_counts: NotRequired[StoredRowCounts]
     scored: StoredTally
     overlap: NotRequired[StoredTally]
     worst_limit: Count

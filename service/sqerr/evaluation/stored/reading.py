@@ -1,42 +1,24 @@
 """Read format 2, and refuse contents that no rows could have made."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from sqerr.core.fingerprints import Fingerprint
 from sqerr.errors import pointer_to
-from sqerr.evaluation.dependence.cells import Cells
-from sqerr.evaluation.dependence.clusters import ClusterSums
-from sqerr.evaluation.dependence.hash_sample import HashSample
-from sqerr.evaluation.dependence.neighbours import Neighbours, Trend, lags_of, watched
-from sqerr.evaluation.dependence.times import PositionSums, TimeSums
-from sqerr.evaluation.figures import ERROR, Figure
-from sqerr.evaluation.layout import Layout, Level
+from sqerr.evaluation.copies import RowCounts
+from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.listed_rows import ListedRow, most_regressed_first, worst_first
-from sqerr.evaluation.stored import format_1
 from sqerr.evaluation.stored.format_2 import (
-    FIGURES,
-    KEYS,
-    StoredBreakdown,
-    StoredCells,
-    StoredHashes,
-    StoredNeighbours,
+    StoredShard,
     StoredSummary,
-    StoredTally,
-    StoredTimeline,
 )
 from sqerr.evaluation.stored.moments import (
-    SLACK,
-    check_figures_add_up,
-    check_labels,
-    read_figures,
     require,
 )
+from sqerr.evaluation.stored.sums import TallyReader, needed, read_hashes
 from sqerr.evaluation.summary import Shard, Summary
-from sqerr.evaluation.tally import Breakdown, Tally
-from sqerr.evaluation.timeline import Timeline, span_orders
+from sqerr.evaluation.tally import Tally
 from sqerr.schema.times import TimeScale
 
 
@@ -44,15 +26,18 @@ def load(stored: StoredSummary, pointer: str = "") -> Summary:
     layout = Layout.of_fields(stored["fields"], stored.get("lags"), stored["independent"])
     is_old = stored["has_format_1_shard"]
     has_gaps = "overlap" in stored
-    is_possible = not (layout.is_independent and layout.has_cluster)
-    is_possible &= not (is_old and (layout.has_time or layout.is_serial))
-    require(is_possible and has_gaps <= layout.has_baseline, "is contradicted", f"{pointer}/fields")
+    contradictions = [
+        layout.is_independent and layout.has_cluster,
+        is_old and (layout.has_time or layout.is_serial),
+        has_gaps and not layout.has_baseline,
+    ]
+    require(not any(contradictions), "is contradicted", f"{pointer}/fields")
 
     alone = replace(layout, has_baseline=False) if has_gaps else layout
-    scored = _TallyReader(alone, is_old).tally(stored["scored"], f"{pointer}/scored")
+    scored = TallyReader(alone, is_old).tally(stored["scored"], f"{pointer}/scored")
     overlap = None
     if has_gaps:
-        overlap = _TallyReader(layout, is_old).tally(stored["overlap"], f"{pointer}/overlap")
+        overlap = TallyReader(layout, is_old).tally(stored["overlap"], f"{pointer}/overlap")
         require(_is_within(overlap, scored), "is no part of scored", f"{pointer}/overlap")
     require(scored.n == stored["n"], "is not the count of the scored rows", f"{pointer}/n")
     left_out = stored["unscored"] + stored["unexplained"]
@@ -71,13 +56,9 @@ def load(stored: StoredSummary, pointer: str = "") -> Summary:
         worst_limit=stored["worst_limit"],
         worst=worst_first(ListedRow(**row) for row in stored["worst_rows"]),
         regressed=most_regressed_first(ListedRow(**row) for row in stored["regressed_rows"]),
-        ids=_hashes(stored["ids"]) if "ids" in stored else None,
-        shards=[
-            Shard(
-                each["name"], Fingerprint(int(each["digest"], 16), each["rows"], each["is_telling"])
-            )
-            for each in stored["shards"]
-        ],
+        ids=read_hashes(stored["ids"]) if "ids" in stored else None,
+        row_counts=_row_counts(stored, pointer) if layout.is_undeclared and not is_old else None,
+        shards=[_shard(each) for each in stored["shards"]],
         names=stored["names"],
         bins=stored["bins"],
         sort_keys=_sort_keys(stored, scored, f"{pointer}/sort_keys"),
@@ -85,123 +66,18 @@ def load(stored: StoredSummary, pointer: str = "") -> Summary:
     )
 
 
-@dataclass(frozen=True)
-class _TallyReader:
-    """Reads the sums that the layout needs, and passes over any others."""
-
-    layout: Layout
-    is_old: bool  # some rows came in format 1, so only what that has is there
-
-    def tally(self, stored: StoredTally, pointer: str) -> Tally:
-        layout = self.layout
-        clusters = _needed(stored, "clusters", pointer) if layout.has_cluster else None
-        check_labels(clusters or [], f"{pointer}/clusters")
-        count = len(clusters or ())
-        require(stored["whole"]["labels"] in ([], [None]), "is not null", f"{pointer}/whole/labels")
-        whole = self._breakdown(stored["whole"], "whole", count, f"{pointer}/whole")
-        segments = {}
-        for name, each in stored["segments"].items():
-            place = pointer + pointer_to("segments", name)
-            segments[name] = self._breakdown(each, "segment", count, place)
-            check_figures_add_up(segments[name].figures, whole.figures, f"{place}/figures")
-        found = Tally(whole=whole, segments=segments, clusters=clusters, neighbours=None)
-        if layout.is_undeclared:
-            neighbours = _needed(stored, "neighbours", pointer)
-            found = replace(found, neighbours=self._neighbours(neighbours, found.n, pointer))
-        if layout.has_time:
-            timeline = self._timeline(_needed(stored, "timeline", pointer), whole, pointer)
-            times = _hashes(_needed(stored, "times", pointer))
-            found = replace(found, times=times, timeline=timeline)
-        return found
-
-    def _breakdown(
-        self, stored: StoredBreakdown, level: Level, clusters: int, pointer: str
-    ) -> Breakdown:
-        layout = self.layout
-        labels = stored["labels"]
-        check_labels(labels, f"{pointer}/labels")
-        orders = format_1.orders(layout, level) if self.is_old else layout.orders(level)
-        tested = format_1.tested(layout, level) if self.is_old else layout.tested(level)
-        figures = read_figures(stored["figures"], orders, len(labels), f"{pointer}/figures")
-        found = Breakdown(labels, figures)
-
-        def cells(key: str, places: Any = None) -> Cells:
-            return _cells(_needed(stored, key, pointer), found, tested, places, f"{pointer}/{key}")
-
-        if layout.has_cluster and tested:
-            places = np.full(len(labels), clusters)
-            found = replace(found, by_cluster=ClusterSums(cells("by_cluster", places)))
-        if layout.is_serial and layout.has_time:
-            time_level = _needed(stored, "time_level", pointer)
-            found = replace(found, by_time=TimeSums(cells("by_time"), time_level))
-        elif (layout.is_serial or layout.is_undeclared) and not self.is_old:
-            found = replace(found, by_position=PositionSums(cells("by_position", found.counts)))
-        return found
-
-    def _neighbours(self, stored: StoredNeighbours, rows: int, pointer: str) -> Neighbours:
-        figures = watched(self.layout.models, has_baseline=self.layout.has_baseline)
-        lags = {KEYS[figure]: lags_of(figure) for figure in figures}
-        correlations = stored["correlations"]
-        roughness = stored["roughness"]
-        is_sound = all(len(each) == lags.get(key) for key, each in correlations.items())
-        is_sound &= KEYS[ERROR] in correlations and roughness.keys() <= lags.keys()
-        require(is_sound and len(stored["trend"]) != 1, "is malformed", f"{pointer}/neighbours")
-        return Neighbours(
-            rows=rows,
-            correlations={FIGURES[key]: np.array(each) for key, each in correlations.items()},
-            trend=Trend(*stored["trend"]) if stored["trend"] else None,
-            roughness={FIGURES[key]: each for key, each in roughness.items()},
-        )
-
-    def _timeline(self, stored: StoredTimeline, whole: Breakdown, pointer: str) -> Timeline:
-        first = np.array(stored["first"])
-        last = np.array(stored["last"])
-        place = f"{pointer}/timeline"
-        is_in_order = len(first) == len(last) and (first <= last).all()
-        require(is_in_order and (last[:-1] < first[1:]).all(), "is not in order", place)
-        orders = span_orders(has_baseline=self.layout.has_baseline)
-        figures = read_figures(stored["figures"], orders, len(first), f"{place}/figures")
-        check_figures_add_up(figures, whole.figures, f"{place}/figures")
-        return Timeline(stored["level"], first, last, figures)
+def _row_counts(stored: StoredSummary, pointer: str) -> RowCounts:
+    sample = needed(stored, "row_counts", pointer)
+    smallest = sample["smallest"]
+    counts = sample["counts"]
+    fits = len(smallest) == len(counts) and all(counts) and sum(counts) <= stored["n"]
+    require(fits, "does not count rows for each hash", f"{pointer}/row_counts")
+    return RowCounts(np.array(smallest, np.int64), np.array(counts, np.int64))
 
 
-def _cells(
-    stored: StoredCells, column: Breakdown, tested: list[Figure], places: Any, pointer: str
-) -> Cells:
-    """`places` bounds the whole numbers that each group's cells lie at. None allows any time."""
-    sizes = stored["sizes"]
-    keys = {KEYS[figure] for figure in tested}
-    require(stored["z"].keys() == keys, f"must hold {', '.join(sorted(keys))}", f"{pointer}/z")
-    lengths = {len(each) for each in (stored["place"], stored["share"], *stored["z"].values())}
-    is_whole = len(sizes) == len(column.labels) and all(sizes) and lengths == {sum(sizes)}
-    require(is_whole, "does not count the cells of each label", f"{pointer}/sizes")
-
-    group = np.repeat(np.arange(len(sizes)), np.array(sizes, np.intp))
-    place = np.array(stored["place"])
-    is_rising = (place[:-1] < place[1:]) | (group[:-1] < group[1:])
-    require(is_rising.all(), "is not in order", f"{pointer}/place")
-    if places is not None:
-        is_known = (place >= 0) & (place < places[group]) & (place == np.floor(place))
-        require(is_known.all(), "points nowhere", f"{pointer}/place")
-        place = place.astype(np.int64)
-    z = {figure: np.array(stored["z"][KEYS[figure]], np.float64) for figure in tested}
-    cells = Cells(group, place, np.array(stored["share"], np.float64), z)
-
-    is_whole = (np.abs(cells.runs.sum(cells.share) - 1) <= SLACK).all()
-    require(is_whole, "does not add up to 1", f"{pointer}/share")
-    for figure, sums in z.items():
-        is_centred = np.abs(cells.runs.sum(sums)) <= SLACK * column.figures[figure].largest
-        require(is_centred.all(), "does not add up to 0", f"{pointer}/z/{KEYS[figure]}")
-    return cells
-
-
-def _needed(stored: Any, key: str, pointer: str) -> Any:
-    require(key in stored, "is missing", f"{pointer}/{key}")
-    return stored[key]
-
-
-def _hashes(stored: StoredHashes) -> HashSample:
-    return HashSample(np.array(stored["smallest"], np.int64), stored["has_repeats"])
+def _shard(stored: StoredShard) -> Shard:
+    digest = int(stored["digest"], 16)
+    return Shard(stored["name"], Fingerprint(digest, stored["rows"], stored["is_telling"]))
 
 
 def _is_within(part: Tally, whole: Tally) -> bool:
@@ -222,7 +98,7 @@ def _sort_keys(
 
 
 def _time_scale(stored: StoredSummary, pointer: str) -> TimeScale:
-    scale = TimeScale(**_needed(stored, "time_scale", pointer))
+    scale = TimeScale(**needed(stored, "time_scale", pointer))
     try:
         scale.spell(0)
     except (LookupError, ValueError, OSError):

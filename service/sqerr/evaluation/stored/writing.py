@@ -5,6 +5,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.dependence.neighbours import Neighbours
@@ -40,6 +41,7 @@ def store(summary: Summary) -> StoredSummary:
         "has_format_1_shard": summary.has_format_1_shard,
         "shards": [_shard(shard) for shard in summary.shards],
         "ids": summary.ids and _hashes(summary.ids),
+        "row_counts": summary.row_counts and _row_counts(summary.row_counts),
         "scored": _tally(summary.scored, layout),
         "overlap": summary.overlap and _tally(summary.overlap, layout),
         "worst_limit": summary.worst_limit,
@@ -108,6 +110,7 @@ def _neighbours(neighbours: Neighbours) -> Json:
         "correlations": {KEYS[f]: _numbers(each) for f, each in neighbours.correlations.items()},
         "trend": list(neighbours.trend or ()),
         "roughness": {KEYS[figure]: each for figure, each in neighbours.roughness.items()},
+        "levels": {KEYS[figure]: each._asdict() for figure, each in neighbours.levels.items()},
     }
 
 
@@ -122,6 +125,10 @@ def _timeline(timeline: Timeline) -> Json:
 
 def _hashes(sample: HashSample) -> Json:
     return {"smallest": _numbers(sample.smallest), "has_repeats": sample.has_repeats}
+
+
+def _row_counts(sample: RowCounts) -> Json:
+    return {"smallest": _numbers(sample.smallest), "counts": _numbers(sample.counts)}
 
 
 def _shard(shard: Shard) -> Json:
