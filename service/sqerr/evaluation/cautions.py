@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from sqerr.core.arrays import Floats
 from sqerr.errors import quoted
+from sqerr.evaluation.assumption import Assumption
 from sqerr.evaluation.decomposition import calibration_notes
 from sqerr.evaluation.figures import Figure
 from sqerr.evaluation.inference import is_negligible
@@ -51,20 +53,7 @@ def of_ranking(result: Ranking, judge: Judge) -> Iterator[Note]:
 
 def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
     summary = judge.summary
-    sign = judge.assumption.sign
-    if sign:
-        effect = "may be too narrow" if judge.assumption.is_contradicted else "were widened"
-        message = (
-            f"{sign.capitalize()}, so the intervals {effect}. Give cluster or time, if the rows "
-            "have them, for a test that fits better. Set independent if they are merely sorted."
-        )
-        yield note("correlated-rows", "method", message)
-    if (copies := judge.assumption.copies) > 1:
-        message = (
-            f"Rows are present {copies:,} times over, as after a join on a key that repeats, so "
-            "the intervals were widened. Set independent if each is an observation of its own."
-        )
-        yield note("copied-rows", "method", message)
+    yield from _on_undeclared_dependence(judge.assumption)
     if summary.layout.is_serial:
         yield from _on_few_times(judge)
     if summary.overlap:
@@ -74,15 +63,35 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
         )
         yield note("partial-baseline", comparison_field, message)
     if clusters := summary.scored.whole.by_cluster:
-        count = len(clusters.cells.share)
-        largest = clusters.cells.share.max()
-        if 2 <= count < FEW_CLUSTERS:
-            message = f"With only {count} clusters, the intervals and tests are rough."
-            yield note("few-clusters", "method", message)
-        elif count > 1 and largest > DOMINANT_SHARE:
-            message = f"One cluster has {largest:.0%} of the weight, so the tests are rough."
-            yield note("few-clusters", "method", message)
+        yield from _on_clusters(clusters.cells.share)
     yield from _on_letter_case(summary)
+
+
+def _on_undeclared_dependence(assumption: Assumption) -> Iterator[Note]:
+    sign = assumption.sign
+    if sign:
+        effect = "may be too narrow" if assumption.is_contradicted else "were widened"
+        message = (
+            f"{sign.capitalize()}, so the intervals {effect}. Give cluster or time, if the rows "
+            "have them, for a test that fits better. Set independent if they are merely sorted."
+        )
+        yield note("correlated-rows", "method", message)
+    if (copies := assumption.copies) > 1:
+        message = (
+            f"Rows are present {copies:,} times over, as after a join on a key that repeats, so "
+            "the intervals were widened. Set independent if each is an observation of its own."
+        )
+        yield note("copied-rows", "method", message)
+
+
+def _on_clusters(shares: Floats) -> Iterator[Note]:
+    count = len(shares)
+    if 2 <= count < FEW_CLUSTERS:
+        message = f"With only {count} clusters, the intervals and tests are rough."
+        yield note("few-clusters", "method", message)
+    elif count > 1 and shares.max() > DOMINANT_SHARE:
+        message = f"One cluster has {shares.max():.0%} of the weight, so the tests are rough."
+        yield note("few-clusters", "method", message)
 
 
 def _on_few_times(judge: Judge) -> Iterator[Note]:
