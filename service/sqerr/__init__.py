@@ -73,7 +73,7 @@ if TYPE_CHECKING:
     from sqerr.operations.validation_curve import Degree, ValidationCurveResult
     from sqerr.schema.results import Note, Result
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AdjustedComparison",
     "BestConstantResult",

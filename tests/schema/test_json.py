@@ -133,7 +133,7 @@ def test_a_fault_is_placed(array, code, pointer):
         ('{"y_true": [1], "y_true": [2]}', "twice"),
         ('{"y_true": [1]} {}', "Send one whole JSON object"),
         ("", "Send one whole JSON object"),
-        ('{"y_true": ' + "[" * 100_000, "nested too deeply"),
+        ('{"y_true": ' + "[" * 1_000_000, "nested too deeply"),
         ('{"y_true": [1]}'.encode("utf-16"), "--encoding"),
         (b'{"missing": "\xe9"}', "--encoding"),
     ],
