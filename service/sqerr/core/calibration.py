@@ -11,13 +11,13 @@ import numpy as np
 
 from sqerr.core.arrays import EPSILON, SMALLEST, Floats, Ints, exponent_of_number, unit_scale
 from sqerr.core.moments import Moments, Quantity, accumulate, accumulate_groups
-from sqerr.core.runs import Runs, take
+from sqerr.core.runs import Runs, rising_order, take
 
 _NEIGHBOURS = 10
 # Few rows need several draws to give a steady figure. Many rows average by themselves.
 _MOST_DRAWS = 8
 _ROWS_FOR_CHANCE = 400_000
-_KEPT_SIGNS = 32_768
+_KEPT_SIGNS = 131_072
 
 
 class Calibration(NamedTuple):
@@ -49,8 +49,7 @@ class _Ordered(NamedTuple):
 
     @classmethod
     def of(cls, y_true: Floats, y_pred: Floats, weights: Floats | None) -> "_Ordered":
-        order = y_pred.argsort()
-        y_pred = y_pred.take(order)
+        order, y_pred = rising_order(y_pred)
         shares = None
         if weights is not None:
             weights = weights.take(order)

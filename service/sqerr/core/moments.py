@@ -13,7 +13,7 @@ import numpy as np
 
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, exponent_of
 from sqerr.core.centring import Scaled, WeightedRuns
-from sqerr.core.runs import Runs, group_rows, take
+from sqerr.core.runs import Runs, group_rows, reordered, take
 from sqerr.core.twofold import Twofold
 
 Key = TypeVar("Key")
@@ -156,7 +156,7 @@ def _of_sorted_stretches(
     arrays = {id(array): array for array in given if array is not None}
     for stretch in blocks(len(codes), max(BLOCK, 64 * groups)):
         order, runs = group_rows(codes[stretch])
-        ordered = {identity: array[stretch].take(order) for identity, array in arrays.items()}
+        ordered = {identity: reordered(array[stretch], order) for identity, array in arrays.items()}
         own = {
             key: each._replace(values=ordered[id(each.values)], minus=ordered.get(id(each.minus)))
             for key, each in quantities.items()

@@ -88,18 +88,48 @@ class Runs:
 
 def group_rows(codes: Ints) -> tuple[Ints, Runs]:
     """The stable order that brings equal codes together, and their runs in that order."""
+    order = stable_order(codes)
+    return order, Runs.of_sorted(codes.take(order))
+
+
+def stable_order(codes: Ints) -> Ints:
+    """The order in which codes rise. None is negative."""
     greatest = int(codes.max(initial=0))
     row_bits = len(codes).bit_length()
-    if greatest >= 256 and greatest.bit_length() + row_bits < 64:
-        # NumPy sorts values several times faster than it finds their order.
-        keys = codes.astype(np.int64) << row_bits
-        keys |= np.arange(len(codes))
-        keys.sort()
-        return keys & ((1 << row_bits) - 1), Runs.of_sorted(keys >> row_bits)
-    # NumPy sorts bytes by radix, in one pass.
-    narrow = codes.astype(np.min_scalar_type(greatest), copy=False)
-    order = np.argsort(narrow, kind="stable")
-    return order, Runs.of_sorted(narrow[order])
+    bits = greatest.bit_length() + row_bits
+    if greatest < 256 or bits >= 64:
+        # NumPy sorts bytes by radix, in one pass.
+        return codes.astype(np.min_scalar_type(greatest), copy=False).argsort(kind="stable")
+    # NumPy sorts values several times faster than it finds their order.
+    keys: Ints = codes.astype(np.uint32 if bits <= 32 else np.int64)
+    keys <<= row_bits
+    keys |= np.arange(len(codes), dtype=keys.dtype)
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    return keys.astype(np.intp, copy=False)
+
+
+def rising_order(values: Floats) -> tuple[Ints, Floats]:
+    """The order in which the values rise, and the values in that order."""
+    span = float(values.max()) - float(values.min()) if len(values) > BLOCK else 0.0
+    if 1e-200 < span < 1e200:
+        # Steps this fine tell nearly all values apart, and are sorted in half the time.
+        steps = (values - values.min()) * (2.0 ** (62 - len(values).bit_length()) / span)
+        order = stable_order(steps.astype(np.int64))
+        ordered = values.take(order)
+        misplaced = np.count_nonzero(ordered[1:] < ordered[:-1])
+        if not misplaced:
+            return order, ordered
+        if misplaced < len(values) // 64:
+            repair = ordered.argsort(kind="stable")  # quick where nearly all are in order
+            return order.take(repair), ordered.take(repair)
+    order = values.argsort()
+    return order, values.take(order)
+
+
+def reordered(values: Floats, order: Ints) -> Floats:
+    """Of a block. A copy draws it into cache, which makes up for its own cost three times over."""
+    return values.copy().take(order)
 
 
 def distinct(keys: Ints) -> Ints:

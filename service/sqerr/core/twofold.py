@@ -39,7 +39,8 @@ def _halves(a: Any) -> Twofold:
 def two_product(a: Any, b: Any) -> Twofold:
     """a · b, and what rounding lost."""
     product = a * b
-    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    a1, a2 = _halves(a)
+    b1, b2 = _halves(b)
     lost = a1 * b1
     lost -= product
     lost += a1 * b2

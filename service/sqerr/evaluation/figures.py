@@ -11,11 +11,11 @@ import numpy as np
 from sqerr.core.arrays import Floats, Ints
 from sqerr.core.fingerprints import Hashes, hash_rows
 from sqerr.core.moments import Moments, Quantity, accumulate_groups, concatenate, pool
-from sqerr.core.runs import Groups, take
+from sqerr.core.runs import Groups, distinct, take
 
 CANDIDATE = "y_pred"  # the name of evaluate's one model
 BASELINE = None
-_MOST_CROSSED = 8_192
+_MOST_CROSSED = 8_192  # their codes take 16 bits
 
 
 class Figure(NamedTuple):
@@ -123,9 +123,12 @@ class Predictions:
             if len(crossed) == 1:
                 found.append(self.figures(orders, crossed[0].codes, sizes[0]))
                 continue
-            codes = np.ravel_multi_index([column.codes for column in crossed], sizes)
+            codes = np.zeros(len(self), np.uint16)
+            for column, size in zip(crossed, sizes, strict=True):
+                codes *= size
+                codes += column.codes.astype(np.uint16)
             cells = self.figures(orders, codes, math.prod(sizes))
-            for groups in np.unravel_index(np.flatnonzero(np.bincount(codes)), sizes):
+            for groups in np.unravel_index(distinct(codes), sizes):
                 found.append(merge_figures([cells], groups))
         return found
 

@@ -31,6 +31,7 @@ from sqerr.schema.origins import Origin
 from sqerr.schema.rows import usable_rows
 
 START = Origin(source=None, row=0)
+_FEW = 1000
 
 
 class UsedRows:
@@ -70,11 +71,7 @@ class UsedRows:
             alone = replace(predictions, baseline=None)
             scored = self._tally(alone, self.rows.kept, replace(layout, has_baseline=False))
             overlap = self._tally(predictions[paired], self.rows.in_input(paired), layout)
-        worst = list[ListedRow]()
-        regressed = list[ListedRow]()
-        if worst_rows:
-            worst = self._listed(worst_positions(predictions, worst_rows), origin)
-            regressed = self._listed(regressed_positions(predictions, worst_rows), origin)
+        worst, regressed = self._worst_and_regressed(worst_rows, origin)
         return Summary(
             layout=layout,
             scored=scored,
@@ -82,10 +79,12 @@ class UsedRows:
             dropped=self.rows.dropped,
             unscored=self._unscored(),
             worst_limit=worst_rows,
-            worst=worst_first(worst),
-            regressed=most_regressed_first(regressed),
+            worst=worst,
+            regressed=regressed,
             ids=None if self._clusters_are_ids else self._ids,
-            row_counts=RowCounts.of(predictions) if layout.is_undeclared else None,
+            row_counts=RowCounts.of(predictions)
+            if layout.is_undeclared and self._can_have_copies()
+            else None,
             clusters_are_ids=self._clusters_are_ids,
             names=dict(data.names or {}),
             bins={name: str(each) for name, each in self.bins.items() if each != "none"},
@@ -147,6 +146,11 @@ class UsedRows:
         is_gap = np.isnan(self.predictions.baseline)
         return np.flatnonzero(~is_gap) if is_gap.any() else None
 
+    def _can_have_copies(self) -> bool:
+        """A look at a few targets takes far less time than counting their rows."""
+        target = self.predictions.y_true
+        return self.is_batch or len(target) > _FEW or len(set(target.tolist())) < len(target)
+
     def _unscored(self) -> int:
         if not self.rows.dropped:
             return 0
@@ -154,6 +158,22 @@ class UsedRows:
         if self.data.sample_weight is not None:
             counts &= self.data.sample_weight != 0
         return int(np.count_nonzero(counts)) - self.rows.n
+
+    def _worst_and_regressed(
+        self, count: int, origin: Origin
+    ) -> tuple[list[ListedRow], list[ListedRow]]:
+        if not count:
+            return [], []
+        worst = worst_positions(self.predictions, count).tolist()
+        regressed = regressed_positions(self.predictions, count).tolist()
+        positions = list({*worst, *regressed})
+        listed = dict(
+            zip(positions, self._listed(np.array(positions, np.intp), origin), strict=True)
+        )
+        return (
+            worst_first([listed[at] for at in worst]),
+            most_regressed_first([listed[at] for at in regressed]),
+        )
 
     def _listed(self, positions: Ints, origin: Origin) -> list[ListedRow]:
         rows = self.rows.in_input(positions)

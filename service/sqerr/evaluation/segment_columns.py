@@ -95,7 +95,8 @@ def _starts(days: Floats, period: Period) -> NDArray[np.datetime64]:
     if period in ("day", "week"):
         return dates
     months = dates.astype("M8[M]")
-    months -= months.astype(np.int64) % {"month": 1, "quarter": 3, "year": 12}[period]
+    length = {"month": 1, "quarter": 3, "year": 12}[period]
+    months -= (months.astype(np.int64) % length).astype("m8[M]")
     return months.astype("M8[D]")
 
 

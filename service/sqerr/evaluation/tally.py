@@ -59,7 +59,7 @@ class Tally:
 
     @property
     def n(self) -> int:
-        return int(self.whole.counts.sum())
+        return sum(self.whole.counts.tolist())
 
     @property
     def distinct_times(self) -> float:

@@ -72,32 +72,6 @@ class Cells:
         return cls(group, place, share / divisor, z)
 
     @classmethod
-    def of_stretches(cls, grouped: GroupedRows, width: int) -> "Cells":
-        """Of a single group, with a cell for each `width` rows. That is a power of two."""
-        rows = grouped.rows
-        total = counted(grouped.figures)
-        cells = Runs(np.arange(0, len(rows), width), len(rows))
-        weights = None
-        if rows.weights is not None:
-            weights = rows.weights * 2.0 ** -total.weight_exponent.item()
-        divisor = len(rows) if weights is None else total.weight.item()
-
-        z = {}
-        for figure in grouped.tested:
-            values = rows.values(figure)
-            sums = []
-            for at in blocks(len(rows), max(BLOCK, width)):
-                deviations = values[at] - grouped.figures[figure].mean
-                if weights is not None:
-                    deviations *= weights[at]
-                sums.append(
-                    np.add.reduceat(deviations, cells.starts[: -(-len(deviations) // width)])
-                )
-            z[figure] = np.concatenate(sums) / divisor
-        share = (cells.sizes if weights is None else cells.sum(weights)) / divisor
-        return cls(np.zeros(len(cells), np.intp), cells.starts, share, z)
-
-    @classmethod
     def at_places(cls, grouped: GroupedRows, codes: Ints, places: NDArray[Any]) -> "Cells":
         """A cell for each group and place that share a row. `codes` point into `places`."""
         if grouped.codes is None:

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from sqerr.core.arrays import Floats, Ints
-from sqerr.core.runs import group_rows
 from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
 from sqerr.evaluation.dependence.grid import MOST_TIMES, TimeGrid, bins_at, finest_level
 from sqerr.evaluation.dependence.serial import MOST_BUCKETS, halvings, serial_spread
 from sqerr.evaluation.dependence.spread import Spread, Subject
+from sqerr.evaluation.dependence.stretches import sum_stretches
 from sqerr.evaluation.figures import counted
 
 _MOST_CELLS = 65_536  # in one segment column
@@ -66,17 +66,7 @@ class PositionSums:
     def of(cls, grouped: GroupedRows) -> "PositionSums":
         rows = counted(grouped.figures).count
         width = 1 << halvings(rows, _stretches(len(rows))).astype(np.int64)
-        if len(rows) == 1:
-            return cls(Cells.of_stretches(grouped, width.item()))
-        stretches = -(-rows // width)
-        group = np.repeat(np.arange(len(rows)), stretches)
-        place = (np.arange(len(group)) - (np.cumsum(stretches) - stretches)[group]) * width[group]
-        cell = np.repeat(np.arange(len(group)), np.minimum(width[group], rows[group] - place))
-        if grouped.codes is not None:
-            in_order = cell
-            cell = np.empty_like(cell)
-            cell[group_rows(grouped.codes)[0]] = in_order
-        return cls(Cells.of(grouped, cell, group, place))
+        return cls(sum_stretches(grouped, width))
 
     @classmethod
     def merge(
