@@ -13,6 +13,7 @@ from sqerr.data.categories import are_numbers_as_text, is_categorical
 from sqerr.data.columns import Column
 from sqerr.data.copies import Copies
 from sqerr.data.gathering import Gatherer
+from sqerr.data.locations import PipeCopy
 from sqerr.data.places import pointer_of
 from sqerr.data.query import TableQuery
 from sqerr.data.tables import FileTable, FrameTable, Stretch, Table
@@ -47,7 +48,10 @@ class Tables:
     @property
     def is_shared(self) -> bool:
         """Whether another process can read the tables."""
-        return all(isinstance(table, FileTable) and table.copy is None for table in self.tables)
+        return all(
+            isinstance(table, FileTable) and not isinstance(table.source.content, PipeCopy)
+            for table in self.tables
+        )
 
     @property
     def size(self) -> int:

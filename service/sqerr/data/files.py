@@ -4,15 +4,12 @@ import errno
 import glob
 import shutil
 import sys
-import tempfile
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import IO
 from urllib.parse import unquote
 
-from sqerr.data.locations import LocalPath, Location, location_of
+from sqerr.data.locations import LocalPath, Location, PipeCopy, location_of
 from sqerr.errors import naming_source, problem
 
 STANDARD_INPUT = "-"
@@ -24,8 +21,6 @@ _FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errn
 class File:
     location: Location
     size: int
-    # A pipe can be read only once, so this copy stands in for it. It goes when this object does.
-    copy: IO[bytes] | None = None
 
     @property
     def name(self) -> str:
@@ -86,14 +81,14 @@ class Found:
     def _add_pipe(self, location: LocalPath) -> None:
         if not self._is_new(location.name):
             return
-        copy = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
-        if location.name != STANDARD_INPUT:
-            with location.path.open("rb") as pipe:
-                shutil.copyfileobj(pipe, copy)
-        elif sys.stdin:  # None where it is closed
-            shutil.copyfileobj(sys.stdin.buffer, copy)
-        copy.flush()
-        self.files.append(File(LocalPath(location.name, Path(copy.name)), copy.tell(), copy))
+        copy = PipeCopy.empty(location.name)
+        with copy.path.open("wb") as target:
+            if location.name != STANDARD_INPUT:
+                with location.path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, target)
+            elif sys.stdin:  # None where it is closed
+                shutil.copyfileobj(sys.stdin.buffer, target)
+        self.files.append(File(copy, copy.size()))
 
     def _visible(self, matches: Sequence[Location], pattern: Location) -> list[Location]:
         """A wildcard passes over what a folder would, unless the pattern starts the name itself."""

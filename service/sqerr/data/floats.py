@@ -32,7 +32,7 @@ def to_floats(values: Any, column: Column) -> list[Floats]:
     Booleans are 0 and 1, and a list of one number is that number. Any other type is refused.
     """
     if not is_numeric(values.type):
-        raise _unusable(column, f"it holds {quoted(str(values.type))}. Store it as numbers.")
+        raise _unusable(column, _not_numbers(values.type, column))
     return [
         _converted(chunk, column) for chunk in getattr(values, "chunks", [values]) if len(chunk)
     ]
@@ -95,6 +95,15 @@ def as_numpy(chunk: Any) -> Floats:
     bits = np.frombuffer(validity, np.uint8)[chunk.offset // 8 :]
     is_valid = np.unpackbits(bits, count=chunk.offset % 8 + len(chunk), bitorder="little")
     return np.where(is_valid[chunk.offset % 8 :], values, np.nan)
+
+
+def _not_numbers(kind: Any, column: Column) -> str:
+    is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
+    if is_instant and column.field == "segments":
+        return "it holds dates or times. In `bins`, give it a period, such as week."
+    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
+    held = "text" if is_text or pa.types.is_string_view(kind) else quoted(str(kind))
+    return f"it holds {held}. Store it as numbers."
 
 
 def _unusable(column: Column, detail: str) -> SqerrError:

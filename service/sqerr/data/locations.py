@@ -3,6 +3,8 @@
 import glob
 import os
 import re
+import tempfile
+import weakref
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -54,6 +56,18 @@ class LocalPath:
         import pyarrow as pa
 
         return pa.OSFile(str(self.path))
+
+
+class PipeCopy(LocalPath):
+    """A pipe can be read only once, so a file stands in for it, and goes when this object does."""
+
+    @classmethod
+    def empty(cls, name: str) -> "PipeCopy":
+        descriptor, path = tempfile.mkstemp(prefix="sqerr-")
+        os.close(descriptor)
+        copy = cls(name, Path(path))
+        weakref.finalize(copy, os.unlink, path)
+        return copy
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from sqerr.data.columns import folded
 from sqerr.data.datasets import Dataset, Tables, with_given_names
 from sqerr.data.files import STANDARD_INPUT, File, find_files
 from sqerr.data.joins import JoinedTable, Side
-from sqerr.data.locations import Location, location_of
+from sqerr.data.locations import Location, PipeCopy, location_of
 from sqerr.data.query import TableOptions, TableQuery, names_columns
 from sqerr.data.source import EXTENSIONS, Format, Source, extension_of, format_of_name
 from sqerr.data.tables import FileTable, FrameTable
@@ -122,11 +122,11 @@ def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
 def _table_of(file: File, kind: Format | None, encoding: str) -> FileTable:
     with naming_source(file.name):
         source = _source_of(file, kind, encoding)
-    return FileTable(source, file.name, file.size, file.partitions, file.copy)
+    return FileTable(source, file.name, file.size, file.partitions)
 
 
 def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
-    if file.copy is not None:
+    if isinstance(file.location, PipeCopy):
         return Source.by_content(file.location, kind, encoding)
     name = file.location.written_path.name
     is_gzipped = name.lower().endswith(".gz")

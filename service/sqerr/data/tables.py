@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import IO, Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
@@ -76,7 +76,6 @@ class FileTable:
     name: str | None = None
     size: int = 0
     partitions: Mapping[str, str | None] = field(default_factory=dict)
-    copy: IO[bytes] | None = None  # of a pipe, which lasts as long as this object
     first_row: int = 0  # of a part, in its file
 
     def column_names(self, query: TableQuery, budget: Budget) -> list[str]:

@@ -9,11 +9,11 @@ from sqerr.evaluation.decomposition import calibration_notes
 from sqerr.evaluation.figures import Figure
 from sqerr.evaluation.inference import is_negligible
 from sqerr.evaluation.judge import Judge
-from sqerr.evaluation.letter_case import letter_case_notes
 from sqerr.evaluation.requests import EvaluationOptions
 from sqerr.evaluation.results import Comparison, Evaluation, Ranking
 from sqerr.evaluation.scores import constant_target
 from sqerr.evaluation.summary import Summary
+from sqerr.evaluation.twin_labels import twin_label_notes
 from sqerr.schema.results import Note, note
 
 FEW_CLUSTERS = 20
@@ -64,7 +64,7 @@ def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:
         yield note("partial-baseline", comparison_field, message)
     if clusters := summary.scored.whole.by_cluster:
         yield from _on_clusters(clusters.cells.share)
-    yield from _on_letter_case(summary)
+    yield from _on_twin_labels(summary)
 
 
 def _on_undeclared_dependence(assumption: Assumption) -> Iterator[Note]:
@@ -114,12 +114,12 @@ def _on_few_times(judge: Judge) -> Iterator[Note]:
     yield note("few-times", "method", message)
 
 
-def _on_letter_case(summary: Summary) -> Iterator[Note]:
+def _on_twin_labels(summary: Summary) -> Iterator[Note]:
     scored = summary.scored
     for name, column in scored.segments.items():
-        yield from letter_case_notes("segments", quoted(name), column.labels)
+        yield from twin_label_notes("segments", quoted(name), column.labels)
     if scored.clusters and not summary.clusters_are_ids:
-        yield from letter_case_notes("method", "cluster", scored.clusters)
+        yield from twin_label_notes("method", "cluster", scored.clusters)
 
 
 def _on_comparisons(

@@ -4,7 +4,7 @@ from sqerr.core import constants
 from sqerr.core.arrays import SMALLEST, Floats, representable, with_checkpoints
 from sqerr.core.memory import expect_memory
 from sqerr.core.moments import Moments, accumulate
-from sqerr.evaluation.letter_case import letter_case_notes
+from sqerr.evaluation.twin_labels import twin_label_notes
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit
@@ -81,7 +81,7 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
         codes, names = request.group.groups(rows.kept)
         rule = constants.bayes_rule(y, weights, codes, len(names))
         groups = _groups(names, rule.groups)
-        notes = letter_case_notes("groups", "group", names)
+        notes = twin_label_notes("groups", "group", names)
     return BestConstantResult(
         constant=whole.mean[0],
         mse=variance,

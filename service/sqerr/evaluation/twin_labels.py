@@ -12,7 +12,7 @@ _KINDS = [
 ]
 
 
-def letter_case_notes(field: str, name: str, labels: Sequence[str | None]) -> list[Note]:
+def twin_label_notes(field: str, name: str, labels: Sequence[str | None]) -> list[Note]:
     """`field` is that of the answer, and `name` what the message calls the column."""
     notes = []
     for find_twins, code, difference in _KINDS:
