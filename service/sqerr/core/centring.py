@@ -1,6 +1,6 @@
 """The weighted mean of each run of one block, and the central moments about it.
 
-All is measured from the run's heaviest row. So an offset costs no digits, equal values have a
+Values are measured from the run's heaviest row. So an offset costs no digits, equal values have a
 variance of exactly 0, and rounding in the mean cannot drown what far lighter rows contribute.
 """
 
@@ -105,6 +105,15 @@ class WeightedRuns(NamedTuple):
     ) -> Centred:
         """Of `Scaled` values. The mean keeps its digits also where they cancel."""
         spread = self.runs.spread
+        if self._vary_plainly(values):
+            mean = twofold.divide(self._exact_sum(values, low), self.total)
+            if not with_deviations:
+                return Centred(mean, None)
+            deviations = values - spread(mean[0])
+            deviations -= spread(mean[1])
+            if low is not None:
+                deviations += low
+            return Centred(mean, deviations)
         pivot = values[self.heaviest]
         pivot_low = 0.0 if low is None else low[self.heaviest]
         deviations, rest = twofold.two_difference(values, spread(pivot))
@@ -118,11 +127,24 @@ class WeightedRuns(NamedTuple):
         mean = twofold.add((pivot, pivot_low), shift)
         return Centred(mean, deviations if with_deviations else None)
 
-    def _exact_sum(self, values: Floats, low: Floats) -> Twofold:
+    def _vary_plainly(self, values: Floats) -> bool:
+        """Whether each run's ends alone give it a spread that dwarfs an exact sum's error, 2**-88.
+
+        Such values can be summed as they are, which saves subtracting a row from them exactly.
+        """
+        first = _unwrapped(self.runs.starts)
+        last = first + (_unwrapped(self.runs.sizes) - 1)
+        squares = (values[first] - values[last]) ** 2
+        if self.weights is not None:
+            squares *= self.weights[first] * self.weights[last]
+        return not np.count_nonzero(squares < 2.0**-40)
+
+    def _exact_sum(self, values: Floats, low: Floats | None) -> Twofold:
         if self.weights is None:
             return _twofold_sum(self.runs, values, low)
         product, lost = twofold.two_product(self.weights, values)
-        lost += self.weights * low
+        if low is not None:
+            lost += self.weights * low
         if self.weights_low is not None:
             lost += self.weights_low * values
         return _twofold_sum(self.runs, product, lost)

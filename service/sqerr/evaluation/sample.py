@@ -48,10 +48,12 @@ class Draw(NamedTuple):
 
     def _winners(self) -> "Draw":
         """Copies of them, in their order."""
-        if len(self.lots) > SIZE:
-            at = np.flatnonzero(self.lots <= np.partition(self.lots, SIZE - 1)[SIZE - 1])[:SIZE]
-        else:
-            at = np.arange(len(self.lots))
+        lots = self.lots
+        # Hashes are spread evenly, so about twice as many as are needed lie below this bar.
+        at = np.flatnonzero(lots <= (2**64 - 1) * 2 * SIZE // max(len(lots), 2 * SIZE))
+        if len(at) > SIZE:
+            low = lots[at]
+            at = at[low <= np.partition(low, SIZE - 1)[SIZE - 1]][:SIZE]
         return Draw(self.sample.chosen(at), self.lots[at])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -197,9 +198,6 @@ def _merge_breakdowns(
 
 def _merge_labels(parts: list[LabelTexts]) -> tuple[LabelTexts, list[Ints]]:
     """The distinct labels, and for each part, its labels' numbers among those."""
-    seen: dict[str | None, int] = {}
-    numbers: list[Ints] = [
-        np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.int64)
-        for labels in parts
-    ]
-    return list(seen), numbers
+    distinct = list(dict.fromkeys(chain.from_iterable(parts)))
+    number_of = dict(zip(distinct, range(len(distinct)), strict=True)).__getitem__
+    return distinct, [np.fromiter(map(number_of, part), np.int64, len(part)) for part in parts]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.core.arrays import Floats, Ints, exponent_of
-from sqerr.core.runs import Runs
+from sqerr.core.runs import Runs, rising_order
 
 EXACT = -2000  # the level at which each time is a bin
 MOST_TIMES = 4096
@@ -34,6 +34,18 @@ def at_most(count: int) -> Callable[[Floats], bool]:
     return lambda bins: len(Runs.of_sorted(bins)) <= count
 
 
+def _numbered(times: Floats) -> tuple[Floats, Ints]:
+    """The distinct times in rising order, and each row's number among them."""
+    order = None
+    if (times[1:] < times[:-1]).any():
+        order, times = rising_order(times)
+    equal = Runs.of_sorted(times)
+    codes = np.arange(len(equal)).repeat(equal.sizes)
+    if order is not None:
+        codes[order] = codes.copy()
+    return times[equal.starts], codes
+
+
 class TimeGrid(NamedTuple):
     """The bins that some rows' times fall into."""
 
@@ -45,7 +57,7 @@ class TimeGrid(NamedTuple):
 
     @classmethod
     def of(cls, times: Floats) -> "TimeGrid":
-        distinct, codes = np.unique(times, return_inverse=True)
+        distinct, codes = _numbered(times)
         level = finest_level(distinct, EXACT, at_most(MOST_TIMES))
         runs = Runs.of_sorted(bins_at(level, distinct))
         if level != EXACT:
