@@ -94,8 +94,9 @@ class WeightedRuns(NamedTuple):
         """The mean is right to about 1e-16 of the run's spread."""
         spread = self.runs.spread
         pivot = values[self.heaviest]
-        rough = pivot + self.mean(values - spread(pivot))
-        deviations = values - spread(rough)
+        deviations = values - spread(pivot)
+        rough = pivot + self.mean(deviations)
+        np.subtract(values, spread(rough), deviations)
         shift = self.mean(deviations)
         deviations -= spread(shift)
         return Centred(twofold.two_sum(rough, shift), deviations)
@@ -137,7 +138,7 @@ class WeightedRuns(NamedTuple):
         squares = (values[first] - values[last]) ** 2
         if self.weights is not None:
             squares *= self.weights[first] * self.weights[last]
-        return not np.count_nonzero(squares < 2.0**-40)
+        return bool((squares if len(self.runs) == 1 else squares[squares.argmin()]) >= 2.0**-40)
 
     def _exact_sum(self, values: Floats, low: Floats | None) -> Twofold:
         if self.weights is None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -90,13 +91,11 @@ class Neighbours:
 
     def sign_of_dependence(self, figures: Figures, buckets: Cells | None) -> str | None:
         """What the order shows, in words. `figures` and `buckets` are those of all the rows."""
-        from scipy.special import ndtri
-
         if self.rows < 3 or not self.correlations:
             return None
         # The more models there are, the sooner one of them looks dependent by chance.
         models = len({figure.model for figure in self.correlations} - {BASELINE})
-        bar, season_bar = -ndtri(np.array([_NEIGHBOUR_CHANCE, _SEASON_CHANCE]) / models)
+        bar = _normal_bar(_NEIGHBOUR_CHANCE / models)
         noise = 1 / math.sqrt(self.rows)
         if self.trend and self.trend.first != self.trend.last:
             # Rows sorted by the target show a trend that is no dependence. Steps do not see it.
@@ -107,9 +106,9 @@ class Neighbours:
         if nearest > bar * noise:
             return f"neighbouring rows are correlated ({nearest:.2g})"
         if self.rows >= _ROWS_FOR_SEASONS:
-            by_lag = np.max([each for each in self.correlations.values() if len(each) > 1], axis=0)
+            by_lag = reduce(np.maximum, [c for c in self.correlations.values() if len(c) > 1])
             lag = 2 + int(by_lag[1:].argmax())
-            if by_lag[lag - 1] > season_bar * noise:
+            if by_lag[lag - 1] > _normal_bar(_SEASON_CHANCE / models) * noise:
                 return f"rows {lag} apart are correlated ({by_lag[lag - 1]:.2g})"
         losses = [figure for figure in self.correlations if figure.quantity != "error"]
         if buckets and any(self._drifts(figures, buckets, each, models) for each in losses):
@@ -118,14 +117,26 @@ class Neighbours:
 
     def _drifts(self, figures: Figures, buckets: Cells, figure: Figure, models: int) -> bool:
         """Whether slow waves in the figure are larger than independent rows would make them."""
-        from scipy.special import chdtri
-
         error = row_spread(figures, figure).standard_error[0]
         if error * math.sqrt(self.rows) <= _ROUNDING * abs(figures[figure].mean[0]):
             return False
         terms = int(most_terms(np.array(self.rows)))
         power = cosine_squares(buckets.z[figure] / error)[:terms].sum()
-        return bool(power > chdtri(terms, _DRIFT_CHANCE / models))
+        return bool(power > _drift_bar(terms, models))
+
+
+@lru_cache(maxsize=256)
+def _drift_bar(terms: int, models: int) -> float:
+    from scipy.special import chdtri
+
+    return float(chdtri(terms, _DRIFT_CHANCE / models))
+
+
+@lru_cache(maxsize=256)
+def _normal_bar(chance: float) -> float:
+    from scipy.special import ndtri
+
+    return -float(ndtri(chance))
 
 
 def watched(models: Sequence[str], *, has_baseline: bool) -> list[Figure]:
@@ -145,9 +156,11 @@ def lags_of(figure: Figure) -> int:
 def _trend(target: Floats) -> Trend | None:
     if not len(target):
         return None
-    in_order = np.less_equal if target[0] <= target[-1] else np.greater_equal
-    is_sorted = all(in_order(target[:-1][at], target[1:][at]).all() for at in blocks(len(target)))
-    return Trend(float(target[0]), float(target[-1])) if is_sorted else None
+    is_astray = np.greater if target[0] <= target[-1] else np.less
+    for at in blocks(len(target)):
+        if np.count_nonzero(is_astray(target[:-1][at], target[1:][at])):
+            return None
+    return Trend(float(target[0]), float(target[-1]))
 
 
 class _Series(NamedTuple):
