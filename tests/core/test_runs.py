@@ -10,6 +10,7 @@ ROWS = 70_000
     "make",
     [
         lambda x: x,
+        np.sort,
         lambda x: x + 1e12,
         lambda x: x.round(),
         lambda x: x * 0,

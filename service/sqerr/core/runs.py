@@ -111,11 +111,8 @@ def stable_order(codes: Ints) -> Ints:
 
 def rising_order(values: Floats) -> tuple[Ints, Floats]:
     """The order in which the values rise, and the values in that order."""
-    span = float(values.max()) - float(values.min()) if len(values) > BLOCK else 0.0
-    if 1e-200 < span < 1e200:
-        # Steps this fine tell nearly all values apart, and are sorted in half the time.
-        steps = (values - values.min()) * (2.0 ** (62 - len(values).bit_length()) / span)
-        order = stable_order(steps.astype(np.int64))
+    order = _nearly_rising(values) if len(values) > BLOCK else None
+    if order is not None:
         ordered = values.take(order)
         misplaced = np.count_nonzero(ordered[1:] < ordered[:-1])
         if not misplaced:
@@ -125,6 +122,19 @@ def rising_order(values: Floats) -> tuple[Ints, Floats]:
             return order.take(repair), ordered.take(repair)
     order = values.argsort()
     return order, values.take(order)
+
+
+def _nearly_rising(values: Floats) -> Ints | None:
+    """By whole steps, which sort in half the time and are fine enough to tell most values apart."""
+    if (values[:-1] <= values[1:]).all():
+        return np.arange(len(values))
+    lowest = float(values.min())
+    span = float(values.max()) - lowest
+    if not 1e-200 < span < 1e200:
+        return None
+    steps = values - lowest
+    steps *= 2.0 ** (62 - len(values).bit_length()) / span
+    return stable_order(steps.astype(np.int64))
 
 
 def reordered(values: Floats, order: Ints) -> Floats:

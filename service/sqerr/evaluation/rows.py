@@ -72,6 +72,7 @@ class UsedRows:
             scored = self._tally(alone, self.rows.kept, replace(layout, has_baseline=False))
             overlap = self._tally(predictions[paired], self.rows.in_input(paired), layout)
         worst, regressed = self._worst_and_regressed(worst_rows, origin)
+        counts_rows = layout.is_undeclared and self._can_have_copies()
         return Summary(
             layout=layout,
             scored=scored,
@@ -82,9 +83,7 @@ class UsedRows:
             worst=worst,
             regressed=regressed,
             ids=None if self._clusters_are_ids else self._ids,
-            row_counts=RowCounts.of(predictions)
-            if layout.is_undeclared and self._can_have_copies()
-            else None,
+            row_counts=RowCounts.of(predictions) if counts_rows else None,
             clusters_are_ids=self._clusters_are_ids,
             names=dict(data.names or {}),
             bins={name: str(each) for name, each in self.bins.items() if each != "none"},

@@ -36,14 +36,11 @@ def at_most(count: int) -> Callable[[Floats], bool]:
 
 def _numbered(times: Floats) -> tuple[Floats, Ints]:
     """The distinct times in rising order, and each row's number among them."""
-    order = None
-    if (times[1:] < times[:-1]).any():
-        order, times = rising_order(times)
-    equal = Runs.of_sorted(times)
-    codes = np.arange(len(equal)).repeat(equal.sizes)
-    if order is not None:
-        codes[order] = codes.copy()
-    return times[equal.starts], codes
+    order, ordered = rising_order(times)
+    equal = Runs.of_sorted(ordered)
+    codes = np.empty(len(times), np.intp)
+    codes[order] = np.arange(len(equal)).repeat(equal.sizes)
+    return ordered[equal.starts], codes
 
 
 class TimeGrid(NamedTuple):
