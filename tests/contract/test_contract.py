@@ -226,8 +226,6 @@ def repaired(body, operation):
         body.pop("x_new", None)
     if operation.name == "ols" and body.get("x") is None:
         body["x"] = list(range(rows))
-    if "steps" in body:
-        body["steps"] = body["steps"] % 50 + 1
     return body
 
 
@@ -243,6 +241,8 @@ def test_generated_bodies_reach_the_maths(generated, operation):
     @fuzz(25)
     @given(generated[f"/v1/{operation.name}"]["POST"].as_strategy())
     def send(case):
+        if "steps" in case.body:  # a million would take half a minute
+            case.body["steps"] = case.body["steps"] % 50 + 1
         case.call_and_validate(checks=CHECKS)
         case.body = repaired(case.body, operation)
         response = case.call_and_validate(checks=CHECKS)
