@@ -7,10 +7,10 @@ import json
 import os
 import select
 import shutil
+import time
 from contextlib import ExitStack
 
 import numpy as np
-import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -84,7 +84,14 @@ def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(se
         assert requests.get(f"{service.url}/openapi.json", timeout=3 * PATIENCE).ok
         assert not logged(service, "long")
     wait_until(lambda: logged(service, "long") == [499] * 10, PATIENCE)
-    assert service.workers[0].cpu_percent(0.3) < 20
+    wait_until(lambda: service.workers[0].cpu_percent(0.2) < 20, PATIENCE)
+
+
+def test_work_stops_when_a_caller_leaves_with_a_further_request_in_the_pipeline(service):
+    with start(service, "pipelined") as connection:
+        work_for(service, 0.1)
+        connection.sendall(head(2) + b"{}")
+    wait_until(lambda: logged(service, "pipelined") == [499], PATIENCE)
 
 
 @pytest.mark.parametrize(
@@ -103,14 +110,16 @@ def test_long_work_holds_up_no_small_request_and_stops_when_its_caller_leaves(se
     ids=["gzip", "parquet", "wide"],
 )
 def test_a_small_body_that_proves_large_waits_its_turn_and_starts_again(service, body, headers):
+    name = f"moved-{len(body)}"
     connection = http.client.HTTPConnection("127.0.0.1", service.port, timeout=PATIENCE)
     with start(service, "ahead", LONG.ljust(3 * MIB)):
         work_for(service, 0.1)
-        connection.request("POST", "/v1/score", body, headers)
+        connection.request("POST", "/v1/score", body, headers | {"X-Request-ID": name})
         work_for(service, 0.4)
         assert not select.select([connection.sock], [], [], 0)[0]
     assert json.load(connection.getresponse())["mse"] == 4
     connection.close()
+    assert wait_until(lambda: logged(service, name)) == [200]
 
 
 def test_a_waiting_body_is_freed_when_its_caller_leaves(service):
@@ -146,46 +155,62 @@ def test_lines_that_nobody_reads_are_dropped_and_counted(tmp_path):
     os.mkfifo(tmp_path / "log")
     reader = os.open(tmp_path / "log", os.O_RDONLY | os.O_NONBLOCK)
     with Server(["sh", "-c", 'exec "$@" >"$0" 2>&1', tmp_path / "log", *SQERR, "serve"]) as server:
-        connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)
-        for _ in range(5000):
-            connection.request("GET", "/health/live")
-            assert connection.getresponse().read()
+        body = json.dumps(ROWS).encode()
+        for _ in range(50):
+            last = head(len(body), more="Connection: close\r\n") + body
+            with server.connect((head(len(body)) + body) * 99 + last) as connection:
+                assert connection.makefile("rb").read().count(b"HTTP/1.1 200") == 100
         assert sample(server, "sqerr_log_lines_dropped_total") > 0
         server.process.terminate()
         assert server.process.wait(PATIENCE) == 0
     os.close(reader)
 
 
-def stop_reading(server):
-    """A caller that asks for an answer of many megabytes, and takes none of it."""
+def ask_for_megabytes(server, name):
+    """A caller whose answer is ready, and who has taken none of it."""
     body = json.dumps({"y_true": [0] * 600_000, "y_pred": [1] * 600_000}).encode()
-    connection = start(server, "unread", body, "gradient")
-    wait_until(lambda: logged(server, "unread") == [200])
+    connection = start(server, name, body, "gradient")
+    wait_until(lambda: logged(server, name) == [200])
     return connection
 
 
-def test_a_caller_that_stops_reading_is_dropped():
-    with Server(body_timeout=1) as server, stop_reading(server) as connection:
-        port = connection.getsockname()[1]
+def answer_on(connection):
+    answer = http.client.HTTPResponse(connection)
+    answer.begin()
+    return answer
+
+
+def test_a_caller_that_stops_reading_is_dropped_and_a_slow_one_is_not():
+    with (
+        Server(body_timeout=2) as server,
+        ask_for_megabytes(server, "stopped") as stopped,
+        ask_for_megabytes(server, "slow") as slow,
+    ):
+        answer = answer_on(slow)
+        taken = b""
+        for _ in range(20):  # for longer than the timeout
+            taken += answer.read(2**16)
+            time.sleep(0.125)
+        assert len(json.loads(taken + answer.read())["gradient"]) == 600_000
+
+        port = stopped.getsockname()[1]
         sockets = server.workers[0].net_connections
         wait_until(lambda: all(each.raddr[1:] != (port,) for each in sockets()), PATIENCE)
-        answer = http.client.HTTPResponse(connection)
-        answer.begin()
         with pytest.raises((http.client.IncompleteRead, ConnectionError)):
-            answer.read()
+            answer_on(stopped).read()
 
 
-def test_stalled_callers_do_not_hold_up_a_stop():
-    with Server(body_timeout=300) as server, stop_reading(server), ExitStack() as stack:
-        for sent in (b"", head(9)[:30], head(9) + b"{"):
+def test_a_stop_finishes_the_requests_in_flight_and_waits_for_no_stalled_caller():
+    body = json.dumps(ROWS).encode()
+    with Server(body_timeout=300) as server, ExitStack() as stack:
+        stack.enter_context(ask_for_megabytes(server, "unread"))
+        idle, *_, uploading = [
             stack.enter_context(server.connect(sent))
+            for sent in (b"", head(9)[:30], head(9) + b"{", head(len(body)) + body[:5])
+        ]
         assert server.post("score", ROWS).ok
         server.process.terminate()
+        assert idle.recv(1) == b""  # so the worker is stopping
+        uploading.sendall(body[5:])
+        assert json.load(answer_on(uploading))["sse"] == 1
         assert server.process.wait(2 * PATIENCE) == 0
-
-
-def test_workers_end_with_their_arbiter():
-    with Server() as server:
-        (worker,) = server.workers
-        server.process.kill()
-        wait_until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)

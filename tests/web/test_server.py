@@ -2,13 +2,14 @@
 
 import gzip
 import json
+import re
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPResponse
 
 import numpy as np
+import psutil
 import pytest
 import requests
 from prometheus_client.parser import text_string_to_metric_families
@@ -72,7 +73,9 @@ def test_a_body_over_the_limit_gets_413_however_it_is_sent(small):
 def test_bytes_in_flight_are_bounded_and_the_client_retries(small, monkeypatch):
     rows = np.arange(100_000.0)
     with small.connect(head(4 * MIB) + padded(3 * MIB)) as holder:
-        wait_until(lambda: small.post("score", padded(MIB)).status_code == 503)
+        for _ in range(48):  # meanwhile the worker reads 64 KiB or more of the upload each time
+            assert requests.get(f"{small.url}/health/live").ok
+        assert small.post("score", padded(MIB)).status_code == 503
         assert small.post("score", padded(MIB)).headers["Retry-After"] == "1"
         assert small.post("score", padded(40_000)).status_code == 200
         pauses = []
@@ -101,19 +104,9 @@ def test_the_token_is_checked_before_the_body_is_read():
     with Server(token="s3cret") as server:
         with server.connect(head(MIB, more="Expect: 100-continue\r\n")) as connection:
             assert connection.recv(12) == b"HTTP/1.1 401"
+        assert requests.get(f"{server.url}/health/live", data=padded(MIB)).status_code == 401
         assert Client(server.url, token="s3cret").score(**ROWS).mse == 0.5
         assert "s3cret" not in server.log
-
-
-def test_sigterm_finishes_the_requests_in_flight():
-    with Server() as server, server.connect(head(len(BODY)) + BODY[:5]) as connection:
-        assert server.post("score", ROWS).ok
-        server.process.terminate()
-        wait_until(lambda: "Handling signal" in server.log)
-        time.sleep(0.5)
-        connection.sendall(BODY[5:])
-        assert answer(connection)[1]["mse"] == 0.5
-        assert server.process.wait(20) == 0
 
 
 def test_metrics_add_up_across_workers_and_a_killed_worker_loses_nothing():
@@ -142,6 +135,41 @@ def test_metrics_add_up_across_workers_and_a_killed_worker_loses_nothing():
         with ThreadPoolExecutor(8) as pool:
             assert list(pool.map(call, range(200))) == [index**2 for index in range(200)]
         wait_until(lambda: server.log.count("Booting worker") >= 3)
+
+        workers = server.workers
+        server.process.kill()  # the workers end with their arbiter
+        wait_until(lambda: all(map(has_ended, workers)))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize(("count", "size"), [(3000, 0), (30, 100_000)])
+def test_pipelined_requests_are_answered_in_order(small, count, size):
+    bodies = [b'{"y_true": [%d], "y_pred": [0]}'.ljust(size) % k for k in range(count)]
+    sent = b"".join(head(len(body)) + body for body in bodies)
+    with small.connect() as connection, ThreadPoolExecutor() as pool:
+        pool.submit(connection.sendall, sent + head(0, more="Connection: close\r\n"))
+        answers = connection.makefile("rb").read()
+    assert list(map(float, re.findall(rb'"mae":([^,]+)', answers))) == list(range(count))
+
+
+def test_a_chunked_body_is_logged_with_its_size(small):
+    assert small.post("score", iter([padded(700), b" " * 77])).ok
+    wait_until(lambda: '"request_bytes":777,' in small.log)
+
+
+@pytest.mark.parametrize(
+    ("disposition", "status"), [(b"", 422), (b'; name="a"; filename="a.csv"', 200)]
+)
+def test_a_part_may_lack_a_name_or_mention_the_boundary(small, disposition, status):
+    rows = b"y_true,y_pred,note\n" + b"1,2,a--x\n" * 200
+    form = b"--x\r\nContent-Disposition: form-data%s\r\n\r\n%s\r\n--x--\r\n" % (disposition, rows)
+    assert small.post("score", form, "multipart/form-data; boundary=x").status_code == status
 
 
 def test_an_offer_of_http_2_is_passed_over(small):

@@ -2,20 +2,17 @@
 
 import hmac
 from hashlib import sha256
-from typing import Any
 
 from sqerr.errors import SqerrError, problem
 from sqerr.web.settings import Settings
+from sqerr.web.wsgi import Environ
 
-Environ = dict[str, Any]
 HEALTH_PATHS = ("/health/live", "/health/ready")
 _PUBLIC_PATHS = {*HEALTH_PATHS, "/", "/docs", "/openapi.yaml", "/openapi.json"}
 
 
 def check_headers(environ: Environ, settings: Settings) -> None:
-    path = environ["PATH_INFO"]
-    is_public = path in _PUBLIC_PATHS or path.startswith("/docs/")
-    if settings.token and not is_public:
+    if settings.token and not _is_public(environ):
         scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         # Digests have one length, so the time taken does not reveal the token's.
         given = sha256(token.strip().encode("latin-1")).digest()
@@ -25,6 +22,13 @@ def check_headers(environ: Environ, settings: Settings) -> None:
             raise problem("unauthorized", detail)
     if (declared_length(environ) or 0) > settings.max_body:
         raise body_too_large(settings)
+
+
+def _is_public(environ: Environ) -> bool:
+    """Never with a body, which would take room from the callers that have the token."""
+    path = environ["PATH_INFO"]
+    has_body = declared_length(environ) or "HTTP_TRANSFER_ENCODING" in environ
+    return not has_body and (path in _PUBLIC_PATHS or path.startswith("/docs/"))
 
 
 def declared_length(environ: Environ) -> int | None:

@@ -14,7 +14,7 @@ from flask import Flask
 
 from sqerr.errors import SqerrError
 from sqerr.web import wsgi
-from sqerr.web.access import HEALTH_PATHS, Environ, body_too_large, check_headers, declared_length
+from sqerr.web.access import HEALTH_PATHS, body_too_large, check_headers, declared_length
 from sqerr.web.bodies import BUFFERED_BODY, JOB, REFUSAL, cut_short
 from sqerr.web.connection import CALLER, Caller
 from sqerr.web.in_flight import TINY, InFlight, Reservation
@@ -22,6 +22,7 @@ from sqerr.web.instant import INSTANT, instant_operation
 from sqerr.web.lanes import Job, Lanes
 from sqerr.web.settings import Settings
 from sqerr.web.telemetry import STARTED, Telemetry
+from sqerr.web.wsgi import Environ
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -51,7 +52,7 @@ class Gateway:
                 environ[BUFFERED_BODY] = await self._buffer(environ, receive, caller, reservation)
                 is_read = True
                 caller.awaited_since = None
-                answer = await self._answer(environ, receive, reservation)
+                answer = await self._answer(environ, caller, reservation)
             except SqerrError as refusal:
                 # The app words, logs and counts the refusal. Its traceback would hold the body.
                 environ[REFUSAL] = type(refusal)(refusal.code, refusal.errors)
@@ -68,6 +69,7 @@ class Gateway:
                 await _refuse_upload(answer, receive, send, caller)
         finally:
             reservation.set(0)
+            caller.was_answered()
 
     async def _buffer(
         self, environ: Environ, receive: Receive, caller: Caller, reservation: Reservation
@@ -85,7 +87,8 @@ class Gateway:
                 body += message["body"]
                 if not caller.has_more:
                     if size < (declared_length(environ) or 0):
-                        break
+                        break  # httptools skips the body after an offer to upgrade
+                    environ["CONTENT_LENGTH"] = str(size)  # for the log, if it came in chunks
                     return body
                 # Progress buys time, but a trickle does not.
                 earned = environ[STARTED] + size / _SLOWEST_BYTES_A_SECOND
@@ -97,14 +100,14 @@ class Gateway:
         raise cut_short()
 
     async def _answer(
-        self, environ: Environ, receive: Receive, reservation: Reservation
+        self, environ: Environ, caller: Caller, reservation: Reservation
     ) -> wsgi.Answer | None:
         """None if the caller has left."""
         environ[INSTANT] = instant_operation(environ)
         if environ[INSTANT] or environ["PATH_INFO"] in HEALTH_PATHS:
             return wsgi.call(self._app, environ)
-        departure = asyncio.ensure_future(receive())  # after the body, only that can come
-        job = Job(self._lanes, len(environ[BUFFERED_BODY]), reservation, departure)
+        caller.listen()
+        job = Job(self._lanes, len(environ[BUFFERED_BODY]), reservation, caller.departure)
 
         def attempt() -> wsgi.Answer:
             own = environ | {JOB: job}
@@ -115,10 +118,7 @@ class Gateway:
                 gc.collect()  # an exception's frames can hold the arrays in a cycle
             return answer
 
-        try:
-            return await job.run(attempt)
-        finally:
-            departure.cancel()
+        return await job.run(attempt)
 
 
 async def _send(answer: wsgi.Answer, send: Send) -> None:

@@ -11,9 +11,8 @@ from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import read_fields, write_result
 from sqerr.schema.limits import Budget
-from sqerr.web.access import Environ
 from sqerr.web.bodies import BUFFERED_BODY
-from sqerr.web.wsgi import WsgiApp
+from sqerr.web.wsgi import Environ, WsgiApp
 
 INSTANT = "sqerr.instant"  # set by the gateway, once it has admitted the request
 _MAX_BYTES = 512 * 1024

@@ -57,7 +57,7 @@ class _Server(BaseApplication):  # type: ignore[misc]
 
 
 def serve(settings: Settings) -> None:
-    for name in ("gunicorn.error", "uvicorn.error"):
+    for name in ("gunicorn.error", "uvicorn.error", "asyncio"):
         logging.getLogger(name).addFilter(stderr_has_room)
     for module in _USED_LATER:
         importlib.import_module(module)

@@ -14,11 +14,11 @@ import orjson
 
 from sqerr import __version__
 from sqerr.operations import OPERATIONS
-from sqerr.web.access import HEALTH_PATHS, Environ, declared_length
+from sqerr.web.access import HEALTH_PATHS, declared_length
 from sqerr.web.log import Log
 from sqerr.web.metrics import Metrics
 from sqerr.web.problems import STATUSES
-from sqerr.web.wsgi import WsgiApp
+from sqerr.web.wsgi import Environ, WsgiApp
 
 STARTED = "sqerr.started"
 PROBLEM = "sqerr.problem"

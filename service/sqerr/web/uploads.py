@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import pyarrow as pa
 from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.formparser import MultiPartParser
 
 from sqerr.data.opening import Input, table_name
 from sqerr.data.source import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
 from sqerr.data.tables import FileTable
 from sqerr.errors import clipped, naming_source, problem, quoted
-from sqerr.schema.limits import check_limit
-from sqerr.web.access import Environ, body_too_large
+from sqerr.web.access import body_too_large
 from sqerr.web.bodies import read_body, read_up_to_limit
 from sqerr.web.settings import Settings
+from sqerr.web.wsgi import Environ
 
 MULTIPART = "multipart/form-data"
 # A form or a generated client has one field for all its files, so their own names tell them apart.
@@ -59,12 +60,15 @@ def within_limits(source: Source, environ: Environ, settings: Settings) -> Sourc
 
 
 def _parts(body: bytearray, boundary: str) -> list[FileStorage]:
-    marker = b"--" + boundary.encode(errors="replace")
-    check_limit(body.count(marker) - 1 if boundary else 0, MAX_PARTS, "parts", "Send fewer files.")
     # In memory, as the body was: the service writes no caller's data to disk.
-    parser = MultiPartParser(stream_factory=lambda *_, **__: io.BytesIO())
+    parser = MultiPartParser(stream_factory=lambda *_, **__: io.BytesIO(), max_form_parts=MAX_PARTS)
     try:
-        fields, files = parser.parse(pa.BufferReader(body), marker[2:], len(body))
+        fields, files = parser.parse(
+            pa.BufferReader(body), boundary.encode(errors="replace"), len(body)
+        )
+    except RequestEntityTooLarge:
+        detail = f"the form's parts are over the limit of {MAX_PARTS}. Send fewer files."
+        raise problem("too-large", detail) from None
     except ValueError:
         detail = (
             "the form is damaged or cut short. Send it whole, with its boundary in Content-Type."
@@ -73,8 +77,8 @@ def _parts(body: bytearray, boundary: str) -> list[FileStorage]:
     for name, value in fields.items(multi=True):
         if value:
             detail = (
-                f"the part {quoted(name)} is no file. Send a file as with curl -F NAME=@FILE, "
-                "and put options in the query string."
+                f"the part {quoted(name or '')} is no file. Send a file as with "
+                "curl -F NAME=@FILE, and put options in the query string."
             )
             raise problem("invalid-value", detail)
     # A browser sends a part with no name and no content for a file that was not chosen.

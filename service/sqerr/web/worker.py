@@ -2,8 +2,10 @@
 
 import asyncio
 import os
+import socket
 import sys
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +17,8 @@ from sqerr.web.connection import Connection
 
 _SWEEP_SECONDS = 0.25
 _PATIENCE_WHEN_STOPPING = 3
+# The kernel would take megabytes of an answer at a time, and a slow reader would seem stalled.
+_KERNEL_BYTES = 128 * 1024
 
 
 class Worker(base.Worker):  # type: ignore[misc]
@@ -23,6 +27,9 @@ class Worker(base.Worker):  # type: ignore[misc]
     def run(self) -> None:
         # Beside long work, a small request waits this long whenever it needs the interpreter back.
         sys.setswitchinterval(0.001)
+        for listener in self.sockets:
+            with suppress(OSError):  # a sandbox's kernel may lack the option
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _KERNEL_BYTES)
         with self.wsgi.telemetry.log.in_background():
             uvloop.run(self._serve())
 
