@@ -98,6 +98,7 @@ def as_numpy(chunk: Any) -> Floats:
 
 
 def _not_numbers(kind: Any, column: Column) -> str:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
     if is_instant and column.field == "segments":
         return "it holds dates or times. In `bins`, give it a period, such as week."
