@@ -14,7 +14,7 @@ from sqerr.cli import flags
 from sqerr.cli.exits import BAD_INPUT, OTHER_FAILURE
 from sqerr.cli.reports import remove_stale_report
 from sqerr.data.words import word_fields
-from sqerr.operations import OPERATIONS
+from sqerr.operations import NAMES, operation_named
 from sqerr.operations.base import Operation
 from sqerr.present.labels import printable
 from sqerr.schema.requests import Request
@@ -22,7 +22,10 @@ from sqerr.schema.requests import Request
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [*self.commands, *NAMES]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return _command(operation_named(name)) if name in NAMES else self.commands.get(name)
 
 
 class _Command(click.Command):
@@ -142,7 +145,3 @@ def _command(operation: Operation[Any, Any]) -> click.Command:
         short_help=operation.summary,
         epilog=f"\b\nExample:\n  sqerr {operation.name} {operation.command_example}",
     )
-
-
-for _operation in OPERATIONS:
-    sqerr.add_command(_command(_operation))

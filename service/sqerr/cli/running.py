@@ -20,7 +20,6 @@ from sqerr.data.words import read_words
 from sqerr.engine.running import Advance
 from sqerr.engine.service import Http
 from sqerr.errors import problem
-from sqerr.evaluation.results import GatedResult
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
 
@@ -61,7 +60,7 @@ def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence
         text = present.as_markdown(result) if is_markdown else present.as_html(result)
         reports.write_report(name, text)
     click.echo(write_result(result) if call.json else present.as_text(result))
-    if isinstance(result, GatedResult) and result.gate is not None and not result.gate.passed:
+    if operation.has_report and result.gate is not None and not result.gate.passed:
         raise GateFailedExit
 
 

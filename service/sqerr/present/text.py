@@ -1,16 +1,15 @@
 """A result as a short text for a terminal."""
 
-from sqerr.evaluation.results import GatedResult
 from sqerr.present import content
 from sqerr.present.outline import Column, Report, Room, Row, Section, Table
 from sqerr.present.terminal import table_lines, wrapped
-from sqerr.schema.results import Result
+from sqerr.schema.results import ReportedResult, Result
 
 ROOM = Room(segments=25, rows=25, models=25, label=100, digits=6)
 
 
 def render(result: Result) -> str:
-    if isinstance(result, GatedResult):
+    if isinstance(result, ReportedResult):
         report = content.report_of(result, ROOM)
         blocks = [_verdict(report), _figures(report)]
         blocks += [_section(section) for section in report.sections if section.table]
