@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute
 import pyarrow.parquet
 
 from benchmarks.cases import assert_agree
@@ -41,16 +42,19 @@ def write_files(folder, keys):
 def main():
     header("Three files of 5,000,000 rows", "Program", "Time", "CPU time", "Peak memory")
     numbers = pa.array(np.arange(ROWS) * 7 + 10**9)
-    for kind, keys in (("Integer keys", numbers), ("Text keys", numbers.cast(pa.string()))):
+    texts = pyarrow.compute.binary_join_element_wise("item", numbers.cast(pa.string()), "-")
+    for kind, keys in (("Integer keys", numbers), ("Text keys", texts)):
         with TemporaryDirectory() as folder:
             labels, new, old = write_files(folder, keys)
             joins = ["--join", f"new={new}", "--join", f"old={old}", "--on", "id"]
             fields = ["--y-true", "price", "--y-pred", "new.pred", "--baseline", "old.pred"]
-            runs = {
-                "sqerr": run_process(*SQERR, "evaluate", labels, *joins, *fields, "--json"),
-                "pandas": run_process(sys.executable, "-c", PANDAS, labels, new, old),
+            commands = {
+                "sqerr": [*SQERR, "evaluate", labels, *joins, *fields, "--json"],
+                "pandas": [sys.executable, "-c", PANDAS, labels, new, old],
             }
-        assert_agree(*(json.loads(run.output) for run in runs.values()), 1e-10)
-        for name, run in runs.items():
+            rounds = [[run_process(*each) for each in commands.values()] for _ in range(3)]
+        assert_agree(*(json.loads(run.output) for run in rounds[0]), 1e-10)
+        for name, runs in zip(commands, zip(*rounds, strict=True), strict=True):
+            run = sorted(runs, key=lambda each: each.seconds)[1]
             times = duration(run.seconds), duration(run.cpu_seconds)
             row(kind, name, *times, f"{run.peak_megabytes:.0f} MB")

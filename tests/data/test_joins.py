@@ -63,6 +63,20 @@ def test_a_join_agrees_with_pandas(tmp_path_factory, seed, kind, through_csv):
     assert not found.gate.passed
 
 
+@pytest.mark.parametrize("step", [7, 10**13])
+def test_many_keys_that_lie_far_apart(random, step):
+    ids = 2**61 + step * np.arange(70_000)
+    labels = pd.DataFrame({"id": ids, "y": random.normal(size=len(ids))})
+    new = labels.assign(p=labels.y + ids % 3).sample(frac=1, random_state=0)[["id", "p"]]
+    fields = {"on": "id", "y_true": "y", "y_pred": "p", "missing": "drop"}
+    for part in (new, new[:-9].astype({"id": str})):
+        found = sqerr.score(labels, join={"new": part}, **fields)
+        assert found.sse == close_to(((part.id.astype(int) % 3) ** 2).sum(), 1e-12)
+    assert "9 rows have a key" in str(refusal(sqerr.score, labels[9:], join={"new": new}, **fields))
+    twice = pd.concat([labels, labels[:2]])
+    assert "2 rows have the key" in str(refusal(sqerr.score, twice, join={"new": new}, **fields))
+
+
 def test_a_side_may_be_a_folder_of_unlike_formats(files):
     (files / "parts").mkdir()
     pd.DataFrame({"id": [3.0], "price": [10]}).to_parquet("parts/a.parquet")

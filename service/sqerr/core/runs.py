@@ -1,11 +1,13 @@
 """Rows arranged so that each group is one run. The cost never grows as rows × groups."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from sqerr.core.arrays import BLOCK, Floats, Ints, blocks
+
+Values = TypeVar("Values", Floats, Ints)
 
 
 class Groups(NamedTuple):
@@ -109,7 +111,7 @@ def stable_order(codes: Ints) -> Ints:
     return keys.astype(np.intp, copy=False)
 
 
-def rising_order(values: Floats) -> tuple[Ints, Floats]:
+def rising_order(values: Values) -> tuple[Ints, Values]:
     """The order in which the values rise, and the values in that order."""
     order = _nearly_rising(values) if len(values) > BLOCK else None
     if order is not None:
@@ -124,7 +126,7 @@ def rising_order(values: Floats) -> tuple[Ints, Floats]:
     return order, values.take(order)
 
 
-def _nearly_rising(values: Floats) -> Ints | None:
+def _nearly_rising(values: Floats | Ints) -> Ints | None:
     """By whole steps, which sort in half the time and are fine enough to tell most values apart."""
     if (values[:-1] <= values[1:]).all():
         return np.arange(len(values))
@@ -132,9 +134,8 @@ def _nearly_rising(values: Floats) -> Ints | None:
     span = float(values.max()) - lowest
     if not 1e-200 < span < 1e200:
         return None
-    steps = values - lowest
-    steps *= 2.0 ** (62 - len(values).bit_length()) / span
-    return stable_order(steps.astype(np.int64))
+    steps_per_unit = 2.0 ** (62 - len(values).bit_length()) / span
+    return stable_order(((values - lowest) * steps_per_unit).astype(np.int64))
 
 
 def reordered(values: Floats, order: Ints) -> Floats:

@@ -1,13 +1,15 @@
 """Match the rows of tables by their keys, which are compared as labels."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sqerr.core.arrays import Bools, Ints, blocks
+from sqerr.core.arrays import Bools, Ints
+from sqerr.core.runs import distinct, rising_order
 from sqerr.data.places import Places, at_place
 from sqerr.errors import Fault, SqerrError, problems, quoted
 from sqerr.schema.labels import Labels
@@ -84,19 +86,28 @@ def _number_keys(tables: Sequence[Keys]) -> Numbered:
 
 
 def _number_column(tables: Sequence[Keys], name: str) -> Numbered:
-    labels = [keys.columns[name] for keys in tables]
-    # Integers are equal as labels where they are equal as numbers, and need no text.
-    are_integers = all(pa.types.is_signed_integer(each.column.type) for each in labels)
-    columns = [each.column if are_integers else each.canonical() for each in labels]
-    for keys, column in zip(tables, columns, strict=True):
-        if column.null_count:
-            raise keys.refusal(column.is_null().to_numpy(), "a blank key", "Fill it in.")
-    if are_integers:
-        return _number_integers([_as_numpy(column.cast(pa.int64()).chunks) for column in columns])
+    columns = [_comparable(keys, name) for keys in tables]
+    if all(column.type == pa.int64() for column in columns):
+        return _number_integers([_as_numpy(column.chunks) for column in columns])
+    columns = [column.cast(pa.string()) for column in columns]
     texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     codes = _as_numpy([chunk.indices for chunk in texts.dictionary_encode().chunks])
     ends = np.cumsum([len(column) for column in columns])
     return Numbered(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
+
+
+def _comparable(keys: Keys, name: str) -> Any:
+    """The labels as text, or as integers where they all are those, which match far faster."""
+    labels = keys.columns[name]
+    is_typed = pa.types.is_signed_integer(labels.column.type)
+    column = labels.column if is_typed else labels.canonical()
+    if column.null_count:
+        raise keys.refusal(column.is_null().to_numpy(), "a blank key", "Fill it in.")
+    with suppress(pa.ArrowInvalid):
+        integers = column.cast(pa.int64())
+        if is_typed or integers.cast(pa.string()).equals(column):  # 007 is not 7
+            return integers
+    return column
 
 
 def _number_integers(columns: Sequence[Ints]) -> Numbered:
@@ -107,24 +118,27 @@ def _number_integers(columns: Sequence[Ints]) -> Numbered:
     if count <= 4 * len(columns[0]):  # ids that lie close together are their own codes
         return Numbered([(column - low).astype(np.int32) for column in columns], count)
 
-    known = np.sort(columns[0])
+    known = distinct(columns[0])
     count = len(known)
-    numbered: list[Ints] = []
-    for column in columns:
-        codes = np.empty(len(column), np.int32)
-        # In rising order, each search starts where the last one ended.
-        order = np.argsort(column)
-        for block in blocks(len(order)):
-            values = column[order[block]]
-            places = known.searchsorted(values)
-            # A value that the first table lacks gets a code of its own.
-            lacking = places == known.searchsorted(values, "right")
-            extra = np.count_nonzero(lacking)
-            places[lacking] = np.arange(count, count + extra)
-            count += int(extra)
-            codes[order[block]] = places
-        numbered.append(codes)
+    numbered = [_places_in(known, column) for column in columns]
+    for codes in numbered:
+        # A value that the first table lacks gets a code of its own.
+        lacking = np.flatnonzero(codes == NO_MATCH)
+        codes[lacking] = count + np.arange(len(lacking))
+        count += len(lacking)
     return Numbered(numbered, count)
+
+
+def _places_in(known: Ints, column: Ints) -> Ints:
+    """Each value's place among the known ones, which rise, or NO_MATCH."""
+    order, values = rising_order(column)
+    places = np.arange(len(values), dtype=np.int32)
+    if not np.array_equal(values, known):  # usually, all tables have the same keys
+        places[:] = known.searchsorted(values)
+        places[known.searchsorted(values, "right") == places] = NO_MATCH
+    codes = np.empty_like(places)
+    codes[order] = places
+    return codes
 
 
 def _as_numpy(chunks: Sequence[Any]) -> Ints:
