@@ -19,6 +19,8 @@ _SWEEP_SECONDS = 0.25
 _PATIENCE_WHEN_STOPPING = 3
 # The kernel would take megabytes of an answer at a time, and a slow reader would seem stalled.
 _KERNEL_BYTES = 128 * 1024
+# Linux's number, for Pythons that are built against headers too old to name it, as conda's are.
+_TCP_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
 
 
 class Worker(base.Worker):  # type: ignore[misc]
@@ -29,7 +31,7 @@ class Worker(base.Worker):  # type: ignore[misc]
         sys.setswitchinterval(0.001)
         for listener in self.sockets:
             with suppress(OSError):  # a sandbox's kernel may lack the option
-                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, _KERNEL_BYTES)
+                listener.setsockopt(socket.IPPROTO_TCP, _TCP_NOTSENT_LOWAT, _KERNEL_BYTES)
         with self.wsgi.telemetry.log.in_background():
             uvloop.run(self._serve())
 
