@@ -77,6 +77,30 @@ def test_many_keys_that_lie_far_apart(random, step):
     assert "2 rows have the key" in str(refusal(sqerr.score, twice, join={"new": new}, **fields))
 
 
+@pytest.mark.parametrize("kind", ["float32", "float64", "category"])
+def test_a_float_key_that_may_have_been_rounded_is_refused(kind):
+    edge = 2**24 if kind == "float32" else 2**53
+    labels = pd.DataFrame({"id": [5, edge, edge + 1], "y_true": [0.0, 0.0, 100.0]})
+    new = pd.DataFrame({"id": [5.0, float(edge + 1)], "y_pred": [0.0, 100.0]}).astype({"id": kind})
+    error = refusal(sqerr.score, labels, join={"new": new}, on="id", missing="drop")
+    assert "new, row 1" in str(error)
+    assert "lost digits" in str(error)
+
+
+def test_a_key_may_be_a_fraction():
+    labels = pd.DataFrame({"depth": [0.5, 1.5], "y_true": [1.0, 2.0]})
+    new = pd.DataFrame({"depth": np.float32([1.5, 0.5]), "y_pred": [2.0, 4.0]})
+    assert sqerr.score(labels, join={"new": new}, on="depth").sse == 9
+
+
+def test_a_refusal_names_the_frame_or_the_column_at_fault():
+    labels = pd.DataFrame({"id": [1, 1], "y_true": [1.0, 2.0]})
+    new = pd.DataFrame({"id": [1], "y_pred": [1.0]})
+    assert str(refusal(sqerr.score, labels, join={"new": new}, on="id")).startswith("data, row 1")
+    error = refusal(sqerr.score, labels[:1], join={"new": new[:0]}, on="id", missing="drop")
+    assert "y_pred" in str(error)
+
+
 def test_a_side_may_be_a_folder_of_unlike_formats(files):
     (files / "parts").mkdir()
     pd.DataFrame({"id": [3.0], "price": [10]}).to_parquet("parts/a.parquet")

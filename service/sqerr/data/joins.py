@@ -11,7 +11,7 @@ from sqerr.core.arrays import Ints
 from sqerr.core.fingerprints import Fingerprint, hash_rows
 from sqerr.data.columns import Column, folded, has_column, rivals_of
 from sqerr.data.floats import as_numpy, is_numeric, to_floats
-from sqerr.data.keys import NO_MATCH, Keys, match_rows
+from sqerr.data.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
 from sqerr.data.places import Place, Places, pointer_of
 from sqerr.data.query import TableQuery
 from sqerr.data.tables import FileTable, FrameTable, Stretch
@@ -147,6 +147,8 @@ def _read(
                 budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
                 own += getattr(values, "chunks", None) or [values]
     with places.naming_faults(list(pieces)):
+        for key in keys:
+            refuse_lost_digits(pieces[key], pointer_of(key))
         columns = {column: _as_one(pieces.pop(column), column) for column in list(pieces)}
     labels = {key.name: Labels(columns[key]) for key in keys}
     if budget.is_limited:

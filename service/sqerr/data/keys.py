@@ -11,8 +11,9 @@ import pyarrow as pa
 from sqerr.core.arrays import Bools, Ints
 from sqerr.core.runs import distinct, rising_order
 from sqerr.data.places import Places, at_place
-from sqerr.errors import Fault, SqerrError, problems, quoted
+from sqerr.errors import Fault, SqerrError, problem, problems, quoted
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.items import may_have_lost_digits
 
 NO_MATCH = -1
 _EXAMPLES = 3
@@ -37,6 +38,7 @@ class Keys:
         more = "; …" if len(rows) > _EXAMPLES else ""
         detail = f"{count} {fault}: {examples}{more}. {cure}"
         place = self.places.locate(int(rows[0]), None)
+        place = place._replace(source=place.source or self.table)
         return problems("unmatched-rows", [at_place(Fault("", detail), place)])
 
 
@@ -45,6 +47,22 @@ class Numbered(NamedTuple):
 
     codes: list[Ints]
     bound: int  # above every code
+
+
+def refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:
+    """Of a key column as it is stored. A rounded id could match its neighbour's row."""
+    start = 0
+    for piece in pieces:
+        kind = piece.type.value_type if pa.types.is_dictionary(piece.type) else piece.type
+        if pa.types.is_floating(kind):
+            is_lost = may_have_lost_digits(piece.cast(kind).to_numpy(zero_copy_only=False))
+            if is_lost.any():
+                detail = (
+                    "the key is a float so large that it may have lost digits. "
+                    "Store keys as integers or strings."
+                )
+                raise problem("invalid-value", detail, f"{pointer}/{start + is_lost.argmax()}")
+        start += len(piece)
 
 
 def match_rows(main: Keys, others: Sequence[Keys]) -> list[Ints]:

@@ -50,11 +50,12 @@ def usable_rows(
         raise _missing_values(gaps, can_drop=missing is not None)
 
     rows = Rows(n=total, dropped=0, kept=None)
-    dropping = [gap for pointer, gap in gaps.items() if field_of(pointer) not in optional]
+    dropping = {pointer: gap for pointer, gap in gaps.items() if field_of(pointer) not in optional}
     if dropping or (weights is not None and total and weights.min() <= 0):
-        rows = _remaining(total, dropping, weights)
+        rows = _remaining(total, list(dropping.values()), weights)
     if not rows.n and not allow_none:
-        raise _no_rows(rows.dropped, total, first)
+        empty = (pointer for pointer, gap in dropping.items() if gap.all())
+        raise _no_rows(rows.dropped, total, next(empty, first))
     if request.survey.suspects and request.na_values != [] and missing is not None and rows.n:
         _refuse_stray_codes(request, rows)
     return rows

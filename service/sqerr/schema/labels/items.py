@@ -57,8 +57,11 @@ def label_text(item: Any, pointer: str, *, fractions: bool = False) -> str | Non
 def is_inexact(floats: Any) -> Any:
     """Whether a float cannot stand for an id: it has a fraction, or its neighbours are 2 apart."""
     floats = np.asarray(floats)
-    is_too_large = np.abs(floats) >= 2.0 ** (np.finfo(floats.dtype).nmant + 1)
-    return is_too_large | (np.floor(floats) < floats)
+    return may_have_lost_digits(floats) | (np.floor(floats) < floats)
+
+
+def may_have_lost_digits(floats: Any) -> Any:
+    return np.abs(floats) >= 2.0 ** (np.finfo(floats.dtype).nmant + 1)
 
 
 def _numpy_time_text(item: np.datetime64 | np.timedelta64, pointer: str) -> str | None:
