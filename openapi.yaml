@@ -230,9 +230,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
-          day=week or code=none.'
+          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
+          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
+          price=5, price=100,300, day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -548,9 +548,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
-          day=week or code=none.'
+          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
+          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
+          price=5, price=100,300, day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -804,9 +804,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of fractional numbers gets five bands by default,
-          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
-          day=week or code=none.'
+          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
+          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
+          price=5, price=100,300, day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -3069,8 +3069,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default, and
-            `none` keeps it as labels.
+            band holds its lower edge. A column of more than five distinct fractional numbers gets five
+            bands by default, and `none` keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3551,8 +3551,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default, and
-            `none` keeps it as labels.
+            band holds its lower edge. A column of more than five distinct fractional numbers gets five
+            bands by default, and `none` keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3828,8 +3828,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of fractional numbers gets five bands by default, and
-            `none` keeps it as labels.
+            band holds its lower edge. A column of more than five distinct fractional numbers gets five
+            bands by default, and `none` keeps it as labels.
         cross:
           anyOf:
           - type: array

@@ -145,7 +145,7 @@ PROBLEMS = {
     "missing-value": Problem(
         InvalidInputError,
         "A value is missing",
-        "A numeric field or a cluster holds null, NaN, NA or an empty cell.",
+        "A numeric field holds null, NaN, NA or an empty cell, or a cluster is blank.",
         'Fill it in, or set missing to "drop" to leave such rows out and count them.',
     ),
     "no-rows": Problem(

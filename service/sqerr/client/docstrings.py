@@ -58,8 +58,8 @@ _PARAMETERS = {
             Columns to break the result down by.
         bins : dict, optional
             For a segment column, a count of quantile bands, a list of edges, or "day", "week",
-            "month", "quarter" or "year". A column of fractional numbers gets five bands,
-            unless it has "none", which keeps codes such as "401.9" as labels.
+            "month", "quarter" or "year". A column of more than five distinct fractional numbers
+            gets five bands, unless it has "none", which keeps codes such as "401.9" as labels.
         cross : list of lists of str, optional
             Each list of segment columns gives one more, with every combination of their labels.
         row_id : labels of shape (n,), or column name, optional

@@ -64,8 +64,8 @@ class Context(DependenceOptions, RowsRequest):
     bins: Bins | None = Field(
         None,
         description="Segment name to a count of bands of equal size, a list of edges, or a period. "
-        "A band holds its lower edge. A column of fractional numbers gets five bands by default, "
-        "and `none` keeps it as labels.",
+        "A band holds its lower edge. A column of more than five distinct fractional numbers gets "
+        "five bands by default, and `none` keeps it as labels.",
     )
     cross: Cross | None = Field(
         None, description="Lists of segment names. Each gives a segment for every combination."
