@@ -156,3 +156,17 @@ def close_to(expected, tolerance=1e-14):
         }
     expected = float(expected) if isinstance(expected, Fraction) else expected
     return pytest.approx(expected, rel=tolerance, abs=0)
+
+
+def sliced(request, rows):
+    """The same request for some of its rows."""
+    fields = {name: getattr(request, name) for name in request.model_fields_set}
+    for name, data in request.data_fields().items():
+        value = fields.get(name)
+        if value is None or not data.by_row:
+            continue
+        if data.named:
+            fields[name] = {key: column[rows] for key, column in value.items()}
+        elif not data.is_numeric or value.ndim:
+            fields[name] = value[rows]
+    return request.parse(fields)

@@ -12,7 +12,7 @@ from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.summarize import SUMMARIZE
 from sqerr.schema.origins import Origin
 from tests.evaluation.oracles import comparable, comparable_to, mixed_rows
-from tests.support import refusal
+from tests.support import refusal, sliced
 
 ROWS = 7000
 CUTS = [0, 0, 1, 2500, 2600, ROWS]
@@ -20,7 +20,7 @@ CUTS = [0, 0, 1, 2500, 2600, ROWS]
 
 def streamed(operation, request, is_remote=False):
     reducer = operation.reducer
-    batches = [request.sliced(slice(*ends)) for ends in pairwise(CUTS)]
+    batches = [sliced(request, slice(*ends)) for ends in pairwise(CUTS)]
     settled = reducer.settle(batches[-1], lambda: batches)
     states = []
     for start, batch in zip(CUTS, batches, strict=False):

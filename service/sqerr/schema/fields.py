@@ -156,7 +156,6 @@ TimeColumn = Annotated[Times, Data("times")]
 NamedVectors = Annotated[dict[str, Floats], Data("vector", named=True)]
 OtherLabelColumns = Annotated[dict[str, Labels], Data("labels", by_row=False, named=True)]
 OtherVector = Annotated[Floats, Data("vector", by_row=False)]
-OtherMatrix = Annotated[Floats, Data("matrix", by_row=False)]
 OutputArray = Annotated[Floats, _Output()]
 # Goes after a field's bounds, so that they still reach the JSON schema.
 WHOLE = BeforeValidator(_whole)

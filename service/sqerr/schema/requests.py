@@ -67,19 +67,6 @@ class Request(BaseModel):
             elif not data.is_numeric or value.ndim:
                 yield f"/{name}", value
 
-    def sliced(self, rows: slice) -> Self:
-        """The same request for some of its rows."""
-        fields = {name: getattr(self, name) for name in self.model_fields_set}
-        for name, data in self.data_fields().items():
-            value = fields.get(name)
-            if value is None or not data.by_row:
-                continue
-            if data.named:
-                fields[name] = {key: column[rows] for key, column in value.items()}
-            elif not data.is_numeric or value.ndim:
-                fields[name] = value[rows]
-        return self.parse(fields)
-
     def check_service_limits(self) -> None:
         """Refuse what would take a shared worker too much memory or time."""
 

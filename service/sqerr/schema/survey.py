@@ -1,7 +1,7 @@
 """What one look at a request's rows finds: gaps, infinities, and numbers that may be codes."""
 
 import math
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -16,7 +16,6 @@ class NonNumeric(Protocol):
     """A column of labels or of times."""
 
     def __len__(self) -> int: ...
-    def __getitem__(self, rows: slice) -> Self: ...
     def is_blank(self) -> Bools: ...
 
 

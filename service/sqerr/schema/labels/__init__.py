@@ -9,7 +9,7 @@ on it, only on use.
 """
 
 from sqerr.schema.labels.column import Labels, canonical_labels
-from sqerr.schema.labels.items import MISSING_WORDS, label_text
+from sqerr.schema.labels.items import MISSING_WORDS
 from sqerr.schema.labels.twins import case_twins, zero_twins
 
-__all__ = ["MISSING_WORDS", "Labels", "canonical_labels", "case_twins", "label_text", "zero_twins"]
+__all__ = ["MISSING_WORDS", "Labels", "canonical_labels", "case_twins", "zero_twins"]

@@ -47,7 +47,7 @@ def convert_items(items: Any, pointer: str, first_row: int = 0) -> Converted:
         if any(types <= plain for plain in _PLAIN_TYPES):
             return _from_arrow(pa.array(items, from_pandas=True), pointer)
     rows = enumerate(items, first_row)
-    texts = [label_text(item, f"{pointer}/{row}", fractions=True) for row, item in rows]
+    texts = [label_text(item, f"{pointer}/{row}") for row, item in rows]
     floats = (row for row, item in enumerate(items) if isinstance(item, float | np.floating))
     inexact_row = next((row for row in floats if is_inexact(items[row])), None)
     return Converted(pa.chunked_array([pa.array(texts, pa.string())]), inexact_row)

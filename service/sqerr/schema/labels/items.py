@@ -18,7 +18,7 @@ INEXACT = (
 )
 
 
-def label_text(item: Any, pointer: str, *, fractions: bool = False) -> str | None:
+def label_text(item: Any, pointer: str) -> str | None:
     """A text for the item, though not yet its canonical one. NaN is a blank."""
     if isinstance(item, str):
         return item.encode(errors="replace").decode()
@@ -31,8 +31,6 @@ def label_text(item: Any, pointer: str, *, fractions: bool = False) -> str | Non
     if isinstance(item, int | np.integer):
         return str(Decimal(int(item)))  # str refuses an integer of very many digits
     if isinstance(item, float | np.floating):
-        if is_inexact(item) and not fractions:
-            raise problem("invalid-value", INEXACT, pointer)
         return None if np.isnan(item) else str(item)
     if isinstance(item, Decimal):
         return None if item.is_nan() else str(item)
@@ -50,7 +48,7 @@ def label_text(item: Any, pointer: str, *, fractions: bool = False) -> str | Non
                 "invalid-value", "bytes that are not UTF-8. Send text.", pointer
             ) from None
     if getattr(item, "ndim", None) == 0 and not isinstance(item, np.generic):
-        return label_text(item.item(), pointer, fractions=fractions)  # a tensor's element
+        return label_text(item.item(), pointer)  # a tensor's element
     raise problem("invalid-value", f"{NOT_A_LABEL[:-1]}, not {type(item).__name__}.", pointer)
 
 
