@@ -25,8 +25,7 @@ class Fault:
 
     @property
     def field(self) -> str:
-        """The request's field that the pointer starts with, or "" for the request as a whole."""
-        return self.pointer.removeprefix("/").partition("/")[0]
+        return field_of(self.pointer)
 
     @property
     def place(self) -> str:
@@ -254,6 +253,11 @@ class rewording:
 
 def naming_source(name: str | None) -> rewording:
     return rewording(lambda fault: replace(fault, source=fault.source or name))
+
+
+def field_of(pointer: str) -> str:
+    """The request's field that the pointer starts with, or "" for the request as a whole."""
+    return pointer.removeprefix("/").partition("/")[0]
 
 
 def pointer_to(*steps: object) -> str:

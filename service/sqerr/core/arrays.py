@@ -41,6 +41,12 @@ def with_checkpoints(items: Iterable[Item]) -> Iterator[Item]:
         yield item
 
 
+def all_or_none(items: Iterable[Item | None]) -> list[Item] | None:
+    listed = list(items)
+    present = [item for item in listed if item is not None]
+    return present if len(present) == len(listed) else None
+
+
 def exponent_of(magnitude: Any) -> Ints:
     """The power of two that brings `magnitude` below 1. Its inverse is always finite."""
     exponent: Ints = np.frexp(np.maximum(magnitude, SMALLEST))[1]

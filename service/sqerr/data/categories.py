@@ -10,7 +10,7 @@ _ROWS_LOOKED_AT = 1_000
 
 
 def is_categorical(kind: Any) -> bool:
-    return pa.types.is_dictionary(kind) or _is_text(kind)
+    return pa.types.is_dictionary(kind) or is_text(kind)
 
 
 def are_numbers_as_text(values: Any) -> bool:
@@ -20,12 +20,12 @@ def are_numbers_as_text(values: Any) -> bool:
     chunks = getattr(values, "chunks", [values])
     # A dictionary's entries stand for its rows, into which one long entry could be copied.
     texts = [each.dictionary if pa.types.is_dictionary(each.type) else each for each in chunks]
-    if not (texts and _is_text(texts[0].type)):
+    if not (texts and is_text(texts[0].type)):
         return False
     cells = pa.chunked_array(texts).cast(pa.large_string()).drop_null()
     share = pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0
     return share > 0.5 and not pc.all(pc.match_substring_regex(cells, _CODE)).as_py()
 
 
-def _is_text(kind: Any) -> bool:
+def is_text(kind: Any) -> bool:
     return kind in (pa.string(), pa.large_string(), pa.string_view())

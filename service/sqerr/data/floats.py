@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.core.arrays import Floats, Ints
+from sqerr.data.categories import is_text
 from sqerr.data.columns import Column
 from sqerr.data.places import pointer_of
 from sqerr.errors import Fault, SqerrError, problems, quoted
@@ -102,8 +103,7 @@ def _not_numbers(kind: Any, column: Column) -> str:
     is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
     if is_instant and column.field == "segments":
         return "it holds dates or times. In `bins`, give it a period, such as week."
-    is_text = pa.types.is_string(kind) or pa.types.is_large_string(kind)
-    held = "text" if is_text or pa.types.is_string_view(kind) else quoted(str(kind))
+    held = "text" if is_text(kind) else quoted(str(kind))
     return f"it holds {held}. Store it as numbers."
 
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.data.frames import is_instance
-from sqerr.errors import SqerrError, listed, problem, quoted
-from sqerr.schema.requests import field_of
+from sqerr.errors import SqerrError, field_of, listed, problem, quoted
 
 Index = Any  # of pandas, which xarray uses too
 Grid = Any  # an xarray DataArray

@@ -102,10 +102,14 @@ def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
     return batch, chain(iter([batch]), batches)
 
 
+def usable_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 1
+
+
 def _on_all_cores(add: Callable[[Batch], Reduced], batches: Iterable[Batch]) -> Iterator[Reduced]:
     """In the batches' order, so that the answer has the same bits on any number of cores."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(cores or 1, _MOST_THREADS)
+    threads = min(usable_cores(), _MOST_THREADS)
     running: deque[Future[Reduced]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for batch in batches:

@@ -1,13 +1,13 @@
 """All the sums of one set of rows, and how those of several sets merge."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
+from sqerr.core.arrays import Floats, Ints, all_or_none
 from sqerr.core.fingerprints import hash_rows
 from sqerr.core.runs import Groups
 from sqerr.core.scores import ErrorMoments
@@ -22,7 +22,6 @@ from sqerr.evaluation.figures import TARGET, Figure, Figures, Predictions, count
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.timeline import Timeline
 
-Item = TypeVar("Item")
 LabelTexts = list[str | None]
 
 
@@ -168,12 +167,6 @@ def merge_tallies(parts: Sequence[Tally]) -> Tally:
         neighbours=Neighbours.merge(neighbours) if neighbours else None,
         timeline=Timeline.merge(timelines) if timelines else None,
     )
-
-
-def all_or_none(items: Iterable[Item | None]) -> list[Item] | None:
-    listed = list(items)
-    present = [item for item in listed if item is not None]
-    return present if len(present) == len(listed) else None
 
 
 def _merge_breakdowns(

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sqerr.core.arrays import Floats
-from sqerr.errors import Fault, SqerrError, pointer_to, problem, problems, unknown_field
+from sqerr.errors import Fault, SqerrError, field_of, pointer_to, problem, problems, unknown_field
 from sqerr.schema.fields import Data, Vector
 from sqerr.schema.missing_codes import holds_codes
 from sqerr.schema.numbers import refuse_where
@@ -169,10 +169,6 @@ def _unlike_lengths(pointer: str, rows: int, first: str, first_rows: int) -> Sqe
         "Send one row for each observation in every field."
     )
     return problem("shape-mismatch", detail, pointer)
-
-
-def field_of(pointer: str) -> str:
-    return pointer.split("/")[1]
 
 
 class PredictionsRequest(RowsRequest):

@@ -6,10 +6,10 @@ from typing import NamedTuple, overload
 import numpy as np
 
 from sqerr.core.arrays import Bools, Floats, Ints
-from sqerr.errors import SqerrError, problem, problems
+from sqerr.errors import SqerrError, field_of, problem, problems
 from sqerr.schema.missing_codes import stray_code
 from sqerr.schema.numbers import faults_at, refuse_where
-from sqerr.schema.requests import RowsRequest, field_of
+from sqerr.schema.requests import RowsRequest
 from sqerr.schema.survey import Survey
 
 # In these, a blank is a missing value. In a segment, a group or an id, it is one more label.

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from sqerr.engine.streaming import usable_cores
+
 WORKER_BYTES = 2**30  # a worker at its limits
 
 
@@ -14,13 +16,12 @@ def default_workers(root: Path = Path("/")) -> int:
 
 
 def _processors(root: Path) -> int:
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limits = [
         *_limits(root, "", "cpu.max"),
         *_limits(root, "cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
     ]
     quotas = [math.ceil(quota / period) for quota, period in limits if quota > 0]
-    return min([count or 1, *quotas])
+    return min([usable_cores(), *quotas])
 
 
 def _memory(root: Path) -> int:

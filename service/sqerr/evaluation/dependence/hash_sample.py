@@ -7,6 +7,7 @@ import numpy as np
 
 from sqerr.core.arrays import Ints
 from sqerr.core.fingerprints import Hashes
+from sqerr.core.runs import distinct
 
 SIZE = 256
 _BITS = 53  # JSON's numbers hold no more
@@ -18,18 +19,16 @@ class HashSample(NamedTuple):
 
     @classmethod
     def of(cls, hashes: Hashes) -> "HashSample":
-        ordered = np.sort(hashes)
-        is_new = np.ones(len(ordered), dtype=bool)
-        is_new[1:] = ordered[1:] != ordered[:-1]
-        smallest = ordered[is_new][:SIZE] >> np.uint64(64 - _BITS)
-        return cls(smallest.astype(np.int64), has_repeats=not is_new.all())
+        ordered = distinct(hashes)
+        smallest = ordered[:SIZE] >> np.uint64(64 - _BITS)
+        return cls(smallest.astype(np.int64), has_repeats=len(ordered) < len(hashes))
 
     @classmethod
     def merge(cls, parts: Sequence["HashSample"]) -> "HashSample":
         hashes = np.concatenate([part.smallest for part in parts])
-        distinct, counts = np.unique(hashes, return_counts=True)
+        ordered, counts = np.unique(hashes, return_counts=True)
         has_repeats = any(part.has_repeats for part in parts) or (counts[:SIZE] > 1).any()
-        return cls(distinct[:SIZE], bool(has_repeats))
+        return cls(ordered[:SIZE], bool(has_repeats))
 
     @property
     def distinct(self) -> float:

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
+from sqerr.core.arrays import Floats, all_or_none
 from sqerr.core.linear.cases import Cases
 from sqerr.core.linear.covariance import (
     classical_errors,
@@ -83,9 +83,9 @@ def _answer(
         confidence=request.confidence,
         coefficients=[term.coefficient for term in slopes],
         intercept=intercept.coefficient if intercept else 0.0,
-        standard_errors=_all_or_none([term.standard_error for term in slopes]),
+        standard_errors=all_or_none([term.standard_error for term in slopes]),
         intercept_standard_error=intercept.standard_error if intercept else None,
-        p_values=_all_or_none([term.p_value for term in slopes]),
+        p_values=all_or_none([term.p_value for term in slopes]),
         intercept_p_value=intercept.p_value if intercept else None,
         residual_sd=fit.residual_sd,
         mse=mse,
@@ -145,11 +145,6 @@ def _quantile(freedom: int, confidence: float) -> float:
     from scipy.special import stdtrit
 
     return -float(stdtrit(float(freedom), (1 - confidence) / 2))
-
-
-def _all_or_none(values: list[float | None]) -> list[float] | None:
-    known = [value for value in values if value is not None]
-    return known if len(known) == len(values) else None
 
 
 OLS = Operation(
