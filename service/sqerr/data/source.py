@@ -185,6 +185,9 @@ def _format_of(head: bytes) -> Format:
 
 
 def text_codec(encoding: str) -> str:
+    """Return Python's name of a text encoding."""
+    if encoding.lower() == "binary":  # how `file --mime` and some clients say that they know none
+        return "utf-8"
     try:
         b"\0\0\0\0".decode(encoding)  # refuses codecs that are not for text, such as zip
         name = codecs.lookup(encoding).name

@@ -4,6 +4,7 @@ from typing import Any
 
 import flask
 from flask import Response
+from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_options_header
 
 from sqerr import engine, present
@@ -21,14 +22,15 @@ from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
 
 _JSON = "application/json"
 _REPORTS = {"text/html": present.as_html, "text/markdown": present.as_markdown}
-_OFFERED = [_JSON, *_REPORTS, *(f"{report}; charset=utf-8" for report in _REPORTS)]
 _WITHIN_LIMITS = engine.WithinLimits()
 
 
 def operate(operation: Operation[Any, Any], settings: Settings) -> Response:
     result = engine.run(operation, _read_batch(operation, settings), _WITHIN_LIMITS)
     if operation.has_report:
-        wanted = parse_options_header(flask.request.accept_mimetypes.best_match(_OFFERED))[0]
+        # Each type comes in one form, so parameters such as charset or variant choose nothing.
+        accepted = [(kind.partition(";")[0], q) for kind, q in flask.request.accept_mimetypes]
+        wanted = MIMEAccept(accepted).best_match([_JSON, *_REPORTS])
         if wanted in _REPORTS:
             return Response(_REPORTS[wanted](result), content_type=f"{wanted}; charset=utf-8")
     return Response(write_result(result), content_type=_JSON)

@@ -1,12 +1,12 @@
 """The parts of a multipart/form-data body, as the main table and those to join to it."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import replace
 
-import pyarrow as pa
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import RequestEntityTooLarge
-from werkzeug.formparser import MultiPartParser
+from werkzeug.sansio.multipart import Data, Epilogue, Field, File, MultipartDecoder, NeedData
 
 from sqerr.data.opening import Input, table_name
 from sqerr.data.source import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
@@ -21,6 +21,7 @@ MULTIPART = "multipart/form-data"
 # A form or a generated client has one field for all its files, so their own names tell them apart.
 FILES_FIELD = "files"
 MAX_PARTS = 100
+_CHUNK_BYTES = 2**16
 
 
 def read_uploads(
@@ -60,12 +61,16 @@ def within_limits(source: Source, environ: Environ, settings: Settings) -> Sourc
 
 
 def _parts(body: bytearray, boundary: str) -> list[FileStorage]:
-    # In memory, as the body was: the service writes no caller's data to disk.
-    parser = MultiPartParser(stream_factory=lambda *_, **__: io.BytesIO(), max_form_parts=MAX_PARTS)
+    """Return the parts as bytes. Werkzeug's own parser makes text of one with no file name."""
+    parts: list[FileStorage] = []
     try:
-        fields, files = parser.parse(
-            pa.BufferReader(body), boundary.encode(errors="replace"), len(body)
-        )
+        for event in _events(body, boundary):
+            if isinstance(event, Field | File):
+                # In memory, as the body was: the service writes no caller's data to disk.
+                filename = getattr(event, "filename", None)
+                parts.append(FileStorage(io.BytesIO(), filename, event.name, headers=event.headers))
+            elif isinstance(event, Data):
+                parts[-1].stream.write(event.data)
     except RequestEntityTooLarge:
         detail = f"the form's parts are over the limit of {MAX_PARTS}. Send fewer files."
         raise problem("too-large", detail) from None
@@ -74,22 +79,34 @@ def _parts(body: bytearray, boundary: str) -> list[FileStorage]:
             "the form is damaged or cut short. Send it whole, with its boundary in Content-Type."
         )
         raise problem("unreadable-body", detail) from None
-    for name, value in fields.items(multi=True):
-        if value:
-            detail = (
-                f"the part {quoted(name or '')} is no file. Send a file as with "
-                "curl -F NAME=@FILE, and put options in the query string."
-            )
-            raise problem("invalid-value", detail)
     # A browser sends a part with no name and no content for a file that was not chosen.
-    return [part for _, part in files.items(multi=True) if part.filename or _content_of(part)]
+    return [part for part in parts if part.filename or _content_of(part)]
+
+
+def _events(body: bytearray, boundary: str) -> Iterator[object]:
+    decoder = MultipartDecoder(boundary.encode(errors="replace"), max_parts=MAX_PARTS)
+    start = 0
+    while not isinstance(event := decoder.next_event(), Epilogue):
+        if isinstance(event, NeedData):
+            decoder.receive_data(bytes(body[start : start + _CHUNK_BYTES]) or None)
+            start += _CHUNK_BYTES
+        yield event
 
 
 def _source_of(upload: FileStorage) -> Source:
     """The extension comes first, since browsers call CSV a workbook, and Parquet just bytes."""
     kind = EXTENSIONS.get(extension_of(upload.filename or "")) or MEDIA_TYPES.get(upload.mimetype)
     encoding = text_codec(upload.mimetype_params.get("charset", "utf-8"))
-    return Source.by_content(_content_of(upload), kind, encoding)
+    content = _content_of(upload)
+    source = Source.by_content(content, kind, encoding)
+    is_one_line = source.format == "csv" and b"\n" not in content and b"\r" not in content
+    if is_one_line and not (upload.filename or source.is_gzipped):
+        detail = (
+            f"the part {quoted(upload.name or '')} is no file. Send a file as with "
+            "curl -F NAME=@FILE, and put options in the query string."
+        )
+        raise problem("invalid-value", detail)
+    return source
 
 
 def _content_of(upload: FileStorage) -> bytes:
