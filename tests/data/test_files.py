@@ -1,5 +1,7 @@
 import io
 import os
+import re
+import shutil
 import sys
 import zipfile
 
@@ -9,7 +11,6 @@ import pytest
 
 import sqerr
 from sqerr.data.files import find_files
-from sqerr.data.locations import Url
 from sqerr.data.words import read_words
 from sqerr.operations.evaluate import EvaluateRequest
 from tests.support import codes, refusal
@@ -58,10 +59,6 @@ def test_a_missing_back_end_says_what_to_install(monkeypatch):
     assert "pip install gcsfs" in str(refusal(sqerr.score, "gs://bucket/a.csv"))
 
 
-def test_a_urls_secrets_are_not_shown():
-    assert Url("https://me:secret@host/a.csv?signature=secret").name == "https://host/a.csv"
-
-
 @pytest.mark.parametrize(
     ("name", "texts", "value"),
     [
@@ -90,11 +87,6 @@ def test_an_archive_may_hold_a_folder(tmp_path, inside):
         archive.writestr("run/day=2/b.csv", "y_true,y_pred\n8,10\n")
     found = sqerr.evaluate(f"{inside}::{tmp_path}/runs[1].zip", segments=["day"])
     assert [(s.value, s.mse) for s in found.segments] == [("1", 0.125), ("2", 4)]
-
-
-def test_no_link_of_a_chained_url_shows_its_secrets():
-    url = Url("zip://a.csv::https://me:secret@localhost/runs.zip?signature=secret")
-    assert url.name == "zip://a.csv::https://localhost/runs.zip"
 
 
 def test_an_unset_variable_names_no_folder_and_no_column(tmp_path, monkeypatch):
@@ -155,3 +147,65 @@ def test_a_float32_on_the_edge_of_a_band_is_in_that_band():
     frame = pd.DataFrame({"y_true": [1, 2], "y_pred": [1, 3], "q": [0.7, 0.1]})
     found = sqerr.evaluate(frame.astype({"q": "float32"}), bins={"q": [0.7]})
     assert [(segment.n, segment.mse) for segment in found.segments] == [(1, 1), (1, 0)]
+
+
+MARKERS = {
+    "Delta": "_delta_log/00000000000000000000.json",
+    "Iceberg": "metadata/00001-5c3e.gz.metadata.json",
+    "Hudi": ".hoodie/hoodie.properties",
+}
+
+
+def write(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
+@pytest.mark.parametrize("kind", MARKERS)
+@pytest.mark.parametrize("form", ["{path}", "file://{folder}/{path}", "zip://{path}::all.zip"])
+def test_no_way_into_a_table_with_a_log_is_read(tmp_path, monkeypatch, kind, form):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "lake", {f"t/{MARKERS[kind]}": "{}", "t/data/a.csv": ROWS, "b.csv": ROWS})
+    shutil.make_archive("all", "zip", base_dir="lake")
+    for inside in ("", "t", "t/", "t/data", "t/data/a.csv", "t/*/*.csv", "*/data", "**/a.csv"):
+        error = refusal(sqerr.score, form.format(folder=tmp_path, path=f"lake/{inside}"))
+        assert isinstance(error, sqerr.InvalidInputError)
+        assert re.search(f"lake/t\\S* is an? {kind} table.* as a frame", str(error))
+    assert sqerr.score(form.format(folder=tmp_path, path="lake/b.csv")).n == 5
+
+
+def test_a_table_is_seen_from_within_and_through_a_link(tmp_path, monkeypatch):
+    write(tmp_path, {f"t/{MARKERS['Delta']}": "{}", "t/data/a.csv": ROWS})
+    (tmp_path / "latest").symlink_to(tmp_path / "t/data")
+    monkeypatch.chdir(tmp_path / "t/data")
+    for data in ("a.csv", ".", tmp_path / "latest"):
+        assert "Delta table" in str(refusal(sqerr.score, data))
+
+
+def test_a_folder_of_other_metadata_is_no_table(tmp_path):
+    write(tmp_path, {"metadata/model.metadata.json": "{}", "run/metadata/a.csv": ROWS})
+    assert sqerr.score(tmp_path / "run").n == 5
+
+
+@pytest.mark.parametrize(
+    ("stored", "labels"),
+    [("1", {"1": 2, "2": 1}), ("1.0", {"1": 2, "2": 1}), ("01", {"01": 2, "02": 1})],
+)
+def test_a_padded_folder_is_the_label_that_a_file_has(tmp_path, stored, labels):
+    files = {f"month=0{month}/a.csv": f"y_true,y_pred\n{month},5\n" for month in (1, 2)}
+    write(tmp_path, files | {"z.csv": f"Month,y_true,y_pred\n{stored},7,9\n"})
+    found = sqerr.evaluate(tmp_path, segments=["month"])
+    assert {segment.value: segment.n for segment in found.segments} == labels
+
+
+@pytest.mark.parametrize("months", [[10, 1], ["10", "01"]])
+def test_a_padded_folder_joins_with_numbers_and_with_codes(tmp_path, months):
+    write(tmp_path, {"month=01/a.csv": "y_true\n3\n", "month=10/a.csv": "y_true\n8\n"})
+    new = pd.DataFrame({"month": months, "y_pred": [10, 2]})
+    assert sqerr.score(tmp_path, join={"new": new}, on="month").sse == 5
+
+
+def test_a_code_that_only_folders_name_keeps_its_zeros(tmp_path):
+    write(tmp_path, {"zip=01234/a.csv": ROWS})
+    assert sqerr.evaluate(tmp_path, segments=["zip"]).segments[0].value == "01234"

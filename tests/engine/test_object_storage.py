@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import s3fs
 
+import sqerr
 from tests.support import SQERR, free_port, wait_until
 
 pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="SeaweedFS is not installed")
@@ -93,3 +94,21 @@ def test_a_wrong_path_or_key_is_named(monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
     refused = run("score", "s3://runs/7")
     assert (refused.returncode, "PermissionError" in refused.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("chain", ["", "simplecache::"])
+def test_each_run_sees_the_folder_as_it_is_then(chain):
+    system = s3fs.S3FileSystem(skip_instance_cache=True)
+    s3fs.S3FileSystem.clear_instance_cache()  # an earlier client may have had other settings
+    folder = f"runs/changing{len(chain)}"
+    for name, error, sse in (("a", 1, 1), ("b", 2, 5), ("a", 30, 904)):
+        system.pipe(f"{folder}/{name}.csv", f"y_true,y_pred\n0,{error}\n".encode())
+        assert sqerr.score(f"{chain}s3://{folder}").sse == sse
+
+
+def test_a_delta_table_on_s3_is_refused():
+    system = s3fs.S3FileSystem(skip_instance_cache=True)
+    system.pipe("runs/t/_delta_log/00000000000000000000.json", b"{}")
+    system.pipe("runs/t/day=1/a.csv", b"y_true,y_pred\n1,2\n")
+    for inside in ("", "/day=1/a.csv", "/*/*.csv"):
+        assert "is a Delta table" in run("score", f"s3://runs/t{inside}").stderr

@@ -2,19 +2,25 @@
 
 import errno
 import glob
+import re
 import shutil
 import sys
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from urllib.parse import unquote
 
 from sqerr.data.locations import LocalPath, Location, PipeCopy, location_of
-from sqerr.errors import naming_source, problem
+from sqerr.errors import SqerrError, naming_source, problem
 
 STANDARD_INPUT = "-"
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+# By the subfolder that marks it: a table format's name, and a call that gives its live rows.
+_TABLE_FORMATS = {
+    "_delta_log": ("a Delta", "deltalake.DeltaTable(path).to_pyarrow_table()"),
+    "metadata": ("an Iceberg", "pyiceberg's table.scan().to_arrow()"),
+    ".hoodie": ("a Hudi", 'spark.read.format("hudi").load(path).toPandas()'),
+}
+_ICEBERG_METADATA = re.compile(r"v?\d.*\.metadata\.json")
 
 
 @dataclass(frozen=True)
@@ -25,16 +31,6 @@ class File:
     @property
     def name(self) -> str:
         return self.location.name
-
-    @property
-    def partitions(self) -> dict[str, str | None]:
-        """The values that Hive's folder names give all its rows, as in day=2026-01-01/."""
-        parted = (folder.partition("=") for folder in self.location.written_path.parent.parts)
-        return {
-            unquote(key): None if value == _HIVE_NULL else unquote(value)
-            for key, sign, value in parted
-            if key and sign
-        }
 
 
 @dataclass
@@ -59,6 +55,7 @@ class Found:
             if not sum(map(self._add, places)):
                 but = " but for those that start with . or _" if self.ignored else ""
                 raise problem("unreadable-body", f"no file is there{but}. Check the path.")
+            self._refuse_tables(folder for place in places for folder in place.parents())
 
     def _add(self, location: Location) -> int:
         """The number of files that it leads to, or 1 if it was added before."""
@@ -69,14 +66,27 @@ class Found:
             if children is None:
                 self.files.append(File(location, location.size()))
                 return 1
+            self._refuse_tables([location])
         count = 0
+        depth = len(location.written_path.parts)
         for child in children:
-            entry = child.written_path.name
-            if _is_marker(entry):
-                self._ignore(entry)
+            if marker := next(filter(_is_marker, child.written_path.parts[depth:]), None):
+                self._ignore(marker)
             else:
                 count += self._add(child)
         return count
+
+    def _refuse_tables(self, folders: Iterable[Location]) -> None:
+        """Only such a table's log says which of its files and rows have been removed."""
+        for folder in folders:
+            if self._is_new(("folder", folder.name)) and (marker := _table_marker(folder)):
+                kind, call = _TABLE_FORMATS[marker]
+                detail = (
+                    f"{folder.name} is {kind} table, whose files also hold rows that were removed. "
+                    f"In Python, pass it as a frame, such as {call}. For the command, write that "
+                    "frame to a Parquet file elsewhere."
+                )
+                raise problem("invalid-value", detail)
 
     def _add_pipe(self, location: LocalPath) -> None:
         if not self._is_new(location.name):
@@ -121,6 +131,18 @@ def find_files(patterns: Sequence[str]) -> Found:
     for pattern in patterns:
         found.add_pattern(pattern)
     return found
+
+
+def _table_marker(folder: Location) -> str | None:
+    for marker in _TABLE_FORMATS:
+        # A caller may have the right to read a file, but not the folders around it.
+        with suppress(OSError, SqerrError):
+            names = folder.names_in(marker)
+            if names is None:
+                continue
+            if marker != "metadata" or any(map(_ICEBERG_METADATA.match, names)):
+                return marker
+    return None
 
 
 def _is_pipe(location: LocalPath) -> bool:

@@ -14,6 +14,7 @@ from sqerr.data.datasets import Dataset, Tables, with_given_names
 from sqerr.data.files import STANDARD_INPUT, File, find_files
 from sqerr.data.joins import JoinedTable, Side
 from sqerr.data.locations import Location, PipeCopy, location_of
+from sqerr.data.partitions import is_stored_unpadded, partitions_of, unpadded
 from sqerr.data.query import TableOptions, TableQuery, names_columns
 from sqerr.data.source import EXTENSIONS, Format, Source, extension_of, format_of_name
 from sqerr.data.tables import FileTable, FrameTable
@@ -94,6 +95,7 @@ def dataset_of(
 
     query = TableQuery.of(model, given)
     _check_join(inputs, query)
+    inputs = _with_folders_spelled_as_stored(inputs, query)
     main = _named_apart(inputs[0].tables)
     return Tables(
         model,
@@ -122,7 +124,7 @@ def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
 def _table_of(file: File, kind: Format | None, encoding: str) -> FileTable:
     with naming_source(file.name):
         source = _source_of(file, kind, encoding)
-    return FileTable(source, file.name, file.size, file.partitions)
+    return FileTable(source, file.name, file.size, partitions_of(file.location.written_path))
 
 
 def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
@@ -201,16 +203,32 @@ def _refuse_a_file_on_two_sides(inputs: Sequence[Input]) -> None:
                 raise problems("conflicting-fields", [Fault("", detail, source=location.name)])
 
 
+def _partition_values(side: Input) -> dict[str, set[str | None]]:
+    partitions = [table.partitions for table in side.tables if isinstance(table, FileTable)]
+    keys = dict.fromkeys(key for own in partitions for key in own)
+    return {key: {own.get(key) for own in partitions} for key in keys}
+
+
+def _is_used(key: str, side: Input, query: TableQuery) -> bool:
+    used = {folded(name) for name in [*query.keys, *(column.name for column in query.columns)]}
+    return bool(used & {folded(key), folded(f"{side.name}.{key}")})
+
+
+def _with_folders_spelled_as_stored(inputs: Sequence[Input], query: TableQuery) -> list[Input]:
+    tables = [table for each in inputs for table in each.tables]
+    used = {key for each in inputs for key in _partition_values(each) if _is_used(key, each, query)}
+    keys = [key for key in used if is_stored_unpadded(key, tables, query)]
+    return [replace(each, tables=[unpadded(t, keys) for t in each.tables]) for each in inputs]
+
+
 def _pooled_notes(inputs: Sequence[Input], query: TableQuery) -> list[Note]:
     """Folders such as model=a/ and model=b/ may not belong in one figure."""
-    used = {folded(name) for name in [*query.keys, *(column.name for column in query.columns)]}
-    pooled = []
-    for each in inputs:
-        partitions = [table.partitions for table in each.tables if isinstance(table, FileTable)]
-        for key in dict.fromkeys(key for own in partitions for key in own):
-            values = {own.get(key) for own in partitions}
-            if len(values) > 1 and not used & {folded(key), folded(f"{each.name}.{key}")}:
-                pooled.append(f"{quoted(key)} ({len(values):,} values)")
+    pooled = [
+        f"{quoted(key)} ({len(values):,} values)"
+        for each in inputs
+        for key, values in _partition_values(each).items()
+        if len(values) > 1 and not _is_used(key, each, query)
+    ]
     message = (
         f"The rows of all folders were pooled over the partition columns {', '.join(pooled)}. "
         "To keep them apart, name one folder, or use the column as a segment."
