@@ -2,15 +2,18 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from inspect import cleandoc
 from itertools import pairwise
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from sqerr import __version__, errors
 from sqerr.cli import flags
+from sqerr.cli.config import read_config
 from sqerr.cli.exits import BAD_INPUT, OTHER_FAILURE
 from sqerr.cli.reports import remove_stale_report
 from sqerr.data.words import word_fields
@@ -29,12 +32,23 @@ class _Commands(click.Group):
 
 
 class _Command(click.Command):
+    def __init__(self, *arguments: Any, model: type[Request] | None = None, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._model = model
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         # Before click looks at the flags, since a mistyped one ends the run too.
-        if "report" in self._flags and not set(ctx.help_option_names) & set(args):
-            for name in _report_names(args):
+        is_a_run = not set(ctx.help_option_names) & set(args)
+        if is_a_run and "report" in self._flags:
+            for name in _values_of("--report", args):
                 remove_stale_report(name)
         self._refuse_a_flag_as_a_value(ctx, args)
+        if is_a_run and self._model and (names := list(_values_of("--config", args))):
+            if len(names) > 1:
+                raise click.UsageError("Option '--config' is given more than once.", ctx)
+            with self._explaining_failures(ctx):
+                ctx.default_map = read_config(names[0], ctx, self._model)
+            ctx.meta["config"] = names[0]
         return super().parse_args(ctx, args)
 
     def _refuse_a_flag_as_a_value(self, ctx: click.Context, words: list[str]) -> None:
@@ -47,10 +61,21 @@ class _Command(click.Command):
                 raise click.UsageError(f"Option '{word}' requires an argument.", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with self._explaining_failures(ctx):
             return super().invoke(ctx)
+
+    @contextmanager
+    def _explaining_failures(self, ctx: click.Context) -> Iterator[None]:
+        try:
+            yield
+            return
         except errors.SqerrError as error:
-            message = flags.in_flag_terms(error, self._flags)
+            configured = {
+                key: ctx.meta["config"]
+                for key in ctx.default_map or ()
+                if ctx.get_parameter_source(key) is ParameterSource.DEFAULT_MAP
+            }
+            message = flags.in_flag_terms(error, self._flags, configured)
             code = OTHER_FAILURE if isinstance(error, errors.NOT_THE_INPUT) else BAD_INPUT
         except BrokenPipeError:
             sys.exit(OTHER_FAILURE)
@@ -62,15 +87,15 @@ class _Command(click.Command):
 
     @property
     def _flags(self) -> set[str | None]:
-        return {parameter.name for parameter in self.params}
+        return {parameter.name for parameter in self.params if isinstance(parameter, click.Option)}
 
 
-def _report_names(words: list[str]) -> Iterator[str]:
+def _values_of(flag: str, words: list[str]) -> Iterator[str]:
     for word, following in pairwise([*words, ""]):
-        if word == "--report":
+        if word == flag:
             yield following
-        elif word.startswith("--report="):
-            yield word.removeprefix("--report=")
+        elif word.startswith(f"{flag}="):
+            yield word.removeprefix(f"{flag}=")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -139,6 +164,7 @@ def _command(operation: Operation[Any, Any]) -> click.Command:
     paragraphs = cleandoc(operation.compute.__doc__ or "").replace("`", "").split("\n\n")
     return _Command(
         operation.name,
+        model=operation.request,
         callback=partial(_run, operation),
         params=flags.parameters(operation),
         help="\n\n".join(f"\b\n{text}" if text.startswith(" ") else text for text in paragraphs),

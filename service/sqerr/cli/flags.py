@@ -1,7 +1,8 @@
 """Flags are the field names with dashes."""
 
+import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, Literal, get_args, get_origin
 
@@ -24,7 +25,7 @@ def flag(name: str) -> str:
 def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     model: type[Request] = operation.request
     found: list[click.Parameter] = [
-        click.Argument(["files"], metavar="FILE...", nargs=-1, required=True),
+        click.Argument(["data"], metavar="FILE...", nargs=-1, required=True),
         *(_option(model, name, field) for name, field in word_fields(model).items()),
     ]
     if operation.takes_tables:
@@ -40,23 +41,43 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
         found.append(click.Option(["--scheduler"], metavar="ADDRESS", help=text))
     return [
         *found,
+        click.Option(
+            ["--config"],
+            metavar="FILE",
+            expose_value=False,
+            help="A TOML file of these options, with data for the files. Flags override it.",
+        ),
         click.Option(["--encoding"], default="utf-8", help="Of a text file. [default: utf-8]"),
         click.Option(["--json"], is_flag=True, help="Print the answer as the service gives it."),
         click.Option(["--url"], help="Run on this service, with the token in SQERR_TOKEN."),
     ]
 
 
-def in_flag_terms(error: SqerrError, flags: Collection[str | None]) -> str:
-    """The first fault, with the fields that are among `flags` spelled as flags."""
+def split_join(text: str, folder: str = "") -> tuple[str | None, str]:
+    """Return the parts of NAME=FILE, or FILE. A path can hold a sign too, as in run/day=1/."""
+    name, sign, path = text.partition("=")
+    is_path = not sign or "/" in name or os.path.exists(os.path.join(folder, text))
+    return (None, text) if is_path else (name, path)
+
+
+def in_flag_terms(
+    error: SqerrError, flags: Collection[str | None], configured: Mapping[str, str]
+) -> str:
+    """Return the first fault, with each field spelled as its flag or as a key of a file.
+
+    `configured` has the name of that file for each field whose value came from it.
+    """
     fault = error.errors[0]
     detail = _FIELD_IN_TEXT.sub(
         lambda name: flag(name[1]) if name[1] in flags else name[0], fault.detail
     )
-    if fault.field in flags and error.code == "unknown-column":
+    field = fault.field
+    given_as = f"{field} in {configured[field]}" if field in configured else flag(field)
+    if field in flags and error.code == "unknown-column":
         fault = replace(fault, pointer="")
-        detail = f"for {flag(error.errors[0].field)}, {detail}"
-    elif fault.field in flags and fault.source is None:
-        fault = replace(fault, pointer=flag(fault.field))
+        detail = f"for {given_as}, {detail}"
+    elif field in flags and fault.source is None:
+        fault = replace(fault, pointer=given_as)
     text = str(replace(fault, detail=detail))
     more = len(error.errors) - 1
     if not more:

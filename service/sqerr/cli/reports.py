@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from sqerr.data.locations import LocalPath, Location
+from sqerr.data.locations import LocalPath, Location, location_of
 from sqerr.data.source import EXTENSIONS, extension_of
 from sqerr.errors import SqerrError, problem, quoted
 
@@ -22,7 +22,9 @@ def remove_stale_report(name: str) -> None:
 
 
 def check_report_name(name: str, inputs: Iterable[Location]) -> None:
-    report = LocalPath.of(name)
+    report = location_of(name)
+    if not isinstance(report, LocalPath):
+        raise _refusal(f"{quoted(report.name)} is a URL. Name a file on this machine.")
     if not name or name.startswith("--"):
         raise _refusal(f"{quoted(name)} is no file name. Give one.")
     if report.path.is_dir() or not report.path.parent.is_dir():

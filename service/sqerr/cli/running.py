@@ -12,6 +12,7 @@ import click
 from sqerr import engine, present
 from sqerr.cli import reports
 from sqerr.cli.exits import GateFailedExit
+from sqerr.cli.flags import split_join
 from sqerr.data.datasets import Dataset, Tables
 from sqerr.data.opening import Input, dataset_of, find_input
 from sqerr.data.source import Format
@@ -28,7 +29,7 @@ from sqerr.schema.json_body import write_result
 class Call:
     """The command's own parameters. All others are the operation's fields."""
 
-    files: Sequence[str]
+    data: Sequence[str]
     encoding: str
     json: bool
     url: str | None
@@ -42,7 +43,7 @@ def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence
     given = read_words(operation.request, words)
     executor = _executor(call)
     kind = call.format if operation.takes_tables else "json"
-    inputs = [find_input(call.files, kind=kind, encoding=call.encoding)]
+    inputs = [find_input(call.data, kind=kind, encoding=call.encoding)]
     inputs += [_joined(text, call) for text in call.join]
     for name in call.report:
         reports.check_report_name(name, [file for each in inputs for file in each.locations])
@@ -73,10 +74,7 @@ def _executor(call: Call) -> engine.Executor:
 
 
 def _joined(text: str, call: Call) -> Input:
-    """NAME=FILE, or FILE. A path can hold an equals sign too, as in run/day=1/."""
-    name, sign, path = text.partition("=")
-    if not sign or "/" in name or os.path.exists(text):
-        return find_input(text, kind=call.format, encoding=call.encoding)
+    name, path = split_join(text)
     return find_input(path, name, kind=call.format, encoding=call.encoding)
 
 

@@ -51,6 +51,15 @@ def write_option(name: str, value: Any) -> list[str]:
     return SPELLINGS[name].write(value) if name in SPELLINGS else [str(value)]
 
 
+def has_type(model: type[Request], name: str, value: Any) -> bool:
+    """Return whether the value is of the option's type, as strictly as JSON must be."""
+    annotation: Any = word_fields(model)[name].annotation
+    with suppress(ValidationError):
+        _adapter(annotation).validate_python(value, strict=True)
+        return True
+    return False
+
+
 def _value(model: type[Request], name: str, texts: Sequence[str]) -> Any:
     known = word_fields(model)
     pointer = f"/{name}"
