@@ -163,13 +163,11 @@ def test_a_chunked_body_is_logged_with_its_size(small):
     wait_until(lambda: '"request_bytes":777,' in small.log)
 
 
-@pytest.mark.parametrize(
-    ("disposition", "status"), [(b"", 422), (b'; name="a"; filename="a.csv"', 200)]
-)
-def test_a_part_may_lack_a_name_or_mention_the_boundary(small, disposition, status):
+@pytest.mark.parametrize("disposition", [b"", b'; name="a"; filename="a.csv"'])
+def test_a_part_may_lack_a_name_or_mention_the_boundary(small, disposition):
     rows = b"y_true,y_pred,note\n" + b"1,2,a--x\n" * 200
     form = b"--x\r\nContent-Disposition: form-data%s\r\n\r\n%s\r\n--x--\r\n" % (disposition, rows)
-    assert small.post("score", form, "multipart/form-data; boundary=x").status_code == status
+    assert small.post("score", form, "multipart/form-data; boundary=x").json()["n"] == 200
 
 
 def test_an_offer_of_http_2_is_passed_over(small):
