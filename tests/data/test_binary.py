@@ -1,5 +1,6 @@
 import io
 import struct
+from datetime import datetime
 from decimal import Decimal
 
 import numpy as np
@@ -260,3 +261,12 @@ def test_pages_of_every_kind_pass_under_a_limit(random, version, compression, en
     )
     fields = read_batch(content, "parquet", budget=limited(), row_id="s").fields
     assert fields["y_pred"].tolist() == (-y).tolist()
+
+
+def test_int96_holds_the_first_and_the_last_year():
+    days = [datetime(1, 1, 1), datetime(2026, 1, 1, 2, 3, 4), datetime(9999, 12, 31)]
+    until = pa.array(days, pa.timestamp("us"))
+    table = pa.table({"until": until, "y_true": [1, 2, 3], "y_pred": [1, 2, 4]})
+    content = parquet(table, use_deprecated_int96_timestamps=True, store_schema=False)
+    found = read_batch(content, "parquet", segments="until").fields["segments"]["until"]
+    assert found.all_texts() == ["0001-01-01", "2026-01-01 02:03:04", "9999-12-31"]

@@ -78,7 +78,12 @@ def _sizes(metadata: Any) -> list[int]:
 def _open(stream: Any, **options: Any) -> Any:
     # Without a buffer size, a huge row group is read whole.
     return pq.ParquetFile(
-        stream, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True, **options
+        stream,
+        buffer_size=2**20,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit="us",  # in nanoseconds, the year 9999 wraps around to 1816
+        **options,
     )
 
 
