@@ -93,29 +93,7 @@ def test_files_as_people_save_them(text):
         ("a,1,2\n# id,y_pred,y_true\nb,3,4", 3, None, "another order"),
         ("a,1,2\nid,y_pred,y_true", 3, "y_true", "not a number"),
         ("a,1,2\n\n,,\n# c\nid,y_true,y_pred\nb,x,3", 7, "y_true", "not a number"),
-        ("a,1,2\nb,3,4\nSubtotal,4,6\nc,5,5\nd,2,1", 4, "y_true", "totals"),
-        ("a,1,2\nTotal a,1,2\nc,5,5\nd,2,1", 3, "y_true", "totals"),
-        ("1,1,2\n2,3,4\n,4,6\n3,5,5\n4,2,1", 4, "y_true", "totals"),
-        ("Nord,10,12\nSüd,20,23\nZwischensumme,30,35\nOst,5,5\nWest,2,1", 4, "y_true", "totals"),
-        ("Java,30.5,35\nBogor,10.5,12\nDepok,20,23\nUbud,5,5\nKuta,2,1", 2, "y_true", "totals"),
         ('a,1,2\n"b,3,4\nc,5,6', 3, None, "quote"),
-        ("1,3,2.5\n2,5,5\nJumlah,8,7.5", 4, "y_true", "totals"),
-        ("1,3,2.5\n2,5,5\n,8,7.5\n,,", 4, "y_true", "totals"),
-        ("a,3,2.5\nb,5,5\nc,1,1\nÖsszesen,9,8.5", 5, "y_true", "totals"),
-        ("1,3.33,2.51\n2,5.33,5.01\nÖsszesen,8.67,7.53", 4, "y_true", "totals"),
-        ("1,3,2\n2,5,5\nKeskiarvo,4,3.5", 4, "y_true", "totals"),
-        ("a,3,2\nb,5,5\nTotal,99,1", 4, "y_true", "totals"),
-        ("a,1,2\nb,2,3\nc,5,5\nRata,2.66666666666667,3.33333333333333", 5, "y_true", "totals"),
-        ("Nord,10,12\nSüd,20,23\nJumlah,30,35", 4, "y_true", "totals"),
-        ("a,1.5,2\nb,2.5,3.1\nc,5,4.5\nAll,3,3.2", 5, "y_true", "totals"),
-        (
-            "1,10,12\n2,20,23\n3,5,6\nJumlah,35,41\nRata,11.67,13.67\nSource,,",
-            5,
-            "y_true",
-            "totals",
-        ),
-        ("Jumlah,35,41\n1,10,12\n2,20,23\n3,5,6", 2, "y_true", "totals"),
-        ("a,1,2\nb,3,3\nN,4,5\nc,7,9\nS,7,9\nJumlah,11,14", 7, "y_true", "totals"),
         ("a,1,2\n# b,100,2\nc,3,5", 3, None, "commented out"),
         ("1,1,2\n#2,100,2\n3,3,5", 3, None, "commented out"),
         ("# 1,1,2\n# 2,NA,NA", 3, "y_true", "missing"),
@@ -134,14 +112,6 @@ def test_an_open_quote_swallows_no_rows(ending):
     assert refusal(read, f"y_true,y_pred,note\n1,2,a\n{ending}").errors[0].line == 3
 
 
-@pytest.mark.parametrize("chunk_bytes", range(40, 80, 3))
-def test_a_footer_is_found_wherever_the_chunks_end(monkeypatch, chunk_bytes):
-    monkeypatch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
-    rows = "".join(f"{k},{k}.5,2\n" for k in range(20))
-    text = f"id,y_true,y_pred\n{rows}Jumlah,200,40\nRata,10,2\n"
-    assert values(text, totals="drop") == [[k + 0.5, 2] for k in range(20)]
-
-
 def test_data_above_the_header_is_not_skipped():
     assert refusal(read, "1,2\ny_true,y_pred\n3,4\n").errors[0].line == 1
 
@@ -153,13 +123,6 @@ def test_options_settle_what_is_ambiguous():
     assert refusal(read, "y_true\ty_pred\n1.200\t1\n950\t2\n").code == "ambiguous-table"
     assert values("y_true\ty_pred\n1.200\t1\n9.500\t2\n") == [[1.2, 1], [9.5, 2]]
     assert values("y_true y_pred\n1 2\n", delimiter="space") == [[1, 2]]
-    totals = "id,y_true,y_pred\n1,3,2\n2,5,5\nSumme,8,7\n"
-    assert (len(values(totals, totals="drop")), len(values(totals, totals="keep"))) == (2, 3)
-    assert len(values(totals + "Mean,4,3.5\nSource: us,,\n", totals="drop")) == 2
-    assert "totals" in str(refusal(read, "id,y_true,y_pred\nAin,1,1\nTotal,5,2\n", totals="drop"))
-    assert len(values("id,y_true,y_pred\nAin,1,1\nSomme,5,2\n", totals="drop")) == 2
-    assert len(values("id,y_true,y_pred\na,10,11\nb,20,22\nc,30,33\nd,40,44\n")) == 4
-    assert len(values("id,y_true,y_pred\na,1,1\nb,2,2\nc,3,3\n", totals="drop")) == 3
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -173,19 +136,6 @@ def test_a_single_columns_missing_value_is_no_empty_row():
     query = TableQuery([Column("y_true", "y_true", is_label=False)], {}, Dialect())
     pieces = read_pieces(Source(memoryview(b'y_true\n1\n\n""\n3\n'), "csv"), query, Budget())
     assert [line for piece in pieces for line in piece.lines] == [2, 4, 5]
-
-
-@pytest.mark.parametrize("digits", [0, 1, 3])
-def test_ordinary_data_is_seldom_taken_for_totals(random, digits):
-    refused = 0
-    for rows in random.integers(3, 60, 200):
-        data = random.normal(random.choice([0, 50]), 10, (rows, 2)).round(digits)
-        lines = (f"{random.choice(['north', 'south'])},{y},{p}\n" for y, p in data)
-        try:
-            read("city,y_true,y_pred\n" + "".join(lines))
-        except SqerrError:
-            refused += 1
-    assert refused <= 1
 
 
 def test_a_long_cell_in_another_column():

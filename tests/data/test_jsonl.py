@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sqerr
 from sqerr.data.columns import Column
 from sqerr.data.query import Dialect, TableQuery
 from sqerr.data.readers import chunks, column_names, read_pieces
@@ -121,3 +122,33 @@ def test_an_array_is_read_back_wherever_the_chunks_end(rows, indent, chunk_bytes
         patch.setattr(chunks, "CHUNK_BYTES", chunk_bytes)
         found = column(written(records, "json", indent=indent), "json", "id", is_label=True)
     assert found == [record["id"] for record in records]
+
+
+def parts(folder, *texts):
+    folder.mkdir()
+    for number, text in enumerate(texts):
+        (folder / f"part-{number:05}.json").write_text(text)
+    return folder
+
+
+def test_parts_as_spark_writes_them(tmp_path):
+    run = parts(
+        tmp_path / "run",
+        "",
+        '{"id":1,"y_true":3,"out":{"p":2.5},"x":[1,2]}\n',
+        '{"id":2,"y_true":5,"out":{"p":5},"city":"a"}\n{"id":3,"y_true":8,"out":{"p":10}}\n',
+        '{"id":4,"y_true":4,"CITY":"b"}\n',
+        '{"id":5,"y_true":4,"out":{"p":4},"CITY":"b"}\n',
+    )
+    assert "part-00003.json, line 1" in str(refusal(sqerr.score, run, y_pred="out.p"))
+    assert "Did you mean 'out.p'" in str(refusal(sqerr.score, run, y_pred="out.q"))
+    result = sqerr.evaluate(run, y_pred="out.p", segments=["city"], missing="drop")
+    assert (result.n, result.dropped, result.scores.mse) == (4, 1, 4.25 / 4)
+    assert {each.value: each.n for each in result.segments} == {None: 2, "a": 1, "b": 1}
+    (labels := tmp_path / "labels.csv").write_text("id,y\n1,3\n2,5\n3,8\n4,4\n5,4\n")
+    options = {"on": "id", "y_true": "y", "y_pred": "run.out.p", "missing": "drop"}
+    assert sqerr.score(labels, join={"run": run}, **options).mse == 4.25 / 4
+
+
+def test_parts_that_are_all_empty(tmp_path):
+    assert refusal(sqerr.score, parts(tmp_path / "run", "", "\n")).code == "no-rows"

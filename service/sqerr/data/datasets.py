@@ -21,8 +21,9 @@ from sqerr.errors import Fault, SqerrError, naming_source, problems
 from sqerr.schema.limits import Budget
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
-from sqerr.schema.results import Note
+from sqerr.schema.results import Note, note
 
+_PLACES_NAMED = 5
 _TO_JOIN = (
     "Several files are read one after the other. To pair their columns by a key, "
     "give the others to `join`, and the key to `on`."
@@ -38,7 +39,7 @@ class Tables:
     query: TableQuery
     title: str | None = None  # the files, as an answer names them
     has_several_files: bool = False
-    notes: Sequence[Note] = ()
+    notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
     budget: Budget = field(default_factory=Budget)
 
     @property
@@ -55,7 +56,7 @@ class Tables:
 
     @property
     def size(self) -> int:
-        return sum(table.size for table in self.tables if isinstance(table, FileTable))
+        return sum(file.size for file in self._files)
 
     def whole(self) -> Batch:
         return concatenate(list(self.batches(sys.maxsize)))
@@ -69,12 +70,28 @@ class Tables:
                 if len(self.tables) > 1:
                     copies.add(table.name, batch.fingerprint())
                 yield batch
-        copies.refuse()
+        self.finish_reading(copies)
+
+    def finish_reading(self, copies: Copies) -> None:
+        """Refuse files that repeat others, and note the totals that were dropped."""
+        copies.refuse(self._files, self.query, self.budget)
+        places = [
+            f"line {line:,}" + (f" of {name}" if name else "")
+            for name, lines in self.query.dropped_totals.items()
+            for line in lines
+        ]
+        more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
+        message = f"Left out as totals: {', '.join(places[:_PLACES_NAMED])}{more}."
+        if places and (dropped := note("dropped-totals", None, message)) not in self.notes:
+            self.notes.append(dropped)
 
     def split(self) -> list["Tables"]:
         """Parts that can be read side by side, in order."""
-        files = [table for table in self.tables if isinstance(table, FileTable)]
-        return [replace(self, tables=[part]) for file in files for part in file.split()]
+        return [replace(self, tables=[part]) for file in self._files for part in file.split()]
+
+    @property
+    def _files(self) -> list[FileTable]:
+        return [table for table in self.tables if isinstance(table, FileTable)]
 
     def _batches_of(self, table: Table, rows: int, columns: list[Column]) -> Iterator[Batch]:
         """The first stretch of the first table fills `columns`."""

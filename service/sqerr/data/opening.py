@@ -17,7 +17,7 @@ from sqerr.data.locations import Location, PipeCopy, location_of
 from sqerr.data.partitions import is_stored_unpadded, partitions_of, unpadded
 from sqerr.data.query import TableOptions, TableQuery, names_columns
 from sqerr.data.source import EXTENSIONS, Format, Source, extension_of, format_of_name
-from sqerr.data.tables import FileTable, FrameTable
+from sqerr.data.tables import FileTable, FrameTable, as_parts
 from sqerr.errors import Fault, listed, naming_source, problem, problems, quoted
 from sqerr.schema.json_body import read_fields
 from sqerr.schema.limits import Budget
@@ -84,6 +84,7 @@ def dataset_of(
     The first input is the main table, and any others are joined to it.
     """
     budget = budget or Budget()
+    inputs = [replace(each, tables=as_parts(each.tables)) for each in inputs]
     tables = [table for each in inputs for table in each.tables]
     for table in tables:
         # An operation that takes no table finds out in reading that an array is no request.

@@ -1,6 +1,6 @@
 """What a caller asks of a table: which columns, how to read them, and the operation's options."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
@@ -47,6 +47,8 @@ class TableQuery:
     options: dict[str, Any]
     dialect: Dialect
     keys: list[str] = field(default_factory=list)
+    # Filled in as files are read: the lines that `totals` dropped from each.
+    dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:

@@ -58,6 +58,7 @@ class Piece(NamedTuple):
 
     columns: list[Any]
     lines: Sequence[int] | None = None  # in a text file, the line on which each row starts
+    totals: Sequence[int] = ()  # the lines of the file that were dropped as totals
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Source:
     is_gzipped: bool = False
     row_groups: range | None = None  # a part of a Parquet file
     on_open: Callable[[Any], None] | None = None  # gets the raw stream, to follow its position
+    # Of one JSON file among several: gives the path of each key that any has, and a value.
+    keys_of_all_parts: Callable[[], dict[tuple[str, ...], Any]] | None = None
 
     @classmethod
     def by_content(cls, content: Location | Bytes, kind: Format | None, encoding: str) -> "Source":

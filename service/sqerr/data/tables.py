@@ -93,6 +93,8 @@ class FileTable:
             stored = [column for column in query.columns if column.name not in constants]
             source = replace(self.source, on_open=streams.append)
             for piece in readers.read_pieces(source, replace(query, columns=stored), budget):
+                if piece.totals:
+                    query.dropped_totals[self.name] = piece.totals
                 rows = len(piece.columns[0])
                 read = iter(piece.columns)
                 columns = [
@@ -149,6 +151,33 @@ class FileTable:
 
     def _naming_it(self) -> rewording:
         return naming_source(self.name)
+
+
+def as_parts(tables: Sequence[FileTable | FrameTable]) -> Sequence[FileTable | FrameTable]:
+    """Return the files of one table, with those of JSON read as parts of one whole.
+
+    Spark names its JSON Lines .json, however few lines a part has. It writes empty parts, and
+    leaves out a key whose value is null, even if that is so throughout a part.
+    """
+    sources = {
+        at: table.source
+        for at, table in enumerate(tables)
+        if isinstance(table, FileTable) and table.source.format in ("json", "jsonl")
+    }
+    if len(sources) < 2:
+        return tables
+    from sqerr.data.readers.jsonl import Parts
+
+    for at, source in sources.items():
+        with naming_source(tables[at].name):
+            sources[at] = replace(source, format="jsonl") if source.holds_a_request() else source
+    parts = Parts({tables[at].name: source for at, source in sources.items()})
+    return [
+        replace(table, source=replace(sources[at], keys_of_all_parts=parts.keys))
+        if isinstance(table, FileTable) and at in sources
+        else table
+        for at, table in enumerate(tables)
+    ]
 
 
 def _holds(stored: str, wanted: str) -> bool:

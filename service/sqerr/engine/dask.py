@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,7 @@ WAIT_FOR_A_WORKER_SECONDS = 30
 class _Part(NamedTuple):
     reduced: Reduced
     copies: Copies
+    dropped_totals: dict[str | None, Sequence[int]]
 
 
 def reduce_on_dask(
@@ -40,7 +41,8 @@ def reduce_on_dask(
             advance(part.tables.size)
         _wait_for(client, root)
         whole: _Part = root.result()
-    whole.copies.refuse()
+    stream.tables.query.dropped_totals.update(whole.dropped_totals)
+    stream.tables.finish_reading(whole.copies)
     return stream.finish(whole.reduced, first)
 
 
@@ -87,8 +89,12 @@ def _reduce_part(stream: Stream[Any]) -> _Part:
                 copies.add(stream.tables.tables[0].name, batch.fingerprint())
             yield stream.add(batch)
 
-    return _Part(reduce_as_tree(states(), stream.merge), copies)
+    return _Part(reduce_as_tree(states(), stream.merge), copies, stream.tables.query.dropped_totals)
 
 
 def _merge(stream: Stream[Any], earlier: _Part, later: _Part) -> _Part:
-    return _Part(stream.merge(earlier.reduced, later.reduced), earlier.copies.plus(later.copies))
+    return _Part(
+        stream.merge(earlier.reduced, later.reduced),
+        earlier.copies.plus(later.copies),
+        earlier.dropped_totals | later.dropped_totals,
+    )

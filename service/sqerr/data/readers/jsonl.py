@@ -8,7 +8,7 @@ import io
 import json
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -18,12 +18,21 @@ import pyarrow as pa
 import pyarrow.json
 
 from sqerr.core.checkpoints import checkpoint
-from sqerr.data.columns import Column, Steps, can_nest, column_at, dotted, find_paths
+from sqerr.data.columns import (
+    Column,
+    Steps,
+    can_nest,
+    column_at,
+    dotted,
+    find_paths,
+    folded,
+    has_column,
+)
 from sqerr.data.query import TableQuery
 from sqerr.data.readers import chunks, json_values
 from sqerr.data.readers.json_array import record_lines
 from sqerr.data.source import Piece, Source
-from sqerr.errors import Fault, SqerrError, clipped, problem, problems
+from sqerr.errors import Fault, SqerrError, clipped, naming_source, problem, problems
 from sqerr.schema.limits import Budget
 
 _NAMES_WITHIN_RECORDS = 1000
@@ -79,8 +88,29 @@ class _Key(NamedTuple):
     kind: Any
 
 
+class Parts:
+    """The JSON files of one table. Their keys are read only if one of them lacks a wanted key."""
+
+    def __init__(self, sources: Mapping[str | None, Source]) -> None:
+        self._sources = sources
+        self._examples: dict[Steps, Any] | None = None
+
+    def keys(self) -> dict[Steps, Any]:
+        """Return the first value of each key that any of the files has."""
+        if self._examples is None:
+            examples: dict[Steps, Any] = {}
+            for name, source in self._sources.items():
+                with naming_source(name), _opened(source) as (own, _):
+                    examples = own | examples
+            self._examples = examples
+        return self._examples
+
+
 def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
-    with _opened(source, budget) as (examples, body):
+    with _opened(source) as (examples, body):
+        names = _names(examples)
+        if not all(has_column(column.name, names) for column in query.columns):
+            examples = _with_other_parts(examples, source)
         paths = find_paths(query.columns, examples)
         keys = [
             _Key(column, steps, json_values.expected_type(examples[steps], column))
@@ -95,12 +125,37 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
 
 
 def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
-    with _opened(source, budget) as (examples, _):
-        return [name for name, _ in dotted(examples)]
+    with _opened(source) as (examples, _):
+        return _names(_with_other_parts(examples, source))
+
+
+def _names(examples: dict[Steps, Any]) -> list[str]:
+    return [name for name, _ in dotted(examples)]
+
+
+def _with_other_parts(examples: dict[Steps, Any], source: Source) -> dict[Steps, Any]:
+    if source.keys_of_all_parts:
+        own = set(map(folded, _names(examples)))
+        others = source.keys_of_all_parts().items()
+        absent = {steps: value for steps, value in others if folded(".".join(steps)) not in own}
+        examples = _without_null_objects(examples | absent)
+    if not examples:
+        raise problem("no-rows", "the table is empty. Send one JSON object for each row.")
+    return examples
+
+
+def _without_null_objects(examples: dict[Steps, Any]) -> dict[Steps, Any]:
+    """Return the keys that are columns. A null in place of an object is none."""
+    parents = {steps[:depth] for steps in examples for depth in range(1, len(steps))}
+    return {
+        steps: value
+        for steps, value in examples.items()
+        if value is not None or steps not in parents
+    }
 
 
 @contextmanager
-def _opened(source: Source, budget: Budget) -> Iterator[tuple[dict[Steps, Any], Iterator[_Chunk]]]:
+def _opened(source: Source) -> Iterator[tuple[dict[Steps, Any], Iterator[_Chunk]]]:
     """The first value of each key, and all the chunks."""
     with source.open_text() as stream:
         is_array = source.format == "json"
@@ -111,16 +166,7 @@ def _opened(source: Source, budget: Budget) -> Iterator[tuple[dict[Steps, Any], 
         records = chain.from_iterable(chunk.records() for chunk in head)
         for _, record in islice(records, _NAMES_WITHIN_RECORDS):
             _note_examples(record, (), examples)
-        if not examples:
-            raise problem("no-rows", "the table is empty. Send one JSON object for each row.")
-        # A null in place of an object is no column.
-        parents = {steps[:depth] for steps in examples for depth in range(1, len(steps))}
-        examples = {
-            steps: value
-            for steps, value in examples.items()
-            if value is not None or steps not in parents
-        }
-        yield examples, chain(head, body)
+        yield _without_null_objects(examples), chain(head, body)
 
 
 def _numbered(texts: Iterator[bytes], is_from_array: bool) -> Iterator[_Chunk]:

@@ -48,6 +48,14 @@ class Layout:
             if at not in labels and all(is_plain(cells[at]) for cells in self.sample[:20])
         ]
 
+    @cached_property
+    def _label_positions(self) -> list[int]:
+        return sorted(set(range(len(self.names) - self.has_spare_cell)) - {*self.numeric_positions})
+
+    def labels(self, cells: Sequence[str]) -> list[str]:
+        """Return a row's cells outside the wanted numeric columns."""
+        return [cells[at].strip() for at in self._label_positions]
+
     def could_be_a_row(self, cells: Sequence[str]) -> bool:
         figures = (cells[at].strip('"') for at in self.numeric_positions)
         is_whole = len(cells) == len(self.names)

@@ -105,10 +105,3 @@ def _only_mark(cell: str) -> str | None:
     is_marked = "." in cell or "," in cell
     readable = [mark for mark in OTHER_MARK if is_marked and parse(cell, mark) is not None]
     return readable[0] if len(readable) == 1 else None
-
-
-def last_digit(cell: str, mark: str) -> float:
-    """The size of one unit in the last decimal place that a cell shows. 0 for a whole number."""
-    digits, _, exponent = cell.lower().partition("e")
-    decimals = len(digits.partition(mark)[2])
-    return float(f"{10.0 ** -min(decimals, 300):.300f}e{exponent or 0}") if decimals else 0.0

@@ -28,8 +28,7 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
         parsed = chunks.ahead(body, lambda rows: parse(rows, layout, converter.mark), budget)
         with closing(parsed):
             read = (
-                ReadRows(rows, converter.convert(columns, rows.lines), converter.mark or ".")
-                for rows, columns in parsed
+                ReadRows(rows, converter.convert(columns, rows.lines)) for rows, columns in parsed
             )
             yield from without_totals(read, layout, query.dialect.totals)
 
