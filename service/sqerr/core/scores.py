@@ -9,7 +9,7 @@ import numpy as np
 from sqerr.core import twofold
 from sqerr.core.arrays import BLOCK, SMALLEST, Floats, Ints, blocks, representable
 from sqerr.core.error_sums import ErrorSums, sum_errors
-from sqerr.core.moments import Moments, accumulate, concatenate, pool
+from sqerr.core.moments import Moments, Quantity, accumulate, accumulate_groups, concatenate, pool
 from sqerr.core.runs import Runs
 
 _SLAB_COLUMNS = 256
@@ -59,6 +59,20 @@ class ErrorMoments(NamedTuple):
         return cls._of_sums(sum_errors(y_true.T, y_pred.T, weights), y_true, y_pred, weights)
 
     @classmethod
+    def of_cells(
+        cls, y_true: Floats, y_pred: Floats, weights: Floats | None, outputs: Ints
+    ) -> "ErrorMoments":
+        """Return the moments of each output that occurs in `outputs`, which has each cell's."""
+        error = y_true - y_pred
+        quantities = {
+            "target": Quantity(y_true),
+            "error": Quantity(y_true, minus=y_pred),
+            "absolute": Quantity(np.abs(error), order=1, exact=False),
+            "squared": Quantity(error * error, order=1, exact=False),
+        }
+        return cls(**accumulate_groups(quantities, weights, outputs, int(outputs.max()) + 1))
+
+    @classmethod
     def _of_sums(
         cls, sums: ErrorSums, y_true: Floats, y_pred: Floats, weights: Floats | None
     ) -> "ErrorMoments":
@@ -81,10 +95,9 @@ class ErrorMoments(NamedTuple):
     def _joined(cls, parts: Sequence["ErrorMoments"]) -> "ErrorMoments":
         return cls(*(concatenate(moments) for moments in zip(*parts, strict=True)))
 
-    def merged(self, other: "ErrorMoments") -> "ErrorMoments":
-        """With more rows of the same outputs."""
-        keys = np.concatenate([np.arange(len(self.squared)), np.arange(len(other.squared))])
-        return self._joined([self, other]).pooled(keys)
+    def merged(self, other: "ErrorMoments", outputs: Ints) -> "ErrorMoments":
+        """Return the moments with more rows. `outputs` has that of each entry, its own first."""
+        return self._joined([self, other]).pooled(outputs)
 
     def pooled(self, keys: Ints | None = None) -> "ErrorMoments":
         return ErrorMoments(*(pool(moments, keys) for moments in self))
@@ -104,11 +117,11 @@ class ErrorMoments(NamedTuple):
         columns = mse, sse, self.absolute.mean, largest, self.error.mean, unexplained, variance
         return [Scores.of(*row) for row in np.array(columns).T.tolist()]
 
-    def overall_and_outputs(self) -> tuple[Scores, list[Scores] | None]:
-        """The scores of all values together, and those of each output if there are several."""
+    def overall_and_outputs(self) -> tuple[Scores, list[Scores]]:
+        """Return the scores of all values together, and those of each entry."""
         outputs = self.scores()
         if len(outputs) == 1:
-            return outputs[0], None
+            return outputs[0], outputs
         r2 = [output.r2 for output in outputs if output.r2 is not None]
         mean_r2 = math.fsum(r2) / len(r2) if len(r2) == len(outputs) else None
         return self.pooled().scores()[0]._replace(r2=mean_r2), outputs

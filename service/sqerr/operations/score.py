@@ -1,10 +1,12 @@
 from typing import NamedTuple, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from sqerr.core import scores
-from sqerr.core.arrays import Floats, with_checkpoints
+from sqerr.core.arrays import Floats, Ints, with_checkpoints
 from sqerr.core.memory import expect_memory
+from sqerr.core.runs import distinct, take
 from sqerr.core.scores import ErrorMoments
 from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
@@ -16,8 +18,8 @@ from sqerr.schema.origins import Origin
 from sqerr.schema.requests import (
     Missing,
     RowsRequest,
+    as_matrix,
     check_same_columns,
-    missing_field,
     weights_field,
 )
 from sqerr.schema.results import Result, note
@@ -34,7 +36,11 @@ class ScoreRequest(RowsRequest):
     data_range: float | None = Field(
         None, gt=0, description="The span of possible values, such as 255. Asks for `psnr`."
     )
-    missing: Missing = missing_field()
+    missing: Missing = Field(
+        "refuse",
+        description="What a missing value does: `refuse` the request, or `drop` its row and count "
+        "it. In a matrix, only its cell is dropped.",
+    )
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -49,39 +55,66 @@ class ScoreRequest(RowsRequest):
 
 
 class ScoreResult(Result, Scores):
-    outputs: list[Scores] | None = Field(description="The scores of each column of a matrix.")
+    outputs: list[Scores | None] | None = Field(
+        description="The scores of each column of a matrix. Null for one that has no value left."
+    )
 
 
 class Scored(NamedTuple):
     moments: ErrorMoments
+    outputs: Ints  # the column of each entry; a column with no value left has none
+    width: int
     used: int
     dropped: int
+
+    @classmethod
+    def of(cls, request: ScoreRequest, rows: Rows) -> "Scored":
+        y_true, y_pred, weights = _used(request, rows)
+        width = as_matrix(y_true).shape[1]
+        if width > 1 and rows.n and request.survey.gaps:
+            is_present = ~(np.isnan(y_true) | np.isnan(y_pred))
+            row, output = is_present.nonzero()
+            cells = y_true[is_present], y_pred[is_present], take(weights, row)
+            moments = ErrorMoments.of_cells(*cells, output)
+            outputs = np.flatnonzero(is_present.any(axis=0))
+        else:
+            moments = ErrorMoments.of(y_true, y_pred, weights)
+            outputs = np.arange(len(moments.squared))
+        return cls(moments, outputs, width, rows.n, rows.dropped)
 
 
 class ScoreReducer(Reducer[ScoreRequest, Scored, ScoreResult]):
     def add(self, batch: ScoreRequest, origin: Origin) -> Scored:
-        rows = usable_rows(batch, allow_none=True)
-        moments = ErrorMoments.of(*_used(batch, rows))
-        return Scored(moments, used=rows.n, dropped=rows.dropped)
+        return Scored.of(batch, usable_rows(batch, allow_none=True, by_cell=True))
 
     def merge(self, earlier: Scored, later: Scored) -> Scored:
-        widths = len(earlier.moments.squared), len(later.moments.squared)
-        if earlier.used and later.used and widths[0] != widths[1]:
+        if earlier.used and later.used and earlier.width != later.width:
             detail = (
-                f"some rows have {widths[0]:,} values and others {widths[1]:,}. "
+                f"some rows have {earlier.width:,} values and others {later.width:,}. "
                 "Give every row the same outputs."
             )
             raise problem("shape-mismatch", detail, "/y_true")
+        outputs = np.concatenate([earlier.outputs, later.outputs])
         return Scored(
-            moments=earlier.moments.merged(later.moments),
+            moments=earlier.moments.merged(later.moments, outputs),
+            outputs=distinct(outputs),
+            width=earlier.width if earlier.used else later.width,
             used=earlier.used + later.used,
             dropped=earlier.dropped + later.dropped,
         )
 
     def finish(self, state: Scored, options: ScoreRequest) -> ScoreResult:
         if not state.used:
-            usable_rows(options)  # refuses that batch, and says why none of its rows counts
-        return _result(*state.moments.overall_and_outputs(), options, state.used, state.dropped)
+            usable_rows(options, by_cell=True)  # refuses that batch, and says why no row counts
+        overall, found = state.moments.overall_and_outputs()
+        by_column = dict(zip(state.outputs.tolist(), found, strict=True))
+        outputs = [by_column.get(at) for at in range(state.width)] if state.width > 1 else None
+        result = _result(overall, outputs, options, state.used, state.dropped)
+        cells = state.used * state.width
+        if gaps := cells - int(state.moments.squared.count.sum()):
+            message = f"In the rows that were scored, {gaps:,} of {cells:,} cells were dropped."
+            result.notes.append(note("dropped-cells", "outputs", message))
+        return result
 
 
 def score(request: ScoreRequest) -> ScoreResult:
@@ -94,15 +127,12 @@ def score(request: ScoreRequest) -> ScoreResult:
         psnr = 10 log₁₀(data_range² / mse)
 
     For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
-    pooled `mse`, and `r2` is the mean over the columns.
+    pooled `mse`, and `r2` is the mean over the columns. A missing value drops only its own cell.
     """
-    rows = usable_rows(request)
-    y_true, y_pred, weights = _used(request, rows)
-    if y_true.ndim == 1:
-        overall, outputs = scores.score(y_true, y_pred, weights), None
-    else:
-        overall, outputs = ErrorMoments.of(y_true, y_pred, weights).overall_and_outputs()
-    return _result(overall, outputs, request, rows.n, rows.dropped)
+    rows = usable_rows(request, by_cell=True)
+    if request.y_true.size > len(request.y_true):
+        return ScoreReducer().finish(Scored.of(request, rows), request)
+    return _result(scores.score(*_used(request, rows)), None, request, rows.n, rows.dropped)
 
 
 def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | None]:
@@ -116,19 +146,19 @@ def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | N
 
 def _result(
     overall: scores.Scores,
-    outputs: list[scores.Scores] | None,
+    outputs: list[scores.Scores | None] | None,
     options: ScoreRequest,
     n: int,
     dropped: int,
 ) -> ScoreResult:
     data_range = options.data_range
     notes = [constant_target("r2")] if overall.r2 is None else []
-    if data_range and not all(output.mse for output in outputs or [overall]):
+    if data_range and not all(output.mse for output in outputs or [overall] if output):
         notes.append(note("perfect-fit", "psnr", "PSNR is undefined where the MSE is 0."))
     columns = None
     if outputs:
         columns = [
-            Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range))
+            Scores(**c._asdict(), psnr=scores.psnr(c.mse, data_range)) if c else None
             for c in with_checkpoints(outputs)
         ]
     return ScoreResult(

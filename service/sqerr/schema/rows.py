@@ -1,7 +1,8 @@
 """Which rows of a request count: those that are complete and have a positive weight."""
 
 from collections.abc import Collection
-from typing import NamedTuple, overload
+from functools import reduce
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -35,12 +36,17 @@ class Rows(NamedTuple):
 
 
 def usable_rows(
-    request: RowsRequest, *, optional: Collection[str] = (), allow_none: bool = False
+    request: RowsRequest,
+    *,
+    optional: Collection[str] = (),
+    allow_none: bool = False,
+    by_cell: bool = False,
 ) -> Rows:
     """Refuse missing values, or leave their rows out if the request says so.
 
     A gap in one of the `optional` fields is refused like any other, but never drops its row: the
-    caller finds NaN there. With `allow_none`, it is no fault that no row is left.
+    caller finds NaN there. With `allow_none`, it is no fault that no row is left. With `by_cell`,
+    the matrices' columns are outputs, and a row stays if it is complete in any of them.
     """
     missing, weights = request.row_policy
     first, column = next(request.row_fields())
@@ -52,7 +58,10 @@ def usable_rows(
     rows = Rows(n=total, dropped=0, kept=None)
     dropping = {pointer: gap for pointer, gap in gaps.items() if field_of(pointer) not in optional}
     if dropping or (weights is not None and total and weights.min() <= 0):
-        rows = _remaining(total, list(dropping.values()), weights)
+        cells: list[Any] = [gap.reshape(total, -1) for gap in dropping.values()]
+        if by_cell and cells:
+            cells = [reduce(np.logical_or, cells).all(axis=1, keepdims=True)]
+        rows = _remaining(total, cells, weights)
     if not rows.n and not allow_none:
         empty = (pointer for pointer, gap in dropping.items() if gap.all())
         raise _no_rows(rows.dropped, total, next(empty, first))
@@ -72,7 +81,7 @@ def _gaps(survey: Survey) -> dict[str, Bools]:
 def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> Rows:
     is_used = np.ones(total, dtype=bool)
     for gap in gaps:
-        is_used &= ~gap.reshape(total, -1).any(axis=1)
+        is_used &= ~gap.any(axis=1)
     dropped = total - int(np.count_nonzero(is_used))
     if weights is not None:
         detail = "the weight is negative. Use 0 to leave a row out."

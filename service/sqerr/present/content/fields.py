@@ -44,8 +44,8 @@ def _sections(
         has_one_for_each_column = isinstance(value, list) and 0 < len(value) == len(columns)
         if isinstance(value, Record):
             below += _sections(f"{title}.{name}".lstrip("."), dict(value), columns, room)
-        elif isinstance(value, list) and value and isinstance(value[0], Record):
-            records = [dict(record) for record in value]
+        elif isinstance(value, list) and isinstance(first := next(filter(None, value), 0), Record):
+            records = [dict(record) if record else dict.fromkeys(dict(first)) for record in value]
             if name == "outputs" and has_one_for_each_column:
                 records = [{"column": c} | r for c, r in zip(columns, records, strict=True)]
             table = _records(records, room.rows, room, is_trace=name == "trace")
