@@ -248,3 +248,22 @@ def test_a_target_that_another_table_carries_along_is_no_prediction(random):
     assert sqerr.score(labels, y_pred="perfect", **fields).mse == 0
     new.loc[new.index[0], "price"] += 5
     assert sqerr.score(labels, y_pred="new.price", **fields).mse == pytest.approx(1)
+
+
+@pytest.mark.parametrize("stored", [lambda keys: keys, lambda keys: keys.astype(str)])
+@pytest.mark.parametrize("frequency", ["h", "D"])
+def test_keys_with_a_zone_meet_only_keys_with_one(stored, frequency):
+    local = pd.date_range("2026-01-05", periods=30, freq=frequency)
+    zoned = local.tz_localize("Europe/Paris")
+
+    def score(main, other):
+        truth = pd.DataFrame({"at": main, "y_true": np.arange(30.0)})
+        new = pd.DataFrame({"at": other, "y_pred": np.arange(30.0)})
+        return sqerr.score(truth, join={"new": new}, on="at", missing="drop")
+
+    mixed = [*zoned[:5].astype(str), *local[5:].astype(str)]
+    for unlike in (local, pd.Categorical(local.astype(str)), mixed):
+        assert "no time zone" in str(refusal(score, stored(zoned), unlike))
+    assert "no time zone" in str(refusal(score, stored(local), local.tz_localize("UTC")))
+    assert score(stored(zoned), zoned.tz_convert("Asia/Tokyo")).mse == 0
+    assert score(stored(local), local).mse == 0

@@ -13,6 +13,7 @@ from sqerr.core.runs import distinct, rising_order
 from sqerr.data.places import Places, at_place
 from sqerr.errors import Fault, SqerrError, problem, problems, quoted
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, matches
 from sqerr.schema.labels.items import may_have_lost_digits
 
 NO_MATCH = -1
@@ -70,15 +71,15 @@ def match_rows(main: Keys, others: Sequence[Keys]) -> list[Ints]:
     tables = [main, *others]
     (main_codes, *other_codes), count = _number_keys(tables)
     in_main = _rows_by_code(main, main_codes, count) != NO_MATCH
-    matches = []
+    found = []
     for keys, codes in zip(others, other_codes, strict=True):
         rows = _rows_by_code(keys, codes, count)
         if not (is_known := in_main[codes]).all():
             fault = f"a key that {main.table} lacks"
             cure = "Remove such rows, or give first the table that has every row."
             raise keys.refusal(~is_known, fault, cure)
-        matches.append(rows[main_codes])
-    return matches
+        found.append(rows[main_codes])
+    return found
 
 
 def _rows_by_code(keys: Keys, codes: Ints, count: int) -> Ints:
@@ -107,11 +108,31 @@ def _number_column(tables: Sequence[Keys], name: str) -> Numbered:
     columns = [_comparable(keys, name) for keys in tables]
     if all(column.type == pa.int64() for column in columns):
         return _number_integers([_as_numpy(column.chunks) for column in columns])
+    _refuse_unlike_clocks(tables, name)
     columns = [column.cast(pa.string()) for column in columns]
     texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     codes = _as_numpy([chunk.indices for chunk in texts.dictionary_encode().chunks])
     ends = np.cumsum([len(column) for column in columns])
     return Numbered(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
+
+
+def _refuse_unlike_clocks(tables: Sequence[Keys], name: str) -> None:
+    """Refuse times without a zone beside times with one: nothing says which clock they are on."""
+    zoned = next((keys for keys in tables if _are_times(keys, name, with_zone=True).any()), None)
+    if zoned is None:
+        return
+    for keys in tables:
+        if (is_local := _are_times(keys, name, with_zone=False)).any():
+            fault = f"no time zone in {quoted(name)}, though keys in {zoned.table} have one"
+            raise keys.refusal(is_local, fault, "Give all the keys a zone, or none.")
+
+
+def _are_times(keys: Keys, name: str, *, with_zone: bool) -> Bools:
+    column = keys.columns[name].column
+    if column.type == pa.string() or pa.types.is_dictionary(column.type):
+        return matches(column.cast(pa.string()), WITH_ZONE if with_zone else WITHOUT_ZONE)
+    is_time = pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
+    return np.full(len(column), is_time and bool(getattr(column.type, "tz", None)) == with_zone)
 
 
 def _comparable(keys: Keys, name: str) -> Any:

@@ -26,6 +26,8 @@ _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?"
 _OFFSET = r" ?(?:Z|UTC|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)"
 _ZONE_NAME = r"\[[\w/+-]+\]"  # RFC 9557
 _INSTANT = rf"^{_DATE}(?:[T ]{_TIME}(?:{_OFFSET}(?:{_ZONE_NAME})?)?)?$"
+WITH_ZONE = rf"^\s*{_DATE}[T ]{_TIME}{_OFFSET}(?:{_ZONE_NAME})?\s*$"
+WITHOUT_ZONE = rf"^\s*{_DATE}(?:[T ]{_TIME})?\s*$"
 
 
 class Instants(NamedTuple):
