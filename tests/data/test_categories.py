@@ -10,7 +10,8 @@ def frame_with(column):
 
 
 @pytest.mark.parametrize(
-    "column", [[1.5, 2.5, "oops"], [1, 2, "?"], ["1", "2", "n.a."], ["1.5", "2.5", None]]
+    "column",
+    [[1.5, 2.5, "oops"], [1, 2, "?"], ["1", "2", "n.a."], ["1.5", "2.5", None], ["02134", "10115"]],
 )
 def test_numbers_that_are_stored_as_text_are_no_factor(column):
     frame = frame_with(column)
@@ -25,9 +26,9 @@ def test_nor_are_they_in_parquet_which_stores_text_as_a_dictionary(tmp_path):
 
 @pytest.mark.parametrize(
     ("column", "kind"),
-    [(["a", "b", "3"], object), (["007", "010", "2"], object), (["1", "2", "3+"], "category")],
+    [(["a", "b", "3"], object), (["007", "010", "2"], "category"), (["1", "2", "3+"], "category")],
 )
-def test_words_codes_and_declared_categories_are_factors(column, kind):
+def test_words_and_declared_categories_are_factors(column, kind):
     frame = frame_with(column).astype({"x": kind})
     assert len(sqerr.ols(frame, y="y", x=["x"]).terms) == 3
 
@@ -35,3 +36,13 @@ def test_words_codes_and_declared_categories_are_factors(column, kind):
 def test_words_in_a_csv_point_to_factors(tmp_path):
     frame_with(["a", "b"]).to_csv(tmp_path / "a.csv")
     assert "name it in `factors`" in str(refusal(sqerr.ols, tmp_path / "a.csv"))
+
+
+def test_postal_codes_are_a_factor_only_where_they_are_named_as_one(tmp_path):
+    frame = frame_with(["02134", "10115", "75001"])
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    frame.to_parquet(tmp_path / "a.parquet")
+    assert "name it in `factors`" in str(refusal(sqerr.ols, tmp_path / "a.parquet"))
+    for table in (frame, tmp_path / "a.csv", tmp_path / "a.parquet"):
+        terms = sqerr.ols(table, factors=["x"]).terms
+        assert [term.name for term in terms[1:]] == ["x=10115", "x=75001"]

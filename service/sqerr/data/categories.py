@@ -5,7 +5,6 @@ from typing import Any
 import pyarrow as pa
 
 _NUMBER = r"^\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
-_CODE = r"^\s*[-+]?\d*\s*$"
 _ROWS_LOOKED_AT = 1_000
 
 
@@ -14,7 +13,7 @@ def is_categorical(kind: Any) -> bool:
 
 
 def are_numbers_as_text(values: Any) -> bool:
-    """One stray word turns a column of numbers into text. Whole numbers alone may be codes."""
+    """Return whether most cells are numbers, which CSV would give as numbers and not as text."""
     import pyarrow.compute as pc
 
     chunks = getattr(values, "chunks", [values])
@@ -24,7 +23,7 @@ def are_numbers_as_text(values: Any) -> bool:
         return False
     cells = pa.chunked_array(texts).cast(pa.large_string()).drop_null()
     share = pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0
-    return share > 0.5 and not pc.all(pc.match_substring_regex(cells, _CODE)).as_py()
+    return bool(share > 0.5)
 
 
 def is_text(kind: Any) -> bool:
