@@ -87,7 +87,7 @@ def test_spellings_of_one_label(canonical, spellings):
 def test_labels_that_only_look_alike_stay_as_they_are():
     labels = ["7", "007", "007.0", "+7", "1.1", "1.10", "1e5", "2310009E13", "1,000", "1.0.0"]
     labels += ["Bern", "bern", "x²", "x2", "2026-02-30 00:00:00", "2100-02-29T00:00", "10:00"]
-    labels += ["9007199254740993", "9007199254740992", "1.5e+00"]
+    labels += ["9007199254740993", "9007199254740992", "2E-1", "1e-999", "9007199254740993.5"]
     assert texts(labels) == labels
     assert case_twins([*labels, None, "BERN"]) == [("Bern", "bern"), ("Bern", "BERN")]
 
@@ -219,7 +219,13 @@ def plain_hash(text):
 
 
 def test_hashes_never_change():
-    labels = [None, "é", "a\0", *("abcdefghijklmnopqrstuvwxyz"[:size] for size in range(1, 27))]
+    labels = [
+        None,
+        "1e-05",
+        "é",
+        "a\0",
+        *("abcdefghijklmnopqrstuvwxyz"[:size] for size in range(1, 27)),
+    ]
     assert Labels.of(labels, "")[1:].hashes().tolist() == [plain_hash(x) for x in labels[1:]]
     assert Labels.of([None], "").hashes().tolist() == [plain_hash(None)]
     assert len(np.unique(Labels.of(np.arange(100_000), "").hashes())) == 100_000
@@ -278,3 +284,21 @@ def test_segments_without_names_are_refused():
 def test_labels_that_differ_in_trailing_zeros_are_found():
     labels = ["1.5", "15", "150", None, "1.50", "1.05", "v1.5", "v1.50", "-2,250", "-2,25"]
     assert zero_twins(labels) == [("1.5", "1.50"), ("-2,250", "-2,25")]
+
+
+def test_a_float_has_one_label_whoever_wrote_it():
+    draw = np.random.default_rng(0)
+    scales = draw.integers(-30, 14, 300)
+    digits = draw.integers(-9999, 9999, 300)
+    floats = [float(f"{d}e{scale - 3}") for d, scale in zip(digits, scales, strict=True)]
+    floats += [1e-5, 123456789012.5, 1e-300, *(draw.normal(size=20) * 1e-7).tolist()]
+    expected = Labels.of(floats, "").all_texts()
+    assert list(map(float, expected)) == floats
+    for written in (
+        pd.Series(floats).to_csv(index=False, header=False).split(),
+        pl.DataFrame({"x": floats}).write_csv(include_header=False).split(),
+        [f"{each:.18e}" for each in floats],
+        [f"{Decimal(repr(each)):E}" if abs(each) < 1e-4 else repr(each) for each in floats],
+    ):
+        for column in (written, pd.Series(written, dtype="category")):
+            assert Labels.of(column, "").all_texts() == expected

@@ -16,6 +16,7 @@ from sqerr.evaluation.stored.format_2 import (
 from sqerr.evaluation.stored.moments import (
     require,
 )
+from sqerr.evaluation.stored.respelling import respelled
 from sqerr.evaluation.stored.sums import TallyReader, needed, read_hashes
 from sqerr.evaluation.summary import Shard, Summary
 from sqerr.evaluation.tally import Tally
@@ -45,7 +46,7 @@ def load(stored: StoredSummary, pointer: str = "") -> Summary:
     is_complete = len(stored["worst_rows"]) == min(stored["worst_limit"], scored.n)
     require(is_complete, "does not have worst_limit rows", f"{pointer}/worst_rows")
 
-    return Summary(
+    summary = Summary(
         layout=layout,
         scored=scored,
         overlap=overlap,
@@ -64,6 +65,7 @@ def load(stored: StoredSummary, pointer: str = "") -> Summary:
         sort_keys=_sort_keys(stored, scored, f"{pointer}/sort_keys"),
         time_scale=_time_scale(stored, pointer) if layout.has_time and scored.n else None,
     )
+    return respelled(summary)
 
 
 def _row_counts(stored: StoredSummary, pointer: str) -> RowCounts:

@@ -83,12 +83,13 @@ class Labels:
 
     def hashes(self) -> Hashes:
         """For each row's text. It is the same in every process and release."""
-        from sqerr.schema.labels.spelling import hash_texts
+        from sqerr.schema.labels.spelling import hash_texts, hashed_text
 
-        chunks = [self.names] if self._is_factorized else self.canonical().chunks
-        parts = [hash_texts(chunk[rows]) for chunk in chunks for rows in blocks(len(chunk), 8192)]
+        chunks = [self._distinct_values[1]] if self._is_factorized else self.column.chunks
+        pieces = (chunk[rows] for chunk in chunks for rows in blocks(len(chunk), 8192))
+        parts = [hash_texts(hashed_text(piece)) for piece in pieces]
         hashes = np.concatenate([np.empty(0, np.uint64), *parts])
-        return hashes[self.codes] if self._is_factorized else hashes
+        return hashes[self._distinct_values[0]] if self._is_factorized else hashes
 
     def to_list(self) -> list[Any]:
         """Values for JSON, from which the same labels, bands and periods follow."""
@@ -160,13 +161,19 @@ class Labels:
         return "_factors" in vars(self) or hasattr(self.column.type, "index_type")
 
     @cached_property
+    def _distinct_values(self) -> tuple[Ints, "pa.Array"]:
+        from sqerr.schema.labels.chunks import factorize
+
+        return factorize(self.column)
+
+    @cached_property
     def _factors(self) -> tuple[Ints, "pa.Array"]:
         import pyarrow as pa
 
         from sqerr.schema.labels.chunks import factorize
         from sqerr.schema.labels.spelling import canonical
 
-        codes, values = factorize(self.column)
+        codes, values = self._distinct_values
         texts = canonical(values)
         is_categorical = pa.types.is_dictionary(self.column.type)  # its values can repeat
         if pa.types.is_integer(values.type) or (texts.equals(values) and not is_categorical):

@@ -1,7 +1,7 @@
 """One spelling for each label, whichever program or format it came through.
 
-A typed column and a CSV file of it give the same labels. Stored summaries hold these spellings
-and their hashes, so neither may change.
+A typed column and a CSV file of it give the same labels. Stored summaries hold the labels, which
+are spelled anew as they are read, and hashes of `hashed_text`, which therefore never changes.
 """
 
 import unicodedata
@@ -25,6 +25,12 @@ _BOOLEAN = r"^(?:True|TRUE|False|FALSE)$"
 _CLOCK = r"^(?:-?\d+ days?,? \+?)?\d\d?:\d\d:\d\d(?:\.\d+)?$"
 # Whatever one of the rules could change. Most labels are looked at by this alone.
 _SUSPECT = rf"^[-\d][-\d]*(?:[.,:]|[eE][+-]|[T ]\d\d:| day)|^-0$|{_BOOLEAN}"
+# The numbers that programs write in unlike ways: with an exponent, or very small or large without.
+# 2E-1 is more likely a code.
+_FLOAT = (
+    r"^-?(?:[1-9](?:\.\d+[eE][+-]?\d|e[+-]\d|E\+\d|E-0?[4-9]|E-[1-9]\d)\d{0,2}"
+    r"|0\.0{6,}[1-9]\d{0,16}|[1-9]\d{10,15}\.\d{0,5}[1-9])$"
+)
 _PLAIN_INSTANT = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -37,7 +43,18 @@ def as_written(values: pa.Array) -> pa.Array:
 
 
 def canonical(values: pa.Array) -> pa.Array:
-    """The one text of each value, or null for a blank."""
+    """Return the one text of each value, or null for a blank."""
+    texts = hashed_text(values)
+    return plain_floats(texts) if holds_text(values.type) else texts
+
+
+def plain_floats(texts: pa.Array) -> pa.Array:
+    """Return the texts with each float spelled as in a typed column: 1e-05 as 0.00001."""
+    return _where(matches(texts, _FLOAT), texts, _as_floats)
+
+
+def hashed_text(values: pa.Array) -> pa.Array:
+    """Return the canonical texts, but with fractions as they were written."""
     kind = values.type
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_date(kind):
         return values.cast(pa.string())
@@ -71,6 +88,10 @@ def hash_texts(texts: pa.Array) -> Hashes:
 
     sums = np.add.reduceat(hash_rows([places.view(np.uint64), words]), first_words)
     return hash_rows([lengths.view(np.uint64), sums])
+
+
+def holds_text(kind: pa.DataType) -> bool:
+    return bool(kind == pa.string() or pa.types.is_dictionary(kind))
 
 
 def _bytes_of(texts: pa.Array) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
@@ -119,6 +140,17 @@ def _without_exponent(texts: pa.Array) -> pa.Array:
         return str(int(number)) if number == int(number) else text
 
     return pa.array(map(spelled, texts.to_pylist()), pa.string())
+
+
+def _as_floats(texts: pa.Array) -> pa.Array:
+    def spelled(text: str, shortest: str) -> str:
+        # Long digits without an exponent may be an id, which must not be rounded.
+        is_rounding = "e" in text.lower() and shortest.lstrip("-") not in ("0", "inf")
+        return shortest if is_rounding or Decimal(text) == Decimal(shortest) else text
+
+    shortest = texts.cast(pa.float64()).cast(pa.string())
+    # Rounding can make a number whole, and those are spelled in full.
+    return hashed_text(pa.array(map(spelled, texts.to_pylist(), shortest.to_pylist()), pa.string()))
 
 
 def _plain_clock(texts: pa.Array) -> pa.Array:
