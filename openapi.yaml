@@ -29,7 +29,7 @@ paths:
             psnr = 10 log₁₀(data_range² / mse)
 
         For a matrix, `outputs` has the figures of each column. At the top, `rmse` is the root of the
-        pooled `mse`, and `r2` is the mean over the columns.
+        pooled `mse`, and `r2` is the mean over the columns. A missing value drops only its own cell.
       parameters:
       - name: y_true
         in: query
@@ -56,7 +56,7 @@ paths:
       - name: missing
         in: query
         description: 'Tables only. What a missing value does: `refuse` the request, or `drop` its row
-          and count it. Default: `"refuse"`.'
+          and count it. In a matrix, only its cell is dropped. Default: `"refuse"`.'
         schema:
           enum: [refuse, drop]
           type: string
@@ -230,9 +230,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
-          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
-          price=5, price=100,300, day=week or code=none.'
+          a period. A band holds its lower edge. A column of measurements gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -548,9 +548,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
-          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
-          price=5, price=100,300, day=week or code=none.'
+          a period. A band holds its lower edge. A column of measurements gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -804,9 +804,9 @@ paths:
       - name: bins
         in: query
         description: 'Tables only. Segment name to a count of bands of equal size, a list of edges, or
-          a period. A band holds its lower edge. A column of more than five distinct fractional numbers
-          gets five bands by default, and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`:
-          price=5, price=100,300, day=week or code=none.'
+          a period. A band holds its lower edge. A column of measurements gets five bands by default,
+          and `none` keeps it as labels. Repeat for several, each as `COLUMN=RULE`: price=5, price=100,300,
+          day=week or code=none.'
         schema:
           type: array
           items: {type: string}
@@ -2876,7 +2876,8 @@ components:
           enum: [refuse, drop]
           type: string
           default: refuse
-          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
+          description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.
+            In a matrix, only its cell is dropped.'
       required: [y_true, y_pred]
       title: ScoreRequest
       additionalProperties: false
@@ -2950,9 +2951,12 @@ components:
         outputs:
           anyOf:
           - type: array
-            items: {$ref: '#/components/schemas/Scores'}
+            items:
+              anyOf:
+              - {$ref: '#/components/schemas/Scores'}
+              - {type: 'null'}
           - {type: 'null'}
-          description: The scores of each column of a matrix.
+          description: The scores of each column of a matrix. Null for one that has no value left.
       required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, outputs]
       title: ScoreResult
     EvaluateRequest:
@@ -3039,8 +3043,8 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
-            come in any order, and share a time.
+          description: A number, a date or a timestamp. Rows near in time are dependent. They may come
+            in any order, and share a time.
         segments:
           anyOf:
           - type: object
@@ -3069,8 +3073,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of more than five distinct fractional numbers gets five
-            bands by default, and `none` keeps it as labels.
+            band holds its lower edge. A column of measurements gets five bands by default, and `none`
+            keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3521,8 +3525,8 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
-            come in any order, and share a time.
+          description: A number, a date or a timestamp. Rows near in time are dependent. They may come
+            in any order, and share a time.
         segments:
           anyOf:
           - type: object
@@ -3551,8 +3555,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of more than five distinct fractional numbers gets five
-            bands by default, and `none` keeps it as labels.
+            band holds its lower edge. A column of measurements gets five bands by default, and `none`
+            keeps it as labels.
         cross:
           anyOf:
           - type: array
@@ -3798,8 +3802,8 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: A number, or an ISO date or timestamp. Rows near in time are dependent. They may
-            come in any order, and share a time.
+          description: A number, a date or a timestamp. Rows near in time are dependent. They may come
+            in any order, and share a time.
         segments:
           anyOf:
           - type: object
@@ -3828,8 +3832,8 @@ components:
           - {type: 'null'}
           default: null
           description: Segment name to a count of bands of equal size, a list of edges, or a period. A
-            band holds its lower edge. A column of more than five distinct fractional numbers gets five
-            bands by default, and `none` keeps it as labels.
+            band holds its lower edge. A column of measurements gets five bands by default, and `none`
+            keeps it as labels.
         cross:
           anyOf:
           - type: array

@@ -17,10 +17,12 @@ def rows_with(codes):
     return pd.DataFrame({"y_true": np.arange(len(codes)), "y_pred": 0, "code": codes})
 
 
-@pytest.mark.parametrize(("codes", "bins"), [(VERSIONS, None), (DIAGNOSES, {"code": "none"})])
-def test_codes_stay_labels(any_client, codes, bins):
-    rows = rows_with(codes)
-    expected = dict(zip(codes, rows.y_true**2, strict=True))
+@pytest.mark.parametrize(
+    ("codes", "copies", "bins"), [(VERSIONS, 2, None), (DIAGNOSES, 1, {"code": "none"})]
+)
+def test_codes_stay_labels(any_client, codes, copies, bins):
+    rows = pd.concat([rows_with(codes)] * copies)
+    expected = {code: at**2 for at, code in enumerate(codes)}
     summary = any_client.summarize(rows, segments="code", bins=bins)
     for result in (
         any_client.evaluate(rows, segments="code", bins=bins),
@@ -32,7 +34,7 @@ def test_codes_stay_labels(any_client, codes, bins):
 
 def test_versions_are_seen_across_batches():
     batches = [{"code": Labels.of([version] * 10, "")} for version in VERSIONS]
-    assert settle_bins(batches, None) == {}
+    assert settle_bins(batches, None) == {"code": "none"}
 
 
 @pytest.mark.parametrize("form", ["{:.2f}", "{:g}", "{:#.3g}"])

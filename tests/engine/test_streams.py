@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
 
 import sqerr
 from sqerr.data import readers
@@ -126,6 +127,93 @@ def test_bands_by_count_are_the_same_either_way(folder, frame, either_way):
     assert [s.n for s in found] == pytest.approx([750] * 4, rel=0.1)
 
 
+def numbered(**columns):
+    """Rows whose error is their number."""
+    rows = pd.DataFrame(columns)
+    return rows.assign(y_true=0.0, y_pred=np.arange(len(rows)), old=1.0)
+
+
+def test_default_bands_rest_on_all_rows(tmp_path, random, streamed):
+    rows = numbered(
+        income=np.r_[np.zeros(600, int), random.integers(10**4, 10**6, 600)],
+        version=np.r_[np.arange(200) % 50, np.arange(1000) % 60] / 10,
+        code=[*map(str, range(1199)), "007"],
+    )
+    rows.to_csv(tmp_path / "a.csv", index=False)
+    fields = {"segments": ["income", "version", "code"]}
+    whole = [(s.value, s.n) for s in sqerr.evaluate(rows, **fields).segments]
+    assert len(whole) == 4 + 60 + 1200
+    with Server() as server:
+        for caller in (sqerr, sqerr.Client(server.url)):
+            found = caller.evaluate(tmp_path / "a.csv", **fields).segments
+            assert [(s.value, s.n) for s in found] == whole
+    assert "measurements" in str(refusal(sqerr.summarize, tmp_path / "a.csv", **fields))
+    assert sqerr.summarize(tmp_path / "a.csv", segments=["version", "code"]).n == 1200
+
+
+def test_bands_of_text_reach_a_service_as_a_table(tmp_path, random, monkeypatch):
+    monkeypatch.setattr("sqerr.engine.running.WHOLE_UP_TO_ROWS", 500)
+    numbered(price=random.normal(size=4000)).to_csv(tmp_path / "a.csv", index=False)
+    with Server() as server:
+        found = sqerr.Client(server.url).evaluate(tmp_path / "a.csv", segments=["price"])
+    assert [segment.n for segment in found.segments] == [800] * 5
+
+
+def test_more_values_than_segments_get_bands(tmp_path, streamed, monkeypatch):
+    monkeypatch.setattr("sqerr.engine.streaming.BATCH_ROWS", 4000)
+    numbered(income=np.repeat(np.arange(11_000), 2)).to_parquet(tmp_path / "a.parquet")
+    assert len(sqerr.evaluate(tmp_path, segments=["income"]).segments) == 5
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y", "%d%m%Y"])
+def test_every_file_is_read_in_the_format_of_the_whole_column(tmp_path, either_way, spelling):
+    days = pd.date_range("2026-02-01", periods=40).repeat(20)
+    rows = numbered(day=days.strftime(spelling))
+    rows[:200].to_csv(tmp_path / "a.csv", index=False)  # these alone leave the month open
+    rows[200:].to_csv(tmp_path / "b.csv", index=False)
+    result = sqerr.evaluate(tmp_path, time="day", bins={"day": "month"})
+    assert [s.mse for s in result.timeline] == close_to(
+        (rows.y_pred**2).groupby(days).mean().tolist()
+    )
+    assert [(s.value, s.n) for s in result.segments] == [("2026-02", 560), ("2026-03", 240)]
+    assert "day first or the month" in str(refusal(sqerr.evaluate, tmp_path / "a.csv", time="day"))
+
+
+def test_files_that_write_day_and_month_in_two_ways_are_refused(tmp_path, either_way):
+    for name, day in (("a", "2026-01-05"), ("b", "28/01/2026"), ("c", "01/29/2026")):
+        numbered(day=[day] * 600).to_csv(tmp_path / f"{name}.csv", index=False)
+    for operation in (sqerr.evaluate, sqerr.summarize):
+        assert "has the day first" in str(refusal(operation, tmp_path, time="day"))
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_a_gap_in_a_matrix_drops_only_its_cell(tmp_path, random, either_way, is_weighted):
+    y, p = random.normal(5, 2, (2, 900, 4))
+    y[random.random(y.shape) < 0.3] = np.nan
+    p[:, 0], p[:450, 1], p[800:850] = np.nan, np.nan, np.nan
+    y[:, 0] = 1
+    weights = random.integers(0, 4, 900) if is_weighted else np.ones(900)
+    rows = pd.DataFrame(np.c_[y, p, weights], columns=[*"abcdefgh", "w"])
+    rows.to_parquet(tmp_path / "a.parquet")
+    fields = {"sample_weight": "w" if is_weighted else None, "missing": "drop", "data_range": 9}
+    result = sqerr.score(tmp_path, y_true=[*"abcd"], y_pred=[*"efgh"], **fields)
+
+    is_present = ~np.isnan(y - p)
+    cells = np.ma.masked_invalid(y - p)
+    by_cell = np.tile(weights, (4, 1)).T
+    assert result.mse == close_to(np.ma.average(cells**2, weights=by_cell))
+    assert result.mae == close_to(np.ma.average(abs(cells), weights=by_cell))
+    assert result.outputs[0] is None
+    for at in (1, 2, 3):
+        own = is_present[:, at]
+        peer = r2_score(y[own, at], p[own, at], sample_weight=weights[own])
+        assert result.outputs[at].r2 == close_to(peer, 1e-12)
+    is_scored = is_present.any(axis=1)
+    assert (result.n, result.dropped) == ((is_scored & (weights > 0)).sum(), (~is_scored).sum())
+    assert "dropped-cells" in codes(result)
+    assert "outputs" in str(result)
+
+
 @pytest.mark.parametrize("operation", [sqerr.evaluate, sqerr.score, sqerr.decompose])
 def test_a_file_beside_its_copy_is_refused(folder, frame, either_way, operation):
     frame[:1000].sample(frac=1, random_state=0).to_parquet(folder / "shuffled.parquet")
@@ -239,6 +327,9 @@ def test_dask_with_no_worker_with_a_killed_one_and_with_bad_files(
         answer = json.loads(output.result())
     assert_is_the_whole(answer, frame)
     assert answer == evaluated(folder, *on_dask)
+
+    banded = json.loads(command("evaluate", folder, "--segments=old", "--json", *on_dask).stdout)
+    assert len(banded["segments"]) == 5
 
     frame[1000:2000].to_csv(folder / "zz.csv")
     assert "zz.csv: it holds the same 1,000 rows" in command("score", folder, *on_dask).stderr

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sqerr
 from sqerr.evaluation.bands import (
     Bins,
     Cross,
     check_segment_names,
-    require_edges,
     segment_columns,
     settle_bins,
 )
@@ -80,20 +80,50 @@ def test_only_measurements_get_bands_by_default():
         words=[*numbers[1:], "other"],
     )
     edges = [2, 4, 6, 8]
-    assert settle_bins([segments], None) == {"floats": edges, "points": edges, "commas": edges}
+    assert settle_bins([segments], None) == dict.fromkeys(segments, "none") | {
+        "floats": edges,
+        "points": edges,
+        "commas": edges,
+    }
+
+
+@pytest.mark.parametrize(
+    ("values", "is_banded"),
+    [
+        (np.arange(5) + 0.5, False),
+        (np.arange(6) + 0.5, True),
+        (np.repeat(np.arange(100) / 10, 2), False),
+        (np.repeat(np.arange(101) / 10, 2), True),
+        (np.arange(100), False),
+        (np.arange(101), True),
+        (np.r_[np.arange(200), np.arange(100)], False),
+        (np.r_[np.arange(200), np.arange(99)], True),
+        (np.repeat(np.arange(10_000), 2), False),
+        (np.repeat(np.arange(10_001), 2), True),
+    ],
+)
+def test_default_bands_depend_on_the_values_alone(values, is_banded):
+    for form in (values, values.astype(str), pd.Series(values.astype(str), dtype="category")):
+        for batches in (1, 5):
+            parts = (form[at] for at in np.array_split(np.arange(len(form)), batches))
+            rule = settle_bins((labelled(x=part) for part in parts), None)["x"]
+            assert (rule != "none") == is_banded
 
 
 def test_a_stream_is_not_read_where_nothing_needs_settling():
-    batches = iter([labelled(x=np.arange(100_000), y=np.arange(100_000) / 3)] * 3)
-    assert settle_bins(batches, {"y": [1.0]}) == {"y": [1.0]}
+    batches = iter([labelled(x=["a"] * 10, y=np.arange(10) / 3)] * 3)
+    assert settle_bins(batches, {"y": [1.0]}) == {"x": "none", "y": [1.0]}
     assert len(list(batches)) == 2
 
 
 def test_a_summary_needs_edges():
-    segments = labelled(x=np.arange(10) / 3)
-    assert refusal(require_edges, segments, {"x": 5}).errors[0].pointer == "/bins/x"
-    assert refusal(require_edges, segments, None).errors[0].pointer == "/segments/x"
-    require_edges(segments, {"x": [1.0]})
+    def summarized(bins):
+        rows = np.arange(10) / 3
+        return sqerr.summarize(y_true=rows, y_pred=rows, segments={"x": rows}, bins=bins)
+
+    assert refusal(summarized, {"x": 5}).errors[0].pointer == "/bins/x"
+    assert refusal(summarized, None).errors[0].pointer == "/segments/x"
+    assert summarized({"x": [1.0]}).n == 10
 
 
 @pytest.mark.parametrize("zone", [None, "Pacific/Auckland", "America/St_Johns"])

@@ -137,7 +137,8 @@ def test_rounding_alone_is_no_improvement(client):
 
 def test_the_segments_are_limited(client):
     rows = np.arange(10_001)
-    assert "10,000" in str(refusal(client.evaluate, y_true=rows, y_pred=rows, segments={"s": rows}))
+    fields = {"y_true": rows, "y_pred": rows, "segments": {"s": rows}, "bins": {"s": "none"}}
+    assert "10,000" in str(refusal(client.evaluate, **fields))
 
 
 def test_a_clean_evaluation_has_no_notes(client, data):

@@ -137,7 +137,9 @@ def test_the_bar_for_plainly_worse(client, times, passed):
 @pytest.mark.parametrize("labels", [np.arange(N) // 3, np.minimum(np.arange(N), N - 3)])
 def test_small_segments_do_not_hide_that_all_rows_are_worse(client, data, random, labels):
     data["y_pred"] = data["y_true"] + random.normal(0, 1.9, N)
-    found = client.evaluate(**data, segments={"s": labels}, no_worse_segments=True)
+    found = client.evaluate(
+        **data, segments={"s": labels}, bins={"s": "none"}, no_worse_segments=True
+    )
     assert stats.ttest_1samp(differences(data), 0, alternative="greater").pvalue < 1e-5
     assert (found.gate.passed, "All rows together" in found.gate.checks[0].detail) == (False, True)
 

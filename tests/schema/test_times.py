@@ -11,6 +11,7 @@ import pytest
 
 from sqerr.engine.encoding import encode
 from sqerr.operations.evaluate import EvaluateRequest
+from sqerr.schema.labels import Labels
 from sqerr.schema.times import Times, TimeScale
 from tests.support import refusal
 
@@ -99,14 +100,17 @@ def test_pieces_give_the_scale_of_the_whole():
     pieces = [pa.array(DAYS), pa.array(["2026-01-01 10:00"]), pa.array(ZONED)]
     for last in (1, 2):
         merged = read(pieces[0]).scale.merged(read(pieces[last]).scale)
-        assert Times.concatenate([pieces[0], pieces[last]], "/time").scale == merged
+        assert read(Labels.concatenate([pieces[0], pieces[last]], "/time")).scale == merged
     assert refusal(merged.merged, TimeScale("number")).code == "invalid-value"
 
 
 @pytest.mark.parametrize(
     ("value", "row", "words"),
     [
-        ([None, "01/02/2026"], 1, "'01/02/2026' is not an ISO date or timestamp. Write the year"),
+        ([None, "01/28/26"], 1, "'01/28/26' is not a date or timestamp in a known format"),
+        (["01/28/2026", "02/30/2026"], 1, "'02/30/2026'"),
+        (["01.2016", "02.2016", "13.2016"], 2, "'13.2016'"),
+        ([28012016, 29012016, 99999999], 2, "'99999999'"),
         (["2026-01-01", "2026-01-01", "2026-02-30"], 2, "ISO"),
         (["2026-01-01", 5], 1, "ISO"),
         ([5, "2026-01-01"], 1, "every row a number"),
@@ -121,3 +125,58 @@ def test_refusals(value, row, words):
     error = refusal(Times.of, value, "/time")
     assert error.errors[0].pointer == f"/time/{row}"
     assert words in str(error)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "frequency"),
+    [
+        *((each, "17D") for each in ("%m/%d/%Y", "%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d-%b-%Y")),
+        *((each, "17D") for each in ("%Y-%-m-%-d", "%-m/%-d/%Y", "%d%m%Y", "%m%d%Y")),
+        *((each, "MS") for each in ("%m.%Y", "%m,%Y", "%m%Y", "%m/%Y", "%YM%m", "%b-%Y")),
+        *((each, "9001min") for each in ("%-m/%-d/%Y %-H:%M", "%m/%d/%Y %I:%M:%S %p")),
+        ("%d.%m.%Y %H:%M:%S", "900001s"),
+        ("%G-W%V", "W-MON"),
+    ],
+)
+def test_dates_as_people_write_them(spelling, frequency):
+    dates = pd.Series(pd.date_range("2015-11-01", periods=70, freq=frequency)).sample(
+        frac=1, random_state=0
+    )
+    texts = dates.dt.strftime(spelling)
+    forms = [texts, texts.astype("category")]
+    if set(spelling) <= set("%dmY.") and spelling.count(".") < 2:  # a reader makes numbers of them
+        numbers = pd.to_numeric(texts)
+        forms += [numbers, numbers.astype(str)]
+    for form in forms:
+        np.testing.assert_array_equal(read(form).values, microseconds(dates))
+
+
+def test_quarters():
+    times = read(["2025 Q3", "2025-Q4", None, "2026Q1"])
+    starts = pd.to_datetime(["2025-07-01", "2025-10-01", None, "2026-01-01"])
+    np.testing.assert_array_equal(times.values, microseconds(starts))
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [
+        (["01/02/2026", "03/02/2026"], "day first or the month"),
+        (["01012016", "01022016"], "day first or the month"),
+        ([1012016, 1022016], "day first or the month"),
+        (["28/01/2026", "01/29/2026"], "'28/01/2026' has the day first, and '01/29/2026'"),
+    ],
+)
+def test_a_day_and_month_left_open(value, words):
+    assert words in str(refusal(Times.of, value, "/time"))
+
+
+def test_numbers_that_are_no_dates_stay_numbers():
+    draw = np.random.default_rng(0)
+    columns = [[1.2, 2.2, 3.2], [12_000, 22_000], [20160128, 20161201], [201601, 201612], [2016.01]]
+    for start in (0, 11_990, 42_001, 1_012_000, 1_700_000_000):
+        columns += [start + np.arange(rows) for rows in (30, 150, 5_000)]
+    for digits in range(6):
+        columns += [draw.uniform(0, 13, rows).round(digits) for rows in (3, 10, 1_000)]
+    for column in columns:
+        times = read(column)
+        assert (times.kind, times.values.tolist()) == ("number", list(column))

@@ -1,23 +1,24 @@
 """Rows in memory, as the fields of a request, with the way back to where they came from."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sqerr.core.arrays import Floats
-from sqerr.core.fingerprints import Fingerprint, hash_rows
+from sqerr.core.fingerprints import Fingerprint, Hashes, hash_rows
 from sqerr.data.columns import Column
 from sqerr.data.places import Places, pointer_of, shifted
-from sqerr.errors import Fault, rewording
+from sqerr.errors import Fault, InvalidInputError, rewording
 from sqerr.schema.labels import Labels
 from sqerr.schema.origins import Origin
 from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Note
 from sqerr.schema.times import Times
 
-Array = Floats | Labels | Times
+Array = Floats | Labels
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,10 @@ class Batch:
         return self._between(0, middle), self._between(middle, self.rows)
 
     def fingerprint(self) -> Fingerprint:
-        arrays = [_get(self.fields, column) for column in first_of_each_array(self.columns)]
-        numbers = [vector for a in arrays if isinstance(a, np.ndarray) for vector in as_matrix(a).T]
-        times = [array.values for array in arrays if isinstance(array, Times)]
-        labels = [array.hashes() for array in arrays if isinstance(array, Labels)]
-        return Fingerprint.of(hash_rows([*numbers, *times, *labels]), numbers[0])
+        arrays = {column: _get(self.fields, column) for column in first_of_each_array(self.columns)}
+        numbers = [v for a in arrays.values() if isinstance(a, np.ndarray) for v in as_matrix(a).T]
+        labels = [_hashable(a, column) for column, a in arrays.items() if isinstance(a, Labels)]
+        return Fingerprint.of(hash_rows([*numbers, *labels]), numbers[0])
 
     def _between(self, start: int, stop: int) -> "Batch":
         places = Places()
@@ -84,7 +84,7 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
             if isinstance(pieces[0], np.ndarray):
                 arrays[column] = np.concatenate(pieces)
             else:
-                arrays[column] = type(pieces[0]).concatenate(pieces, pointer_of(column))
+                arrays[column] = Labels.concatenate(pieces, pointer_of(column))
     return whole.with_options(as_fields(arrays))
 
 
@@ -104,6 +104,14 @@ def as_fields(arrays: Mapping[Column, Array]) -> dict[str, Any]:
         else:
             fields[column.field] = array
     return fields
+
+
+def _hashable(labels: Labels, column: Column) -> Floats | Hashes:
+    """Return times as numbers where the batch alone shows them, which is faster than spelling."""
+    if column.field == "time":
+        with suppress(InvalidInputError):
+            return Times.read(labels.column, None, "").values
+    return labels.hashes()
 
 
 def _get(fields: Mapping[str, Any], column: Column) -> Any:

@@ -102,14 +102,14 @@ class Tables:
             with naming_source(table.name):
                 if not columns:
                     columns += self._with_categories_apart(stretch)
-                gatherer = gatherer or Gatherer(self.model, columns, self.budget)
+                gatherer = gatherer or Gatherer(columns, self.budget)
                 gatherer.add(stretch)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table)
                 gatherer = None
                 is_empty = False
         if gatherer or is_empty:
-            gatherer = gatherer or Gatherer(self.model, columns or self.query.columns, self.budget)
+            gatherer = gatherer or Gatherer(columns or self.query.columns, self.budget)
             yield self._completed(gatherer.finish(), table)
 
     def _stretches_of(self, table: Table, rows: int) -> Iterator[Stretch]:

@@ -14,13 +14,10 @@ from sqerr.data.places import Places, pointer_of
 from sqerr.data.tables import Stretch
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
-from sqerr.schema.requests import Request
-from sqerr.schema.times import Times
 
 
 class Gatherer:
-    def __init__(self, model: type[Request], columns: Sequence[Column], budget: Budget) -> None:
-        self._model = model
+    def __init__(self, columns: Sequence[Column], budget: Budget) -> None:
         self._budget = budget
         self._columns = columns
         self._places = Places()
@@ -68,10 +65,8 @@ class Gatherer:
         return Batch(as_fields(arrays), self._columns, self._places, size=self._size)
 
     def _array(self, column: Column) -> Array:
-        data = self._model.data_fields()[column.field]
-        if column.is_label:
-            kind = Times if data.kind == "times" else Labels
-            return kind.concatenate(self._labels[column], pointer_of(column))
+        if column.is_label:  # times too: how to read them can depend on other batches
+            return Labels.concatenate(self._labels[column], pointer_of(column))
         return self._numbers[column].filled()
 
     def _room(self) -> int | None:

@@ -29,18 +29,24 @@ def reduce_on_dask(
     address: str, stream: Stream[ResultT], advance: Callable[[int], None]
 ) -> ResultT:
     with _connect(address) as client, client.as_current():
-        first, _ = first_with_rows(stream.batches())
-        stream = stream.settled_by(first)
-        # Each task takes only its own part of the files along.
-        parts = [replace(stream, tables=part) for part in stream.tables.split()]
-        # Not pure: a file may have changed since another run read it.
-        leaves = [client.submit(_reduce_part, part, pure=False) for part in parts]
-        root = reduce_as_tree(leaves, partial(client.submit, _merge, parts[0]))
+        return stream.settling(partial(_reduce, client, advance))
+
+
+def _reduce(client: Any, advance: Callable[[int], None], stream: Stream[ResultT]) -> ResultT:
+    first, _ = first_with_rows(stream.batches())
+    # Each task takes only its own part of the files along.
+    parts = [replace(stream, tables=part) for part in stream.tables.split()]
+    # Not pure: a file may have changed since another run read it.
+    leaves = [client.submit(_reduce_part, part, pure=False) for part in parts]
+    root = reduce_as_tree(leaves, partial(client.submit, _merge, parts[0]))
+    try:
         for part, leaf in zip(parts, leaves, strict=True):
             _wait_for(client, leaf)
             advance(part.tables.size)
         _wait_for(client, root)
         whole: _Part = root.result()
+    finally:
+        client.cancel(leaves)  # a run that starts again must not wait for these
     stream.tables.query.dropped_totals.update(whole.dropped_totals)
     stream.tables.finish_reading(whole.copies)
     return stream.finish(whole.reduced, first)

@@ -8,8 +8,10 @@ import orjson
 import pyarrow as pa
 
 from sqerr.data.words import read_words, word_fields, write_option
-from sqerr.errors import SqerrError
+from sqerr.errors import SqerrError, pointer_to
+from sqerr.evaluation.bands import NEEDS_NUMBERS
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.measures import read_numbers
 from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
 
@@ -49,6 +51,9 @@ def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
     columns = {key: _arrow_column(array) for name in named for key, array in given[name].items()}
     if len(columns) < sum(len(given[name]) for name in named):
         return None
+    for key, rule in given.get("bins", {}).items():
+        if not isinstance(rule, str):  # a table's column of bands must have a numeric type
+            columns[key] = read_numbers(columns[key], pointer_to("segments", key), NEEDS_NUMBERS)
     words = {name: list(given[name]) for name in named}
     prefix = "c"
     while any(key.casefold().startswith(prefix) for key in columns):

@@ -4,13 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Generic, NamedTuple
 
 from sqerr.core.tree import reduce_as_tree
 from sqerr.data.batches import Batch
 from sqerr.data.datasets import Tables
+from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
 from sqerr.errors import LimitError
 from sqerr.operations.base import Operation, carry_names, refusing_overflow
@@ -28,12 +29,22 @@ class Reduced(NamedTuple):
     is_local: bool  # some rows were reduced in this process
 
 
+class _OpenDatesError(Exception):
+    """A batch has dates whose format only the whole column can show."""
+
+
+class _OpenOptionsError(Exception):
+    """A batch needs options that only all the rows can settle, such as the edges of bands."""
+
+
 @dataclass(frozen=True)
 class Stream(Generic[ResultT]):
     operation: Operation[Any, ResultT]
     tables: Tables
     service: OnService | None = None
-    settled: dict[str, Any] = field(default_factory=dict)  # options that all batches share
+    # What all batches share, once a pass over them has settled it.
+    formats: DateFormats | None = None
+    options: dict[str, Any] | None = None
 
     @property
     def reducer(self) -> Reducer[Any, Any, ResultT]:
@@ -45,21 +56,37 @@ class Stream(Generic[ResultT]):
         return self.tables.batches(min(BATCH_ROWS, _BATCH_VALUES // width))
 
     def run(self, batches: Iterator[Batch]) -> ResultT:
-        first, batches = first_with_rows(batches)
-        stream = self.settled_by(first)
-        reduced = reduce_as_tree(_on_all_cores(stream.add, batches), stream.merge)
-        return stream.finish(reduced, first)
+        """`batches` are the stream's own, of which some may have been read already."""
+        return self.settling(lambda stream: stream._run(batches if stream is self else None))
 
-    def settled_by(self, first: Batch) -> "Stream[ResultT]":
-        def read_all() -> Iterator[Any]:
-            return map(self._parse, self.batches())
+    def settling(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
+        """Run the stream. If a batch cannot be read alone, look at them all and start again."""
+        try:
+            return self._settling_options(run)
+        except _OpenDatesError:
+            pass
+        return replace(self, formats=find_formats(self.batches()))._settling_options(run)
 
+    def _settling_options(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
+        try:
+            return run(self)
+        except _OpenOptionsError:
+            pass
+        except LimitError as error:
+            if error.errors[0].pointer != "/segments":  # too many, which bands may cure
+                raise
+        first, batches = first_with_rows(self.batches())
         request = self._parse(first)
         with first.naming_faults():
-            return replace(self, settled=self.reducer.settle(request, read_all))
+            options = self.reducer.settle(request, lambda: map(self._parse, batches))
+        return run(replace(self, options=options))
+
+    def _run(self, batches: Iterator[Batch] | None) -> ResultT:
+        first, batches = first_with_rows(batches or self.batches())
+        return self.finish(reduce_as_tree(_on_all_cores(self.add, batches), self.merge), first)
 
     def add(self, batch: Batch) -> Reduced:
-        request = self._parse(batch)
+        request = self._request(batch)
         try:
             with batch.naming_faults():
                 if self.service:
@@ -79,7 +106,7 @@ class Stream(Generic[ResultT]):
         return Reduced(state, earlier.is_local or later.is_local)
 
     def finish(self, reduced: Reduced, first: Batch) -> ResultT:
-        request = self._parse(first)
+        request = self._request(first)
         result = refusing_overflow(self.reducer.finish, reduced.state, request)
         carry_names(request, result)
         if self.service and reduced.is_local:
@@ -89,9 +116,19 @@ class Stream(Generic[ResultT]):
             result.notes.append(note("reduced-locally", None, message))
         return result
 
-    def _parse(self, batch: Batch) -> Any:
+    def _request(self, batch: Batch) -> Any:
+        request = self._parse(batch)
         with batch.naming_faults():
-            return self.operation.request.parse({**batch.fields, **self.settled})
+            options = self.reducer.settle(request, None) if self.options is None else self.options
+        if options is None:
+            raise _OpenOptionsError
+        return request.model_copy(update=options)
+
+    def _parse(self, batch: Batch) -> Any:
+        if self.formats is None and has_open_dates(batch):
+            raise _OpenDatesError
+        with batch.naming_faults():
+            return self.operation.request.parse(with_dates_read(batch, self.formats or {}))
 
 
 def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:

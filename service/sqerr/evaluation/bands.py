@@ -1,15 +1,15 @@
 """The options `bins` and `cross`, and the edges that they leave to the data."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, pairwise
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from numbers import Real
 from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from pydantic import BeforeValidator, WithJsonSchema
 
-from sqerr.core.arrays import BLOCK, Floats
-from sqerr.errors import InvalidInputError, SqerrError, listed, pointer_to, problem, quoted
+from sqerr.core.arrays import Floats
+from sqerr.errors import SqerrError, listed, pointer_to, problem, quoted
 from sqerr.evaluation.quantiles import Histogram
 from sqerr.evaluation.segment_columns import (
     Period,
@@ -20,7 +20,7 @@ from sqerr.evaluation.segment_columns import (
     crossed,
 )
 from sqerr.schema.labels import Labels
-from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, MAX_SEGMENTS, check_limit
 from sqerr.schema.numbers import to_floats
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Cross",
     "SegmentColumn",
     "check_segment_names",
+    "may_need_edges",
     "require_edges",
     "segment_columns",
     "settle_bins",
@@ -36,9 +37,10 @@ __all__ = [
 
 DEFAULT_BANDS = 5
 MAX_BANDS = 1_000
+_MANY_VALUES = 100
 _WORDS = (*get_args(Period), "none")
 _GIVE_EDGES = 'Give bins a list of edges, or "none" to keep each value as a label.'
-_NEEDS_NUMBERS = "Bands need numbers. For dates, give bins a period such as month."
+NEEDS_NUMBERS = "Bands need numbers. For dates, give bins a period such as month."
 
 Bin = int | list[float] | Period | Literal["none"]  # "none" keeps codes such as 3.11 as labels
 Segments = Mapping[str, Labels]
@@ -120,41 +122,52 @@ def check_segment_names(
 def settle_bins(
     batches: Iterable[Segments | None], bins: Mapping[str, Bin] | None
 ) -> dict[str, Bin]:
-    """`bins` with edges in place of each count, and for each column of fractional numbers.
+    """Return a rule for every column: edges for a count or a measurement, and else `none`.
 
-    The first rows show which columns need edges. If none does, no more batches are drawn.
+    Once no column can need edges, no more batches are drawn.
     """
     settled = dict(bins or {})
-    stream = (batch or {} for batch in batches)
-    head = _first_batches(stream)
     counts = {name: count for name, count in settled.items() if isinstance(count, int)}
-    fractional = _fractional_columns(head, settled)
-    histograms = {name: Histogram() for name in [*counts, *fractional]}
-    for batch in chain(head, stream):
-        for name in list(histograms):
-            try:
-                histograms[name].add(_numbers(batch[name], name))
-            except InvalidInputError:
-                if name in counts:
-                    raise
-                del histograms[name]  # it holds other text too, so these are labels
+    histograms = {name: Histogram() for name in counts}
+    for batch in batches:
+        for name, labels in (batch or {}).items():
+            if name not in settled:
+                settled[name] = "none"
+                histograms[name] = Histogram()
+            if name in counts:
+                histograms[name].add(_numbers(labels, name))
+            elif name in histograms and not _add_measurements(histograms[name], labels):
+                del histograms[name]
         if not histograms:
             break
     for name, histogram in histograms.items():
-        # A few distinct values make better segments as they are.
-        if name in counts or len(histogram) > DEFAULT_BANDS:
+        if name in counts or _is_measurement(histogram):
             settled[name] = histogram.edges(counts.get(name, DEFAULT_BANDS))
     return settled
 
 
-def require_edges(segments: Segments | None, bins: Mapping[str, Bin] | None) -> None:
-    """For a summary: the bands of its own rows would differ from those of every other."""
-    for name, each in (bins or {}).items():
-        if isinstance(each, int):
+def may_need_edges(segments: Segments | None, bins: Mapping[str, Bin] | None) -> bool:
+    """Return whether one batch of a stream gives cause to look at all of them.
+
+    Where none does, a column is a measurement only by having more values than MAX_SEGMENTS.
+    """
+    for name, labels in (segments or {}).items():
+        rule = (bins or {}).get(name)
+        seen = Histogram()
+        if rule is None:
+            _add_measurements(seen, labels)
+        if isinstance(rule, int) or seen.has_fractions or seen.singles:
+            return True
+    return False
+
+
+def require_edges(given: Mapping[str, Bin] | None, settled: Mapping[str, Bin]) -> None:
+    """Refuse edges that came from a summary's own rows: every other summary would have others."""
+    for name, rule in settled.items():
+        if isinstance((given or {}).get(name), int):
             raise _needs_edges("a count of bands", pointer_to("bins", name))
-    for name in settle_bins([segments], bins):
-        if name not in (bins or {}):
-            raise _needs_edges("a column of fractional numbers", pointer_to("segments", name))
+        if name not in (given or {}) and rule != "none":
+            raise _needs_edges("a column of measurements", pointer_to("segments", name))
 
 
 def segment_columns(
@@ -185,32 +198,26 @@ def _needs_edges(what: str, pointer: str) -> SqerrError:
     return problem("conflicting-fields", detail, pointer)
 
 
-def _first_batches(stream: Iterator[Segments]) -> list[Segments]:
-    head = []
-    rows = 0
-    for batch in stream:
-        head.append(batch)
-        rows += max(map(len, batch.values()), default=BLOCK)
-        if rows >= BLOCK:
-            break
-    return head
+def _is_measurement(values: Histogram) -> bool:
+    """Return whether bands suit the values. A band can hide a bad version, grade or shop."""
+    most_occur_once = 2 * values.singles > len(values)
+    if values.has_fractions:
+        return len(values) > (DEFAULT_BANDS if most_occur_once else _MANY_VALUES)
+    # Among millions of rows, even incomes repeat.
+    return len(values) > (_MANY_VALUES if most_occur_once else MAX_SEGMENTS)
+
+
+def _add_measurements(histogram: Histogram, labels: Labels) -> bool:
+    """Add the labels to the histogram if they are numbers, and return whether they are."""
+    from sqerr.schema.labels.measures import measurements
+
+    numbers = measurements(labels.column)
+    if numbers is not None:
+        histogram.add(numbers)
+    return numbers is not None
 
 
 def _numbers(labels: Labels, name: str) -> Floats:
     from sqerr.schema.labels.measures import read_numbers
 
-    return read_numbers(labels.column, pointer_to("segments", name), _NEEDS_NUMBERS)
-
-
-def _fractional_columns(batches: list[Segments], bins: Mapping[str, Bin]) -> list[str]:
-    """Those that `bins` does not name."""
-    if not batches or not batches[0]:
-        return []
-    from sqerr.schema.labels.measures import holds_fractions
-
-    def whole(name: str) -> Labels:
-        if len(batches) == 1:
-            return batches[0][name]
-        return Labels.concatenate([batch[name] for batch in batches], pointer_to("segments", name))
-
-    return [name for name in batches[0] if name not in bins and holds_fractions(whole(name))]
+    return read_numbers(labels.column, pointer_to("segments", name), NEEDS_NUMBERS)

@@ -24,12 +24,19 @@ class Histogram:
         self._cells: Ints = np.empty(0, np.int64)
         self._counts: Ints = np.empty(0, np.int64)
         self._ignored_bits = 0
+        self.has_fractions = False
 
     def __len__(self) -> int:
         return len(self._cells)
 
+    @property
+    def singles(self) -> int:
+        """The count of the values that occur once."""
+        return int(np.count_nonzero(self._counts == 1))
+
     def add(self, values: Floats) -> None:
         ordered = np.sort(values[np.isfinite(values)] + 0.0)  # -0.0 is 0.0
+        self.has_fractions |= bool((np.floor(ordered) < ordered).any())
         cells = _flip_negatives(ordered.view(np.int64)) >> self._ignored_bits
         if not len(cells):
             return

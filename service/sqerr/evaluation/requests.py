@@ -6,10 +6,17 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import BLOCK, Floats
+from sqerr.core.arrays import Floats
 from sqerr.core.runs import distinct
 from sqerr.errors import problem
-from sqerr.evaluation.bands import Bins, Cross, check_segment_names, segment_columns, settle_bins
+from sqerr.evaluation.bands import (
+    Bins,
+    Cross,
+    check_segment_names,
+    may_need_edges,
+    segment_columns,
+    settle_bins,
+)
 from sqerr.evaluation.figures import CANDIDATE
 from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, NamedVectors, TimeColumn, Vector
 from sqerr.schema.limits import check_limit
@@ -57,15 +64,15 @@ class Context(DependenceOptions, RowsRequest):
     cluster: LabelColumn | None = Field(None, description="Rows with one label are dependent.")
     time: TimeColumn | None = Field(
         None,
-        description="A number, or an ISO date or timestamp. Rows near in time are dependent. "
+        description="A number, a date or a timestamp. Rows near in time are dependent. "
         "They may come in any order, and share a time.",
     )
     segments: LabelColumns | None = Field(None, description="Labels to break the result down by.")
     bins: Bins | None = Field(
         None,
         description="Segment name to a count of bands of equal size, a list of edges, or a period. "
-        "A band holds its lower edge. A column of more than five distinct fractional numbers gets "
-        "five bands by default, and `none` keeps it as labels.",
+        "A band holds its lower edge. A column of measurements gets five bands by default, and "
+        "`none` keeps it as labels.",
     )
     cross: Cross | None = Field(
         None, description="Lists of segment names. Each gives a segment for every combination."
@@ -109,12 +116,17 @@ class Context(DependenceOptions, RowsRequest):
         return len(self.segments or ()) + len(self.cross or ())
 
 
-def settled_options(first: Context, read_all: Callable[[], Iterable[Context]]) -> dict[str, Any]:
-    """The bins for every batch of a stream. `read_all` costs a pass over the data."""
-    needs_edges = settle_bins([first.segments], first.bins) != (first.bins or {})
-    if first.segments and (needs_edges or len(next(iter(first.segments.values()))) < BLOCK):
-        return {"bins": settle_bins((batch.segments for batch in read_all()), first.bins)}
-    return {}
+def settled_options(
+    batch: Context, read_all: Callable[[], Iterable[Context]] | None
+) -> dict[str, Any] | None:
+    """Return the bins of a stream, as `Reducer.settle` does."""
+    if not batch.segments:
+        return {}
+    if read_all:
+        return {"bins": settle_bins((each.segments for each in read_all()), batch.bins)}
+    if may_need_edges(batch.segments, batch.bins):
+        return None
+    return {"bins": dict.fromkeys(batch.segments, "none") | (batch.bins or {})}
 
 
 class EvaluationData(Context, PredictionsRequest):

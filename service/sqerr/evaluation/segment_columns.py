@@ -15,7 +15,7 @@ from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_SEGMENTS, check_limit
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
-_TIMES = " × "
+CROSS_SIGN = " × "
 _BLANK = "(blank)"
 _LAST = "~"  # sorts after every other key
 _FEWER = "Cross fewer columns, or columns with fewer and shorter labels."
@@ -44,9 +44,10 @@ def by_period(labels: Labels, period: Period, pointer: str) -> SegmentColumn:
 
     from sqerr.schema.labels.chunks import factorize
     from sqerr.schema.labels.instants import DAY
-    from sqerr.schema.labels.measures import read_clock
+    from sqerr.schema.labels.measures import find_day_format, read_clock
 
-    local = read_clock(labels.column, pointer, ", or give bins edges in place of a period").local
+    cure = ", or give bins edges in place of a period"
+    local = read_clock(labels.column, find_day_format(labels.column, pointer), pointer, cure).local
     codes, days = factorize(pa.array(np.floor(local / DAY), from_pandas=True))
     periods, distinct = factorize(pa.array(_starts(days.to_numpy(zero_copy_only=False), period)))
     check_limit(len(distinct), MAX_SEGMENTS, "periods", "Use a longer period.", pointer)
@@ -56,12 +57,12 @@ def by_period(labels: Labels, period: Period, pointer: str) -> SegmentColumn:
 
 
 def cross_name(names: Sequence[str]) -> str:
-    return _TIMES.join(map(_part, names))
+    return CROSS_SIGN.join(map(_part, names))
 
 
 def is_cross(name: str, columns: Container[str]) -> bool:
     """Whether this column only combines others among `columns`."""
-    return _TIMES in name and all(part in columns for part in name.split(_TIMES))
+    return CROSS_SIGN in name and all(part in columns for part in name.split(CROSS_SIGN))
 
 
 def crossed(columns: Sequence[SegmentColumn], *, bytes_so_far: int) -> SegmentColumn:
@@ -80,7 +81,7 @@ def crossed(columns: Sequence[SegmentColumn], *, bytes_so_far: int) -> SegmentCo
     size = sum(len(part or "") for parts in combinations for part in parts)
     check_limit(bytes_so_far + size, MAX_DISTINCT_BYTES, "bytes of labels", _FEWER, "/cross")
 
-    names = [_TIMES.join(map(_part, parts)) for parts in combinations]
+    names = [CROSS_SIGN.join(map(_part, parts)) for parts in combinations]
     if all(column.order is None for column in columns):
         return SegmentColumn(_labels(codes, names), None)
     keys = ["\t".join(map(_key, columns, parts)) for parts in combinations]
@@ -114,7 +115,7 @@ def _part(label: str | None) -> str:
     """In quotes where it could be mistaken, so that no two combinations read alike."""
     if label is None:
         return _BLANK
-    is_unclear = label == _BLANK or label.startswith('"') or _TIMES.strip() in label
+    is_unclear = label == _BLANK or label.startswith('"') or CROSS_SIGN.strip() in label
     return json.dumps(label, ensure_ascii=False) if is_unclear else label
 
 

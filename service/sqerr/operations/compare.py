@@ -1,4 +1,3 @@
-from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -10,7 +9,7 @@ from sqerr.evaluation.results import Ranking
 from sqerr.evaluation.rows import UsedRows
 from sqerr.evaluation.summary import Summary, merge_summaries
 from sqerr.operations.base import Operation
-from sqerr.operations.reducer import Reducer
+from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Origin
 
@@ -46,9 +45,9 @@ def compare(request: CompareRequest) -> Ranking:
 
 class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
     def settle(
-        self, first: CompareRequest, read_all: Callable[[], Iterable[CompareRequest]]
-    ) -> dict[str, Any]:
-        return settled_options(first, read_all)
+        self, batch: CompareRequest, read_all: ReadAll[CompareRequest]
+    ) -> dict[str, Any] | None:
+        return settled_options(batch, read_all)
 
     def add(self, batch: CompareRequest, origin: Origin) -> Summary:
         return UsedRows(batch, batch.bins, is_batch=True).summary()

@@ -1,4 +1,3 @@
-from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, Self
 
 from pydantic import model_validator
@@ -13,7 +12,7 @@ from sqerr.evaluation.rows import UsedRows
 from sqerr.evaluation.sample import Draw
 from sqerr.evaluation.summary import Summary, merge_summaries
 from sqerr.operations.base import Operation
-from sqerr.operations.reducer import Call, Reducer
+from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.operations.summarize import summarize_through
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Origin
@@ -68,9 +67,9 @@ class State(NamedTuple):
 
 class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
     def settle(
-        self, first: EvaluateRequest, read_all: Callable[[], Iterable[EvaluateRequest]]
-    ) -> dict[str, Any]:
-        return settled_options(first, read_all)
+        self, batch: EvaluateRequest, read_all: ReadAll[EvaluateRequest]
+    ) -> dict[str, Any] | None:
+        return settled_options(batch, read_all)
 
     def add(self, batch: EvaluateRequest, origin: Origin) -> State:
         used = UsedRows(batch, batch.bins, is_batch=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 RequestT = TypeVar("RequestT", bound=Request)
 ResultT = TypeVar("ResultT", bound=Result)
 StateT = TypeVar("StateT")
+ReadAll = Callable[[], Iterable[RequestT]] | None
 
 
 class Call(Protocol):
@@ -31,8 +32,12 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
     # Whether several files are always added one by one, however few their rows.
     keeps_files_apart = False
 
-    def settle(self, first: RequestT, read_all: Callable[[], Iterable[RequestT]]) -> dict[str, Any]:
-        """Options that every batch must agree on. `read_all` costs a pass over the data."""
+    def settle(self, batch: RequestT, read_all: ReadAll[RequestT]) -> dict[str, Any] | None:
+        """Return the options that every batch must agree on.
+
+        `read_all` costs a pass over the data. So each batch is first asked without it, and returns
+        None if it cannot do without.
+        """
         return {}
 
     @abstractmethod

@@ -1,18 +1,19 @@
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from pydantic import Field
 
 from sqerr.evaluation.assumption import REPEATED_IDS
-from sqerr.evaluation.bands import require_edges
-from sqerr.evaluation.requests import EvaluationData, WorstRows
+from sqerr.evaluation.bands import require_edges, settle_bins
+from sqerr.evaluation.requests import EvaluationData, WorstRows, settled_options
 from sqerr.evaluation.rows import START, UsedRows
 from sqerr.evaluation.stored.format_2 import StoredSummary
 from sqerr.evaluation.stored.reading import load
 from sqerr.evaluation.stored.writing import store
 from sqerr.evaluation.summary import Shard, Summary, merge_summaries
 from sqerr.operations.base import Operation
-from sqerr.operations.reducer import Call, Reducer
+from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Origin
 from sqerr.schema.results import Result, note
@@ -40,9 +41,12 @@ class SummarizeResult(Result):
 class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
     keeps_files_apart = True
 
-    def settle(self, first: SummarizeRequest, read_all: object) -> dict[str, object]:
-        require_edges(first.segments, first.bins)
-        return {}
+    def settle(
+        self, batch: SummarizeRequest, read_all: ReadAll[SummarizeRequest]
+    ) -> dict[str, Any] | None:
+        if settled := settled_options(batch, read_all):
+            require_edges(batch.bins, settled["bins"])
+        return settled
 
     def add(self, batch: SummarizeRequest, origin: Origin) -> Summary:
         used = UsedRows(batch, batch.bins, is_batch=True)
@@ -97,7 +101,7 @@ def summarize(request: SummarizeRequest) -> SummarizeResult:
     It also holds sums by cluster and by time. Its size depends on the segments and clusters, not on
     the rows. A shard with no usable row has a summary too.
     """
-    require_edges(request.segments, request.bins)
+    require_edges(request.bins, settle_bins([request.segments], request.bins))
     reducer = SummarizeReducer()
     return reducer.finish(reducer.add(request, START), request)
 

@@ -1,7 +1,6 @@
 """A column of times: numbers, dates or timestamps, all held as float64."""
 
 import datetime
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 TimeKind = Literal["number", "date", "timestamp"]
 _EPOCH = datetime.datetime(1970, 1, 1)
-_ONE_KIND = "Give every row a number, or every row an ISO date or timestamp."
+_ONE_KIND = "Give every row a number, or every row a date or timestamp."
 
 
 class TimeScale(NamedTuple):
@@ -55,20 +54,18 @@ class Times:
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Times":
+        from sqerr.schema.labels.measures import find_day_format
+
         if isinstance(value, Times):
             return value
         if str(getattr(value, "dtype", "")).startswith("period["):  # from pandas
             value = value.array.to_timestamp() if hasattr(value, "array") else value.to_timestamp()
-        return cls._of_column(Labels.of(value, pointer).column, pointer)
+        column = Labels.of(value, pointer).column
+        return cls.read(column, find_day_format(column, pointer), pointer)
 
     @classmethod
-    def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Times":
-        """One column from the pieces of several batches or files, whose types may differ."""
-        columns = [piece.column if isinstance(piece, Times) else piece for piece in pieces]
-        return cls.of(Labels.concatenate(columns, pointer), pointer)
-
-    @classmethod
-    def _of_column(cls, column: "pa.ChunkedArray", pointer: str) -> "Times":
+    def read(cls, column: "pa.ChunkedArray", day_format: str | None, pointer: str) -> "Times":
+        """Return the times of a column. Without a format, numbers are never dates."""
         import pyarrow as pa
 
         from sqerr.schema.labels.instants import DAY
@@ -76,11 +73,11 @@ class Times:
 
         if pa.types.is_duration(column.type):
             return cls(column.to_numpy() / np.timedelta64(1, "s"), TimeScale("number"))
-        if holds_numbers(column):
+        if day_format is None and holds_numbers(column):
             values = read_numbers(column, pointer, _ONE_KIND)
             refuse_infinite(values, pointer)
             return cls(values, TimeScale("number"))
-        clock = read_clock(column, pointer, ", or give every row a number")
+        clock = read_clock(column, day_format, pointer, ", or give every row a number")
         # pandas holds a date as its midnight, and writes it to CSV as a date.
         days = clock.utc / DAY
         is_date = clock.zone is None and not (np.floor(days) * DAY < clock.utc).any()

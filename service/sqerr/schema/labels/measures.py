@@ -1,5 +1,6 @@
 """The numbers or instants that a column of labels or times stands for."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,34 +10,23 @@ import pyarrow.compute as pc
 from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import InvalidInputError, SqerrError, problem, quoted
 from sqerr.schema.labels.chunks import factorize
-from sqerr.schema.labels.column import Labels
+from sqerr.schema.labels.dates import OpenDates, spell_numbers, to_iso
 from sqerr.schema.labels.instants import (
     MINUTE,
     find_zone,
     is_instant,
     matches,
     parse_instants,
-    replaced,
 )
 from sqerr.schema.labels.items import MISSING_WORDS
-from sqerr.schema.labels.spelling import as_written
+from sqerr.schema.labels.spelling import as_written, holds_text
 
 _NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
-_FRACTION_MARK = r"^[+-]?\d*(?:[.,]|[eE]-)"
-_LEADING_ZERO = r"^0\d"
-_VERSION = r"^\d+\.[1-9]\d*$"
-_MOST_VERSIONS = 100  # more are measurements, from files that write them in two ways
+_LEADING_ZERO = r"^\s*0\d"
 _COULD_BE_THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 _UNCLEAR_COMMA = "could hold a decimal comma or a thousands mark. Write it as 1234 or 1.234."
 _MICROSECONDS = {"s": 10**6, "ms": 10**3, "us": 1}
 _YEARS_1_TO_9999 = (-62_135_510_400e6, 253_402_214_400e6)  # less a day, for any offset
-# Other forms with only one reading. A period stands for its start.
-_TO_ISO = {
-    r"^(\d{4})[/.](\d\d)[/.](\d\d)": r"\1-\2-\3",
-    r"^(\d{4}-\d\d)$": r"\1-01",
-    r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": r"\1",
-    **{rf"^(\d{{4}})-?Q{quarter + 1}$": rf"\1-{3 * quarter + 1:02}-01" for quarter in range(4)},
-}
 
 
 class Clock(NamedTuple):
@@ -49,7 +39,7 @@ class Clock(NamedTuple):
 
 def holds_numbers(column: pa.ChunkedArray) -> bool:
     """By its type, or else by its first value."""
-    if not _is_text(column):
+    if not holds_text(column.type):
         return _is_numeric(column.type)
     for chunk in column.chunks:
         for start in range(0, len(chunk), 256):
@@ -58,31 +48,51 @@ def holds_numbers(column: pa.ChunkedArray) -> bool:
     return True
 
 
-def holds_fractions(labels: Labels) -> bool:
-    """Whether these are measurements: all are numbers, and some are not whole."""
-    column = labels.column
-    if _is_text(column):
-        if not matches(labels.names, _FRACTION_MARK).any() or _are_codes(labels.names):
-            return False
-        column = pa.chunked_array([labels.names])
-    elif column.type != pa.float64():
-        return False
-    try:
-        numbers = read_numbers(column, "", "")
-    except InvalidInputError:
-        return False
-    return bool((np.floor(numbers) < numbers).any())
+def measurements(column: pa.ChunkedArray) -> Floats | None:
+    """Return the column's numbers, or None if it holds other text, or codes such as 007."""
+    if not holds_numbers(column):
+        return None
+    if holds_text(column.type):
+        texts = (getattr(chunk, "dictionary", chunk) for chunk in column.chunks)
+        if any(matches(each, _LEADING_ZERO).any() for each in texts):
+            return None
+    return _numbers_or_none(column)
 
 
-def _are_codes(names: pa.Array) -> bool:
-    """Whether they have zeros that no format of numbers writes: 001.1, or 3.10 beside 3.9."""
-    if matches(names, _LEADING_ZERO).any():
-        return True
-    if len(names) > _MOST_VERSIONS:
-        return False
-    versions = [text.split(".") for text in names.filter(matches(names, _VERSION)).to_pylist()]
-    short = {major for major, minor in versions if len(minor) == 1}
-    return any(major in short for major, minor in versions if len(minor) > 1 and minor[-1] == "0")
+def add_open_dates(dates: OpenDates, column: pa.ChunkedArray) -> OpenDates:
+    if (numbers := _numbers_or_none(column)) is not None:
+        dates.add_numbers(numbers)
+    elif holds_text(column.type):
+        dates.add_texts(column if column.type == pa.string() else factorize(column)[1])
+    return dates
+
+
+def find_day_format(column: pa.ChunkedArray, pointer: str) -> str | None:
+    """Return the format of a whole column's open dates, or None if it has none."""
+    return add_open_dates(OpenDates(), column).format(pointer)
+
+
+def iso_texts(column: pa.ChunkedArray, day_format: str | None) -> pa.ChunkedArray:
+    """Return the column with each date in ISO. What is no date stays as it is."""
+    codes, values = factorize(column)
+    return pa.chunked_array([_iso_values(values, day_format).take(codes)])
+
+
+def _iso_values(values: pa.Array, day_format: str | None) -> pa.Array:
+    if day_format and (numbers := _numbers_or_none(pa.chunked_array([values]))) is not None:
+        return to_iso(spell_numbers(numbers), day_format)
+    texts = _tidied(as_written(values))
+    is_other = _is_present(texts) & ~is_instant(texts)
+    if not is_other.any():
+        return texts
+    return pc.replace_with_mask(texts, is_other, to_iso(texts.filter(is_other), day_format))
+
+
+def _numbers_or_none(column: pa.ChunkedArray) -> Floats | None:
+    with suppress(InvalidInputError):
+        if holds_numbers(column):
+            return read_numbers(column, "", "")
+    return None
 
 
 def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
@@ -104,7 +114,7 @@ def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
     return _floats(texts)[codes]
 
 
-def read_clock(column: pa.ChunkedArray, pointer: str, cure: str) -> Clock:
+def read_clock(column: pa.ChunkedArray, day_format: str | None, pointer: str, cure: str) -> Clock:
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
     elif column.type == pa.string():
@@ -113,7 +123,7 @@ def read_clock(column: pa.ChunkedArray, pointer: str, cure: str) -> Clock:
     if pa.types.is_timestamp(column.type):
         clock = _clock_of_timestamps(column)
     else:
-        clock = _clock_of_texts(column, pointer, cure)
+        clock = _clock_of_texts(column, day_format, pointer, cure)
     is_outside = (clock.utc < _YEARS_1_TO_9999[0]) | (clock.utc > _YEARS_1_TO_9999[1])
     if is_outside.any():
         detail = "the time is not between the years 1 and 9999. Check its unit, or leave it blank."
@@ -149,19 +159,18 @@ def _microseconds(column: pa.ChunkedArray) -> Floats:
     return values
 
 
-def _clock_of_texts(column: pa.ChunkedArray, pointer: str, cure: str) -> Clock:
+def _clock_of_texts(
+    column: pa.ChunkedArray, day_format: str | None, pointer: str, cure: str
+) -> Clock:
     codes, values = factorize(column)
-    written = texts = _tidied(as_written(values))
+    texts = _iso_values(values, day_format)
     is_present = _is_present(texts)
-    if (is_present & ~is_instant(texts)).any():
-        for pattern, replacement in _TO_ISO.items():
-            texts = replaced(texts, pattern, replacement)
-        if (is_bad := is_present & ~is_instant(texts)).any():
-            detail = (
-                "is not an ISO date or timestamp. Write the year first, "
-                f"as in 2026-01-31 or 2026-01-31T14:30:00+01:00{cure}."
-            )
-            raise _refusal(is_bad, written, codes, detail, pointer)
+    if (is_bad := is_present & ~is_instant(texts)).any():
+        detail = (
+            "is not a date or timestamp in a known format. Write it in ISO, "
+            f"as in 2026-01-31 or 2026-01-31T14:30:00+01:00{cure}."
+        )
+        raise _refusal(is_bad, as_written(values), codes, detail, pointer)
     texts = texts.drop_null()
     instants = parse_instants(texts)
     utc = np.full(len(values), np.nan)
@@ -187,10 +196,6 @@ def _fixed_zone(offsets: Ints) -> str:
     if not minutes or (offsets != offsets[0]).any():
         return "UTC"
     return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
-
-
-def _is_text(column: pa.ChunkedArray) -> bool:
-    return bool(column.type == pa.string() or pa.types.is_dictionary(column.type))
 
 
 def _is_numeric(kind: pa.DataType) -> bool:

@@ -1,0 +1,53 @@
+"""Read the dates of every batch in the format that their whole column shows."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, get_args
+
+from sqerr.data.batches import Batch
+from sqerr.data.columns import Column
+from sqerr.data.places import pointer_of
+from sqerr.evaluation.segment_columns import Period
+from sqerr.schema.labels import Labels
+from sqerr.schema.labels.dates import OpenDates
+from sqerr.schema.labels.measures import add_open_dates, iso_texts
+from sqerr.schema.times import Times
+
+DateFormats = Mapping[Column, str | None]
+
+
+def has_open_dates(batch: Batch) -> bool:
+    return any(add_open_dates(OpenDates(), labels.column) for _, labels in _date_columns(batch))
+
+
+def find_formats(batches: Iterable[Batch]) -> DateFormats:
+    """Return the format of each column of dates."""
+    found: dict[Column, OpenDates] = {}
+    for batch in batches:
+        for column, labels in _date_columns(batch):
+            add_open_dates(found.setdefault(column, OpenDates()), labels.column)
+    with batch.naming_faults():
+        return {column: dates.format(pointer_of(column)) for column, dates in found.items()}
+
+
+def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
+    """Return the batch's fields, with no date left open."""
+    fields = dict(batch.fields)
+    for column, labels in _date_columns(batch):
+        day_format = formats.get(column)
+        if column.field == "time":
+            fields["time"] = Times.read(labels.column, day_format, pointer_of(column))
+        elif day_format:
+            dates = Labels(iso_texts(labels.column, day_format))
+            fields["segments"] = {**fields["segments"], column.name: dates}
+    return fields
+
+
+def _date_columns(batch: Batch) -> Iterator[tuple[Column, Labels]]:
+    bins = batch.fields.get("bins")
+    for column in batch.columns:
+        if column.field == "time":
+            yield column, batch.fields["time"]
+        elif column.field == "segments" and isinstance(bins, Mapping):
+            rule = bins.get(column.name)
+            if isinstance(rule, str) and rule in get_args(Period):
+                yield column, batch.fields["segments"][column.name]

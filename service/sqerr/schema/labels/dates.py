@@ -1,0 +1,156 @@
+"""Dates as people write them, rewritten as ISO text. A period stands for its first day.
+
+Most dates can be read only one way. Two kinds are open, and only their whole column tells how to
+read them: 01/02/2026, and numbers such as 1.2016 or 1022016.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sqerr.core.arrays import Bools, Floats, Ints, with_checkpoints
+from sqerr.errors import problem, quoted
+from sqerr.schema.labels.instants import matches, replaced
+
+DAY_FIRST = "%d/%m/%Y"
+MONTH_FIRST = "%m/%d/%Y"
+_DAY_FORMATS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y"),
+    *("%Y-%m", "%Y/%m", "%YM%m", "%m.%Y", "%m/%Y", "%b-%Y", "%G-W%V-%u"),
+)
+_CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+# What strptime has no directive for.
+_REWRITES = {
+    r"^(\d{4})-?W(\d\d?)$": r"\1-W\2-1",
+    r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": r"\1",
+    r"^(\d\d?)-(\d\d?)-(\d{4})": r"\1/\2/\3",
+    **{rf"^(\d{{4}})[ -]?Q{quarter + 1}$": rf"\1-{3 * quarter + 1}" for quarter in range(4)},
+}
+_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T ](?P<clock>\d\d?:.*))?$"
+_OPEN_DAY = r"^\s*(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4})(?:[T\s]|$)"
+_YEAR_FIRST = "Write the year first, as in 2026-01-31."
+
+
+def to_iso(texts: pa.Array, day_format: str | None) -> pa.Array:
+    """Return the texts with each date in ISO. `day_format` is that of the open ones."""
+    for pattern, replacement in _REWRITES.items():
+        texts = replaced(texts, pattern, replacement)
+    day, clock = pc.extract_regex(texts, _DAY_AND_CLOCK).flatten()
+    formats = [day_format, *_DAY_FORMATS] if day_format else _DAY_FORMATS
+    day = _reformatted(day, formats, lambda parsed: parsed.date().isoformat())
+    if matches(clock, r"^\d:|[AP]M$").any():
+        clock = _reformatted(clock, _CLOCK_FORMATS, lambda parsed: parsed.time().isoformat())
+    return pc.utf8_rtrim(pc.binary_join_element_wise(day, clock, " "), " ")
+
+
+def spell_numbers(numbers: Floats) -> pa.Array:
+    """Return 1.2016 and 12016 as 1/2016, 28012016 as 28/1/2016, and other numbers as they are."""
+    fits, *parts = _split_digits(numbers)
+    first, second, year = (pa.array(part).cast(pa.string()) for part in parts)
+    dates = pc.binary_join_element_wise(first, second, year, "/")
+    others = pa.array(numbers, from_pandas=True).cast(pa.string())
+    return pc.if_else(fits, replaced(dates, "^0/", ""), others)
+
+
+class OpenDates:
+    """Gathers the open dates of a column, a piece at a time, to find their one format."""
+
+    def __init__(self) -> None:
+        # Each date's three numbers as they were written. A month alone has 0 for the first.
+        self._dates: set[tuple[int, int, int]] = set()
+        self._lead = 0  # the rows whose numbers could be dates, less those whose could not
+        self._has_text = False
+
+    def __bool__(self) -> bool:
+        return self._has_text or self._lead > 0
+
+    def add_texts(self, texts: pa.Array | pa.ChunkedArray) -> None:
+        if (is_open := matches(texts, _OPEN_DAY)).any():
+            parts = pc.extract_regex(texts.filter(is_open), _OPEN_DAY).flatten()
+            self._add(*(part.cast(pa.int64()).to_numpy() for part in parts))
+            self._has_text = True
+
+    def add_numbers(self, numbers: Floats) -> None:
+        numbers = numbers[~np.isnan(numbers)]
+        self._lead -= len(numbers)
+        if _split_digits(numbers[:: len(numbers) // 100 + 1])[0].any():
+            fits, *parts = _split_digits(numbers)
+            self._add(*(part[fits] for part in parts))
+            self._lead += 2 * int(fits.sum())
+
+    def format(self, pointer: str) -> str | None:
+        """Return the format of the open dates, or None if the column has none."""
+        if not self or (not self._has_text and self._are_counts()):
+            return None
+        dates = sorted(date for date in self._dates if date[0] and date[0] != date[1])
+        day_first = next((date for date in dates if date[0] > 12), None)
+        month_first = next((date for date in dates if date[1] > 12), None)
+        if day_first and month_first:
+            detail = (
+                f"{_shown(day_first)} has the day first, and {_shown(month_first)} the month. "
+                f"{_YEAR_FIRST}"
+            )
+            raise problem("invalid-value", detail, pointer)
+        if dates and not (day_first or month_first):
+            detail = (
+                f"dates such as {_shown(dates[0])} may have the day first or the month, and no "
+                f"value of the column tells which. {_YEAR_FIRST}"
+            )
+            raise problem("invalid-value", detail, pointer)
+        return MONTH_FIRST if month_first else DAY_FIRST
+
+    def _add(self, first: Ints, second: Ints, year: Ints) -> None:
+        for key in np.unique(first * 10**6 + second * 10**4 + year).tolist():
+            self._dates.add((key // 10**6, key // 10**4 % 100, key % 10**4))
+
+    def _are_counts(self) -> bool:
+        """Return whether they run as 42001, 42002 or as 1.2, 2.2 do, in order under any reading."""
+        heads = {date[:2] for date in self._dates}
+        years = {date[2] for date in self._dates}
+        are_round = years in ({1900}, {2000}) and not any(first for first, _ in heads)
+        return are_round or (len(heads) == 1 and len(years) > 1)
+
+
+def _split_digits(numbers: Floats) -> tuple[Bools, Ints, Ints, Ints]:
+    """Return which numbers could be dates that end in their year, and the three parts of those."""
+    numbers = np.where((numbers > 1) & (numbers < 1e8), numbers, 0)
+    scale = np.where(numbers < 13, 10**4, 1)
+    digits = np.round(numbers * scale).astype(np.int64)
+    head, year = np.divmod(digits, 10**4)
+    first, second = np.divmod(head, 100)
+    is_day = (np.minimum(first, second) <= 12) & (np.maximum(first, second) <= 31)
+    fits = (digits / scale == numbers) & (year >= 1900) & (year < 2100) & (second > 0)
+    return fits & np.where(first > 0, is_day, second <= 12), first, second, year
+
+
+def _reformatted(
+    texts: pa.Array, formats: Iterable[str], spell: Callable[[datetime], str]
+) -> pa.Array:
+    """Parse each distinct text once. One that fits no format stays as it is."""
+    formats = list(formats)
+
+    def reformatted(text: str) -> str | None:
+        for at, pattern in enumerate(formats):
+            with suppress(ValueError):
+                parsed = datetime.strptime(text, pattern)
+                formats.insert(0, formats.pop(at))  # the next is likely to have it too
+                return spell(parsed)
+        return None
+
+    encoded = texts.dictionary_encode()
+    spelled = encoded.dictionary.to_pylist()
+    misfits = 0
+    for at, text in enumerate(with_checkpoints(spelled)):
+        spelled[at] = (found := reformatted(text)) or text
+        misfits += found is None
+        if misfits > 1_000:  # a column of other text is refused without a look at all of it
+            break
+    return pa.array(spelled, pa.string()).take(encoded.indices)
+
+
+def _shown(date: tuple[int, int, int]) -> str:
+    return quoted("{:02}/{:02}/{}".format(*date))
