@@ -66,7 +66,8 @@ class Row(NamedTuple):
         places = [min(int(_decimal(figure).as_tuple().exponent), 0) for figure in size]
         # Rounding errors add up as a random walk. A sum in float32 has errors of its own.
         rounding = 10.0 ** np.array(places) * (0.5 + math.sqrt(rows)) + (1e-6 * size if rows else 0)
-        slack = np.clip(rounding, 1e-13 * size, MOST_ROUNDING * size)
+        own_rounding = [0.5 * 10.0**place if place < -1 else 0 for place in places]
+        slack = np.clip(rounding, 1e-13 * size, np.maximum(MOST_ROUNDING * size, own_rounding))
         is_near: Bools = np.abs(self.figures - expected) <= slack
         return is_near
 
