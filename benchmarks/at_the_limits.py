@@ -12,7 +12,7 @@ from werkzeug.test import encode_multipart
 from sqerr import Client
 from sqerr.engine.encoding import encode
 from sqerr.operations import OPERATIONS
-from tests.data.test_formats import PARQUET, STREAM, arrow, parquet
+from tests.tables.test_formats import PARQUET, STREAM, arrow, parquet
 
 MIB = 2**20
 JSON = "application/json"

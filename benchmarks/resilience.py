@@ -19,8 +19,8 @@ import requests
 from benchmarks.at_the_limits import JSON, MIB, ROWS, pair, random, requests_at_the_limits, zeros
 from benchmarks.measure import duration, header, peak_megabytes, row, seconds
 from sqerr import Client
-from tests.data.test_formats import PARQUET, STREAM, arrow, parquet
 from tests.support import Server, head, wait_until
+from tests.tables.test_formats import PARQUET, STREAM, arrow, parquet
 from tests.web.test_accidents import LONG
 
 COSTLIEST = "`evaluate`, a panel"

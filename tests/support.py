@@ -17,12 +17,12 @@ from click.testing import CliRunner
 
 from sqerr import SqerrError
 from sqerr.cli.commands import sqerr
-from sqerr.data.opening import Input, dataset_of
-from sqerr.data.source import Source
-from sqerr.data.tables import FileTable
-from sqerr.data.words import read_words
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.json_body import write_result
+from sqerr.tables.opening import Input, dataset_of
+from sqerr.tables.source import Source
+from sqerr.tables.tables import FileTable
+from sqerr.tables.words import read_words
 
 ROOT = Path(__file__).parents[1]
 SQERR = [sys.executable, "-m", "sqerr"]

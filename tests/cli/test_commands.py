@@ -92,7 +92,7 @@ def test_other_failures_are_exit_code_3(monkeypatch):
     assert (
         command("score", "-", "--url", f"http://127.0.0.1:{free_port()}", input=ROWS).exit_code == 3
     )
-    monkeypatch.setattr("sqerr.core.scores.score", lambda *_: 1 / 0)
+    monkeypatch.setattr("sqerr.numerics.scores.score", lambda *_: 1 / 0)
     result = command("score", "-", input=ROWS)
     assert (result.exit_code, result.stderr) == (3, "sqerr: ZeroDivisionError: division by zero\n")
 

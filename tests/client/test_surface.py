@@ -12,9 +12,9 @@ import pytest
 
 import sqerr
 from sqerr.client.arguments import Reading
-from sqerr.data.query import TableOptions
 from sqerr.operations import OPERATIONS
 from sqerr.schema.results import Record
+from sqerr.tables.query import TableOptions
 from tests.support import refusal
 
 each_operation = pytest.mark.parametrize("operation", OPERATIONS, ids=lambda each: each.name)

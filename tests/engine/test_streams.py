@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 
 import sqerr
-from sqerr.data import readers
+from sqerr.tables import readers
 from tests.support import (
     SQERR,
     Server,

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
-from sqerr.core.arrays import blocks
+from sqerr.numerics.arrays import blocks
 from tests.evaluation.oracles import N, assert_matches, differences
 from tests.support import as_json, close_to, codes, refusal
 
@@ -15,7 +15,7 @@ def block_size(request, monkeypatch):
     if "blocks" in request.param:
         monkeypatch.setattr(blocks, "__defaults__", (100,))
     if "groups" in request.param:
-        monkeypatch.setattr("sqerr.core.runs.BLOCK", 0)
+        monkeypatch.setattr("sqerr.numerics.runs.BLOCK", 0)
 
 
 def test_plain_rows_get_the_paired_t_test(client, data):

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from sqerr.core.tree import reduce_as_tree
+from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.compare import COMPARE
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.summarize import SUMMARIZE

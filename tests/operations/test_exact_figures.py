@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn import isotonic, metrics
 
 from sqerr import Client
-from sqerr.core.tree import reduce_as_tree
+from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.score import SCORE
 from sqerr.schema.origins import Origin
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal, sliced

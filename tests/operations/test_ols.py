@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
 from sqerr import Client
-from sqerr.core.linear import solver
-from sqerr.core.linear.design import Design
+from sqerr.linear import solver
+from sqerr.linear.design import Design
 from tests.operations.exact_fit import ExactFit
 from tests.support import close_to, codes, refusal
 

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from sqerr.core import scores
+from sqerr.numerics import scores
 from sqerr.web.app import create_app
 from sqerr.web.container import default_workers
 from sqerr.web.settings import Settings

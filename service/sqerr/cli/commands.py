@@ -16,11 +16,11 @@ from sqerr.cli import flags
 from sqerr.cli.config import read_config
 from sqerr.cli.exits import BAD_INPUT, OTHER_FAILURE
 from sqerr.cli.reports import remove_stale_report
-from sqerr.data.words import word_fields
 from sqerr.operations import NAMES, operation_named
 from sqerr.operations.base import Operation
 from sqerr.present.labels import printable
 from sqerr.schema.requests import Request
+from sqerr.tables.words import word_fields
 
 
 class _Commands(click.Group):

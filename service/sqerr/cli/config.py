@@ -12,11 +12,11 @@ import click
 
 from sqerr.cli.flags import split_join
 from sqerr.cli.reports import remove_stale_report
-from sqerr.data.files import STANDARD_INPUT
-from sqerr.data.locations import LocalPath, location_of
-from sqerr.data.words import SPELLINGS, has_type, is_repeatable, word_fields, write_option
 from sqerr.errors import naming_source, pointer_to, problem
 from sqerr.schema.requests import Request
+from sqerr.tables.files import STANDARD_INPUT
+from sqerr.tables.locations import LocalPath, location_of
+from sqerr.tables.words import SPELLINGS, has_type, is_repeatable, word_fields, write_option
 
 
 def read_config(name: str, context: click.Context, model: type[Request]) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from typing import Any, Literal, get_args, get_origin
 import click
 from pydantic.fields import FieldInfo
 
-from sqerr.data.source import Format
-from sqerr.data.words import SPELLINGS, is_repeatable, word_fields
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
+from sqerr.tables.source import Format
+from sqerr.tables.words import SPELLINGS, is_repeatable, word_fields
 
 _FIELD_IN_TEXT = re.compile(r"`(\w+)`")
 

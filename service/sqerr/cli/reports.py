@@ -5,9 +5,9 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from sqerr.data.locations import LocalPath, Location, location_of
-from sqerr.data.source import EXTENSIONS, extension_of
 from sqerr.errors import SqerrError, problem, quoted
+from sqerr.tables.locations import LocalPath, Location, location_of
+from sqerr.tables.source import EXTENSIONS, extension_of
 
 _MADE_BY = b"Made by sqerr "
 _LAST_BYTES = 512

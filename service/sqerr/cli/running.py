@@ -13,16 +13,16 @@ from sqerr import engine, present
 from sqerr.cli import reports
 from sqerr.cli.exits import GateFailedExit
 from sqerr.cli.flags import split_join
-from sqerr.data.datasets import Dataset, Tables
-from sqerr.data.opening import Input, dataset_of, find_input
-from sqerr.data.source import Format
-from sqerr.data.summaries import summaries_in
-from sqerr.data.words import read_words
 from sqerr.engine.running import Advance
 from sqerr.engine.service import Http
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
+from sqerr.tables.datasets import Dataset, Tables
+from sqerr.tables.opening import Input, dataset_of, find_input
+from sqerr.tables.source import Format
+from sqerr.tables.summaries import summaries_in
+from sqerr.tables.words import read_words
 
 
 @dataclass(frozen=True)

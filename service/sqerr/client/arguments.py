@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
-from sqerr.data.source import Format
+from sqerr.tables.source import Format
 
 
 class ArrowStream(Protocol):

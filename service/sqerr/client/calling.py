@@ -9,16 +9,16 @@ from typing import Any, TypeVar, cast, get_args
 from sqerr import engine
 from sqerr.client.arguments import Reading, Table
 from sqerr.client.docstrings import filled_in
-from sqerr.data.arrays import Arrays, beside_a_table
-from sqerr.data.batches import Batch
-from sqerr.data.frames import is_frame
-from sqerr.data.opening import Input, dataset_of, find_input
-from sqerr.data.query import TableOptions
-from sqerr.data.source import Format
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
 from sqerr.schema.requests import Request
+from sqerr.tables.arrays import Arrays, beside_a_table
+from sqerr.tables.batches import Batch
+from sqerr.tables.frames import is_frame
+from sqerr.tables.opening import Input, dataset_of, find_input
+from sqerr.tables.query import TableOptions
+from sqerr.tables.source import Format
 
 _PLAIN = (str, int, float, bool)
 

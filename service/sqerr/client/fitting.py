@@ -15,8 +15,8 @@ from sqerr.client.arguments import (
     Table,
 )
 from sqerr.client.calling import Caller, public
-from sqerr.core.linear.covariance import Covariance
-from sqerr.core.linear.robust import Method
+from sqerr.linear.covariance import Covariance
+from sqerr.linear.robust import Method
 from sqerr.operations.ols import OLS, OlsResult
 from sqerr.operations.robust_fit import ROBUST_FIT, RobustFitResult
 from sqerr.schema.requests import Missing

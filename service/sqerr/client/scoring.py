@@ -13,13 +13,13 @@ from sqerr.client.arguments import (
     Table,
 )
 from sqerr.client.calling import Caller, given_fields, public
-from sqerr.core.losses import Link, Loss, Reduction
-from sqerr.data.arrays import Arrays
-from sqerr.data.batches import Batch
+from sqerr.numerics.losses import Link, Loss, Reduction
 from sqerr.operations.gaussian_nll import GAUSSIAN_NLL, GaussianNllResult
 from sqerr.operations.gradient import GRADIENT, GradientResult
 from sqerr.operations.score import SCORE, ScoreResult
 from sqerr.schema.requests import Missing
+from sqerr.tables.arrays import Arrays
+from sqerr.tables.batches import Batch
 
 
 class Scoring(Caller):

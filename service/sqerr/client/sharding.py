@@ -21,13 +21,13 @@ from sqerr.client.arguments import (
     Times,
 )
 from sqerr.client.calling import Caller, given_fields, inputs_of, public
-from sqerr.data.batches import Batch
-from sqerr.data.summaries import summaries_in
 from sqerr.errors import problem
 from sqerr.operations.merge import MERGE, MergeResult
 from sqerr.operations.summarize import SUMMARIZE, SummarizeResult
 from sqerr.schema.requests import Missing
 from sqerr.schema.results import Result
+from sqerr.tables.batches import Batch
+from sqerr.tables.summaries import summaries_in
 
 
 class Sharding(Caller):

@@ -12,7 +12,7 @@ from sqerr.client.arguments import (
     Table,
 )
 from sqerr.client.calling import Caller, public
-from sqerr.core.linear.descent import Optimizer
+from sqerr.linear.descent import Optimizer
 from sqerr.operations.gradient_descent import GRADIENT_DESCENT, GradientDescentResult
 from sqerr.operations.validation_curve import VALIDATION_CURVE, ValidationCurveResult
 from sqerr.schema.requests import Missing

@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqerr.core.tree import reduce_as_tree
-from sqerr.data.copies import Copies
 from sqerr.engine.streaming import Reduced, Stream, first_with_rows
 from sqerr.errors import clipped, problem, quoted
+from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.reducer import ResultT
+from sqerr.tables.copies import Copies
 
 _CONNECT_SECONDS = 10
 # Long enough for a cluster that starts its workers only once it has tasks.

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
-from sqerr.data.batches import Batch
-from sqerr.data.columns import Column
-from sqerr.data.places import pointer_of
 from sqerr.evaluation.segment_columns import Period
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.dates import OpenDates
 from sqerr.schema.labels.measures import add_open_dates, iso_texts
 from sqerr.schema.times import Times
+from sqerr.tables.batches import Batch
+from sqerr.tables.columns import Column
+from sqerr.tables.places import pointer_of
 
 DateFormats = Mapping[Column, str | None]
 

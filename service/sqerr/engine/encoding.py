@@ -7,13 +7,13 @@ import numpy as np
 import orjson
 import pyarrow as pa
 
-from sqerr.data.words import read_words, word_fields, write_option
 from sqerr.errors import SqerrError, pointer_to
 from sqerr.evaluation.bands import NEEDS_NUMBERS
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.measures import read_numbers
 from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
+from sqerr.tables.words import read_words, word_fields, write_option
 
 ARROW_FROM_VALUES = 5_000
 # A request line may have 8,190 bytes, and many proxies allow no more.

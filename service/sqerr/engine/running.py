@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any
 
-from sqerr.data.batches import Batch, concatenate
-from sqerr.data.datasets import Dataset, Tables
 from sqerr.engine.executors import Executor, Here, OnDask, OnService
 from sqerr.engine.streaming import Stream
 from sqerr.errors import LimitError, problem
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
+from sqerr.tables.batches import Batch, concatenate
+from sqerr.tables.datasets import Dataset, Tables
 
 # Told the bytes of files that have just been read.
 Advance = Callable[[int], None]

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Generic, NamedTuple
 
-from sqerr.core.tree import reduce_as_tree
-from sqerr.data.batches import Batch
-from sqerr.data.datasets import Tables
 from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
 from sqerr.errors import LimitError
+from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.base import Operation, carry_names, refusing_overflow
 from sqerr.operations.reducer import Reducer, ResultT
 from sqerr.schema.results import note
+from sqerr.tables.batches import Batch
+from sqerr.tables.datasets import Tables
 
 BATCH_ROWS = 400_000
 _BATCH_VALUES = 4_000_000

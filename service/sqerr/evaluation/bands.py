@@ -8,7 +8,6 @@ from typing import Annotated, Any, Literal, get_args
 import numpy as np
 from pydantic import BeforeValidator, WithJsonSchema
 
-from sqerr.core.arrays import Floats
 from sqerr.errors import SqerrError, listed, pointer_to, problem, quoted
 from sqerr.evaluation.quantiles import Histogram
 from sqerr.evaluation.segment_columns import (
@@ -19,6 +18,7 @@ from sqerr.evaluation.segment_columns import (
     cross_name,
     crossed,
 )
+from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, MAX_SEGMENTS, check_limit
 from sqerr.schema.numbers import to_floats

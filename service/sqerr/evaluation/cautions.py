@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqerr.core.arrays import Floats
 from sqerr.errors import quoted
 from sqerr.evaluation.assumption import Assumption
 from sqerr.evaluation.decomposition import calibration_notes
@@ -14,6 +13,7 @@ from sqerr.evaluation.results import Comparison, Evaluation, Ranking
 from sqerr.evaluation.scores import constant_target
 from sqerr.evaluation.summary import Summary
 from sqerr.evaluation.twin_labels import twin_label_notes
+from sqerr.numerics.arrays import Floats
 from sqerr.schema.results import Note, note
 
 FEW_CLUSTERS = 20

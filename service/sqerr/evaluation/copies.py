@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Ints
-from sqerr.core.fingerprints import Hashes
-from sqerr.core.runs import Runs
 from sqerr.evaluation.figures import Predictions
+from sqerr.numerics.arrays import Ints
+from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.runs import Runs
 
 SIZE = 128
 _BITS = 53  # JSON's numbers hold no more

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from sqerr.core.arrays import Floats
-from sqerr.core.calibration import calibrate
-from sqerr.core.moments import Moments
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.calibration import calibrate
+from sqerr.numerics.moments import Moments
 from sqerr.schema.results import Note, Record, note
 
 

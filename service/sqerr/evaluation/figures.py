@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
-from sqerr.core.fingerprints import Hashes, hash_rows
-from sqerr.core.moments import Moments, Quantity, accumulate_groups, concatenate, pool
-from sqerr.core.runs import Groups, distinct, take
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.fingerprints import Hashes, hash_rows
+from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, concatenate, pool
+from sqerr.numerics.runs import Groups, distinct, take
 
 CANDIDATE = "y_pred"  # the name of evaluate's one model
 BASELINE = None

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
 from sqerr.evaluation.dependence.spread import Spread
 from sqerr.evaluation.results import Verdict
+from sqerr.numerics.arrays import Floats
 
 # A spread this small beside the mean is the input's rounding, not evidence.
 _SAME = 2.0**-40

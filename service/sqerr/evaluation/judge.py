@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, representable
 from sqerr.errors import problem
 from sqerr.evaluation import inference
 from sqerr.evaluation.assumption import Assumption
@@ -15,6 +14,7 @@ from sqerr.evaluation.results import Verdict
 from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Summary
 from sqerr.evaluation.tally import Breakdown
+from sqerr.numerics.arrays import Floats, representable
 
 # The fields of a record in an answer. pydantic builds thousands far faster from these, all at once.
 Fields = dict[str, Any]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
 from sqerr.evaluation.figures import ABSOLUTE, DIFFERENCE, Predictions
+from sqerr.numerics.arrays import Floats, Ints
 
 _FEW = 256
 

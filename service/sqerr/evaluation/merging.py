@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from sqerr.core.fingerprints import Fingerprint
 from sqerr.errors import SqerrError, listed, problem, quoted
 from sqerr.evaluation.requests import DependenceOptions, check_independence
 from sqerr.evaluation.stored.format_1 import likeness
 from sqerr.evaluation.stored.writing import given_fields
 from sqerr.evaluation.summary import Shard, Summary, merge_summaries
+from sqerr.numerics.fingerprints import Fingerprint
 from sqerr.schema.results import Note, note
 
 _FILES_NAMED = 3

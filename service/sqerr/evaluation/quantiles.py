@@ -5,8 +5,8 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
-from sqerr.core.runs import Runs
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.runs import Runs
 
 _MOST_CELLS = 2**16
 # An edge may be off by one row in this many, if that makes it a rounder number.

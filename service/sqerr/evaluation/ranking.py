@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sqerr.core.moments import concatenate
 from sqerr.evaluation import cautions, gate, inference
 from sqerr.evaluation.dependence.spread import Pairs
 from sqerr.evaluation.figures import Figure
@@ -12,6 +11,7 @@ from sqerr.evaluation.judge import Contest, Fields, Judge
 from sqerr.evaluation.requests import RankingOptions
 from sqerr.evaluation.results import Ranking
 from sqerr.evaluation.summary import Summary
+from sqerr.numerics.moments import concatenate
 
 
 def finish(summary: Summary, options: RankingOptions) -> Ranking:

@@ -6,8 +6,6 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import Floats
-from sqerr.core.runs import distinct
 from sqerr.errors import problem
 from sqerr.evaluation.bands import (
     Bins,
@@ -18,6 +16,8 @@ from sqerr.evaluation.bands import (
     settle_bins,
 )
 from sqerr.evaluation.figures import CANDIDATE
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, NamedVectors, TimeColumn, Vector
 from sqerr.schema.limits import check_limit
 from sqerr.schema.requests import (

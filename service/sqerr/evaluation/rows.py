@@ -7,9 +7,6 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
-from sqerr.core.fingerprints import Fingerprint, Hashes, hash_rows
-from sqerr.core.runs import Groups, take
 from sqerr.evaluation.bands import Bin, SegmentColumn, segment_columns
 from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.dependence.hash_sample import HashSample
@@ -26,6 +23,9 @@ from sqerr.evaluation.requests import EvaluationData, RankingData
 from sqerr.evaluation.sample import SIZE, Draw, Sample
 from sqerr.evaluation.summary import Summary, check_segment_count
 from sqerr.evaluation.tally import LabelledRows, Tally, tally
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.fingerprints import Fingerprint, Hashes, hash_rows
+from sqerr.numerics.runs import Groups, take
 from sqerr.schema.labels import Labels
 from sqerr.schema.origins import Origin
 from sqerr.schema.rows import usable_rows

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
-from sqerr.core.fingerprints import Hashes, hash_rows
-from sqerr.core.runs import take
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.fingerprints import Hashes, hash_rows
+from sqerr.numerics.runs import take
 
 SIZE = 5_000
 

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import Floats, Ints
+from sqerr.numerics.arrays import Floats, Ints
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_SEGMENTS, check_limit
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import NamedTuple
 
-from sqerr.core.arrays import all_or_none
-from sqerr.core.fingerprints import Fingerprint
 from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.dependence.hash_sample import HashSample
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.listed_rows import ListedRow, most_regressed_first, worst_first
 from sqerr.evaluation.tally import Tally, merge_tallies
+from sqerr.numerics.arrays import all_or_none
+from sqerr.numerics.fingerprints import Fingerprint
 from sqerr.schema.limits import MAX_SEGMENTS, check_limit
 from sqerr.schema.times import TimeScale
 

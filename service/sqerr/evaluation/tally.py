@@ -7,10 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, all_or_none
-from sqerr.core.fingerprints import hash_rows
-from sqerr.core.runs import Groups
-from sqerr.core.scores import ErrorMoments
 from sqerr.evaluation.dependence.cells import GroupedRows, Regrouping
 from sqerr.evaluation.dependence.clusters import ClusterSums
 from sqerr.evaluation.dependence.grid import EXACT, TimeGrid
@@ -21,6 +17,10 @@ from sqerr.evaluation.dependence.times import DeferredPositionSums, PositionSums
 from sqerr.evaluation.figures import TARGET, Figure, Figures, Predictions, counted, merge_figures
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.timeline import Timeline
+from sqerr.numerics.arrays import Floats, Ints, all_or_none
+from sqerr.numerics.fingerprints import hash_rows
+from sqerr.numerics.runs import Groups
+from sqerr.numerics.scores import ErrorMoments
 
 LabelTexts = list[str | None]
 

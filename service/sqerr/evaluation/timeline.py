@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
-from sqerr.core.runs import Runs
 from sqerr.evaluation.dependence.grid import TimeGrid, at_most, bins_at, finest_level
 from sqerr.evaluation.figures import (
     BASELINE_SQUARED,
@@ -17,6 +15,8 @@ from sqerr.evaluation.figures import (
     Predictions,
     merge_figures,
 )
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.runs import Runs
 
 MOST_SPANS = 128
 

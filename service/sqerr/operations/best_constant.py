@@ -1,10 +1,10 @@
 from pydantic import Field
 
-from sqerr.core import constants
-from sqerr.core.arrays import SMALLEST, Floats, representable, with_checkpoints
-from sqerr.core.memory import expect_memory
-from sqerr.core.moments import Moments, accumulate
 from sqerr.evaluation.twin_labels import twin_label_notes
+from sqerr.numerics import constants
+from sqerr.numerics.arrays import SMALLEST, Floats, representable, with_checkpoints
+from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.moments import Moments, accumulate
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector
 from sqerr.schema.limits import check_limit

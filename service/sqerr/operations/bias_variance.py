@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from sqerr.core import ensembles
+from sqerr.numerics import ensembles
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.requests import (

@@ -1,10 +1,10 @@
-from sqerr.core.scores import ErrorMoments
 from sqerr.evaluation.decomposition import (
     Calibration,
     Decomposition,
     calibration_notes,
     calibration_of,
 )
+from sqerr.numerics.scores import ErrorMoments
 from sqerr.operations.base import Operation
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.requests import PredictionsRequest

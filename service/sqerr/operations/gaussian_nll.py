@@ -3,8 +3,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core import likelihood
 from sqerr.errors import problem
+from sqerr.numerics import likelihood
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import NumberOrVector
 from sqerr.schema.numbers import refuse_where

@@ -3,8 +3,8 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import Floats
-from sqerr.core.losses import Link, Loss, Reduction, differentiate
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.losses import Link, Loss, Reduction, differentiate
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import Matrix, OutputArray, Vector
 from sqerr.schema.numbers import refuse_where

@@ -2,9 +2,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import Floats
-from sqerr.core.linear.descent import Bowl, Optimizer, Status, descend, standardized
-from sqerr.core.linear.threads import single_threaded
+from sqerr.linear.descent import Bowl, Optimizer, Status, descend, standardized
+from sqerr.linear.threads import single_threaded
+from sqerr.numerics.arrays import Floats
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest
 from sqerr.schema.fields import WHOLE, Seed

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from sqerr.core.linear.fit import Fit
-from sqerr.core.memory import expect_memory
 from sqerr.errors import listed
+from sqerr.linear.fit import Fit
+from sqerr.numerics.memory import expect_memory
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.limits import MAX_COLUMNS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field

@@ -3,18 +3,18 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core.linear.design import Design
-from sqerr.core.linear.fit import Fit
-from sqerr.core.linear.robust import Method
-from sqerr.core.linear.robust.huber import huber
-from sqerr.core.linear.robust.mm import mm
-from sqerr.core.linear.robust.outliers import RobustFit
-from sqerr.core.linear.robust.ransac import ransac
-from sqerr.core.linear.robust.reweighting import MAX_ROUNDS
-from sqerr.core.linear.robust.theil_sen import theil_sen
-from sqerr.core.linear.threads import single_threaded
-from sqerr.core.memory import expect_memory
 from sqerr.errors import problem
+from sqerr.linear.design import Design
+from sqerr.linear.fit import Fit
+from sqerr.linear.robust import Method
+from sqerr.linear.robust.huber import huber
+from sqerr.linear.robust.mm import mm
+from sqerr.linear.robust.outliers import RobustFit
+from sqerr.linear.robust.ransac import ransac
+from sqerr.linear.robust.reweighting import MAX_ROUNDS
+from sqerr.linear.robust.theil_sen import theil_sen
+from sqerr.linear.threads import single_threaded
+from sqerr.numerics.memory import expect_memory
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
 from sqerr.schema.fields import Seed

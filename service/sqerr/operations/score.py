@@ -3,13 +3,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.core import scores
-from sqerr.core.arrays import Floats, Ints, with_checkpoints
-from sqerr.core.memory import expect_memory
-from sqerr.core.runs import distinct, take
-from sqerr.core.scores import ErrorMoments
 from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
+from sqerr.numerics import scores
+from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
+from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.runs import distinct, take
+from sqerr.numerics.scores import ErrorMoments
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Reducer
 from sqerr.schema.fields import Matrix, Vector

@@ -2,9 +2,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sqerr.core.linear import validation
-from sqerr.core.linear.threads import single_threaded
 from sqerr.errors import problem
+from sqerr.linear import validation
+from sqerr.linear.threads import single_threaded
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, Vector

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import core_schema
 
-from sqerr.core.arrays import Floats
 from sqerr.errors import pointer_to, problem
+from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats

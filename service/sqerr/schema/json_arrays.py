@@ -11,9 +11,9 @@ import msgspec
 import numpy as np
 import orjson
 
-from sqerr.core.arrays import Floats
-from sqerr.core.checkpoints import checkpoint
 from sqerr.errors import SqerrError, clipped, problem
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.schema.numbers import ragged

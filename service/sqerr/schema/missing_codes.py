@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats
+from sqerr.numerics.arrays import Bools, Floats
 
 # netCDF's fill value and the largest float32, which rasters use. Text holds them to few digits,
 # so anything within a thousandth of either, of any sign, is the same code.

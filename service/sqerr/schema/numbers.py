@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import Bools, Floats
 from sqerr.errors import MAX_FAULTS, Fault, SqerrError, clipped, problem, problems, quoted
+from sqerr.numerics.arrays import Bools, Floats
 
 _PLAIN = {float, int, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_}
 _PLAIN_OR_BOOL = _PLAIN | {bool}

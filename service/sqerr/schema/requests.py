@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self, cast, get_args
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from sqerr.core.arrays import Floats
 from sqerr.errors import Fault, SqerrError, field_of, pointer_to, problem, problems, unknown_field
+from sqerr.numerics.arrays import Floats
 from sqerr.schema.fields import Data, Vector
 from sqerr.schema.missing_codes import holds_codes
 from sqerr.schema.numbers import refuse_where

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import SqerrError, field_of, problem, problems
+from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.missing_codes import stray_code
 from sqerr.schema.numbers import faults_at, refuse_where
 from sqerr.schema.requests import RowsRequest

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats
+from sqerr.numerics.arrays import Bools, Floats
 from sqerr.schema.missing_codes import extremes_of_present, may_hold_a_code
 from sqerr.schema.numbers import refuse_infinite
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Floats
 from sqerr.errors import problem
+from sqerr.numerics.arrays import Bools, Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.numbers import refuse_infinite
 

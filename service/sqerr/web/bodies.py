@@ -8,9 +8,9 @@ import pyarrow as pa
 from werkzeug.exceptions import ClientDisconnected
 from werkzeug.wsgi import get_input_stream
 
-from sqerr.data.source import GZIP_ERRORS, broken_gzip
 from sqerr.errors import SqerrError, problem, quoted
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
+from sqerr.tables.source import GZIP_ERRORS, broken_gzip
 from sqerr.web.access import body_too_large, declared_length
 from sqerr.web.lanes import Job
 from sqerr.web.settings import Settings

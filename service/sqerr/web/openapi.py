@@ -7,14 +7,14 @@ import orjson
 import yaml
 
 from sqerr import __version__
-from sqerr.core.checkpoints import watched_by
-from sqerr.data.query import TableOptions
-from sqerr.data.words import SPELLINGS, is_repeatable, word_fields
 from sqerr.errors import PROBLEMS
+from sqerr.numerics.checkpoints import watched_by
 from sqerr.operations import OPERATIONS
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
 from sqerr.schema.requests import Request
+from sqerr.tables.query import TableOptions
+from sqerr.tables.words import SPELLINGS, is_repeatable, word_fields
 from sqerr.web import problems, spec_errors
 from sqerr.web.operate import media_types
 from sqerr.web.spec_schemas import Json, schemas_of

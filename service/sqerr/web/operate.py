@@ -8,14 +8,14 @@ from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_options_header
 
 from sqerr import engine, present
-from sqerr.data.batches import Batch
-from sqerr.data.opening import Input, dataset_of
-from sqerr.data.source import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
-from sqerr.data.tables import FileTable
-from sqerr.data.words import read_words
 from sqerr.errors import pointer_to, problem, quoted
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
+from sqerr.tables.batches import Batch
+from sqerr.tables.opening import Input, dataset_of
+from sqerr.tables.source import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
+from sqerr.tables.tables import FileTable
+from sqerr.tables.words import read_words
 from sqerr.web.bodies import budget_for, read_body
 from sqerr.web.settings import Settings
 from sqerr.web.uploads import MULTIPART, read_uploads, within_limits

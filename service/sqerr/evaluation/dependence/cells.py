@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.core.arrays import BLOCK, Floats, Ints, blocks
-from sqerr.core.runs import Runs
 from sqerr.evaluation.figures import Figure, Figures, Predictions, counted
+from sqerr.numerics.arrays import BLOCK, Floats, Ints, blocks
+from sqerr.numerics.runs import Runs
 
 
 class GroupedRows(NamedTuple):

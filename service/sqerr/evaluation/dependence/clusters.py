@@ -14,11 +14,11 @@ from functools import cached_property
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
-from sqerr.core.runs import Groups
 from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
 from sqerr.evaluation.dependence.spread import Pairs, Spread, Subject, ratio, skewness
 from sqerr.evaluation.figures import Figure
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.runs import Groups
 
 
 @dataclass(frozen=True)

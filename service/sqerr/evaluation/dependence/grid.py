@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, exponent_of
-from sqerr.core.runs import Runs, rising_order
+from sqerr.numerics.arrays import Floats, Ints, exponent_of
+from sqerr.numerics.runs import Runs, rising_order
 
 EXACT = -2000  # the level at which each time is a bin
 MOST_TIMES = 4096

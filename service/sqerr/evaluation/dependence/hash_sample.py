@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Ints
-from sqerr.core.fingerprints import Hashes
-from sqerr.core.runs import distinct
+from sqerr.numerics.arrays import Ints
+from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.runs import distinct
 
 SIZE = 256
 _BITS = 53  # JSON's numbers hold no more

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
-from sqerr.core.moments import Moments
 from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
 from sqerr.evaluation.dependence.spread import Pairs, Spread, skewness, triangular_factor
 from sqerr.evaluation.figures import Figure, Figures, counted
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.moments import Moments
 
 _HEAVY = 0.25
 _ONE_ROW = 1e-9  # with so little of the variance on show, one row has all the weight

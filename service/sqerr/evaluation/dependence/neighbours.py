@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import BLOCK, Floats, Ints, blocks, unit_scale
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.independent import row_spread
 from sqerr.evaluation.dependence.serial import cosine_squares, most_terms
 from sqerr.evaluation.figures import BASELINE, Figure, Figures, Predictions
+from sqerr.numerics.arrays import BLOCK, Floats, Ints, blocks, unit_scale
 
 # Errors are looked at this far back, to see the seasons of hours, days and months.
 LONGEST_LAG = 24

@@ -9,9 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, blocks
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.spread import Pairs, Spread, Subject, ratio, skewness
+from sqerr.numerics.arrays import Floats, Ints, blocks
 
 MOST_BUCKETS = 128
 _MOST_TERMS = 32

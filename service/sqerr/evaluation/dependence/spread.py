@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints, blocks, norms
 from sqerr.evaluation.figures import Figure
+from sqerr.numerics.arrays import Floats, Ints, blocks, norms
 
 
 class Spread(NamedTuple):

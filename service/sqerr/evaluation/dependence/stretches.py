@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import BLOCK, Floats, Ints, blocks
-from sqerr.core.checkpoints import checkpoint
-from sqerr.core.runs import Runs, reordered, stable_order
 from sqerr.evaluation.dependence.cells import Cells, GroupedRows
 from sqerr.evaluation.figures import counted
+from sqerr.numerics.arrays import BLOCK, Floats, Ints, blocks
+from sqerr.numerics.checkpoints import checkpoint
+from sqerr.numerics.runs import Runs, reordered, stable_order
 
 
 class _Block(NamedTuple):

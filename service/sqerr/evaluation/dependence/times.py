@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, Ints
 from sqerr.evaluation.dependence.cells import Cells, GroupedRows, Regrouping
 from sqerr.evaluation.dependence.grid import MOST_TIMES, TimeGrid, bins_at, finest_level
 from sqerr.evaluation.dependence.serial import MOST_BUCKETS, halvings, serial_spread
 from sqerr.evaluation.dependence.spread import Spread, Subject
 from sqerr.evaluation.dependence.stretches import sum_stretches
 from sqerr.evaluation.figures import counted
+from sqerr.numerics.arrays import Floats, Ints
 
 _MOST_CELLS = 65_536  # in one segment column
 _MOST_TIMES_IN_SEGMENT = 512

@@ -13,9 +13,6 @@ import numpy as np
 from pydantic import TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from sqerr.core.arrays import Ints
-from sqerr.core.fingerprints import Fingerprint, hash_rows
-from sqerr.core.moments import pool
 from sqerr.errors import pointer_to
 from sqerr.evaluation.dependence.cells import Cells
 from sqerr.evaluation.dependence.clusters import ClusterSums
@@ -41,6 +38,9 @@ from sqerr.evaluation.stored.moments import (
 )
 from sqerr.evaluation.summary import Shard, Summary, merge_summaries
 from sqerr.evaluation.tally import Breakdown, Tally
+from sqerr.numerics.arrays import Ints
+from sqerr.numerics.fingerprints import Fingerprint, hash_rows
+from sqerr.numerics.moments import pool
 from sqerr.schema.labels import canonical_labels
 
 # So many rows have the same means by chance too seldom for it to be seen.

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sqerr.core.moments import Moments, pool
 from sqerr.errors import problem
 from sqerr.evaluation.figures import SQUARED, Figures, Orders
 from sqerr.evaluation.stored.format_2 import KEYS, StoredMoments
+from sqerr.numerics.moments import Moments, pool
 
 SLACK = 1e-9
 _INTEGERS = {"count": np.int64, "weight_exponent": np.int32}

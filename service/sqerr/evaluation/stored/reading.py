@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from sqerr.core.fingerprints import Fingerprint
 from sqerr.errors import pointer_to
 from sqerr.evaluation.copies import RowCounts
 from sqerr.evaluation.layout import Layout
@@ -20,6 +19,7 @@ from sqerr.evaluation.stored.respelling import respelled
 from sqerr.evaluation.stored.sums import TallyReader, needed, read_hashes
 from sqerr.evaluation.summary import Shard, Summary
 from sqerr.evaluation.tally import Tally
+from sqerr.numerics.fingerprints import Fingerprint
 from sqerr.schema.times import TimeScale
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from sqerr.core.arrays import Ints
 from sqerr.errors import pointer_to
 from sqerr.evaluation.dependence import neighbours
 from sqerr.evaluation.dependence.cells import Cells
@@ -35,6 +34,7 @@ from sqerr.evaluation.stored.moments import (
 )
 from sqerr.evaluation.tally import Breakdown, Tally
 from sqerr.evaluation.timeline import Timeline, span_orders
+from sqerr.numerics.arrays import Ints
 
 
 @dataclass(frozen=True)

@@ -2,20 +2,20 @@ import math
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, all_or_none
-from sqerr.core.linear.cases import Cases
-from sqerr.core.linear.covariance import (
+from sqerr.errors import problem
+from sqerr.linear.cases import Cases
+from sqerr.linear.covariance import (
     classical_errors,
     clustered_errors,
     hc3_errors,
     prediction_errors,
 )
-from sqerr.core.linear.fit import Fit
-from sqerr.core.linear.goodness import goodness_of
-from sqerr.core.linear.threads import single_threaded
-from sqerr.core.linear.weights import weights_hide_rows
-from sqerr.core.runs import Groups
-from sqerr.errors import problem
+from sqerr.linear.fit import Fit
+from sqerr.linear.goodness import goodness_of
+from sqerr.linear.threads import single_threaded
+from sqerr.linear.weights import weights_hide_rows
+from sqerr.numerics.arrays import Floats, all_or_none
+from sqerr.numerics.runs import Groups
 from sqerr.operations.base import Operation
 from sqerr.operations.ols.model import Model
 from sqerr.operations.ols.notes import notes_on

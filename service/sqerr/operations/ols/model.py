@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from sqerr.core.linear.cases import Cases, Factor
-from sqerr.core.linear.design import Design
-from sqerr.core.runs import Groups
 from sqerr.errors import listed, pointer_to, problem, quoted
+from sqerr.linear.cases import Cases, Factor
+from sqerr.linear.design import Design
+from sqerr.numerics.runs import Groups
 from sqerr.operations.ols.request import OlsRequest, check_indicators
 from sqerr.operations.regression import x_names_of
 from sqerr.schema.labels import Labels

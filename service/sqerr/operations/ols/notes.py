@@ -1,9 +1,9 @@
 """Why a figure of a least-squares fit is null, and when not to trust its standard errors."""
 
-from sqerr.core.linear.diagnostics import doubts_about
-from sqerr.core.linear.fit import Fit
 from sqerr.errors import listed
 from sqerr.evaluation.scores import constant_target
+from sqerr.linear.diagnostics import doubts_about
+from sqerr.linear.fit import Fit
 from sqerr.operations.ols.model import Model
 from sqerr.operations.ols.result import OlsResult
 from sqerr.operations.regression import dependency_notes

@@ -2,9 +2,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sqerr.core.arrays import Floats
-from sqerr.core.linear.covariance import Covariance
 from sqerr.errors import listed, pointer_to, problem
+from sqerr.linear.covariance import Covariance
+from sqerr.numerics.arrays import Floats
 from sqerr.operations.regression import MAX_DEGREE, check_size
 from sqerr.schema.fields import WHOLE, Data, LabelColumn, LabelColumns, OtherLabelColumns, Vector
 from sqerr.schema.limits import MAX_COLUMNS, MAX_LABEL_BYTES, check_limit

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import SMALLEST, Floats
+from sqerr.numerics.arrays import SMALLEST, Floats
 
 # The narrowest that an axis gets, in characters of its labels.
 CHART_WIDTH = 29

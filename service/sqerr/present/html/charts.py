@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.core.arrays import Floats, unit_scaled
-from sqerr.core.calibration import isotonic_fit
 from sqerr.evaluation.sample import Sample
+from sqerr.numerics.arrays import Floats, unit_scaled
+from sqerr.numerics.calibration import isotonic_fit
 from sqerr.present.html.axes import Axis, Scale
 from sqerr.present.outline import Subject
 

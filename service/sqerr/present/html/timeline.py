@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from sqerr.core.arrays import Floats
 from sqerr.evaluation.results import Span
+from sqerr.numerics.arrays import Floats
 from sqerr.present.html.axes import TIMELINE_WIDTH, Axis
 from sqerr.present.html.charts import Chart, Key, Mark, line_through
 from sqerr.present.outline import Subject

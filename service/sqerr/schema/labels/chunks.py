@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sqerr.core.arrays import Ints
+from sqerr.numerics.arrays import Ints
 from sqerr.schema.labels.items import is_inexact
 from sqerr.schema.labels.spelling import as_written
 

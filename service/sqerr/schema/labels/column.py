@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sqerr.core.arrays import Bools, Ints, blocks
-from sqerr.core.fingerprints import Hashes
-from sqerr.core.runs import Groups
 from sqerr.errors import problem
+from sqerr.numerics.arrays import Bools, Ints, blocks
+from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.runs import Groups
 from sqerr.schema.labels.items import INEXACT
 from sqerr.schema.limits import MAX_DISTINCT_BYTES, MAX_LABEL_BYTES, check_limit
 

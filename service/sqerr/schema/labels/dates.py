@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.core.arrays import Bools, Floats, Ints, with_checkpoints
 from sqerr.errors import problem, quoted
+from sqerr.numerics.arrays import Bools, Floats, Ints, with_checkpoints
 from sqerr.schema.labels.instants import matches, replaced
 
 DAY_FIRST = "%d/%m/%Y"

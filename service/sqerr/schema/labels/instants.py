@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.core.arrays import Bools, Ints
+from sqerr.numerics.arrays import Bools, Ints
 
 SECOND = 1_000_000  # microseconds
 MINUTE = 60 * SECOND

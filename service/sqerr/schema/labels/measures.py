@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.core.arrays import Bools, Floats, Ints
 from sqerr.errors import InvalidInputError, SqerrError, problem, quoted
+from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.labels.chunks import factorize
 from sqerr.schema.labels.dates import OpenDates, spell_numbers, to_iso
 from sqerr.schema.labels.instants import (

@@ -12,8 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.core.arrays import Bools
-from sqerr.core.fingerprints import Hashes, hash_rows
+from sqerr.numerics.arrays import Bools
+from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.schema.labels.instants import SECOND, is_instant, matches, parse_instants, replaced
 
 _TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}

@@ -1,0 +1,194 @@
+"""The working basis of a fit: columns shifted to their means and scaled by powers of two.
+
+Both steps are exact in double-double, so the fit is that of the caller's own numbers.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sqerr.linear.cases import Cases, Factor
+from sqerr.linear.lapack import triangle_of
+from sqerr.linear.polynomials import NewtonBasis
+from sqerr.numerics import twofold
+from sqerr.numerics.arrays import (
+    BLOCK,
+    SMALLEST,
+    Floats,
+    Ints,
+    blocks,
+    exponent_of,
+    unit_scaled,
+    weight_exponent,
+)
+from sqerr.numerics.tree import reduce_as_tree
+from sqerr.numerics.twofold import Twofold
+
+
+def are_mild(weights: Floats | None) -> bool:
+    """Whether working weights are too much alike for any row to drown in another's rounding."""
+    return weights is None or bool(weights.min() > 1e-6)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """value = centre + 2**exponent · working value, for each column."""
+
+    centre: Floats
+    exponent: Ints
+
+    @classmethod
+    def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "Shift":
+        total = len(columns) if weights is None else weights.sum()
+        tops, bottoms, means = [], [], []
+        for rows in blocks(len(columns), BLOCK // (columns.shape[1] + 1) + 1):
+            # NumPy reduces a tall, narrow matrix slowly, and its transpose quickly.
+            block = np.ascontiguousarray(columns[rows].T)
+            share = np.full(block.shape[1], 1 / total) if weights is None else weights[rows] / total
+            tops.append(block.max(axis=1))
+            bottoms.append(block.min(axis=1))
+            means.append(block @ share)
+        top, bottom = np.maximum.reduce(tops), np.minimum.reduce(bottoms)
+        centre = np.add.reduce(means)
+        if are_mild(weights):  # or else the centre must meet the heavy rows to the last bit
+            # Finer bits would be rounded off each row alike, an error that does not average out.
+            centre -= np.fmod(centre, 2 * np.spacing(np.maximum(top, -bottom)))
+        centre = centre.clip(bottom, top) if centred else np.zeros(len(top))
+        reach = np.maximum(top - centre, centre - bottom)
+        if not np.isfinite(reach).all():
+            raise OverflowError("outside the range of float64")
+        return cls(centre, exponent_of(np.where(reach > 0, reach, np.abs(centre) + (centre == 0))))
+
+    @property
+    def offset(self) -> Floats:
+        """The centre in working units."""
+        return np.ldexp(self.centre, -self.exponent)
+
+    def exact(self, columns: Floats) -> Twofold:
+        # Column by column: NumPy broadcasts slowly along short rows.
+        high, low = twofold.two_difference(np.asfortranarray(columns), self.centre)
+        shrink = np.ldexp(1.0, -self.exponent)
+        high *= shrink
+        low *= shrink
+        return high, low
+
+    def write_rounded(self, columns: Floats, transposed: Floats) -> None:
+        np.subtract(columns.T, self.centre[:, None], out=transposed)
+        transposed *= np.ldexp(1.0, -self.exponent)[:, None]
+
+
+class Design:
+    """The matrix [1, x or its polynomials, indicators, y] in working units, a block at a time."""
+
+    def __init__(
+        self,
+        x: Floats,
+        y: Floats,
+        weights: Floats | None = None,
+        *,
+        factors: tuple[Factor, ...] = (),
+        intercept: bool = True,
+        degree: int = 1,
+    ) -> None:
+        self.cases = Cases(x, y, factors)
+        self.y = y
+        self.intercept = intercept
+        self.degree = degree
+        self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
+        self.weight_exponent = weight_exponent(weights)
+        self.x_shift = Shift.of(x, self.weights, centred=intercept)
+        self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
+        self.powers = NewtonBasis(x[:, 0], self.weights, degree, intercept) if degree > 1 else None
+        self.x_columns = slice(int(intercept), intercept + x.shape[1] * degree)
+        self.parameters = self.x_columns.stop + self.cases.indicators
+
+    def refitting(self, rows: Ints, y: Floats) -> "Design":
+        """The same model for some of the rows, and the target `y` of all of them."""
+        cases = self.cases[rows]
+        return Design(
+            cases.x,
+            y[rows],
+            None if self.weights is None else self.weights[rows],
+            factors=cases.factors,
+            intercept=self.intercept,
+            degree=self.degree,
+        )
+
+    @property
+    def total_weight(self) -> float:
+        return len(self.y) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def offsets(self) -> Floats:
+        """How far each column was shifted, in working units."""
+        offsets = np.zeros(self.parameters)
+        if not self.powers:
+            offsets[self.x_columns] = self.x_shift.offset
+        return offsets
+
+    def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
+        size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
+        return blocks(len(self.y) if rows is None else rows, size)
+
+    def exact(self, cases: Cases) -> Twofold:
+        """The working matrix of these rows. Without a target, its last column is zero."""
+        high, low = np.zeros((2, self.parameters + 1, len(cases))).transpose(0, 2, 1)
+        high[:, : self.x_columns.start] = 1.0
+        if self.powers:
+            for index, column in enumerate(self.powers.exact(cases.x[:, 0]), self.x_columns.start):
+                high[:, index], low[:, index] = column
+        else:
+            high[:, self.x_columns], low[:, self.x_columns] = self.x_shift.exact(cases.x)
+        cases.write_indicators(high[:, self.x_columns.stop : -1])
+        if cases.y is not None:
+            high[:, -1:], low[:, -1:] = self.y_shift.exact(cases.y[:, None])
+        return high, low
+
+    def rounded(self, cases: Cases) -> Floats:
+        """The same in float64."""
+        columns = np.empty((self.parameters + 1, len(cases)))
+        columns[: self.x_columns.start] = 1.0
+        if self.powers:
+            self.powers.write_rounded(cases.x[:, 0], columns[self.x_columns])
+        else:
+            self.x_shift.write_rounded(cases.x, columns[self.x_columns])
+        cases.write_indicators(columns[self.x_columns.stop : -1].T)
+        if cases.y is None:
+            columns[-1] = 0.0
+        else:
+            self.y_shift.write_rounded(cases.y[:, None], columns[-1:])
+        return columns.T
+
+    def weighted(self, rows: slice | Ints) -> Floats:
+        """The working matrix in float64, each row times the root of its weight."""
+        block = self.rounded(self.cases[rows])
+        if self.weights is not None:
+            block *= np.sqrt(self.weights[rows, None])
+        return block
+
+    def triangle(self) -> Floats:
+        """R of the QR factorisation of the whole working matrix, a block at a time."""
+        width = self.parameters + 1
+        # Combining as a tree keeps the rounding from growing with the number of blocks.
+        parts = (triangle_of(self.weighted(rows)) for rows in self.row_blocks())
+        top = reduce_as_tree(parts, lambda a, b: triangle_of(np.vstack([a, b])))
+        return np.vstack([top, np.zeros((width - len(top), width))])
+
+    @cached_property
+    def to_caller(self) -> tuple[Twofold, Ints]:
+        """(M, e): the caller's coefficients are M @ the working ones, times 2**e for each row.
+
+        The intercept comes first, and still lacks the centre of y.
+        """
+        high = np.eye(self.parameters)
+        low = np.zeros_like(high)
+        unit = np.zeros(self.parameters, dtype=int)
+        if self.powers:
+            own = slice(self.x_columns.stop)
+            (high[own, own], low[own, own]), unit[own] = self.powers.to_powers()
+        else:
+            unit[self.x_columns] = self.x_shift.exponent
+            high[: self.x_columns.start, self.x_columns] = -self.x_shift.offset
+        return (high, low), self.y_shift.exponent - unit

@@ -1,0 +1,82 @@
+"""Whether a fit's residuals plainly contradict the assumptions behind its standard errors."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.linear.fit import Fit
+from sqerr.numerics.arrays import EPSILON, Floats, Ints
+
+# What is plain shows in a few thousand rows, so the checks cost the same at any size.
+_STRETCHES, _STRETCH = 16, 128
+_FALSE_ALARMS = 1e-3
+_PLAIN_CORRELATION = 0.15
+_LEAST_FREEDOM = 10
+
+
+class Doubts(NamedTuple):
+    is_uneven: bool = False  # the residuals' size follows a column, the fit or the leverage
+    is_ordered: bool = False  # each residual resembles the one before it
+
+
+def doubts_about(fit: Fit) -> Doubts:
+    design, solution = fit.design, fit.solution
+    if fit.degrees_of_freedom < _LEAST_FREEDOM or _is_rounding(fit):
+        return Doubts()
+    rows = _stretches(len(design.y))
+    basis, residuals = solution.weighted(design, rows, roughly=True)
+    leverage = np.einsum("ij,ij->i", basis, basis)
+    is_free = leverage < 0.99
+    residuals = np.where(is_free, residuals, 0.0) / np.sqrt(np.where(is_free, 1 - leverage, 1.0))
+    if not residuals.any():
+        return Doubts()
+    # Bounded, so that heavy tails and single wild rows raise no alarm.
+    sizes = np.abs(residuals)
+    bounded = residuals / (sizes + sizes.mean())
+
+    columns = design.rounded(design.cases[rows])[:, :-1]
+    causes = np.vstack(
+        [columns.T[design.intercept :], columns @ solution.coefficients[0], leverage]
+    )
+    if not is_free.all():
+        causes, bounded = causes[:, is_free], bounded[is_free]
+    return Doubts(
+        is_uneven=_follows_any(np.abs(bounded), causes),
+        is_ordered=_follows_any(bounded[1:], bounded[None, :-1], rising=True)
+        and not _is_sorted(design.y[rows]),  # which orders the residuals of any fit
+    )
+
+
+def _is_rounding(fit: Fit) -> bool:
+    """Whether the residuals are little more than the rounding of the input, which has patterns."""
+    design, solution = fit.design, fit.solution
+    offset = abs(design.y_shift.offset[0]) + np.abs(design.offsets * solution.coefficients[0]).sum()
+    size = solution.reach + offset * design.total_weight**0.5
+    return bool(solution.sse**0.5 <= 16 * EPSILON * size)
+
+
+def _stretches(n: int) -> slice | Ints:
+    if n <= _STRETCHES * _STRETCH:
+        return slice(n)
+    starts = np.arange(_STRETCHES) * (n - _STRETCH) // (_STRETCHES - 1)
+    return np.asarray((starts[:, None] + np.arange(_STRETCH)).ravel())
+
+
+def _follows_any(values: Floats, causes: Floats, *, rising: bool = False) -> bool:
+    """Whether `values` correlate with a row of `causes`, strongly and beyond chance."""
+    if len(values) < _LEAST_FREEDOM:
+        return False
+    values = values - values.mean()
+    centred = causes - causes.mean(axis=1, keepdims=True)
+    squares = np.einsum("ij,ij->i", centred, centred)
+    varies = squares > 1e-16 * len(values) * np.square(causes[:, 0])
+    correlations = (centred @ values)[varies] / np.sqrt(squares[varies] * (values @ values))
+    strongest = (correlations if rising else np.abs(correlations)).max(initial=0.0)
+    by_chance = -NormalDist().inv_cdf(_FALSE_ALARMS / 2 / len(causes)) / len(values) ** 0.5
+    return bool(strongest > max(by_chance, _PLAIN_CORRELATION))
+
+
+def _is_sorted(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool(steps.min() >= 0 or steps.max() <= 0)

@@ -1,0 +1,30 @@
+"""Calls to LAPACK."""
+
+import numpy as np
+
+from sqerr.numerics.arrays import Floats
+
+
+def triangle_of(block: Floats) -> Floats:
+    """R of the QR factorisation. It may overwrite `block`."""
+    from scipy.linalg.lapack import dgeqrt
+
+    factored = dgeqrt(min(8, *block.shape), block, overwrite_a=True)[0]
+    return np.asarray(np.triu(factored[: block.shape[1]]))
+
+
+def finite(matrix: Floats) -> Floats:
+    """Given an infinity, LAPACK's SVD prints to the terminal and fails to converge."""
+    if not np.isfinite(matrix).all():
+        raise OverflowError("outside the range of float64")
+    return matrix
+
+
+def solved(triangle: Floats, targets: Floats) -> Floats:
+    from scipy.linalg import solve_triangular
+
+    return np.asarray(solve_triangular(triangle, targets, check_finite=False))
+
+
+def inverse(triangle: Floats) -> Floats:
+    return solved(triangle, np.eye(len(triangle)))

@@ -1,0 +1,47 @@
+"""A robust fit's scale, and the rows that lie too far from it."""
+
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.linear.cases import Cases
+from sqerr.linear.design import Design
+from sqerr.linear.fit import Fit
+from sqerr.numerics.arrays import EPSILON, Bools, Floats
+
+OUTLIER_SCALES = 3.0
+MAD_OF_NORMAL = NormalDist().inv_cdf(0.75)
+
+
+class RobustFit(NamedTuple):
+    parameters: Floats  # the intercept, then the coefficients
+    scale: float
+    is_outlier: Bools
+    is_settled: bool = True
+
+
+def judged(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
+    """Add the MAD scale and the outliers. A scale within the rounding of the rows is 0."""
+    sizes = np.abs(residuals)
+    is_rounded = (x != np.rint(x)).any(axis=0) | (np.abs(x).max(axis=0) > 2.0**53)
+    rounding = EPSILON * (np.abs(y) + np.abs(x) @ np.abs(parameters[1:] * is_rounded))
+    typical, typical_rounding = float(np.median(sizes)), float(np.median(rounding))
+    if typical <= typical_rounding:
+        return RobustFit(parameters, 0.0, sizes > 8 * (rounding + typical_rounding))
+    scale = typical / MAD_OF_NORMAL
+    return RobustFit(parameters, scale, sizes > np.maximum(OUTLIER_SCALES * scale, 8 * rounding))
+
+
+def refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | None:
+    """Least squares on some rows, if they determine as many parameters as all rows do."""
+    if not is_inlier.any():
+        return None
+    fit = Fit(Design(x[is_inlier], y[is_inlier]))
+    return judged(x, y, fit.parameters, fit.residuals(Cases(x, y))) if fit.rank >= rank else None
+
+
+def rounding_of(y: Floats) -> float:
+    """That of a typical target. Residuals cannot be told apart more finely."""
+    typical = np.median(np.abs(y)) or np.abs(y[y != 0]).min(initial=np.inf if y.any() else 0)
+    return EPSILON * float(typical)

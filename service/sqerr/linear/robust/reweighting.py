@@ -1,0 +1,47 @@
+"""Iteratively reweighted least squares, for any loss."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.linear.lapack import finite
+from sqerr.numerics.arrays import Floats, blocks
+
+MAX_ROUNDS = 500
+_BLOCK = 4096
+
+
+class Weighing(NamedTuple):
+    weights: Floats
+    bend: float  # the size of residual at which the loss changes its form
+
+
+class Round(NamedTuple):
+    moved: Floats  # the sum of the steps so far, as coordinates in the basis
+    residuals: Floats
+    weights: Floats  # of those residuals, as is the bend
+    bend: float
+    change: float  # how far the last step moved a row that counts
+
+    def is_settled(self, rounding: float, tolerance: float = 1e-12) -> bool:
+        return self.change <= tolerance * self.bend + rounding / 16
+
+
+def reweighted(
+    basis: Floats, residuals: Floats, weigh: Callable[[Floats], Weighing]
+) -> Iterator[Round]:
+    """Round after round, for as long as the caller asks. `basis` must be well conditioned."""
+    moved = np.zeros(basis.shape[1])
+    weights, bend = weigh(residuals)
+    while True:
+        gram = np.zeros((len(moved), len(moved)))
+        for rows in blocks(len(basis), _BLOCK):
+            gram += basis[rows].T @ (basis[rows] * weights[rows, None])
+        step = np.linalg.lstsq(finite(gram), finite((weights * residuals) @ basis))[0]
+        shift = basis @ step
+        change = float(np.abs(shift).max(where=weights > 0, initial=0.0))
+        moved = moved + step
+        residuals = residuals - shift
+        weights, bend = weigh(residuals)
+        yield Round(moved=moved, residuals=residuals, weights=weights, bend=bend, change=change)

@@ -1,0 +1,64 @@
+"""A solved least-squares problem, in its working basis."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.linear.cases import Cases
+from sqerr.linear.design import Design
+from sqerr.linear.rank import Rank
+from sqerr.numerics import twofold
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.twofold import Twofold
+
+
+class Projection(NamedTuple):
+    basis: Floats  # the rows, in columns that are orthonormal under the fit's weights
+    residuals: Floats
+
+
+@dataclass(frozen=True)
+class Solution:
+    """All in working units."""
+
+    coefficients: Twofold  # zero for the columns that are not kept
+    sse: float
+    transform: Floats  # T, with a row for every column and a column for every kept one
+    polish: Floats  # the working columns @ T @ polish are orthonormal
+    rank: Rank
+    reach: float  # the length of the terms that cancel in the residuals
+    in_float64: bool  # which is then also enough for the residuals and the orthonormal columns
+
+    def project(self, design: Design, cases: Cases, *, roughly: bool = False) -> Projection:
+        """`roughly` keeps to float64, whatever that costs in digits."""
+        product: Floats
+        if roughly or self.in_float64:
+            product = (self._projector[0].T @ design.rounded(cases).T).T
+        else:
+            product = twofold.matmul(design.exact(cases), self._projector)[0]
+        basis = product[:, :-1] @ self.polish if self.is_polished else product[:, :-1]
+        return Projection(basis, product[:, -1])
+
+    def weighted(self, design: Design, rows: slice | Ints, *, roughly: bool = False) -> Projection:
+        """Of the fit's own rows, each times the root of its weight."""
+        projection = self.project(design, design.cases[rows], roughly=roughly)
+        if design.weights is None:
+            return projection
+        root = np.sqrt(design.weights[rows])
+        return Projection(projection.basis * root[:, None], projection.residuals * root)
+
+    @cached_property
+    def is_polished(self) -> bool:
+        """False where the columns are so far from dependent that T needed no polish."""
+        return not np.array_equal(self.polish, np.eye(len(self.polish)))
+
+    @cached_property
+    def _projector(self) -> Twofold:
+        """The working matrix times this is [columns @ T, residuals]."""
+        high, low = np.zeros((2, len(self.transform) + 1, len(self.polish) + 1))
+        high[:-1, :-1] = self.transform
+        high[:-1, -1], low[:-1, -1] = -self.coefficients[0], -self.coefficients[1]
+        high[-1, -1] = 1.0
+        return high, low

@@ -1,0 +1,45 @@
+"""The Gaussian negative log-likelihood of the errors."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.numerics.arrays import SMALL_BLOCK, SMALLEST, Bools, Floats, blocks, representable
+from sqerr.numerics.sums import BlockSums
+
+COVERAGE_LEVELS = (0.5, 0.8, 0.95)
+_BOUNDS = [NormalDist().inv_cdf((1 + level) / 2) for level in COVERAGE_LEVELS]
+
+
+class Likelihood(NamedTuple):
+    nll: float
+    mean_nll: float
+    coverage: list[float]  # one for each of COVERAGE_LEVELS
+
+
+def mean_squared_error(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
+    sums = BlockSums(weights)
+    for rows in blocks(len(y_true), SMALL_BLOCK):
+        sums.add(rows, np.square(y_true[rows] - y_pred[rows]))
+    [mse] = sums.means()
+    return representable(mse, nonzero=mse < SMALLEST and bool((y_true != y_pred).any()))
+
+
+def gaussian(
+    y_true: Floats, y_pred: Floats, weights: Floats | None, *, sigma: Floats, mse: float
+) -> Likelihood:
+    """`sigma` is one positive number, or one for each row."""
+    sums = BlockSums(weights)
+    for rows in blocks(len(y_true), SMALL_BLOCK):
+        distance = np.abs(y_true[rows] - y_pred[rows])
+        distance /= sigma[rows] if sigma.ndim else sigma
+        terms: list[Floats | Bools] = [distance <= bound for bound in _BOUNDS]
+        if sigma.ndim:
+            terms.append(np.log(sigma[rows]) + 0.5 * distance * distance)
+        sums.add(rows, *terms)
+    coverage = sums.means()
+    mean = coverage.pop() if sigma.ndim else float(np.log(sigma) + 0.5 * mse / sigma / sigma)
+    mean_nll = 0.5 * math.log(2 * math.pi) + mean
+    return Likelihood(sums.times_weight(mean_nll), mean_nll, coverage)

@@ -1,0 +1,153 @@
+"""Rows arranged so that each group is one run. The cost never grows as rows × groups."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from sqerr.numerics.arrays import BLOCK, Floats, Ints, blocks
+
+Values = TypeVar("Values", Floats, Ints)
+
+
+class Groups(NamedTuple):
+    """Each row's number in `names`. Every name has at least one row."""
+
+    codes: Ints
+    names: list[str | None]
+
+
+class Runs:
+    """Consecutive, non-empty runs that cover `length` rows."""
+
+    __slots__ = ("_sizes", "length", "starts")
+
+    def __init__(self, starts: Ints, length: int, sizes: Ints | None = None) -> None:
+        self.starts = starts
+        self.length = length
+        self._sizes = sizes
+
+    @classmethod
+    def whole(cls, length: int) -> "Runs":
+        count = min(length, 1)
+        return cls(np.zeros(count, np.intp), length, np.array([length] * count, np.intp))
+
+    @classmethod
+    def equal(cls, count: int, size: int) -> "Runs":
+        return cls(np.arange(count) * size, count * size)
+
+    @classmethod
+    def of_sorted(cls, keys: Ints | Floats) -> "Runs":
+        is_first = np.empty(len(keys), dtype=bool)
+        is_first[:1] = True
+        np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
+        return cls(is_first.nonzero()[0], len(keys))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def sizes(self) -> Ints:
+        if self._sizes is None:
+            self._sizes = self.length - self.starts
+            self._sizes[:-1] = self.starts[1:] - self.starts[:-1]
+        return self._sizes
+
+    def spread(self, per_run: Any) -> Any:
+        """One value for each run, as something that broadcasts against the rows."""
+        return per_run if len(self.starts) == 1 else per_run.repeat(self.sizes)
+
+    def sum(self, values: Any) -> Any:
+        # reduceat adds pairwise. bincount adds in sequence, and loses three digits on 1e6 rows.
+        return np.add.reduceat(values, self.starts)
+
+    def max(self, values: Any) -> Any:
+        return np.maximum.reduceat(values, self.starts)
+
+    def min(self, values: Any) -> Any:
+        return np.minimum.reduceat(values, self.starts)
+
+    def in_batches(self) -> Iterator[tuple[slice, "Runs"]]:
+        """The rows of some whole runs at a time, and those runs."""
+        if 0 < len(self) <= BLOCK:
+            yield slice(0, self.length), self
+            return
+        for batch in blocks(len(self)):
+            first = int(self.starts[batch.start])
+            end = int(self.starts[batch.stop]) if batch.stop < len(self) else self.length
+            yield slice(first, end), Runs(self.starts[batch] - first, end - first)
+
+    def in_blocks(self) -> Iterator[tuple[slice, "Runs", Ints]]:
+        """Each block's rows, its own runs, and the number of the run that each one continues."""
+        if 0 < self.length <= BLOCK:
+            yield slice(0, self.length), self, np.arange(len(self))
+            return
+        for rows in blocks(self.length):
+            after_first, end = self.starts.searchsorted([rows.start + 1, rows.stop])
+            starts = np.maximum(self.starts[after_first - 1 : end] - rows.start, 0)
+            yield rows, Runs(starts, rows.stop - rows.start), np.arange(after_first - 1, end)
+
+
+def group_rows(codes: Ints) -> tuple[Ints, Runs]:
+    """The stable order that brings equal codes together, and their runs in that order."""
+    order = stable_order(codes)
+    return order, Runs.of_sorted(codes.take(order))
+
+
+def stable_order(codes: Ints) -> Ints:
+    """The order in which codes rise. None is negative."""
+    greatest = int(codes.max(initial=0))
+    row_bits = len(codes).bit_length()
+    bits = greatest.bit_length() + row_bits
+    if greatest < 256 or bits >= 64:
+        # NumPy sorts bytes by radix, in one pass.
+        return codes.astype(np.min_scalar_type(greatest), copy=False).argsort(kind="stable")
+    # NumPy sorts values several times faster than it finds their order.
+    keys: Ints = codes.astype(np.uint32 if bits <= 32 else np.int64)
+    keys <<= row_bits
+    keys |= np.arange(len(codes), dtype=keys.dtype)
+    keys.sort()
+    keys &= (1 << row_bits) - 1
+    return keys.astype(np.intp, copy=False)
+
+
+def rising_order(values: Values) -> tuple[Ints, Values]:
+    """The order in which the values rise, and the values in that order."""
+    order = _nearly_rising(values) if len(values) > BLOCK else None
+    if order is not None:
+        ordered = values.take(order)
+        misplaced = np.count_nonzero(ordered[1:] < ordered[:-1])
+        if not misplaced:
+            return order, ordered
+        if misplaced < len(values) // 64:
+            repair = ordered.argsort(kind="stable")  # quick where nearly all are in order
+            return order.take(repair), ordered.take(repair)
+    order = values.argsort()
+    return order, values.take(order)
+
+
+def _nearly_rising(values: Floats | Ints) -> Ints | None:
+    """By whole steps, which sort in half the time and are fine enough to tell most values apart."""
+    if (values[:-1] <= values[1:]).all():
+        return np.arange(len(values))
+    lowest = float(values.min())
+    span = float(values.max()) - lowest
+    if not 1e-200 < span < 1e200:
+        return None
+    steps_per_unit = 2.0 ** (62 - len(values).bit_length()) / span
+    return stable_order(((values - lowest) * steps_per_unit).astype(np.int64))
+
+
+def reordered(values: Floats, order: Ints) -> Floats:
+    """Of a block. A copy draws it into cache, which makes up for its own cost three times over."""
+    return values.copy().take(order)
+
+
+def distinct(keys: Ints) -> Ints:
+    """In rising order. np.unique hashes integers, which is far slower than sorting them."""
+    ordered = np.sort(keys)
+    return np.asarray(ordered[Runs.of_sorted(ordered).starts])
+
+
+def take(values: Floats | None, rows: Ints | slice) -> Floats | None:
+    return None if values is None else values[rows]

@@ -1,0 +1,134 @@
+"""Double-double arithmetic: a value is the unevaluated sum of a high and a low float64.
+
+The sum is Knuth's and the product is Dekker's. Operands of a product must be below 2**996.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sqerr.numerics.arrays import Floats, exponent_of
+
+Twofold = tuple[Floats, Floats]
+_SPLITTER = 2.0**27 + 1
+
+
+def two_sum(a: Any, b: Any) -> Twofold:
+    """a + b, and what rounding lost."""
+    total = a + b
+    shifted = total - a
+    return total, (a - (total - shifted)) + (b - shifted)
+
+
+def two_difference(a: Any, b: Any) -> Twofold:
+    """a − b, and what rounding lost."""
+    total = a - b
+    shifted = a - total
+    lost = a - (total + shifted)
+    shifted -= b
+    lost += shifted
+    return total, lost
+
+
+def _halves(a: Any) -> Twofold:
+    high = a * _SPLITTER
+    high -= high - a
+    return high, a - high
+
+
+def two_product(a: Any, b: Any) -> Twofold:
+    """a · b, and what rounding lost."""
+    product = a * b
+    a1, a2 = _halves(a)
+    b1, b2 = _halves(b)
+    lost = a1 * b1
+    lost -= product
+    lost += a1 * b2
+    lost += a2 * b1
+    lost += a2 * b2
+    return product, lost
+
+
+def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+    high, low = two_sum(a[0], b[0])
+    return two_sum(high, low + (a[1] + b[1]))
+
+
+def multiply(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+    high, low = two_product(a[0], b[0])
+    return two_sum(high, low + (a[0] * b[1] + a[1] * b[0]))
+
+
+def divide(a: Twofold, b: Twofold) -> Twofold:
+    quotient = a[0] / b[0]
+    product, lost = two_product(quotient, b[0])
+    return two_sum(quotient, ((a[0] - product) - lost + a[1] - quotient * b[1]) / b[0])
+
+
+def round_to_grid(values: Floats, bits: int) -> Floats:
+    """Round values of magnitude at most 1 to multiples of 2**-bits, so that they add exactly."""
+    pivot = 1.5 * 2.0 ** (52 - bits)
+    rounded: Floats = values + pivot
+    rounded -= pivot
+    return rounded
+
+
+class Layers(NamedTuple):
+    """A matrix of magnitude at most 1, as two layers with few bits and a rest.
+
+    This is Ozaki's scheme: BLAS multiplies the short layers without rounding.
+    """
+
+    first: Floats
+    second: Floats
+    rest: Floats
+
+    @classmethod
+    def of(cls, value: tuple[Floats, Any], bits: int) -> "Layers":
+        first = round_to_grid(value[0], bits)
+        rest = value[0] - first
+        second = round_to_grid(rest, 2 * bits)
+        rest -= second
+        rest += value[1]
+        return cls(first, second, rest)
+
+    def transposed(self) -> "Layers":
+        return Layers(self.first.T, self.second.T, self.rest.T)
+
+    def times(self, other: tuple[Floats, Any], bits: int) -> Twofold:
+        """The product, to about 2**-(53 + 2·bits) of each column's largest entry in `other`."""
+        scale = np.ldexp(1.0, exponent_of(np.abs(other[0]).max(axis=0)))
+        a1, a2, a3 = self
+        b1, b2, b3 = Layers.of((other[0] / scale, other[1] / scale), bits)
+        high, low = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
+        high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
+        return high * scale, low * scale
+
+    def roughly_times(self, other: Floats, bits: int) -> Floats:
+        """The product in float64, but right although as many as `bits` bits cancel in it."""
+        scale = np.ldexp(1.0, exponent_of(np.abs(other).max(axis=0)))
+        short = round_to_grid(other / scale, bits) * scale
+        product: Floats = self.first @ (other - short) + (self.second + self.rest) @ other
+        product += self.first @ short
+        return product
+
+
+def layer_bits(terms: int) -> int:
+    """The bits in a layer, such that this many products of two add up exactly."""
+    return (52 - terms.bit_length()) // 2
+
+
+def matmul(a: Twofold, b: tuple[Floats, Any]) -> Twofold:
+    """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry)."""
+    scale = np.ldexp(1.0, exponent_of(np.abs(a[0]).max(axis=1, keepdims=True)))
+    bits = layer_bits(a[0].shape[1])
+    high, low = Layers.of((a[0] / scale, a[1] / scale), bits).times(b, bits)
+    return high * scale, low * scale
+
+
+def matmul_termwise(a: Twofold, b: Twofold) -> Twofold:
+    """a @ b to about 2**-104 of each entry's own terms. Slower: for small, badly scaled input."""
+    total: Twofold = (np.zeros(()), np.zeros(()))
+    for k in range(a[0].shape[1]):
+        total = add(total, multiply((a[0][:, k, None], a[1][:, k, None]), (b[0][k], b[1][k])))
+    return total

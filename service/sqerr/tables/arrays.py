@@ -1,0 +1,183 @@
+"""The arrays that a Python caller holds as the fields of a request, paired and named."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sqerr.errors import problem
+from sqerr.numerics.arrays import Floats
+from sqerr.schema.fields import Data
+from sqerr.schema.numbers import to_floats
+from sqerr.schema.origins import name_columns
+from sqerr.schema.requests import Request, unlike_shapes
+from sqerr.tables import pairing
+from sqerr.tables.columns import Column, find_columns
+from sqerr.tables.datasets import with_given_names
+from sqerr.tables.frames import is_frame, open_frame
+from sqerr.tables.operands import Operand, as_frame_if_labelled, index_of, operands_of
+from sqerr.tables.query import TableQuery
+
+
+class Arrays:
+    """`given` has the fields of `model`, data and options. `fields` has them ready to parse."""
+
+    # How the predictions were rearranged.
+    _axis_order: list[int] | None = None
+    _column_order: list[int] | None = None
+    _tensor_shape: tuple[int, ...] | None = None
+
+    def __init__(self, model: type[Request], given: Mapping[str, Any]) -> None:
+        marks = model.data_fields()
+        if _are_ready(given, marks):
+            self.fields = dict(given)
+            return
+        self.fields = {name: value for name, value in given.items() if name not in marks}
+        self._operands: list[Operand] = []
+        for name in filter(given.__contains__, marks):
+            factors = () if marks[name].by_row else {each.key for each in self._operands}
+            self._operands += operands_of(name, given[name], marks, factors)
+        self._matrices = [each for each in self._operands if each.data.kind == "matrix"]
+
+        self._pair_grids()
+        self._pair_rows()
+        if len(self._matrices) == 2 and not any(each.columns for each in self._matrices):
+            pairing.check_items({each.pointer: each.values for each in self._matrices})
+        for each in self._operands:
+            if each.data.is_numeric:
+                each.values = to_floats(each.values, each.pointer, booleans=True)
+        if len(self._matrices) == 2:
+            self._pair_columns(*self._matrices)
+            self._flatten_tensors(*self._matrices)
+        self._refuse_the_target_as_a_model()
+        self._fill_fields()
+
+    def like_the_predictions(self, values: Floats) -> Floats:
+        """`values` are laid out as the request's `y_pred`. Lay them out as the caller's was."""
+        if self._tensor_shape is not None:
+            values = values.reshape(self._tensor_shape)
+        if self._column_order is not None:
+            values = values[:, np.argsort(self._column_order)]
+        if self._axis_order is not None:
+            values = values.transpose(np.argsort(self._axis_order))
+        return values
+
+    def _pair_grids(self) -> None:
+        grids = [each for each in self._operands if each.is_grid]
+        if not grids:
+            return
+        turned = pairing.in_one_order(
+            {each.pointer: each.values for each in grids},
+            may_turn=all(matrix.is_grid for matrix in self._matrices),
+        )
+        for each in grids:
+            grid = turned[each.pointer]
+            if each.field == "y_pred":
+                self._axis_order = [each.values.dims.index(name) for name in grid.dims]
+            each.values = grid
+            each.index = grid.indexes.get(grid.dims[0])
+            if grid.ndim == 2 and grid.dims[1] in grid.indexes:
+                each.columns = [str(label) for label in grid.indexes[grid.dims[1]]]
+        pairing.check_inner_coordinates(turned)
+        pairing.check_other_coordinates({g.pointer: g.values for g in grids if g.data.by_row})
+
+    def _pair_rows(self) -> None:
+        """The observations pair among themselves, and so do the rows to predict."""
+        labelled = [each for each in self._operands if each.index is not None]
+        pairing.check_indexes({o.pointer: o.index for o in labelled if o.data.by_row})
+        pairing.check_indexes({o.pointer: o.index for o in labelled if not o.data.by_row})
+
+    def _pair_columns(self, first: Operand, second: Operand) -> None:
+        if first.columns is None or second.columns is None:
+            return
+        self._column_order = pairing.column_order(
+            second.columns,
+            first.columns,
+            pointer=second.pointer,
+            beside=first.pointer,
+            may_differ=second.data.by_row,
+        )
+        if self._column_order is not None:
+            second.values = second.values[:, self._column_order]
+            second.titles = first.titles
+
+    def _flatten_tensors(self, first: Operand, second: Operand) -> None:
+        """A target and a prediction of shape (n, ...) become matrices of n rows."""
+        is_tensor = first.values.ndim > 2 or second.values.ndim > 2
+        if not (is_tensor and second.data.by_row and first.values.size):
+            return
+        if first.values.shape != second.values.shape:
+            raise unlike_shapes(first.values, second.values)
+        self._tensor_shape = second.values.shape
+        for each in (first, second):
+            each.values = each.values.reshape(len(each.values), -1)
+
+    def _refuse_the_target_as_a_model(self) -> None:
+        """As when `models` is a whole frame, and `y_true` one of its columns."""
+        target = next((each for each in self._operands if each.field == "y_true"), None)
+        for each in self._operands:
+            if target is None or each.field != "models" or each.key not in target.titles:
+                continue
+            if np.array_equal(each.values, target.values.ravel(), equal_nan=True):
+                detail = "this column is `y_true`, so it would predict itself. Leave it out."
+                raise problem("conflicting-fields", detail, each.pointer)
+
+    def _fill_fields(self) -> None:
+        names: dict[str, str] = {}
+        for each in self._operands:
+            if each.titles and each.data.by_row:
+                names |= name_columns(each.field, each.titles)
+            if each.key is None:
+                self.fields[each.field] = each.values
+                continue
+            columns = self.fields.setdefault(each.field, {})
+            if each.key in columns:
+                raise problem(
+                    "invalid-value", "two columns have this name. Rename one.", each.pointer
+                )
+            columns[each.key] = each.values
+        if names or "names" in self.fields:
+            self.fields["names"] = with_given_names(names, self.fields)
+
+
+def _are_ready(given: Mapping[str, Any], marks: Mapping[str, Data]) -> bool:
+    """NumPy's vectors and matrices need nothing done, which matters in a training loop."""
+    for name, value in given.items():
+        if name == "names" or (name in marks and (type(value) is not np.ndarray or value.ndim > 2)):
+            return False
+    return True
+
+
+def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, Any]:
+    """`given`, with those data fields converted that hold arrays even beside a table."""
+    marks = model.data_fields()
+    arrays = {name: given[name] for name in marks if name in given and not marks[name].by_row}
+    others = {name: value for name, value in given.items() if name not in arrays}
+    if "x_new" in arrays:
+        arrays["x_new"] = as_frame_if_labelled(arrays["x_new"])
+    if is_frame(arrays.get("x_new")):
+        _check_indexes_of(arrays, marks)
+        arrays = _as_in_the_fit(arrays, TableQuery.of(model, others).columns)
+    return others | Arrays(model, arrays).fields
+
+
+def _check_indexes_of(arrays: Mapping[str, Any], marks: Mapping[str, Data]) -> None:
+    indexes = {"/x_new": index_of(arrays["x_new"])}
+    for each in operands_of("factors_new", arrays.get("factors_new", {}), marks):
+        indexes[each.pointer] = each.index
+    pairing.check_indexes({p: index for p, index in indexes.items() if index is not None})
+
+
+def _as_in_the_fit(arrays: dict[str, Any], fitted: Sequence[Column]) -> dict[str, Any]:
+    """From a frame of rows to predict, take the columns that the fit names."""
+    frame = open_frame(arrays["x_new"])
+    if pairing.are_numbered(frame.own_names):
+        return arrays
+    found = {name: value for name, value in arrays.items() if name != "x_new"}
+    for old, new in (("x", "x_new"), ("factors", "factors_new")):
+        wanted = [column._replace(field=new) for column in fitted if column.field == old]
+        if wanted and new not in found:
+            names = [frame.names[at] for at in find_columns(wanted, frame.names)]
+            table = frame.select(names).select(names)  # the second repeats what is named twice
+            found[new] = table.rename_columns([column.name for column in wanted])
+    return found

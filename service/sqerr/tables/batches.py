@@ -1,0 +1,118 @@
+"""Rows in memory, as the fields of a request, with the way back to where they came from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sqerr.errors import Fault, InvalidInputError, rewording
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.fingerprints import Fingerprint, Hashes, hash_rows
+from sqerr.schema.labels import Labels
+from sqerr.schema.origins import Origin
+from sqerr.schema.requests import as_matrix
+from sqerr.schema.results import Note
+from sqerr.schema.times import Times
+from sqerr.tables.columns import Column
+from sqerr.tables.places import Places, pointer_of, shifted
+
+Array = Floats | Labels
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Arrays that a caller passed, or a JSON request, are a batch with no columns."""
+
+    fields: Mapping[str, Any]  # data and options
+    columns: Sequence[Column] = ()
+    places: Places = field(default_factory=Places)
+    # Says what `places` cannot, such as which file a JSON request was in.
+    reword: Callable[[Fault], Fault] = lambda fault: fault
+    notes: Sequence[Note] = ()
+    has_several_files: bool = False  # its dataset has, so rows are named by file
+    size: int = 0  # the bytes of files that it took
+
+    @property
+    def rows(self) -> int:
+        return self.places.rows
+
+    def naming_faults(self) -> rewording:
+        return rewording(lambda fault: self.reword(self.places.place(fault, self.columns)))
+
+    def origin(self, row: int) -> Origin:
+        if not self.rows:
+            return Origin(None, 0)
+        place = self.places.locate(row, None)
+        return Origin(place.source if self.has_several_files else None, place.row)
+
+    def with_options(self, options: Mapping[str, Any]) -> "Batch":
+        return replace(self, fields={**self.fields, **options})
+
+    def halves(self) -> tuple["Batch", "Batch"]:
+        middle = self.rows // 2
+        return self._between(0, middle), self._between(middle, self.rows)
+
+    def fingerprint(self) -> Fingerprint:
+        arrays = {column: _get(self.fields, column) for column in first_of_each_array(self.columns)}
+        numbers = [v for a in arrays.values() if isinstance(a, np.ndarray) for v in as_matrix(a).T]
+        labels = [_hashable(a, column) for column, a in arrays.items() if isinstance(a, Labels)]
+        return Fingerprint.of(hash_rows([*numbers, *labels]), numbers[0])
+
+    def _between(self, start: int, stop: int) -> "Batch":
+        places = Places()
+        places.add(stop - start, shifted(self.places.locate, start))
+        arrays = {c: _get(self.fields, c)[start:stop] for c in first_of_each_array(self.columns)}
+        return replace(self, fields={**self.fields, **as_fields(arrays)}, places=places)
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    """Of batches with the same columns."""
+    batches = [batch for batch in batches if batch.rows] or batches[:1]
+    first = batches[0]
+    if len(batches) == 1:
+        return first
+    places = Places()
+    for batch in batches:
+        places.add(batch.rows, batch.places.locate)
+    whole = replace(first, places=places)
+    arrays: dict[Column, Array] = {}
+    with whole.naming_faults():
+        for column in first_of_each_array(first.columns):
+            pieces = [_get(batch.fields, column) for batch in batches]
+            if isinstance(pieces[0], np.ndarray):
+                arrays[column] = np.concatenate(pieces)
+            else:
+                arrays[column] = Labels.concatenate(pieces, pointer_of(column))
+    return whole.with_options(as_fields(arrays))
+
+
+def first_of_each_array(columns: Sequence[Column]) -> list[Column]:
+    """The columns of a matrix make one array. Every other column is an array of its own."""
+    firsts: dict[object, Column] = {}
+    for column in columns:
+        firsts.setdefault(column if column.is_named else column.field, column)
+    return list(firsts.values())
+
+
+def as_fields(arrays: Mapping[Column, Array]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for column, array in arrays.items():
+        if column.is_named:
+            fields.setdefault(column.field, {})[column.name] = array
+        else:
+            fields[column.field] = array
+    return fields
+
+
+def _hashable(labels: Labels, column: Column) -> Floats | Hashes:
+    """Return times as numbers where the batch alone shows them, which is faster than spelling."""
+    if column.field == "time":
+        with suppress(InvalidInputError):
+            return Times.read(labels.column, None, "").values
+    return labels.hashes()
+
+
+def _get(fields: Mapping[str, Any], column: Column) -> Any:
+    return fields[column.field][column.name] if column.is_named else fields[column.field]

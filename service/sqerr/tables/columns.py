@@ -1,0 +1,153 @@
+"""Find the columns that fields ask for among those that a table has."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from sqerr.errors import SqerrError, listed, problem, quoted
+from sqerr.tables.source import Piece
+
+# The names that lead to a column: its own, after those of the structs or objects around it.
+Steps = tuple[str, ...]
+
+_TARGETS = ("y_true", "y")
+_PREDICTORS = ("y_pred", "baseline", "models", "x", "factors")
+_PAIRING = "Separate files are paired with `join` and `on`."
+_LONGEST_PREFIX = 200  # every field inside a struct repeats the struct's name
+
+
+class Column(NamedTuple):
+    """A column that a field asks for."""
+
+    field: str
+    name: str
+    is_label: bool  # read as it is written, not as a number
+    is_named: bool = False  # its field maps names to columns
+
+
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
+def has_column(name: str, names: Iterable[str]) -> bool:
+    """Whether `find_columns` would find the name."""
+    return folded(name) in map(folded, names)
+
+
+def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
+    """The position of each wanted column. Case and spaces count only where they tell two apart."""
+    alike: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        alike.setdefault(folded(name), []).append(position)
+    matches = []
+    for column in wanted:
+        found = alike.get(folded(column.name), [])
+        matches.append([at for at in found if names[at] == column.name] or found)
+
+    for column, found, rivals in zip(wanted, matches, rivals_of(wanted), strict=True):
+        taken = {at: wanted[rival] for rival in rivals for at in matches[rival]}
+        if not found:
+            raise _unknown(column, [name for at, name in enumerate(names) if at not in taken])
+        if len(found) > 1:
+            both = f"columns {found[0] + 1} and {found[1] + 1} are both named {quoted(column.name)}"
+            raise problem("ambiguous-table", f"{both}. Rename one.", f"/{column.field}")
+        if found[0] in taken and column.field in _PREDICTORS:
+            detail = (
+                f"column {quoted(names[found[0]])} is both `{taken[found[0]].field}` and "
+                f"`{column.field}`, so it would predict itself. Name another column. {_PAIRING}"
+            )
+            raise problem("conflicting-fields", detail, f"/{column.field}")
+    return [found[0] for found in matches]
+
+
+def rivals_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
+    """For each wanted column, those of the others that must not be the same column."""
+    targets = [at for at, column in enumerate(wanted) if column.field in _TARGETS]
+    predictors = [at for at, column in enumerate(wanted) if column.field in _PREDICTORS]
+    # In matrices, each output has a target and a prediction of its own.
+    are_paired = len(targets) == len(predictors)
+    for at in range(len(wanted)):
+        own, others = (targets, predictors) if at in targets else (predictors, targets)
+        if at not in own:
+            yield []
+        else:
+            yield [others[own.index(at)]] if are_paired else others
+
+
+def _unknown(column: Column, free: list[str]) -> SqerrError:
+    free = [name for name in free if name]
+    near = get_close_matches(column.name[:100], [name[:100] for name in free[:2000]], n=1)
+    hint = f" Did you mean {quoted(near[0])}?" if near else ""
+    cure = f"Name one of: {listed(free)}." if free else f"No other column is left. {_PAIRING}"
+    detail = f"there is no column {quoted(column.name)}.{hint} {cure}"
+    return problem("unknown-column", detail, f"/{column.field}")
+
+
+def dotted(paths: Iterable[Steps]) -> list[tuple[str, Steps]]:
+    """Each path with its name. `a.b` is a nested field only where no column has that very name."""
+    named = [(".".join(steps), steps) for steps in paths]
+    plain = {name for name, steps in named if len(steps) == 1}
+    return [(name, steps) for name, steps in named if len(steps) == 1 or name not in plain]
+
+
+def find_paths(wanted: Sequence[Column], paths: Iterable[Steps]) -> list[Steps]:
+    named = dotted(paths)
+    return [named[at][1] for at in find_columns(wanted, [name for name, _ in named])]
+
+
+def can_nest(steps: Steps) -> bool:
+    """Whether the fields inside this struct or object get names."""
+    return sum(len(step) + 1 for step in steps) <= _LONGEST_PREFIX
+
+
+def field_names(schema: Any) -> list[str]:
+    """The names of an Arrow schema's columns, with `a.b` for each field of a struct."""
+    return [name for name, _ in dotted(steps for steps, _ in _leaves(schema))]
+
+
+def find_fields(wanted: Sequence[Column], schema: Any) -> list[Steps]:
+    """As `find_columns`, in an Arrow schema."""
+    leaves = list(_leaves(schema))
+    paths = find_paths(wanted, (steps for steps, _ in leaves))
+    fields = dict(leaves)
+    counts = Counter(schema.names)
+    for column, steps in zip(wanted, paths, strict=True):
+        if counts[steps[0]] > 1:
+            detail = f"two columns are named {quoted(steps[0])}. Rename one."
+            raise problem("ambiguous-table", detail, f"/{column.field}")
+        # Without pandas, a period would read as the number of months since 1970.
+        if _is_from_pandas(fields[steps]):
+            detail = f"column {quoted(column.name)} has a type of pandas' own. Store it as text."
+            raise problem("invalid-value", detail, f"/{column.field}")
+    return paths
+
+
+def pick_columns(wanted: Sequence[Column], table: Any) -> Piece:
+    """The wanted columns of an Arrow table or record batch."""
+    return Piece([column_at(table, steps) for steps in find_fields(wanted, table.schema)])
+
+
+def column_at(table: Any, steps: Steps) -> Any:
+    values = table.column(steps[0])
+    for step in steps[1:]:
+        # Unlike `field`, `flatten` makes a field null where its struct is.
+        values = values.flatten()[[field.name for field in values.type].index(step)]
+    return values
+
+
+def _leaves(fields: Any, above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+    import pyarrow as pa
+
+    for field in fields:
+        steps = (*above, field.name)
+        if pa.types.is_struct(field.type) and can_nest(steps) and not _is_from_pandas(field):
+            yield from _leaves(field.type, steps)
+        else:
+            yield steps, field
+
+
+def _is_from_pandas(field: Any) -> bool:
+    stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
+    return str(getattr(field.type, "extension_name", stored)).startswith("pandas.")

@@ -1,0 +1,133 @@
+"""Refuse files whose rows would count twice.
+
+The wanted columns are fingerprinted as they are read. Only files that agree in those are read
+again, to see whether another column tells them apart.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import Fault, InvalidInputError, SqerrError, problems
+from sqerr.numerics.checkpoints import checkpoint
+from sqerr.numerics.fingerprints import Fingerprint, hash_rows
+from sqerr.schema.labels import MISSING_WORDS, Labels
+from sqerr.schema.limits import Budget
+from sqerr.tables.columns import Column, folded
+from sqerr.tables.floats import as_numpy
+from sqerr.tables.query import TableQuery
+from sqerr.tables.tables import FileTable
+
+_NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
+_NOTATIONS = (_NUMBER, r"\pL", "/", ",", r"^\d{4}-", "")  # a value has the first that it matches
+# One column's hashes, summed for each notation that its values have.
+_Digests = dict[str, int]
+
+
+class Copies:
+    """The fingerprint of each file, by its name."""
+
+    def __init__(self) -> None:
+        self._files: dict[str | None, Fingerprint] = {}
+
+    def add(self, name: str | None, part: Fingerprint) -> None:
+        self._files[name] = self._files[name].plus(part) if name in self._files else part
+
+    def plus(self, other: "Copies") -> "Copies":
+        both = Copies()
+        for name, part in [*self._files.items(), *other._files.items()]:
+            both.add(name, part)
+        return both
+
+    def refuse(self, files: Sequence[FileTable], query: TableQuery, budget: Budget) -> None:
+        """A file may repeat one other, or all others, as where parts lie beside their whole."""
+        prints = [(file, own) for file in files if (own := self._files.get(file.name)) and own.rows]
+        alike: dict[Fingerprint, list[FileTable]] = {}
+        for file, own in prints:
+            if own.is_telling:
+                alike.setdefault(own, []).append(file)
+        for own, group in alike.items():
+            if len(group) > 1 and (pair := _twins([[file] for file in group], query, budget)):
+                first, second = (group[at].name for at in pair)
+                raise _repeated(second, own.rows, f"{first}", "Leave one of them out.")
+        if len(prints) < 3:
+            return
+        everything = reduce(Fingerprint.plus, (own for _, own in prints))
+        for own, (whole, *_) in alike.items():
+            if own.plus(own) == everything:
+                parts = [file for file, _ in prints if file is not whole]
+                if _twins([[whole], parts], query, budget):
+                    others = "the other files together"
+                    raise _repeated(whole.name, own.rows, others, "Leave it out.")
+
+
+def _twins(
+    sides: list[list[FileTable]], query: TableQuery, budget: Budget
+) -> tuple[int, int] | None:
+    """Return the positions of the first two sides that no other column of theirs tells apart."""
+    shared: set[str] = set.intersection(
+        *({*map(folded, file.column_names(query, budget))} for side in sides for file in side)
+    )
+    names = sorted(shared - {folded(column.name) for column in query.columns})
+    digests = [_digests(side, names, query, budget) for side in sides]
+    # A copy in another format may write a column in another way, as 1/2/2026 for 2026-01-02.
+    comparable = [
+        at
+        for at, first in enumerate(digests[0])
+        if all(own[at].keys() == first.keys() for own in digests)
+    ]
+    first_with: dict[object, int] = {}
+    for side, own in enumerate(digests):
+        key = tuple(frozenset(own[at].items()) for at in comparable)
+        if (earlier := first_with.setdefault(key, side)) != side:
+            return earlier, side
+    return None
+
+
+def _digests(
+    files: list[FileTable], names: list[str], query: TableQuery, budget: Budget
+) -> list[_Digests]:
+    """Return the digests of these columns. One that holds no labels, such as lists, has none."""
+    if not names:
+        return []
+    others = [Column("other", name, is_label=True, is_named=True) for name in names]
+    wider = replace(query, columns=[*query.columns, *others])
+    found: list[_Digests] = [{} for _ in names]
+    try:
+        for stretch in (each for file in files for each in file.stretches(wider, budget)):
+            for digests, values in zip(found, stretch.columns[-len(names) :], strict=True):
+                checkpoint()
+                for notation, digest in _digests_of(Labels.of(values, "")):
+                    digests[notation] = (digests.get(notation, 0) + digest) % 2**64
+    except InvalidInputError:
+        if len(names) == 1:
+            return [{}]
+        halves = names[: len(names) // 2], names[len(names) // 2 :]
+        return [digests for half in halves for digests in _digests(files, half, query, budget)]
+    return found
+
+
+def _digests_of(labels: Labels) -> Iterator[tuple[str, int]]:
+    """Yield each notation that the labels have, and the sum of their hashes."""
+    from sqerr.schema.labels.instants import matches
+
+    texts = labels.names.fill_null("")
+    counts = np.bincount(labels.codes, minlength=len(texts)).astype(np.uint64)
+    is_left = ~matches(texts, f"^({'|'.join(MISSING_WORDS)}|)$")
+    for notation in _NOTATIONS:
+        if (is_written_so := is_left & matches(texts, notation)).any():
+            own = texts.filter(is_written_so)
+            if notation == _NUMBER:  # formats keep unlike numbers of decimals
+                hashes = hash_rows([as_numpy(own.cast(pa.float64())).clip(-1e300, 1e300).round(2)])
+            else:
+                hashes = Labels.of(own, "").hashes()
+            yield notation, int(hashes @ counts[is_written_so])
+            is_left &= ~is_written_so
+
+
+def _repeated(name: str | None, rows: int, others: str, cure: str) -> SqerrError:
+    detail = f"it holds the same {rows:,} rows as {others}, which would count twice. {cure}"
+    return problems("repeated-rows", [Fault("", detail, source=name)])

@@ -1,0 +1,188 @@
+"""A dataset is one batch that is in memory already, or tables that yield batches."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pyarrow as pa
+
+from sqerr.errors import Fault, SqerrError, naming_source, problems
+from sqerr.numerics.checkpoints import checkpoint
+from sqerr.schema.limits import Budget
+from sqerr.schema.origins import name_columns
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Note, note
+from sqerr.tables.batches import Batch, concatenate
+from sqerr.tables.categories import are_numbers_as_text, is_categorical
+from sqerr.tables.columns import Column
+from sqerr.tables.copies import Copies
+from sqerr.tables.gathering import Gatherer
+from sqerr.tables.locations import PipeCopy
+from sqerr.tables.places import pointer_of
+from sqerr.tables.query import TableQuery
+from sqerr.tables.tables import FileTable, FrameTable, Stretch, Table
+
+_PLACES_NAMED = 5
+_TO_JOIN = (
+    "Several files are read one after the other. To pair their columns by a key, "
+    "give the others to `join`, and the key to `on`."
+)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Tables with the same columns, one after the other."""
+
+    model: type[Request]
+    tables: Sequence[Table]
+    query: TableQuery
+    title: str | None = None  # the files, as an answer names them
+    has_several_files: bool = False
+    notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
+    budget: Budget = field(default_factory=Budget)
+
+    @property
+    def is_in_memory(self) -> bool:
+        return all(isinstance(table, FrameTable) for table in self.tables)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether another process can read the tables."""
+        return all(
+            isinstance(table, FileTable) and not isinstance(table.source.content, PipeCopy)
+            for table in self.tables
+        )
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self._files)
+
+    def whole(self) -> Batch:
+        return concatenate(list(self.batches(sys.maxsize)))
+
+    def batches(self, rows: int) -> Iterator[Batch]:
+        """Each has about that many rows at most, and is of one table. Every table gives one."""
+        copies = Copies()
+        columns: list[Column] = []
+        for table in self.tables:
+            for batch in self._batches_of(table, rows, columns):
+                if len(self.tables) > 1:
+                    copies.add(table.name, batch.fingerprint())
+                yield batch
+        self.finish_reading(copies)
+
+    def finish_reading(self, copies: Copies) -> None:
+        """Refuse files that repeat others, and note the totals that were dropped."""
+        copies.refuse(self._files, self.query, self.budget)
+        places = [
+            f"line {line:,}" + (f" of {name}" if name else "")
+            for name, lines in self.query.dropped_totals.items()
+            for line in lines
+        ]
+        more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
+        message = f"Left out as totals: {', '.join(places[:_PLACES_NAMED])}{more}."
+        if places and (dropped := note("dropped-totals", None, message)) not in self.notes:
+            self.notes.append(dropped)
+
+    def split(self) -> list["Tables"]:
+        """Parts that can be read side by side, in order."""
+        return [replace(self, tables=[part]) for file in self._files for part in file.split()]
+
+    @property
+    def _files(self) -> list[FileTable]:
+        return [table for table in self.tables if isinstance(table, FileTable)]
+
+    def _batches_of(self, table: Table, rows: int, columns: list[Column]) -> Iterator[Batch]:
+        """The first stretch of the first table fills `columns`."""
+        gatherer = None
+        is_empty = True
+        for stretch in self._stretches_of(table, rows):
+            checkpoint()
+            with naming_source(table.name):
+                if not columns:
+                    columns += self._with_categories_apart(stretch)
+                gatherer = gatherer or Gatherer(columns, self.budget)
+                gatherer.add(stretch)
+            if gatherer.rows >= rows:
+                yield self._completed(gatherer.finish(), table)
+                gatherer = None
+                is_empty = False
+        if gatherer or is_empty:
+            gatherer = gatherer or Gatherer(columns or self.query.columns, self.budget)
+            yield self._completed(gatherer.finish(), table)
+
+    def _stretches_of(self, table: Table, rows: int) -> Iterator[Stretch]:
+        try:
+            for stretch in table.stretches(self.query, self.budget):
+                yield from stretch.split(rows)
+        except SqerrError as error:
+            if not (cure := self._further_cure(error)):
+                raise
+            fault = error.errors[0]
+            with_cure = replace(fault, detail=f"{fault.detail} {cure}")
+            raise problems(error.code, [with_cure]) from None
+
+    def _further_cure(self, error: SqerrError) -> str | None:
+        """What a reader cannot know."""
+        if error.code == "unknown-column" and len(self.tables) > 1:
+            return _TO_JOIN
+        data = self.model.data_fields().get(error.errors[0].field)
+        if error.code == "invalid-value" and data and data.categories_to:
+            return _as_categories(data.categories_to)
+        return None
+
+    def _with_categories_apart(self, stretch: Stretch) -> Iterator[Column]:
+        """Where a matrix has a field for them, text and categorical columns go there."""
+        for column, values in zip(self.query.columns, stretch.columns, strict=True):
+            other_field = self.model.data_fields()[column.field].categories_to
+            if not (other_field and is_categorical(values.type)):
+                yield column
+                continue
+            # Only a frame's dictionary is the caller's choice. Parquet stores any text as one.
+            is_declared = self.is_in_memory and pa.types.is_dictionary(values.type)
+            if not is_declared and are_numbers_as_text(values):
+                detail = (
+                    "it is text, but most of its values are numbers. Store it as numbers, "
+                    f"without any words. {_as_categories(other_field)}"
+                )
+                raise problems(
+                    "invalid-value", [Fault(pointer_of(column), detail, column=column.name)]
+                )
+            yield Column(other_field, column.name, is_label=True, is_named=True)
+
+    def _completed(self, batch: Batch, table: Table) -> Batch:
+        options = self.query.options
+        names = {"data": self.title} if self.title else {}
+        for name in dict.fromkeys(c.field for c in batch.columns if not c.is_named):
+            names |= name_columns(name, [c.name for c in batch.columns if c.field == name])
+        fields = {**options, **batch.fields, "names": with_given_names(names, options)}
+        source = table.name if len(self.tables) == 1 else None
+
+        def in_its_file(fault: Fault) -> Fault:
+            is_of_the_table = fault.column is not None or not fault.pointer
+            return replace(fault, source=fault.source or source) if is_of_the_table else fault
+
+        return replace(
+            batch,
+            fields=fields,
+            reword=in_its_file,
+            notes=self.notes,
+            has_several_files=self.has_several_files,
+        )
+
+
+Dataset = Batch | Tables
+
+
+def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any:
+    """A caller's name for a field replaces those of its columns. An empty one removes them."""
+    given = fields.get("names") or {}
+    if not isinstance(given, Mapping):
+        return given  # the request model explains it
+    kept = {key: name for key, name in names.items() if key.partition(".")[0] not in given}
+    return {key: name for key, name in {**kept, **given}.items() if name != ""}
+
+
+def _as_categories(field_name: str) -> str:
+    return f"If it holds categories, name it in `{field_name}`."

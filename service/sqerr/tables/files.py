@@ -1,0 +1,168 @@
+"""The files behind some paths, folders, globs and URLs."""
+
+import errno
+import glob
+import re
+import shutil
+import sys
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+from sqerr.errors import SqerrError, naming_source, problem
+from sqerr.tables.locations import LocalPath, Location, PipeCopy, location_of
+
+STANDARD_INPUT = "-"
+_FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
+# By the subfolder that marks it: a table format's name, and a call that gives its live rows.
+_TABLE_FORMATS = {
+    "_delta_log": ("a Delta", "deltalake.DeltaTable(path).to_pyarrow_table()"),
+    "metadata": ("an Iceberg", "pyiceberg's table.scan().to_arrow()"),
+    ".hoodie": ("a Hudi", 'spark.read.format("hudi").load(path).toPandas()'),
+}
+_ICEBERG_METADATA = re.compile(r"v?\d.*\.metadata\.json")
+
+
+@dataclass(frozen=True)
+class File:
+    location: Location
+    size: int
+
+    @property
+    def name(self) -> str:
+        return self.location.name
+
+
+@dataclass
+class Found:
+    """Every file once, however many patterns or links lead to it."""
+
+    files: list[File] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)  # hidden files and markers
+    _seen: set[Hashable] = field(default_factory=set)
+
+    def add_pattern(self, pattern: str) -> None:
+        if not pattern:
+            # As from an unset shell variable. It would stand for the working folder.
+            raise problem("unreadable-body", "a file's name is empty. Give its path.")
+        location = location_of(pattern)
+        with _naming_failures(location):
+            if isinstance(location, LocalPath) and _is_pipe(location):
+                self._add_pipe(location)
+                return
+            matches = location.matches()
+            places = [location] if matches is None else self._visible(matches, location)
+            if not sum(map(self._add, places)):
+                but = " but for those that start with . or _" if self.ignored else ""
+                raise problem("unreadable-body", f"no file is there{but}. Check the path.")
+            self._refuse_tables(folder for place in places for folder in place.parents())
+
+    def _add(self, location: Location) -> int:
+        """The number of files that it leads to, or 1 if it was added before."""
+        with _naming_failures(location):
+            if not self._is_new(location.identity()):
+                return 1
+            children = location.children()
+            if children is None:
+                self.files.append(File(location, location.size()))
+                return 1
+            self._refuse_tables([location])
+        count = 0
+        depth = len(location.written_path.parts)
+        for child in children:
+            if marker := next(filter(_is_marker, child.written_path.parts[depth:]), None):
+                self._ignore(marker)
+            else:
+                count += self._add(child)
+        return count
+
+    def _refuse_tables(self, folders: Iterable[Location]) -> None:
+        """Only such a table's log says which of its files and rows have been removed."""
+        for folder in folders:
+            if self._is_new(("folder", folder.name)) and (marker := _table_marker(folder)):
+                kind, call = _TABLE_FORMATS[marker]
+                detail = (
+                    f"{folder.name} is {kind} table, whose files also hold rows that were removed. "
+                    f"In Python, pass it as a frame, such as {call}. For the command, write that "
+                    "frame to a Parquet file elsewhere."
+                )
+                raise problem("invalid-value", detail)
+
+    def _add_pipe(self, location: LocalPath) -> None:
+        if not self._is_new(location.name):
+            return
+        copy = PipeCopy.empty(location.name)
+        with copy.path.open("wb") as target:
+            if location.name != STANDARD_INPUT:
+                with location.path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, target)
+            elif sys.stdin:  # None where it is closed
+                shutil.copyfileobj(sys.stdin.buffer, target)
+        self.files.append(File(copy, copy.size()))
+
+    def _visible(self, matches: Sequence[Location], pattern: Location) -> list[Location]:
+        """A wildcard passes over what a folder would, unless the pattern starts the name itself."""
+        spelled = pattern.written_path.parts
+        asked_for = {part[0] for part in spelled if _is_marker(part) and glob.escape(part) != part}
+        visible = []
+        for match in matches:
+            parts = match.written_path.parts
+            matched = [part for part in parts if part not in spelled and part[0] not in asked_for]
+            if marker := next(filter(_is_marker, matched), None):
+                self._ignore(marker)
+            else:
+                visible.append(match)
+        return visible
+
+    def _ignore(self, entry: str) -> None:
+        if self._is_new(("ignored", entry)):
+            self.ignored.append(entry)
+
+    def _is_new(self, identity: Hashable) -> bool:
+        is_new = identity not in self._seen
+        self._seen.add(identity)
+        return is_new
+
+
+def find_files(patterns: Sequence[str]) -> Found:
+    if not patterns:
+        raise problem("no-rows", "the list of files is empty. Name at least one.")
+    found = Found()
+    for pattern in patterns:
+        found.add_pattern(pattern)
+    return found
+
+
+def _table_marker(folder: Location) -> str | None:
+    for marker in _TABLE_FORMATS:
+        # A caller may have the right to read a file, but not the folders around it.
+        with suppress(OSError, SqerrError):
+            names = folder.names_in(marker)
+            if names is None:
+                continue
+            if marker != "metadata" or any(map(_ICEBERG_METADATA.match, names)):
+                return marker
+    return None
+
+
+def _is_pipe(location: LocalPath) -> bool:
+    path = location.path
+    return location.name == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
+
+
+def _is_marker(entry: str) -> bool:
+    """By Hadoop's convention, as in _SUCCESS and .part-0.crc. _day=1 is a partition."""
+    return entry.startswith(".") or (entry.startswith("_") and "=" not in entry)
+
+
+@contextmanager
+def _naming_failures(location: Location) -> Iterator[None]:
+    with naming_source(location.name):
+        try:
+            yield
+        except FileNotFoundError:
+            raise problem("unreadable-body", "there is no such file. Check the path.") from None
+        except OSError as error:
+            if error.errno not in _FAULTS_OF_A_PATH:
+                raise
+            raise problem("unreadable-body", f"{error.strerror}. Check the path.") from None

@@ -1,0 +1,111 @@
+"""Arrow columns of any numeric type to float64."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import Fault, SqerrError, problems, quoted
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.tables.categories import is_text
+from sqerr.tables.columns import Column
+from sqerr.tables.places import pointer_of
+
+_NUMBER_TESTS = (
+    pa.types.is_floating,
+    pa.types.is_integer,
+    pa.types.is_decimal,
+    pa.types.is_boolean,
+    pa.types.is_null,
+)
+_LIST_TYPES = (
+    pa.ListType,
+    pa.LargeListType,
+    pa.FixedSizeListType,
+    pa.ListViewType,
+    pa.LargeListViewType,
+)
+
+
+def to_floats(values: Any, column: Column) -> list[Floats]:
+    """The chunks of an Arrow column as float64, with NaN for null. Plain float64 is not copied.
+
+    Booleans are 0 and 1, and a list of one number is that number. Any other type is refused.
+    """
+    if not is_numeric(values.type):
+        raise _unusable(column, _not_numbers(values.type, column))
+    return [
+        _converted(chunk, column) for chunk in getattr(values, "chunks", [values]) if len(chunk)
+    ]
+
+
+def is_numeric(kind: Any) -> bool:
+    if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
+        return is_numeric(kind.storage_type)
+    if isinstance(kind, _LIST_TYPES):
+        return is_numeric(kind.value_type)
+    # Not of lists, where one long entry could be copied into every row.
+    if pa.types.is_dictionary(kind):
+        kind = kind.value_type
+    return any(test(kind) for test in _NUMBER_TESTS)
+
+
+def _converted(chunk: Any, column: Column) -> Floats:
+    if chunk.type == pa.float64():
+        return as_numpy(chunk)
+    if isinstance(chunk, pa.ExtensionArray):
+        return _converted(chunk.storage, column)
+    if pa.types.is_dictionary(chunk.type):
+        return _converted(chunk.dictionary_decode(), column)
+    if isinstance(chunk.type, _LIST_TYPES):
+        return _unwrapped(chunk, column)
+    # Through its digits, so that 0.1 is the float64 that the text 0.1 gives. A float32 needs that
+    # only to meet the edge of a band.
+    is_banded = column.field == "segments" and chunk.type == pa.float32()
+    if pa.types.is_decimal(chunk.type) or is_banded:
+        chunk = chunk.cast(pa.string())
+    return as_numpy(chunk.cast(pa.float64(), safe=False))
+
+
+def _unwrapped(lists: Any, column: Column) -> Floats:
+    import pyarrow.compute as pc
+
+    lengths = _converted(pc.list_value_length(lists), column)
+    is_present = ~np.isnan(lengths)
+    if len(wrong := lengths[is_present & (lengths != 1)]):
+        detail = f"it holds a list of {wrong[0]:,.0f} values. Store one number in each row."
+        raise _unusable(column, detail)
+    values = np.full(len(lists), np.nan)
+    if is_present.any():
+        values[is_present] = _converted(lists.flatten(), column)
+    return values
+
+
+def to_arrow(values: Floats | Ints) -> Any:
+    """Without a copy. `pa.array` would import pandas wherever it is installed."""
+    buffers = [None, pa.py_buffer(values)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def as_numpy(chunk: Any) -> Floats:
+    """An array of float64, with NaN for null. `to_numpy` would import pandas as well."""
+    validity, data = chunk.buffers()
+    values = np.frombuffer(data, np.float64, len(chunk), 8 * chunk.offset)
+    if not chunk.null_count:
+        return values
+    bits = np.frombuffer(validity, np.uint8)[chunk.offset // 8 :]
+    is_valid = np.unpackbits(bits, count=chunk.offset % 8 + len(chunk), bitorder="little")
+    return np.where(is_valid[chunk.offset % 8 :], values, np.nan)
+
+
+def _not_numbers(kind: Any, column: Column) -> str:
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
+    if is_instant and column.field == "segments":
+        return "it holds dates or times. In `bins`, give it a period, such as week."
+    held = "text" if is_text(kind) else quoted(str(kind))
+    return f"it holds {held}. Store it as numbers."
+
+
+def _unusable(column: Column, detail: str) -> SqerrError:
+    return problems("invalid-value", [Fault(pointer_of(column), detail, column=column.name)])

@@ -1,0 +1,208 @@
+"""Tables in memory: of pandas, polars, dask or pyarrow, or any with Arrow's C stream interface.
+
+Only the columns that are asked for are converted, so an odd one that is unused does no harm.
+No library is imported here: whoever holds one of its tables has loaded it.
+"""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sqerr.errors import clipped, problem, quoted
+from sqerr.schema.numbers import to_floats
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def is_instance(value: object, module: str, *classes: str) -> bool:
+    """As `isinstance`, for the classes of a library that may not be installed."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
+
+
+def is_frame(value: object) -> bool:
+    if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "LazyFrame"):
+        return True
+    if is_instance(value, "dask.dataframe", "DataFrame"):
+        return True
+    # Single columns have the stream interface too.
+    is_column = hasattr(type(value), "dtype") or is_instance(value, "pyarrow", "ChunkedArray")
+    return hasattr(type(value), "__arrow_c_stream__") and not is_column
+
+
+def open_frame(value: Any) -> "Frame":
+    if is_instance(value, "pandas", "DataFrame"):
+        return _Pandas(value)
+    if is_instance(value, "polars", "DataFrame", "LazyFrame"):
+        return _Polars(value)
+    if is_instance(value, "dask.dataframe", "DataFrame"):
+        return _Dask(value)
+    return _Arrow(value)
+
+
+class Frame(ABC):
+    own_names: list[str]  # of its columns, in order. They may repeat.
+    index_names: Sequence[str] = ()  # a named pandas index can be used as a column
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.own_names, *self.index_names]
+
+    @abstractmethod
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        """The columns at these positions in `names`, as their own library holds them."""
+
+    def select(self, names: Sequence[str]) -> "pa.Table":
+        import pyarrow as pa
+
+        distinct = list(dict.fromkeys(names))
+        known = self.names
+        for name in distinct:
+            if known.count(name) > 1:
+                detail = f"two columns are named {quoted(name)}. Rename one."
+                raise problem("ambiguous-table", detail)
+        columns = self.columns([known.index(name) for name in distinct])
+        return pa.table([_as_arrow(column) for column in columns], names=distinct)
+
+
+class _Pandas(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.own_names = [column_name(label) for label in frame.columns]
+        self._levels = [
+            level
+            for level, name in enumerate(frame.index.names)
+            if name is not None and str(name) not in self.own_names
+        ]
+        self.index_names = [str(frame.index.names[level]) for level in self._levels]
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        return [self._column(position) for position in positions]
+
+    def _column(self, position: int) -> Any:
+        if position < len(self.own_names):
+            return self._frame.iloc[:, position]
+        return self._frame.index.get_level_values(self._levels[position - len(self.own_names)])
+
+
+class _Polars(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        with _reading(sys.modules["polars"].exceptions.PolarsError):
+            self.own_names = frame.collect_schema().names()
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        frame = self._frame
+        if is_instance(frame, "polars", "DataFrame"):
+            return [frame.to_series(position) for position in positions]
+        polars = sys.modules["polars"]
+        with _reading(polars.exceptions.PolarsError):
+            # By position, since polars would take a name such as "*" for a pattern.
+            return list(frame.select(polars.nth(list(positions))).collect())
+
+
+class _Dask(Frame):
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self.own_names = [column_name(label) for label in frame.columns]
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        with _reading(ValueError):
+            computed = self._frame.iloc[:, list(positions)].compute()
+        return [column for _, column in computed.items()]
+
+
+class _Arrow(Frame):
+    def __init__(self, source: Any) -> None:
+        import pyarrow as pa
+
+        with _reading(pa.ArrowException):
+            self._table = source if isinstance(source, pa.Table) else pa.table(source)
+        self.own_names = self._table.column_names
+
+    def columns(self, positions: Sequence[int]) -> list[Any]:
+        return [self._table.column(position) for position in positions]
+
+
+@contextmanager
+def _reading(library_error: type[Exception]) -> Iterator[None]:
+    """A lazy frame or a stream does its work only now, and can fail."""
+    try:
+        yield
+    except (library_error, OSError) as error:
+        detail = f"this cannot be read as a table: {clipped(str(error), 200)}"
+        raise problem("invalid-value", detail) from error
+
+
+def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
+    """A frame's column. What Arrow has no type for, such as a mix of kinds, becomes text."""
+    import pyarrow as pa
+
+    if isinstance(column, pa.ChunkedArray):
+        return column
+    if is_instance(column, "polars", "Series"):
+        if str(column.dtype) in ("Object", "Int128", "UInt128"):  # Arrow has none of these
+            return _from_objects(column.to_list(), column.is_null())
+        return column.to_arrow()
+    if isinstance(column.dtype, np.dtype) and column.dtype == np.float64:
+        return pa.array(column.to_numpy())  # NaN is missing as it stands, so nothing is copied
+    if is_instance(column.dtype, "pandas", "SparseDtype"):
+        return _from_objects(np.asarray(column), column.isna())
+    return _from_objects(column, column.isna())
+
+
+def holds_categories(column: Any, pointer: str) -> bool:
+    """Whether a frame's column is categorical or text. Numbers as text are refused."""
+    import pyarrow as pa
+
+    from sqerr.tables.categories import are_numbers_as_text, is_categorical
+
+    dtype = getattr(column, "dtype", None)
+    if is_instance(dtype, "pandas", "CategoricalDtype"):
+        return True
+    if (
+        isinstance(dtype, np.dtype)
+        and sys.modules["pandas"].api.types.infer_dtype(column) != "string"
+    ):
+        return False  # also for numbers with a word among them
+    values = _as_arrow(column)
+    if not pa.types.is_dictionary(values.type) and are_numbers_as_text(values):
+        detail = (
+            "it is text, but most of its values are numbers. Store it as numbers, without any "
+            "words, or make it categorical."
+        )
+        raise problem("invalid-value", detail, pointer)
+    return is_categorical(values.type)
+
+
+def _from_objects(values: Any, is_missing: Any) -> "pa.Array | pa.ChunkedArray":
+    import pyarrow as pa
+
+    try:
+        array = pa.array(values, from_pandas=True)
+        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+        # Periods and intervals would read as the integers that they are stored as.
+        if not getattr(kind, "extension_name", "").startswith("pandas."):
+            return array
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        pass
+    items = [None if gap else item for item, gap in zip(values, is_missing, strict=True)]
+    kinds = set(map(type, items)) - {type(None)}
+    if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {int}:
+        return pa.array(to_floats(items, "", booleans=True), from_pandas=True)
+    texts = (None if item is None else str(item).encode(errors="replace") for item in items)
+    return pa.array(texts, pa.large_string())
+
+
+def column_name(label: object) -> str:
+    """pandas allows any label. One of several levels reads like a nested field: a.b."""
+    if isinstance(label, tuple):
+        return ".".join(str(level) for level in label if level != "")
+    return str(label)

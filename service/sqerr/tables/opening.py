@@ -1,0 +1,237 @@
+"""What a caller names as data, as a dataset. All three surfaces come through here."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+from sqerr.errors import Fault, listed, naming_source, problem, problems, quoted
+from sqerr.schema.json_body import read_fields
+from sqerr.schema.limits import Budget
+from sqerr.schema.requests import Request
+from sqerr.schema.results import Note, note
+from sqerr.tables import frames
+from sqerr.tables.batches import Batch
+from sqerr.tables.columns import folded
+from sqerr.tables.datasets import Dataset, Tables, with_given_names
+from sqerr.tables.files import STANDARD_INPUT, File, find_files
+from sqerr.tables.joins import JoinedTable, Side
+from sqerr.tables.locations import Location, PipeCopy, location_of
+from sqerr.tables.partitions import is_stored_unpadded, partitions_of, unpadded
+from sqerr.tables.query import TableOptions, TableQuery, names_columns
+from sqerr.tables.source import EXTENSIONS, Format, Source, extension_of, format_of_name
+from sqerr.tables.tables import FileTable, FrameTable, as_parts
+
+_FILES_IN_A_TITLE = 3
+
+
+@dataclass(frozen=True)
+class Input:
+    """The main table, or one to join to it."""
+
+    name: str  # in front of its columns, as in new.price
+    tables: Sequence[FileTable | FrameTable]
+    titles: Sequence[str] = ()  # its paths and patterns, as the caller gave them
+    ignored: Sequence[str] = ()
+
+    @property
+    def locations(self) -> list[Location]:
+        contents = [table.source.content for table in self.tables if isinstance(table, FileTable)]
+        return [content for content in contents if isinstance(content, Location)]
+
+    @property
+    def is_a_request(self) -> bool:
+        return any(map(_holds_a_request, self.tables))
+
+
+def find_input(
+    data: Any, name: str | None = None, *, kind: Format | None = None, encoding: str = "utf-8"
+) -> Input:
+    """`data` is a frame; or a path, a folder, a glob or a URL; or a list of those."""
+    if frames.is_frame(data):
+        return Input(name or "data", [FrameTable(frames.open_frame(data), name)])
+    paths = [data] if isinstance(data, str | os.PathLike) else data
+    is_list = isinstance(paths, list | tuple)
+    if not (is_list and all(isinstance(path, str | os.PathLike) for path in paths)):
+        detail = (
+            f"the data is a table, a path or a list of paths, not {type(data).__name__}. "
+            "Pass arrays by the names of their fields."
+        )
+        raise problem("invalid-value", detail)
+    patterns = [os.fspath(path) for path in paths]
+    found = find_files(patterns)
+    titles = [location_of(pattern).name for pattern in patterns if pattern != STANDARD_INPUT]
+    tables = [_table_of(file, kind, encoding) for file in found.files]
+    return Input(name or table_name(patterns[0]), tables, titles, found.ignored)
+
+
+def table_name(path: str) -> str:
+    """The file's stem."""
+    name = PurePath(location_of(path).written_path.name.removesuffix(".gz"))
+    return name.stem if extension_of(name.name) in EXTENSIONS else name.name
+
+
+def dataset_of(
+    model: type[Request],
+    given: Mapping[str, Any],
+    inputs: Sequence[Input],
+    budget: Budget | None = None,
+) -> Dataset:
+    """`given` has the options, and for each data field the names of its columns.
+
+    The first input is the main table, and any others are joined to it.
+    """
+    budget = budget or Budget()
+    inputs = [replace(each, tables=as_parts(each.tables)) for each in inputs]
+    tables = [table for each in inputs for table in each.tables]
+    for table in tables:
+        # An operation that takes no table finds out in reading that an array is no request.
+        if isinstance(table, FileTable) and (_holds_a_request(table) or not model.data_fields()):
+            if len(tables) == 1:
+                return _request_in(table, model, given, budget)
+            detail = "a JSON request cannot be one of several tables. Use records, or CSV."
+            raise problems("unsupported-media-type", [Fault("", detail, source=table.name)])
+
+    query = TableQuery.of(model, given)
+    _check_join(inputs, query)
+    inputs = _with_folders_spelled_as_stored(inputs, query)
+    main = _named_apart(inputs[0].tables)
+    return Tables(
+        model,
+        main if len(inputs) == 1 else [JoinedTable([Side(i.name, i.tables) for i in inputs])],
+        query,
+        title=title_of(inputs),
+        has_several_files=len(main) > 1,
+        notes=[*ignored_notes(inputs), *_pooled_notes(inputs, query)],
+        budget=budget,
+    )
+
+
+def title_of(inputs: Sequence[Input]) -> str | None:
+    titles = [title for each in inputs for title in each.titles]
+    more = len(titles) - _FILES_IN_A_TITLE
+    shown = ", ".join(titles[:_FILES_IN_A_TITLE])
+    return f"{shown} and {more:,} more" if more > 0 else shown or None
+
+
+def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
+    ignored = list(dict.fromkeys(name for each in inputs for name in each.ignored))
+    message = f"Files and folders that start with . or _ were not read: {listed(ignored, 5)}."
+    return [note("ignored-files", None, message)] if ignored else []
+
+
+def _table_of(file: File, kind: Format | None, encoding: str) -> FileTable:
+    with naming_source(file.name):
+        source = _source_of(file, kind, encoding)
+    return FileTable(source, file.name, file.size, partitions_of(file.location.written_path))
+
+
+def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
+    if isinstance(file.location, PipeCopy):
+        return Source.by_content(file.location, kind, encoding)
+    name = file.location.written_path.name
+    is_gzipped = name.lower().endswith(".gz")
+    source = Source(file.location, kind or format_of_name(name), encoding, is_gzipped)
+    return source if kind else source.telling_lines_from_json()
+
+
+def _named_apart(tables: Sequence[FileTable | FrameTable]) -> list[FileTable | FrameTable]:
+    """Uploads can share a name, and so can URLs that differ only in their query."""
+    seen: Counter[str | None] = Counter()
+    named = []
+    for table in tables:
+        seen[table.name] += 1
+        count = seen[table.name]
+        named.append(table if count == 1 else replace(table, name=f"{table.name} ({count})"))
+    return named
+
+
+def _holds_a_request(table: FileTable | FrameTable) -> bool:
+    if not isinstance(table, FileTable):
+        return False
+    with naming_source(table.name):
+        return table.source.holds_a_request()
+
+
+def _request_in(
+    file: FileTable, model: type[Request], given: Mapping[str, Any], budget: Budget
+) -> Batch:
+    """What is given beside the request replaces its own options."""
+    data = model.data_fields()
+    options = {name: value for name, value in given.items() if value is not None}
+    for name, value in options.items():
+        if name == "on" or (name in data and names_columns(data[name], value)):
+            detail = (
+                "this names a column, but one JSON object is a request, and has none. "
+                "Leave it out. For JSON Lines, set `format` to jsonl."
+            )
+            raise problem("conflicting-fields", detail, f"/{name}")
+    with naming_source(file.name):
+        fields = read_fields(file.source.read_text(), model, budget)
+    fields |= {n: value for n, value in options.items() if n not in TableOptions.model_fields}
+    if file.name not in (None, STANDARD_INPUT):
+        fields["names"] = with_given_names({"data": file.name}, fields)
+    return Batch(
+        fields,
+        reword=lambda fault: fault if fault.field in options else replace(fault, source=file.name),
+    )
+
+
+def _check_join(inputs: Sequence[Input], query: TableQuery) -> None:
+    if len(inputs) > 1 and not query.keys:
+        detail = "several tables need a key to be paired by. Name its column here."
+        raise problem("conflicting-fields", detail, "/on")
+    if query.keys and len(inputs) == 1:
+        detail = "there is no table to join. Give the main one as the data, and the rest to `join`."
+        raise problem("conflicting-fields", detail, "/on")
+    names = [each.name for each in inputs]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        detail = f"two tables are named {quoted(repeated[0])}. Give each a name of its own."
+        raise problem("conflicting-fields", detail, "/join")
+    if len(inputs) > 1:
+        _refuse_a_file_on_two_sides(inputs)
+
+
+def _refuse_a_file_on_two_sides(inputs: Sequence[Input]) -> None:
+    """Its column could then be both target and prediction."""
+    sides: dict[Hashable, str] = {}
+    for each in inputs:
+        for location in each.locations:
+            if (side := sides.setdefault(location.identity(), each.name)) != each.name:
+                detail = f"it is in the table {quoted(side)} too. Do not join a file to itself."
+                raise problems("conflicting-fields", [Fault("", detail, source=location.name)])
+
+
+def _partition_values(side: Input) -> dict[str, set[str | None]]:
+    partitions = [table.partitions for table in side.tables if isinstance(table, FileTable)]
+    keys = dict.fromkeys(key for own in partitions for key in own)
+    return {key: {own.get(key) for own in partitions} for key in keys}
+
+
+def _is_used(key: str, side: Input, query: TableQuery) -> bool:
+    used = {folded(name) for name in [*query.keys, *(column.name for column in query.columns)]}
+    return bool(used & {folded(key), folded(f"{side.name}.{key}")})
+
+
+def _with_folders_spelled_as_stored(inputs: Sequence[Input], query: TableQuery) -> list[Input]:
+    tables = [table for each in inputs for table in each.tables]
+    used = {key for each in inputs for key in _partition_values(each) if _is_used(key, each, query)}
+    keys = [key for key in used if is_stored_unpadded(key, tables, query)]
+    return [replace(each, tables=[unpadded(t, keys) for t in each.tables]) for each in inputs]
+
+
+def _pooled_notes(inputs: Sequence[Input], query: TableQuery) -> list[Note]:
+    """Folders such as model=a/ and model=b/ may not belong in one figure."""
+    pooled = [
+        f"{quoted(key)} ({len(values):,} values)"
+        for each in inputs
+        for key, values in _partition_values(each).items()
+        if len(values) > 1 and not _is_used(key, each, query)
+    ]
+    message = (
+        f"The rows of all folders were pooled over the partition columns {', '.join(pooled)}. "
+        "To keep them apart, name one folder, or use the column as a segment."
+    )
+    return [note("pooled-partitions", None, message)] if pooled else []

@@ -1,0 +1,68 @@
+"""Where a batch's rows came from, so that errors and answers can speak of the caller's files."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from sqerr.errors import Fault, pointer_to, rewording
+from sqerr.tables.columns import Column
+
+
+class Place(NamedTuple):
+    source: str | None
+    row: int  # in that source, from 0
+    line: int | None = None  # in a text file
+    cause: str | None = None  # why the cell has no place of its own, as in a join without a match
+
+
+# Takes a row, and the name of a column or None for the row as a whole.
+Locate = Callable[[int, str | None], Place]
+
+
+def shifted(locate: Locate, rows: int) -> Locate:
+    return lambda row, column: locate(row + rows, column)
+
+
+@dataclass
+class Places:
+    """Those of several stretches of rows, one after the other."""
+
+    rows: int = 0
+    _starts: list[int] = field(default_factory=list)
+    _locates: list[Locate] = field(default_factory=list)
+
+    def add(self, rows: int, locate: Locate) -> None:
+        self._starts.append(self.rows)
+        self._locates.append(locate)
+        self.rows += rows
+
+    def locate(self, row: int, column: str | None) -> Place:
+        stretch = bisect_right(self._starts, row) - 1
+        return self._locates[stretch](row - self._starts[stretch], column)
+
+    def place(self, fault: Fault, columns: Sequence[Column]) -> Fault:
+        """A fault that points into a request, with the file, line and column that it stands for."""
+        for pointer in dict.fromkeys(map(pointer_of, columns)):
+            names = [column.name for column in columns if pointer_of(column) == pointer]
+            if fault.pointer == pointer and len(names) == 1:
+                return replace(fault, column=names[0])
+            if fault.pointer.startswith(f"{pointer}/"):
+                row, *position = map(int, fault.pointer.removeprefix(f"{pointer}/").split("/"))
+                name = names[position[0] if position else 0]
+                return at_place(replace(fault, column=name), self.locate(row, name))
+        return fault
+
+    def naming_faults(self, columns: Sequence[Column]) -> rewording:
+        return rewording(lambda fault: self.place(fault, columns))
+
+
+def pointer_of(column: Column) -> str:
+    return pointer_to(column.field, column.name) if column.is_named else pointer_to(column.field)
+
+
+def at_place(fault: Fault, place: Place) -> Fault:
+    if place.cause:
+        return replace(fault, source=place.source, detail=f"{place.cause}, so {fault.detail}")
+    row = place.row if place.line is None else None
+    return replace(fault, source=place.source, line=place.line, row=row)

@@ -1,0 +1,134 @@
+"""What a caller asks of a table: which columns, how to read them, and the operation's options."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from sqerr.errors import problem
+from sqerr.schema.fields import Data
+from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.requests import Request
+from sqerr.tables.columns import Column
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
+
+
+class Dialect(Request):
+    """How to read CSV, where the file alone does not tell."""
+
+    delimiter: str | None = Field(
+        None,
+        pattern=r"^([\t !#-,/:-@\\^|~]|tab|\\t|comma|semicolon|space)$",
+        description="CSV: the character between cells, or `tab`. By default, read off the header.",
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="CSV: the decimal mark. By default, read off the numbers."
+    )
+    totals: Literal["refuse", "drop", "keep"] = Field(
+        "refuse", description="CSV: what to do with a last row that holds totals."
+    )
+
+    @property
+    def delimiter_character(self) -> str | None:
+        return _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
+
+
+class TableOptions(Dialect):
+    """What can be said beside an operation's own fields, wherever it gets a table."""
+
+    on: list[str] | None = Field(None, description="The key column that joins several tables.")
+
+
+@dataclass(frozen=True)
+class TableQuery:
+    columns: list[Column]
+    options: dict[str, Any]
+    dialect: Dialect
+    keys: list[str] = field(default_factory=list)
+    # Filled in as files are read: the lines that `totals` dropped from each.
+    dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:
+        """In `given`, a field with a row for each observation has the names of its columns."""
+        options = {name: value for name, value in given.items() if value is not None}
+        reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
+        if "on" in reading:
+            reading["on"] = _column_names(reading["on"], "on")
+        table_options = TableOptions.parse(reading)
+        keys = list(dict.fromkeys(table_options.on or ()))
+        if len(keys) == 1 and "row_id" in model.model_fields:
+            options.setdefault("row_id", keys[0])
+        if banded := _named_by_bins_and_cross(options):
+            options["segments"] = _column_names(options.get("segments", []), "segments") + banded
+
+        columns: list[Column] = []
+        for name, data in model.data_fields().items():
+            if name not in options and _is_needed(model, name, options):
+                options[name] = name
+            if name in options and names_columns(data, options[name]):
+                columns += _columns(name, data, _column_names(options.pop(name), name), given)
+        if not columns:
+            raise problem("invalid-value", "name at least one column.")
+        return cls(columns, options, table_options, keys)
+
+
+def names_columns(data: Data, value: object) -> bool:
+    """Whether, beside a table, this value of a data field stands for columns."""
+    is_one_number = data.kind == "number_or_vector" and not isinstance(value, Iterable)
+    return data.by_row and not is_one_number
+
+
+def _is_needed(model: type[Request], name: str, options: Mapping[str, Any]) -> bool:
+    """Whether the field, where it is not given, defaults to the column of its own name."""
+    data = model.data_fields()[name]
+    if data.categories_to and data.by_row:
+        return data.categories_to not in options
+    return model.model_fields[name].is_required() and not data.named
+
+
+def _columns(name: str, data: Data, names: list[str], given: Mapping[str, Any]) -> list[Column]:
+    if len(names) > 1 and not (data.named or data.kind == "matrix"):
+        raise problem("invalid-value", "takes one column. Name one.", f"/{name}")
+    if not (data.named or names):
+        raise problem("invalid-value", "names no column. Name one.", f"/{name}")
+    # An unset shell variable must not pick the unnamed index column that pandas and R write.
+    if name != "row_id" and not all(each.strip() for each in names):
+        raise problem("invalid-value", "a column's name is empty. Name one.", f"/{name}")
+    if data.named:
+        names = list(dict.fromkeys(names))
+    as_numbers: list[str] = []
+    if name == "segments":
+        check_limit(len(names), MAX_SEGMENT_COLUMNS, "segment columns", "Name fewer.", "/segments")
+        bins = given.get("bins")
+        if isinstance(bins, Mapping):
+            # Read as numbers, such a column follows the file's decimal mark.
+            as_numbers = [column for column, rule in bins.items() if not isinstance(rule, str)]
+    return [
+        Column(
+            name, each, is_label=not (data.is_numeric or each in as_numbers), is_named=data.named
+        )
+        for each in names
+    ]
+
+
+def _named_by_bins_and_cross(options: Mapping[str, Any]) -> list[str]:
+    """Values of the wrong type are passed over here. The request model explains them."""
+    bins, cross = options.get("bins"), options.get("cross")
+    groups: list[Iterable[object]] = [bins] if isinstance(bins, Mapping) else []
+    if isinstance(cross, list | tuple):
+        groups += [group for group in cross if isinstance(group, list | tuple)]
+    return [name for group in groups for name in group if isinstance(name, str)]
+
+
+def _column_names(value: object, field_name: str) -> list[str]:
+    if isinstance(value, str):
+        return [value]
+    if isinstance(value, Iterable) and not isinstance(value, Mapping):
+        names = list(value)
+        if all(isinstance(name, str) for name in names):
+            return [str(name) for name in names]
+    detail = "beside a table, this names columns, as text. To pass arrays, leave the table out."
+    raise problem("invalid-value", detail, f"/{field_name}")

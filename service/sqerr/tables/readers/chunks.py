@@ -1,0 +1,85 @@
+"""Text in pieces that end at a line's end."""
+
+import codecs
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import problem
+from sqerr.numerics.arrays import Bools, Ints
+from sqerr.numerics.checkpoints import checkpoint
+from sqerr.schema.limits import Budget
+
+Item = TypeVar("Item")
+Ready = TypeVar("Ready")
+CHUNK_BYTES = 2 * 2**20
+LONGEST_LINE = 4 * 2**20
+_MOST_THREADS = 8
+_THREADS_UNDER_A_LIMIT = 2  # each holds a chunk in memory
+
+
+def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    rest = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
+    while block := stream.read(size):
+        # A last CR may be half of a CRLF.
+        end = (block.rfind(b"\n") + 1) or (block.rfind(b"\r", 0, -1) + 1)
+        if end:
+            yield b"".join((rest, memoryview(block)[:end]))
+            rest = b""
+        rest += block[end:]
+        if len(rest) > LONGEST_LINE:
+            raise problem("too-large", "a line is over 4 MiB. Write one row on each line.")
+    if rest:
+        yield rest
+
+
+def ahead(
+    items: Iterator[Item], prepare: Callable[[Item], Ready], budget: Budget
+) -> Generator[tuple[Item, Ready], None, None]:
+    """Each item, and what `prepare` makes of it on a thread while earlier items are in use."""
+    first = list(islice(items, 2))
+    if len(first) < 2:
+        yield from ((item, prepare(item)) for item in first)
+        return
+    threads = min(pa.cpu_count(), _THREADS_UNDER_A_LIMIT if budget.is_limited else _MOST_THREADS)
+    coming: deque[tuple[Item, Future[Ready]]] = deque()
+    with ThreadPoolExecutor(threads) as helpers:
+        for item in chain(first, items):
+            checkpoint()
+            coming.append((item, helpers.submit(prepare, item)))
+            if len(coming) > threads:
+                oldest, future = coming.popleft()
+                yield oldest, future.result()
+        for item, future in coming:
+            yield item, future.result()
+
+
+def arrow_buffer(text: bytes | memoryview) -> Any:
+    """A copy that Arrow owns. Its threads abort the process if they free Python's at exit."""
+    buffer = pa.allocate_buffer(len(text))
+    memoryview(buffer).cast("B")[:] = text
+    return buffer
+
+
+def line_offsets(text: bytes) -> Ints:
+    """Where each line starts, and where the last one ends. Lines end with LF, CRLF or CR."""
+    codes = np.frombuffer(text, np.uint8)
+    is_start = np.empty(len(codes) + 1, np.bool_)
+    np.equal(codes, ord("\n"), out=is_start[1:])
+    if b"\r" in text:
+        is_return = codes[:-1] == ord("\r")
+        is_start[1:-1] |= np.greater(is_return, is_start[2:], out=is_return)  # unless LF follows
+    is_start[[0, -1]] = True
+    return np.flatnonzero(is_start)
+
+
+def is_among(codes: Ints, choices: bytes) -> Bools:
+    is_found: Bools = codes == choices[0]
+    for choice in choices[1:]:
+        is_found |= codes == choice
+    return is_found

@@ -1,0 +1,128 @@
+"""Columns of text to numbers: those with thousands marks, booleans, or an unknown decimal mark.
+
+A cell's shape is the cell with its digits made alike: 1,203.5 and 7,450.2 are both 1,111.1. A
+column has few shapes, so Python judges each of them once, and pyarrow converts the cells.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import SqerrError, quoted
+from sqerr.numerics.arrays import Floats, Ints, blocks
+from sqerr.tables.floats import as_numpy, to_arrow
+from sqerr.tables.readers.csv import numbers
+from sqerr.tables.readers.csv.layout import Layout
+
+
+class _Shapes(NamedTuple):
+    distinct: list[str]  # in the order in which they first appear
+    codes: Ints  # for each cell, which of them it has
+
+    def first_row(self, code: int) -> int:
+        return int(np.argmax(self.codes == code))
+
+
+class Converter:
+    """Remembers what a file's cells have shown about its marks so far."""
+
+    def __init__(self, layout: Layout, given_mark: str | None) -> None:
+        self._layout = layout
+        self._is_given = given_mark is not None
+        self._with_thousands: set[int] = set()  # the positions of columns that have proved it
+        sample = [[cells[at] for cells in layout.sample] for at in layout.numeric_positions]
+        self.mark = given_mark or numbers.evident_mark(sample, layout.sample, layout.delimiter)
+
+    def convert(self, columns: list[Any], lines: Sequence[int]) -> list[Any]:
+        """The wanted columns, with numbers in place of the text of numeric ones."""
+        shapes = {
+            index: _shapes(values)
+            for index, values in enumerate(columns)
+            if values.type == pa.string() and not self._layout.wanted[index].is_label
+        }
+        if not self.mark and any(map(_has_marks, shapes.values())):
+            examples = [columns[index].to_pylist() for index in shapes]
+            self.mark = numbers.evident_mark(examples, self._layout.sample, self._layout.delimiter)
+        converted = list(columns)
+        for index, found in shapes.items():
+            values = self._numbers(columns[index], found, lines, self._layout.positions[index])
+            converted[index] = to_arrow(values)
+        return converted
+
+    def _numbers(self, cells: Any, shapes: _Shapes, lines: Sequence[int], position: int) -> Floats:
+        mark = self.mark or "."
+        tidy = [numbers.tidy(shape) for shape in shapes.distinct]
+        if self._is_given or any(numbers.proves_thousands(shape, mark) for shape in tidy):
+            self._with_thousands.add(position)
+        meanings = np.empty(len(tidy))
+        for block in blocks(len(tidy)):
+            for code, shape in enumerate(tidy[block], block.start):
+                meaning = numbers.parse(shape, mark)
+                if meaning is None or self._is_unclear(shape, position):
+                    row = shapes.first_row(code)
+                    raise self._refusal(numbers.tidy(cells[row].as_py()), lines[row], position)
+                meanings[code] = meaning
+
+        # A word is its own shape, so it has its value already.
+        has_digits = np.array([not numbers.is_word(shape) and bool(shape) for shape in tidy])
+        signs = set("".join(np.array(shapes.distinct, object)[has_digits]))
+        if has_digits.all():
+            return _plain_numbers(cells, signs, mark)
+        values: Floats = meanings[shapes.codes]
+        if len(rows := np.flatnonzero(has_digits[shapes.codes])):
+            values[rows] = _plain_numbers(cells.take(to_arrow(rows)), signs, mark)
+        return values
+
+    def _is_unclear(self, cell: str, position: int) -> bool:
+        if position in self._with_thousands or (self.mark and self.mark in cell):
+            return False
+        return numbers.reads_either_way(cell)
+
+    def _refusal(self, cell: str, line: int, position: int) -> SqerrError:
+        if self._is_unclear(cell, position):
+            detail = (
+                f"the mark in {quoted(cell)} may be a decimal mark or a thousands mark. "
+                'Set `decimal` to "." or ",".'
+            )
+            return self._layout.refusal("ambiguous-table", detail, line, position)
+        mark = self.mark or "."
+        cure = "Write a plain number, or leave the cell empty."
+        if numbers.parse(cell, numbers.OTHER_MARK[mark]) is not None:
+            cure = f"The decimal mark is {mark!r} here. Use one mark throughout, or set `decimal`."
+        detail = f"{quoted(cell)} is not a number. {cure}"
+        return self._layout.refusal("invalid-value", detail, line, position)
+
+
+def _shapes(cells: Any) -> _Shapes:
+    _, offsets, data = cells.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(cells) + 1)
+    codes = np.frombuffer(data or b"", np.uint8, starts[-1])
+    digits = codes - np.uint8(ord("0"))
+    is_digit = digits < 10
+    # A leading zero stays, because it shows that 0,125 has no thousands mark.
+    follows_digit = np.concatenate([[False], is_digit])
+    follows_digit[starts] = False
+    is_changed = is_digit & (follows_digit[:-1] | (digits != 0))
+    shaped = codes - (digits - np.uint8(1)) * is_changed
+    buffers = [None, offsets, pa.py_buffer(shaped)]
+    encoded = pa.Array.from_buffers(pa.string(), len(cells), buffers).dictionary_encode()
+    indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(cells))
+    return _Shapes(encoded.dictionary.to_pylist(), indices)
+
+
+def _has_marks(shapes: _Shapes) -> bool:
+    return any(mark in shape for shape in shapes.distinct for mark in numbers.OTHER_MARK)
+
+
+def _plain_numbers(cells: Any, signs: set[str], mark: str) -> Floats:
+    """Cells that are known to be numbers. `signs` has the characters that they use."""
+    import pyarrow.compute as pc
+
+    for sign in signs - set(f"0123456789eE+-−{mark}"):
+        cells = pc.replace_substring(cells, sign, "")
+    for sign, plain in (("−", "-"), (",", ".")):
+        if sign in signs & {"−", mark}:
+            cells = pc.replace_substring(cells, sign, plain)
+    return as_numpy(cells.cast(pa.float64()))

@@ -1,0 +1,52 @@
+"""Read CSV a chunk at a time: into rows, those into columns, and those into numbers."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+
+from sqerr.errors import problem
+from sqerr.schema.limits import Budget
+from sqerr.tables.query import TableQuery
+from sqerr.tables.readers import chunks
+from sqerr.tables.readers.csv.converter import Converter
+from sqerr.tables.readers.csv.footer import ReadRows, without_totals
+from sqerr.tables.readers.csv.layout import find_layout, header_names
+from sqerr.tables.readers.csv.parser import parse
+from sqerr.tables.readers.csv.rows import data_rows
+from sqerr.tables.source import SAVE_AS_CSV, Piece, Source
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+    with source.open_text() as stream:
+        texts = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
+        head = _head(texts)
+        layout = find_layout(head, query, _usual_delimiter(source))
+        converter = Converter(layout, query.dialect.decimal)
+        body = data_rows(chain([head[layout.body_start :]], texts), layout, budget)
+        parsed = chunks.ahead(body, lambda rows: parse(rows, layout, converter.mark), budget)
+        with closing(parsed):
+            read = (
+                ReadRows(rows, converter.convert(columns, rows.lines)) for rows, columns in parsed
+            )
+            yield from without_totals(read, layout, query.dialect.totals)
+
+
+def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+    with source.open_text() as stream:
+        head = _head(chunks.line_chunks(stream, chunks.CHUNK_BYTES))
+        return header_names(head, query, _usual_delimiter(source))
+
+
+def _head(texts: Iterator[bytes]) -> bytes:
+    head = next(texts, b"")
+    if len(head) < chunks.CHUNK_BYTES // 2:
+        head += next(texts, b"")
+    if head.startswith(_WORKBOOK_SIGNATURES):
+        raise problem("unsupported-media-type", SAVE_AS_CSV)
+    return head
+
+
+def _usual_delimiter(source: Source) -> str:
+    return "\t" if source.format == "tsv" else ","

@@ -1,0 +1,169 @@
+"""Fields as words: in a query string, and as flags. Each may come several times."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic.fields import FieldInfo
+
+from sqerr.errors import problem, quoted
+from sqerr.schema.requests import Request, RowsRequest
+from sqerr.tables.query import TableOptions
+
+
+class Spelling(NamedTuple):
+    """How an option that is a list or a mapping is put into words, and read back."""
+
+    form: str
+    example: str
+    read: Callable[[Sequence[str]], Any]
+    write: Callable[[Any], list[str]]
+
+
+@cache
+def word_fields(model: type[Request]) -> dict[str, FieldInfo]:
+    """The fields that words can give: all but summaries, and tables of other rows."""
+    data = model.data_fields()
+    fields = {}
+    # In this order they appear in the help, where those that all operations share come last.
+    for name in sorted(model.model_fields, key=RowsRequest.model_fields.__contains__):
+        is_table = name in data and (data[name].kind == "matrix" or data[name].named)
+        if name != "summaries" and not (is_table and not data[name].by_row):
+            fields[name] = model.model_fields[name]
+    return fields | TableOptions.model_fields if data else fields
+
+
+def is_repeatable(model: type[Request], name: str) -> bool:
+    data = model.data_fields().get(name)
+    if data is None:
+        return name in SPELLINGS
+    return data.kind == "matrix" or data.named or not data.by_row
+
+
+def read_words(model: type[Request], words: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+    """Options get their types. A field with a row for each observation keeps its columns' names."""
+    return {name: _value(model, name, texts) for name, texts in words.items()}
+
+
+def write_option(name: str, value: Any) -> list[str]:
+    return SPELLINGS[name].write(value) if name in SPELLINGS else [str(value)]
+
+
+def has_type(model: type[Request], name: str, value: Any) -> bool:
+    """Return whether the value is of the option's type, as strictly as JSON must be."""
+    annotation: Any = word_fields(model)[name].annotation
+    with suppress(ValidationError):
+        _adapter(annotation).validate_python(value, strict=True)
+        return True
+    return False
+
+
+def _value(model: type[Request], name: str, texts: Sequence[str]) -> Any:
+    known = word_fields(model)
+    pointer = f"/{name}"
+    if name in ("encoding", "charset"):
+        detail = "name the encoding in the header: Content-Type: text/csv; charset=cp1252."
+        raise problem("unknown-field", detail, pointer)
+    if name not in known:
+        if name in model.model_fields:
+            raise problem("invalid-value", "send this field in a JSON body.", pointer)
+        raise model.unknown(name, list(known))
+    if len(texts) > 1 and not is_repeatable(model, name):
+        raise problem("invalid-value", "given more than once. Give one.", pointer)
+    if name in SPELLINGS:
+        return SPELLINGS[name].read(texts)
+    data = model.data_fields().get(name)
+    if data is None:
+        return _converted(known[name].annotation, texts[0])
+    if not data.by_row:
+        return [_converted(float, text) for text in texts]
+    return _converted(float, texts[0]) if data.kind == "number_or_vector" else list(texts)
+
+
+def _read_bins(texts: Sequence[str]) -> dict[str, Any]:
+    bins: dict[str, Any] = {}
+    # A column's name may hold an equals sign, and a rule cannot.
+    for column, rule in _pairs("bins", [text.rpartition("=") for text in texts]).items():
+        if rule.strip().isdecimal():
+            bins[column] = _converted(int, rule)
+        elif rule.isalpha():
+            bins[column] = rule
+        else:
+            edges = rule.removesuffix(",").split(",") if rule else []
+            bins[column] = [_converted(float, edge) for edge in edges]
+    return bins
+
+
+def _write_bins(bins: Mapping[str, Any]) -> list[str]:
+    words = []
+    for column, rule in bins.items():
+        is_edges = isinstance(rule, list | tuple)
+        text = ",".join(repr(float(edge)) for edge in rule) if is_edges else rule
+        words.append(f"{column}={text}")
+    return words
+
+
+def _read_names(texts: Sequence[str]) -> dict[str, str]:
+    return _pairs("names", [text.partition("=") for text in texts])
+
+
+def _read_codes(texts: Sequence[str]) -> list[Any]:
+    if [text.lower() for text in texts] == ["none"]:
+        return []
+    return [_converted(float, text) for text in texts]
+
+
+def _pairs(name: str, parted: Sequence[tuple[str, str, str]]) -> dict[str, str]:
+    pairs = {}
+    for key, sign, value in parted:
+        if not sign:
+            detail = f"{quoted(key + value)} has no =. Write it as in {SPELLINGS[name].example}."
+            raise problem("invalid-value", detail, f"/{name}")
+        if key in pairs:
+            raise problem("invalid-value", f"{quoted(key)} is there twice. Give one.", f"/{name}")
+        pairs[key] = value
+    return pairs
+
+
+def _converted(annotation: Any, text: str) -> Any:
+    """The text as that type. If it is none, the request model will say so."""
+    with suppress(ValidationError):
+        return _adapter(annotation).validate_python(text)
+    return text
+
+
+@cache
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+SPELLINGS = {
+    "bins": Spelling(
+        form="COLUMN=RULE",
+        example="price=5, price=100,300, day=week or code=none",
+        read=_read_bins,
+        write=_write_bins,
+    ),
+    "cross": Spelling(
+        form="COLUMN,COLUMN",
+        example="region,plan",
+        read=lambda texts: [text.split(",") for text in texts],
+        write=lambda crosses: [",".join(columns) for columns in crosses],
+    ),
+    "names": Spelling(
+        form="FIELD=NAME",
+        example="y_pred=ridge",
+        read=_read_names,
+        write=lambda names: [f"{field}={name}" for field, name in names.items()],
+    ),
+    "na_values": Spelling(
+        form="NUMBER|none",
+        example="-999, or none",
+        read=_read_codes,
+        write=lambda codes: [repr(code) for code in codes] or ["none"],
+    ),
+    "x_names": Spelling(form="NAME", example="rooms", read=list, write=list),
+    "on": Spelling(form="COLUMN", example="id", read=list, write=list),
+}
