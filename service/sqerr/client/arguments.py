@@ -1,8 +1,11 @@
-"""The types of the arguments that methods share.
+"""The types of the methods' keywords, for editors and type checkers.
 
-Methods keep their annotations as text, so that `help()` shows these names and not what they stand
-for.
+A method's keywords are the fields of its request, which has their defaults and descriptions. A new
+field needs only its type here. Annotations stay text, so that `help()` shows the names of aliases
+and not what they stand for.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
@@ -10,16 +13,24 @@ from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 from numpy.typing import ArrayLike
 
+from sqerr.linear.covariance import Covariance
+from sqerr.linear.descent import Optimizer
+from sqerr.linear.robust import Method
+from sqerr.numerics.losses import Link, Loss, Reduction
+from sqerr.operations.summarize import SummarizeResult
+from sqerr.schema.requests import Missing
 from sqerr.tables.source import Format
 
 
 class ArrowStream(Protocol):
-    """A table of pandas, polars, pyarrow or another library."""
+    """Tables of pandas, polars, pyarrow and other libraries have this method."""
 
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
 class LazyFrame(Protocol):
+    """A lazy frame of polars has this method."""
+
     def collect_schema(self) -> object: ...
 
 
@@ -31,18 +42,14 @@ Table: TypeAlias = ArrowStream | LazyFrame | Paths
 _Lists: TypeAlias = Sequence[float | None] | Sequence[Sequence[float | None]]
 Numbers: TypeAlias = ArrayLike | _Lists | ArrowStream | LazyFrame
 Labels: TypeAlias = ArrayLike | Sequence[object]
-Times: TypeAlias = ArrayLike | Sequence[object]
 Columns: TypeAlias = Mapping[Any, Labels] | ArrowStream | LazyFrame | Labels
 
 Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
 Bins: TypeAlias = Mapping[str, int | Period | Literal["none"] | ArrayLike]
-Cross: TypeAlias = Sequence[Sequence[str]]
-Names: TypeAlias = Mapping[str, str]
-Codes: TypeAlias = float | Iterable[float]
 
 
 class Reading(TypedDict, total=False):
-    """How to read `data`. Every method takes these as keywords."""
+    """These keywords say how to read `data`. They are no fields of a request."""
 
     join: Mapping[str, Table] | Paths | None
     on: str | Sequence[str] | None
@@ -52,3 +59,173 @@ class Reading(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     totals: Literal["refuse", "drop", "keep"] | None
     scheduler: str | None
+
+
+class _AnyRows(Reading, total=False):
+    na_values: float | Iterable[float] | None
+    names: Mapping[str, str] | None
+
+
+class _Targets(_AnyRows, total=False):
+    y_true: Numbers | None
+    sample_weight: Numbers | None
+    missing: Missing
+
+
+class _Features(_AnyRows, total=False):
+    x: Numbers | None
+    y: Numbers | None
+    missing: Missing
+
+
+class _Dependence(TypedDict, total=False):
+    lags: int | None
+    independent: bool
+
+
+class _Context(_Targets, _Dependence, total=False):
+    """`evaluate`, `compare` and `summarize` share these."""
+
+    baseline: Numbers | None
+    cluster: Labels | None
+    time: Labels | None
+    segments: Columns | None
+    bins: Bins | None
+    cross: Sequence[Sequence[str]] | None
+    row_id: Labels | None
+
+
+class _Verdict(TypedDict, total=False):
+    """`evaluate`, `compare` and `merge` share these."""
+
+    confidence: float
+    min_rows: int | None
+    require_better: bool
+
+
+class _Rules(_Verdict, total=False):
+    """`evaluate` and `merge` share these."""
+
+    worst_rows: int
+    max_mse: float | None
+    max_rmse: float | None
+    min_r2: float | None
+    max_mse_increase: float | str | None
+    no_worse_segments: bool
+
+
+class ScoreKeywords(_Targets, total=False):
+    """These are the keywords of `score`."""
+
+    y_pred: Numbers | None
+    data_range: float | None
+
+
+class EvaluateKeywords(_Context, _Rules, total=False):
+    """These are the keywords of `evaluate`."""
+
+    y_pred: Numbers | None
+
+
+class CompareKeywords(_Context, _Verdict, total=False):
+    """These are the keywords of `compare`."""
+
+    models: Columns | None
+
+
+class SummarizeKeywords(_Context, total=False):
+    """These are the keywords of `summarize`."""
+
+    y_pred: Numbers | None
+    worst_rows: int
+    source: str | None
+
+
+class MergeKeywords(_Dependence, _Rules, total=False):
+    """These are the keywords of `merge`."""
+
+    summaries: Iterable[Mapping[str, Any] | SummarizeResult] | Paths | None
+    names: Mapping[str, str] | None
+    encoding: str | None
+
+
+class GradientKeywords(_AnyRows, total=False):
+    """These are the keywords of `gradient`."""
+
+    y_true: Numbers | None
+    y_pred: Numbers | None
+    sample_weight: Numbers | None
+    loss: Loss
+    delta: float
+    link: Link
+    reduction: Reduction
+    hessian: bool
+
+
+class GaussianNllKeywords(_Targets, total=False):
+    """These are the keywords of `gaussian_nll`."""
+
+    y_pred: Numbers | None
+    sigma: Numbers | None
+    variance: Numbers | None
+
+
+class DecomposeKeywords(_Targets, total=False):
+    """These are the keywords of `decompose`."""
+
+    y_pred: Numbers | None
+
+
+class BiasVarianceKeywords(_Targets, total=False):
+    """These are the keywords of `bias_variance`."""
+
+    y_pred: Numbers | None
+    f_true: Numbers | None
+
+
+class BestConstantKeywords(_Targets, total=False):
+    """These are the keywords of `best_constant`."""
+
+    group: Labels | None
+    candidates: Numbers | None
+
+
+class OlsKeywords(_Features, total=False):
+    """These are the keywords of `ols`."""
+
+    factors: Columns | None
+    x_names: Sequence[str] | None
+    sample_weight: Numbers | None
+    fit_intercept: bool
+    degree: int
+    covariance: Covariance
+    cluster: Labels | None
+    confidence: float
+    x_new: Numbers | None
+    factors_new: Columns | None
+
+
+class RobustFitKeywords(_Features, total=False):
+    """These are the keywords of `robust_fit`."""
+
+    method: Method
+    seed: int
+
+
+class GradientDescentKeywords(_Features, total=False):
+    """These are the keywords of `gradient_descent`."""
+
+    learning_rate: float | None
+    steps: int
+    standardize: bool
+    optimizer: Optimizer
+    batch_size: int | None
+    seed: int
+
+
+class ValidationCurveKeywords(_Features, total=False):
+    """These are the keywords of `validation_curve`."""
+
+    max_degree: int
+    f_true: Numbers | None
+    noise_variance: float | None

@@ -1,106 +1,128 @@
-"""A method's arguments as a dataset for the engine."""
+"""A method's arguments become a dataset, which the engine runs."""
 
-import inspect
 import os
-from collections.abc import Callable, Mapping
-from functools import cache, wraps
-from typing import Any, TypeVar, cast, get_args
+from collections.abc import Iterable, Mapping
+from typing import Any, get_args
 
 from sqerr import engine
-from sqerr.client.arguments import Reading, Table
-from sqerr.client.docstrings import filled_in
+from sqerr.client.arguments import Paths, Reading, Table
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
+from sqerr.operations.gradient import GRADIENT, GradientResult
+from sqerr.operations.merge import MERGE, MergeResult
 from sqerr.operations.reducer import ResultT
+from sqerr.operations.summarize import SummarizeResult
 from sqerr.schema.requests import Request
+from sqerr.schema.results import Result
 from sqerr.tables.arrays import Arrays, beside_a_table
 from sqerr.tables.batches import Batch
 from sqerr.tables.frames import is_frame
 from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.query import TableOptions
 from sqerr.tables.source import Format
+from sqerr.tables.summaries import summaries_in
 
-_PLAIN = (str, int, float, bool)
-
-Method = TypeVar("Method", bound=Callable[..., Any])
-
-
-def public(method: Method) -> Method:
-    """Complete an operation's docstring, and explain a call such as `score(y, p)`."""
-
-    @wraps(method)
-    def checked(self: "Caller", *positional: Any, **keywords: Any) -> Any:
-        if len(positional) > 1:
-            first, second = list(inspect.signature(method).parameters)[2:4]
-            detail = (
-                "only the table or its files go by position. Name the rest, as in "
-                f"{method.__name__}({first}=..., {second}=...)."
-            )
-            raise problem("invalid-value", detail)
-        return method(self, *positional, **keywords)
-
-    if method.__doc__:  # python -OO leaves none
-        checked.__doc__ = filled_in(method.__doc__)
-    return cast(Method, checked)
+Keywords = Mapping[str, Any]
 
 
-class Caller:
-    """The base of the classes that `Client` gets its methods from."""
-
-    _executor: engine.Executor
-
-    def _run(
-        self,
-        operation: Operation[Any, ResultT],
-        data: Table | None,
-        reading: Reading,
-        **fields: Any,
-    ) -> ResultT:
-        model = operation.request
-        given = given_fields(model, fields, reading, has_data=data is not None)
-        if data is None:
-            return engine.run(operation, Batch(Arrays(model, given).fields), self._executor)
-        given |= {name: reading.get(name) for name in TableOptions.model_fields}
-        dataset = dataset_of(model, beside_a_table(model, given), inputs_of(data, reading))
-        return engine.run(operation, dataset, self._executor_for(reading))
-
-    def _executor_for(self, reading: Reading) -> engine.Executor:
-        scheduler = reading.get("scheduler")
-        if scheduler is None:
-            return self._executor
-        if isinstance(self._executor, engine.OnService):
+def call(
+    operation: Operation[Any, ResultT],
+    executor: engine.Executor,
+    data: Table | None,
+    keywords: Keywords,
+) -> ResultT:
+    """Return the operation's result for arrays, or for columns of `data`."""
+    model = operation.request
+    given, reading = _split(model, keywords, has_data=data is not None)
+    if data is None:
+        return engine.run(operation, Batch(Arrays(model, given).fields), executor)
+    given |= {name: reading.get(name) for name in TableOptions.model_fields}
+    dataset = dataset_of(model, beside_a_table(model, given), _inputs(data, reading))
+    if "scheduler" in reading:
+        if isinstance(executor, engine.OnService):
             detail = "a client with a URL sends its rows to that service. Use one without."
             raise problem("conflicting-fields", detail, "/scheduler")
-        return engine.OnDask(scheduler)
+        executor = engine.OnDask(reading["scheduler"])
+    return engine.run(operation, dataset, executor)
 
 
-def given_fields(
-    model: type[Request], fields: Mapping[str, Any], reading: Reading, *, has_data: bool
-) -> dict[str, Any]:
-    """The fields that are not at their defaults, with options as plain Python values.
+def call_gradient(
+    executor: engine.Executor, data: Table | None, keywords: Keywords
+) -> GradientResult:
+    """Return the result of `gradient`, with derivatives laid out as the caller's predictions."""
+    if data is not None:
+        return call(GRADIENT, executor, data, keywords)
+    given, _ = _split(GRADIENT.request, keywords, has_data=False)
+    arrays = Arrays(GRADIENT.request, given)
+    result = engine.run(GRADIENT, Batch(arrays.fields), executor)
+    result.gradient = arrays.like_the_predictions(result.gradient)
+    if result.hessian is not None:
+        result.hessian = arrays.like_the_predictions(result.hessian)
+    return result
 
-    A default that was passed on would replace the rule of a request that is read from a file.
+
+def call_merge(executor: engine.Executor, data: Paths | None, keywords: Keywords) -> MergeResult:
+    """Return the result of `merge` for summaries, results that hold them, or their files."""
+    options = dict(keywords)
+    summaries = options.pop("summaries", None)
+    if data is not None and summaries is not None:
+        raise problem("conflicting-fields", "give these or their files, not both.", "/summaries")
+    if unknown := options.keys() - {*MERGE.request.model_fields, "encoding"}:
+        raise MERGE.request.unknown(min(unknown))
+    parts = _listed(summaries if data is None else data)
+    are_paths = bool(parts) and all(isinstance(part, str | os.PathLike) for part in parts)
+    given, reading = _split(MERGE.request, options, has_data=are_paths)
+    if are_paths:
+        dataset = summaries_in(_inputs(parts, reading | {"format": "json"})[0], given)
+    else:
+        parts = [p.summary if isinstance(p, SummarizeResult | MergeResult) else p for p in parts]
+        dataset = Batch({**given, "summaries": parts})
+    return engine.run(MERGE, dataset, executor)
+
+
+def _listed(parts: object) -> list[Any]:
+    if isinstance(parts, str | os.PathLike):
+        return [parts]
+    if isinstance(parts, Mapping | Result) or not isinstance(parts, Iterable):
+        detail = "expected a list of summaries, or their files."
+        raise problem("invalid-value", detail, "/summaries")
+    return list(parts)
+
+
+def _split(
+    model: type[Request], keywords: Keywords, *, has_data: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the request's fields, and the keywords that say how to read a table.
+
+    None and defaults are left out. They would replace the rules of a request that is in a file.
     """
-    if reading:
-        _check_reading(model, reading, has_data=has_data)
-    defaults = _option_defaults(model)
-    given = {}
-    for name, value in fields.items():
+    arrays = model.data_fields()
+    given, reading = {}, {}
+    for name, value in keywords.items():
+        if (
+            name not in arrays
+            and name not in model.model_fields
+            and name not in Reading.__annotations__
+        ):
+            raise model.unknown(name, [*model.model_fields, *Reading.__annotations__])
         if value is None:
             continue
-        if name not in defaults:
+        if name in arrays:
             given[name] = value
-        elif value is not defaults[name]:
-            option = _plain(value)
-            if type(option) is not type(defaults[name]) or option != defaults[name]:
+        elif name in model.model_fields:
+            option, default = _plain(value), model.model_fields[name].default
+            if type(option) is not type(default) or option != default:
                 given[name] = option
+        else:
+            reading[name] = value
+    _check_reading(reading, has_data=has_data)
     if isinstance(given.get("na_values"), int | float):
         given["na_values"] = [given["na_values"]]
-    return given
+    return given, reading
 
 
-def inputs_of(data: Table, reading: Reading) -> list[Input]:
-    """The main table, and then those to join to it."""
+def _inputs(data: Table, reading: Keywords) -> list[Input]:
+    """Return the main table, and then those to join to it."""
     join = reading.get("join")
     tables: list[tuple[Any, str | None]] = [(data, None)]
     if isinstance(join, Mapping):
@@ -115,12 +137,8 @@ def inputs_of(data: Table, reading: Reading) -> list[Input]:
     return [find_input(table, name, kind=kind, encoding=encoding) for table, name in tables]
 
 
-def _check_reading(model: type[Request], reading: Reading, *, has_data: bool) -> None:
+def _check_reading(reading: Keywords, *, has_data: bool) -> None:
     for name, value in reading.items():
-        if name not in Reading.__annotations__:
-            raise model.unknown(name, [*model.model_fields, *Reading.__annotations__])
-        if value is None:
-            continue
         if not has_data:
             detail = "this says how to read a table, but there is none. Pass it first."
             raise problem("conflicting-fields", detail, f"/{name}")
@@ -131,19 +149,8 @@ def _check_reading(model: type[Request], reading: Reading, *, has_data: bool) ->
             raise problem("invalid-value", detail, "/format")
 
 
-@cache
-def _option_defaults(model: type[Request]) -> dict[str, Any]:
-    return {
-        name: field.default
-        for name, field in model.model_fields.items()
-        if name not in model.data_fields() and not field.is_required()
-    }
-
-
 def _plain(option: Any) -> Any:
     """Requests are strict about types, as JSON is. Callers also hold tuples, arrays and paths."""
-    if type(option) in _PLAIN:
-        return option
     if isinstance(option, Mapping):
         return {key: _plain(value) for key, value in option.items()}
     if isinstance(option, list | tuple | range | set | frozenset):
