@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import BLOCK
 from sqerr.numerics.moments import Quantity, accumulate, accumulate_groups, concatenate, pool
 from sqerr.numerics.runs import Runs
@@ -105,10 +105,10 @@ def test_equal_values_have_no_variance_under_any_weights(n, is_exact, random):
     assert (found.mean[0], found.mean_low[0], found.variance[0]) == (0.7, 0, 0)
 
 
-def test_twofold_products_of_matrices(random):
+def test_double_double_products_of_matrices(random):
     a, b = random.normal(size=(3, 500)), random.normal(size=(500, 2))
     zeros = np.zeros_like
-    for multiply in (twofold.matmul, twofold.matmul_termwise):
+    for multiply in (double_double.matmul, double_double.matmul_termwise):
         high, low = multiply((a, zeros(a)), (b, zeros(b)))
         for (i, j), value in np.ndenumerate(high):
             truth = sum(p * q for p, q in zip(exact(a[i]), exact(b[:, j]), strict=True))

@@ -7,7 +7,7 @@ import statsmodels.api as sm
 from numpy.polynomial import Polynomial
 
 from sqerr import SqerrError
-from sqerr.numerics.memory import memory_listener
+from sqerr.numerics.checkpoints import memory_listener
 from sqerr.operations.ols import OLS
 from sqerr.operations.robust_fit import ROBUST_FIT
 from tests.operations.exact_fit import ExactFit

@@ -11,8 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.fit import Fit
+from sqerr.linear.observations import Observations
 from sqerr.numerics.arrays import Floats, Ints, norms
 from sqerr.numerics.runs import Runs, group_rows
 
@@ -34,17 +34,17 @@ def hc3_errors(fit: Fit) -> Floats:
     """From how far the parameters move as each row is left out: C q r / (1 − h)."""
     if fit.is_exact:
         return classical_errors(fit)
-    design, moves = fit.design, _Moves(fit)
-    pivotal: list[int] = []
+    design, moves = fit.design, _Sandwich(fit)
+    influential: list[int] = []
     for rows in design.row_blocks():
         basis, residuals = fit.solution.weighted(design, rows)
         slack = _slack(basis)
-        is_pivotal = slack < _LEAST_SLACK
-        pivotal += (rows.start + np.flatnonzero(is_pivotal)).tolist()
-        moves.add(basis * np.where(is_pivotal, 0.0, residuals / slack)[:, None])
-    if len(pivotal) > _MOST_REFITS:
-        return np.hypot(moves.lengths(), _moves_by_formula(fit, np.array(pivotal)))
-    return norms(np.column_stack([moves.lengths(), *_moves_by_refits(fit, pivotal)]))
+        is_influential = slack < _LEAST_SLACK
+        influential += (rows.start + np.flatnonzero(is_influential)).tolist()
+        moves.add(basis * np.where(is_influential, 0.0, residuals / slack)[:, None])
+    if len(influential) > _MOST_REFITS:
+        return np.hypot(moves.lengths(), _moves_by_formula(fit, np.array(influential)))
+    return norms(np.column_stack([moves.lengths(), *_moves_by_refits(fit, influential)]))
 
 
 def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
@@ -53,7 +53,7 @@ def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
         return classical_errors(fit)
     if clusters < 2:
         return np.full(fit.design.parameters, np.nan)
-    design, moves = fit.design, _Moves(fit)
+    design, moves = fit.design, _Sandwich(fit)
     order, _ = group_rows(codes)
     # The last cluster of a block may go on in the next one.
     open_sum, open_code = np.zeros(fit.rank), codes[order[0]]
@@ -69,17 +69,19 @@ def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
     return moves.lengths() * math.sqrt(factor)
 
 
-def prediction_errors(fit: Fit, cases: Cases) -> Floats:
+def prediction_errors(fit: Fit, observations: Observations) -> Floats:
     """The standard deviation of a new observation of weight 1 about each row's prediction."""
     design = fit.design
-    lengths = np.empty(len(cases))
-    for rows in design.row_blocks(len(cases)):
-        lengths[rows] = norms(fit.solution.project(design, cases[rows]).basis)
-    of_the_mean = np.ldexp(_sigma(fit) * lengths, design.y_shift.exponent)
-    return np.where(fit.can_predict(cases), np.hypot(fit.residual_sd or 0.0, of_the_mean), np.nan)
+    lengths = np.empty(len(observations))
+    for rows in design.row_blocks(len(observations)):
+        lengths[rows] = norms(fit.solution.project(design, observations[rows]).basis)
+    of_the_mean = np.ldexp(_sigma(fit) * lengths, design.y_scaling.exponent)
+    return np.where(
+        fit.can_predict(observations), np.hypot(fit.residual_sd or 0.0, of_the_mean), np.nan
+    )
 
 
-class _Moves:
+class _Sandwich:
     """The root of the sum of the squared moves of each parameter."""
 
     def __init__(self, fit: Fit) -> None:
@@ -102,20 +104,20 @@ class _Moves:
         return _in_caller_units(self._fit, lengths)
 
 
-def _moves_by_refits(fit: Fit, pivotal: list[int]) -> Iterator[Floats]:
-    if not pivotal:
+def _moves_by_refits(fit: Fit, influential: list[int]) -> Iterator[Floats]:
+    if not influential:
         return
     design = fit.design
-    residuals = fit.residuals(design.cases)
-    for row in pivotal:
+    residuals = fit.residuals(design.observations)
+    for row in influential:
         # A fit to the residuals gives the move itself, not two close fits to subtract.
         refit = Fit(design.refitting(np.delete(np.arange(len(residuals)), row), residuals))
         yield np.where(refit.is_determined, refit.parameters, np.nan)
 
 
-def _moves_by_formula(fit: Fit, pivotal: Ints) -> Floats:
+def _moves_by_formula(fit: Fit, influential: Ints) -> Floats:
     """For many such rows, as where many levels of a factor have one row each."""
-    basis, residuals = fit.solution.weighted(fit.design, pivotal)
+    basis, residuals = fit.solution.weighted(fit.design, influential)
     slack = _slack(basis)
     is_pinned = slack < _NO_SLACK
     pulls = fit.covariance_root @ basis.T

@@ -8,8 +8,7 @@ import numpy as np
 from sqerr.linear.design import Design
 from sqerr.linear.fit import Fit
 from sqerr.numerics import moments
-from sqerr.numerics.arrays import EPSILON, SMALLEST, Floats, norms, representable
-from sqerr.numerics.checkpoints import checkpoint
+from sqerr.numerics.arrays import EPSILON, SMALLEST, Floats, norms, representable, with_checkpoints
 from sqerr.numerics.runs import Runs
 
 Optimizer = Literal["gd", "sgd", "adam"]
@@ -18,7 +17,7 @@ TRACE_POINTS = 200
 _CONVERGED, _DIVERGED, _HOPELESS = 1e-10, 1e3, 1e100
 
 
-class Bowl:
+class QuadraticLoss:
     """The MSE as a function of θ = (intercept, coefficients).
 
     It is ‖Aθ − b‖² for a small triangular A, so a full-batch step never touches the rows.
@@ -28,8 +27,8 @@ class Bowl:
         self.x, self.y, design = x, y, Design(x, y)
         self.fit = Fit(design)
         triangle = design.triangle() / np.sqrt(len(y))
-        exponents = np.concatenate([[0], design.x_shift.exponent, design.y_shift.exponent])
-        centres = np.concatenate([[0], design.x_shift.centre, design.y_shift.centre])
+        exponents = np.concatenate([[0], design.x_scaling.exponent, design.y_scaling.exponent])
+        centres = np.concatenate([[0], design.x_scaling.centre, design.y_scaling.centre])
         factor = np.ldexp(triangle, exponents) + triangle[:, :1] * centres
         self.a, self.b = factor[:, :-1], factor[:, -1]
         self.start_mse = representable(float(norms(self.b) ** 2), nonzero=bool(y.any()))
@@ -74,48 +73,50 @@ def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def descend(
-    bowl: Bowl, optimizer: Optimizer, rate: float, steps: int, batch_size: int, seed: int
+    loss: QuadraticLoss, optimizer: Optimizer, rate: float, steps: int, batch_size: int, seed: int
 ) -> Descent:
-    is_full = batch_size == len(bowl.y)
+    is_full = batch_size == len(loss.y)
     iterates = _iterates(
-        bowl, optimizer, rate, None if is_full else _batches(bowl, batch_size, seed)
+        loss, optimizer, rate, None if is_full else _batches(loss, batch_size, seed)
     )
     marks = set(np.linspace(0, steps, TRACE_POINTS).round().astype(int).tolist())
-    is_unstable = is_full and optimizer != "adam" and rate > 2 / bowl.eigenvalue_max
+    is_unstable = is_full and optimizer != "adam" and rate > 2 / loss.eigenvalue_max
     if is_unstable:
         marks = set(range(min(steps + 1, TRACE_POINTS // 2))) | set(sorted(marks)[::-2])
     trace: list[tuple[int, float]] = []
-    for step, theta in zip(range(steps + 1), iterates, strict=False):
+    for step, theta in zip(with_checkpoints(range(steps + 1)), iterates, strict=False):
         if step in marks:
-            if not (mse := bowl.mse(theta)) <= _HOPELESS * bowl.start_mse or np.isinf(mse):
+            if not (mse := loss.mse(theta)) <= _HOPELESS * loss.start_mse or np.isinf(mse):
                 return Descent("diverged", theta, trace)
             trace.append((step, mse))
-    if is_unstable or mse > _DIVERGED * bowl.start_mse:
+    if is_unstable or mse > _DIVERGED * loss.start_mse:
         return Descent("diverged", theta, trace)
-    is_close = mse - bowl.fit.mse <= _CONVERGED * bowl.start_mse
+    is_close = mse - loss.fit.mse <= _CONVERGED * loss.start_mse
     return Descent("converged" if is_close else "unfinished", theta, trace)
 
 
-def _batches(bowl: Bowl, size: int, seed: int) -> Iterator[tuple[Floats, Floats]]:
+def _batches(loss: QuadraticLoss, size: int, seed: int) -> Iterator[tuple[Floats, Floats]]:
     """Each epoch is shuffled. Rows that would not fill a batch wait for a later shuffle."""
-    random, n = np.random.default_rng(seed), len(bowl.y)
+    random, n = np.random.default_rng(seed), len(loss.y)
     while True:
         for rows in random.permutation(n)[: n // size * size].reshape(-1, size):
-            yield bowl.x[rows], bowl.y[rows]
+            yield loss.x[rows], loss.y[rows]
 
 
 def _iterates(
-    bowl: Bowl, optimizer: Optimizer, rate: float, batches: Iterator[tuple[Floats, Floats]] | None
+    loss: QuadraticLoss,
+    optimizer: Optimizer,
+    rate: float,
+    batches: Iterator[tuple[Floats, Floats]] | None,
 ) -> Iterator[Floats]:
-    theta, first, second = np.zeros((3, bowl.a.shape[1]))
+    theta, first, second = np.zeros((3, loss.a.shape[1]))
     # Adam sees gradients in units of their natural size, so that its epsilon is a relative one.
-    size, step = np.maximum(norms(bowl.a.T) * np.sqrt(bowl.start_mse), SMALLEST), 0
+    size, step = np.maximum(norms(loss.a.T) * np.sqrt(loss.start_mse), SMALLEST), 0
     while True:
         yield theta
-        checkpoint()
         step += 1
         if batches is None:
-            gradient = 2 * ((bowl.a @ theta - bowl.b) @ bowl.a)
+            gradient = 2 * ((loss.a @ theta - loss.b) @ loss.a)
         else:
             x, y = next(batches)
             excess = (x @ theta[1:] + theta[0] - y) * (2 / len(y))

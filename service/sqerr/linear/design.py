@@ -9,10 +9,10 @@ from functools import cached_property
 
 import numpy as np
 
-from sqerr.linear.cases import Cases, Factor
-from sqerr.linear.lapack import triangle_of
+from sqerr.linear.lapack import qr_triangle
+from sqerr.linear.observations import Factor, Observations
 from sqerr.linear.polynomials import NewtonBasis
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import (
     BLOCK,
     SMALLEST,
@@ -23,8 +23,8 @@ from sqerr.numerics.arrays import (
     unit_scaled,
     weight_exponent,
 )
+from sqerr.numerics.double_double import DoubleDouble
 from sqerr.numerics.tree import reduce_as_tree
-from sqerr.numerics.twofold import Twofold
 
 
 def are_mild(weights: Floats | None) -> bool:
@@ -33,14 +33,14 @@ def are_mild(weights: Floats | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Shift:
+class ColumnScaling:
     """value = centre + 2**exponent · working value, for each column."""
 
     centre: Floats
     exponent: Ints
 
     @classmethod
-    def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "Shift":
+    def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "ColumnScaling":
         total = len(columns) if weights is None else weights.sum()
         tops, bottoms, means = [], [], []
         for rows in blocks(len(columns), BLOCK // (columns.shape[1] + 1) + 1):
@@ -66,9 +66,9 @@ class Shift:
         """The centre in working units."""
         return np.ldexp(self.centre, -self.exponent)
 
-    def exact(self, columns: Floats) -> Twofold:
+    def exact(self, columns: Floats) -> DoubleDouble:
         # Column by column: NumPy broadcasts slowly along short rows.
-        high, low = twofold.two_difference(np.asfortranarray(columns), self.centre)
+        high, low = double_double.two_difference(np.asfortranarray(columns), self.centre)
         shrink = np.ldexp(1.0, -self.exponent)
         high *= shrink
         low *= shrink
@@ -92,26 +92,26 @@ class Design:
         intercept: bool = True,
         degree: int = 1,
     ) -> None:
-        self.cases = Cases(x, y, factors)
+        self.observations = Observations(x, y, factors)
         self.y = y
         self.intercept = intercept
         self.degree = degree
         self.weights = None if weights is None else np.maximum(unit_scaled(weights), SMALLEST)
         self.weight_exponent = weight_exponent(weights)
-        self.x_shift = Shift.of(x, self.weights, centred=intercept)
-        self.y_shift = Shift.of(y[:, None], self.weights, centred=intercept)
+        self.x_scaling = ColumnScaling.of(x, self.weights, centred=intercept)
+        self.y_scaling = ColumnScaling.of(y[:, None], self.weights, centred=intercept)
         self.powers = NewtonBasis(x[:, 0], self.weights, degree, intercept) if degree > 1 else None
         self.x_columns = slice(int(intercept), intercept + x.shape[1] * degree)
-        self.parameters = self.x_columns.stop + self.cases.indicators
+        self.parameters = self.x_columns.stop + self.observations.indicators
 
     def refitting(self, rows: Ints, y: Floats) -> "Design":
         """The same model for some of the rows, and the target `y` of all of them."""
-        cases = self.cases[rows]
+        observations = self.observations[rows]
         return Design(
-            cases.x,
+            observations.x,
             y[rows],
             None if self.weights is None else self.weights[rows],
-            factors=cases.factors,
+            factors=observations.factors,
             intercept=self.intercept,
             degree=self.degree,
         )
@@ -125,45 +125,47 @@ class Design:
         """How far each column was shifted, in working units."""
         offsets = np.zeros(self.parameters)
         if not self.powers:
-            offsets[self.x_columns] = self.x_shift.offset
+            offsets[self.x_columns] = self.x_scaling.offset
         return offsets
 
     def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
         size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
         return blocks(len(self.y) if rows is None else rows, size)
 
-    def exact(self, cases: Cases) -> Twofold:
+    def exact(self, observations: Observations) -> DoubleDouble:
         """The working matrix of these rows. Without a target, its last column is zero."""
-        high, low = np.zeros((2, self.parameters + 1, len(cases))).transpose(0, 2, 1)
+        high, low = np.zeros((2, self.parameters + 1, len(observations))).transpose(0, 2, 1)
         high[:, : self.x_columns.start] = 1.0
         if self.powers:
-            for index, column in enumerate(self.powers.exact(cases.x[:, 0]), self.x_columns.start):
+            for index, column in enumerate(
+                self.powers.exact(observations.x[:, 0]), self.x_columns.start
+            ):
                 high[:, index], low[:, index] = column
         else:
-            high[:, self.x_columns], low[:, self.x_columns] = self.x_shift.exact(cases.x)
-        cases.write_indicators(high[:, self.x_columns.stop : -1])
-        if cases.y is not None:
-            high[:, -1:], low[:, -1:] = self.y_shift.exact(cases.y[:, None])
+            high[:, self.x_columns], low[:, self.x_columns] = self.x_scaling.exact(observations.x)
+        observations.write_indicators(high[:, self.x_columns.stop : -1])
+        if observations.y is not None:
+            high[:, -1:], low[:, -1:] = self.y_scaling.exact(observations.y[:, None])
         return high, low
 
-    def rounded(self, cases: Cases) -> Floats:
+    def rounded(self, observations: Observations) -> Floats:
         """The same in float64."""
-        columns = np.empty((self.parameters + 1, len(cases)))
+        columns = np.empty((self.parameters + 1, len(observations)))
         columns[: self.x_columns.start] = 1.0
         if self.powers:
-            self.powers.write_rounded(cases.x[:, 0], columns[self.x_columns])
+            self.powers.write_rounded(observations.x[:, 0], columns[self.x_columns])
         else:
-            self.x_shift.write_rounded(cases.x, columns[self.x_columns])
-        cases.write_indicators(columns[self.x_columns.stop : -1].T)
-        if cases.y is None:
+            self.x_scaling.write_rounded(observations.x, columns[self.x_columns])
+        observations.write_indicators(columns[self.x_columns.stop : -1].T)
+        if observations.y is None:
             columns[-1] = 0.0
         else:
-            self.y_shift.write_rounded(cases.y[:, None], columns[-1:])
+            self.y_scaling.write_rounded(observations.y[:, None], columns[-1:])
         return columns.T
 
     def weighted(self, rows: slice | Ints) -> Floats:
         """The working matrix in float64, each row times the root of its weight."""
-        block = self.rounded(self.cases[rows])
+        block = self.rounded(self.observations[rows])
         if self.weights is not None:
             block *= np.sqrt(self.weights[rows, None])
         return block
@@ -172,12 +174,12 @@ class Design:
         """R of the QR factorisation of the whole working matrix, a block at a time."""
         width = self.parameters + 1
         # Combining as a tree keeps the rounding from growing with the number of blocks.
-        parts = (triangle_of(self.weighted(rows)) for rows in self.row_blocks())
-        top = reduce_as_tree(parts, lambda a, b: triangle_of(np.vstack([a, b])))
+        parts = (qr_triangle(self.weighted(rows)) for rows in self.row_blocks())
+        top = reduce_as_tree(parts, lambda a, b: qr_triangle(np.vstack([a, b])))
         return np.vstack([top, np.zeros((width - len(top), width))])
 
     @cached_property
-    def to_caller(self) -> tuple[Twofold, Ints]:
+    def to_caller(self) -> tuple[DoubleDouble, Ints]:
         """(M, e): the caller's coefficients are M @ the working ones, times 2**e for each row.
 
         The intercept comes first, and still lacks the centre of y.
@@ -189,6 +191,6 @@ class Design:
             own = slice(self.x_columns.stop)
             (high[own, own], low[own, own]), unit[own] = self.powers.to_powers()
         else:
-            unit[self.x_columns] = self.x_shift.exponent
-            high[: self.x_columns.start, self.x_columns] = -self.x_shift.offset
-        return (high, low), self.y_shift.exponent - unit
+            unit[self.x_columns] = self.x_scaling.exponent
+            high[: self.x_columns.start, self.x_columns] = -self.x_scaling.offset
+        return (high, low), self.y_scaling.exponent - unit

@@ -12,38 +12,40 @@ from sqerr.numerics.arrays import EPSILON, Floats, Ints
 _STRETCHES, _STRETCH = 16, 128
 _FALSE_ALARMS = 1e-3
 _PLAIN_CORRELATION = 0.15
-_LEAST_FREEDOM = 10
+_LEAST_DEGREES_OF_FREEDOM = 10
 
 
-class Doubts(NamedTuple):
-    is_uneven: bool = False  # the residuals' size follows a column, the fit or the leverage
-    is_ordered: bool = False  # each residual resembles the one before it
+class ResidualDiagnostics(NamedTuple):
+    is_heteroscedastic: bool = (
+        False  # the residuals' size follows a column, the fit or the leverage
+    )
+    is_autocorrelated: bool = False  # each residual resembles the one before it
 
 
-def doubts_about(fit: Fit) -> Doubts:
+def diagnose_residuals(fit: Fit) -> ResidualDiagnostics:
     design, solution = fit.design, fit.solution
-    if fit.degrees_of_freedom < _LEAST_FREEDOM or _is_rounding(fit):
-        return Doubts()
+    if fit.degrees_of_freedom < _LEAST_DEGREES_OF_FREEDOM or _is_rounding(fit):
+        return ResidualDiagnostics()
     rows = _stretches(len(design.y))
     basis, residuals = solution.weighted(design, rows, roughly=True)
     leverage = np.einsum("ij,ij->i", basis, basis)
     is_free = leverage < 0.99
     residuals = np.where(is_free, residuals, 0.0) / np.sqrt(np.where(is_free, 1 - leverage, 1.0))
     if not residuals.any():
-        return Doubts()
+        return ResidualDiagnostics()
     # Bounded, so that heavy tails and single wild rows raise no alarm.
     sizes = np.abs(residuals)
     bounded = residuals / (sizes + sizes.mean())
 
-    columns = design.rounded(design.cases[rows])[:, :-1]
+    columns = design.rounded(design.observations[rows])[:, :-1]
     causes = np.vstack(
         [columns.T[design.intercept :], columns @ solution.coefficients[0], leverage]
     )
     if not is_free.all():
         causes, bounded = causes[:, is_free], bounded[is_free]
-    return Doubts(
-        is_uneven=_follows_any(np.abs(bounded), causes),
-        is_ordered=_follows_any(bounded[1:], bounded[None, :-1], rising=True)
+    return ResidualDiagnostics(
+        is_heteroscedastic=_follows_any(np.abs(bounded), causes),
+        is_autocorrelated=_follows_any(bounded[1:], bounded[None, :-1], rising=True)
         and not _is_sorted(design.y[rows]),  # which orders the residuals of any fit
     )
 
@@ -51,7 +53,9 @@ def doubts_about(fit: Fit) -> Doubts:
 def _is_rounding(fit: Fit) -> bool:
     """Whether the residuals are little more than the rounding of the input, which has patterns."""
     design, solution = fit.design, fit.solution
-    offset = abs(design.y_shift.offset[0]) + np.abs(design.offsets * solution.coefficients[0]).sum()
+    offset = (
+        abs(design.y_scaling.offset[0]) + np.abs(design.offsets * solution.coefficients[0]).sum()
+    )
     size = solution.reach + offset * design.total_weight**0.5
     return bool(solution.sse**0.5 <= 16 * EPSILON * size)
 
@@ -65,7 +69,7 @@ def _stretches(n: int) -> slice | Ints:
 
 def _follows_any(values: Floats, causes: Floats, *, rising: bool = False) -> bool:
     """Whether `values` correlate with a row of `causes`, strongly and beyond chance."""
-    if len(values) < _LEAST_FREEDOM:
+    if len(values) < _LEAST_DEGREES_OF_FREEDOM:
         return False
     values = values - values.mean()
     centred = causes - causes.mean(axis=1, keepdims=True)

@@ -4,13 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.design import Design
 from sqerr.linear.lapack import finite
-from sqerr.linear.solver import TWOFOLD_NOISE, solve
-from sqerr.numerics import twofold
+from sqerr.linear.observations import Observations
+from sqerr.linear.solver import DOUBLE_DOUBLE_NOISE, solve
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import EPSILON, Bools, Floats, exponent_of, representable
-from sqerr.numerics.twofold import Twofold
+from sqerr.numerics.double_double import DoubleDouble
 
 
 class Fit:
@@ -39,7 +39,7 @@ class Fit:
     @property
     def mse(self) -> float:
         design = self.design
-        mse = np.ldexp(self.solution.sse / design.total_weight, 2 * design.y_shift.exponent[0])
+        mse = np.ldexp(self.solution.sse / design.total_weight, 2 * design.y_scaling.exponent[0])
         return representable(float(mse), nonzero=not self.is_exact)
 
     @property
@@ -48,7 +48,7 @@ class Fit:
             return None
         half, odd = divmod(self.design.weight_exponent, 2)
         root = np.sqrt(self.solution.sse * 2**odd / self.degrees_of_freedom)
-        return float(np.ldexp(root, half + self.design.y_shift.exponent[0]))
+        return float(np.ldexp(root, half + self.design.y_scaling.exponent[0]))
 
     @cached_property
     def covariance_root(self) -> Floats:
@@ -60,55 +60,55 @@ class Fit:
 
     def inverse_gram_root(self) -> Floats:
         """S with S Sᵀ = (XᵀX)⁻¹ in the caller's units, for an unweighted fit of full rank."""
-        exponents = self.exponents - self.design.y_shift.exponent
+        exponents = self.exponents - self.design.y_scaling.exponent
         return np.asarray(np.ldexp(self.covariance_root, exponents[:, None]))
 
-    def predict(self, cases: Cases) -> Floats:
+    def predict(self, observations: Observations) -> Floats:
         design = self.design
-        result = np.empty(len(cases))
-        for rows in design.row_blocks(len(cases)):
-            high, low = design.exact(cases[rows])
-            value = twofold.matmul((high[:, :-1], low[:, :-1]), _as_column(self._working))
-            result[rows] = twofold.add(value, (design.y_shift.offset, 0.0))[0][:, 0]
-        return np.asarray(np.ldexp(result, design.y_shift.exponent))
+        result = np.empty(len(observations))
+        for rows in design.row_blocks(len(observations)):
+            high, low = design.exact(observations[rows])
+            value = double_double.matmul((high[:, :-1], low[:, :-1]), _as_column(self._working))
+            result[rows] = double_double.add(value, (design.y_scaling.offset, 0.0))[0][:, 0]
+        return np.asarray(np.ldexp(result, design.y_scaling.exponent))
 
-    def residuals(self, cases: Cases) -> Floats:
+    def residuals(self, observations: Observations) -> Floats:
         """Without the rounding that subtracting predictions would add."""
         design = self.design
-        result = np.empty(len(cases))
-        for rows in design.row_blocks(len(cases)):
-            result[rows] = self.solution.project(design, cases[rows]).residuals
+        result = np.empty(len(observations))
+        for rows in design.row_blocks(len(observations)):
+            result[rows] = self.solution.project(design, observations[rows]).residuals
         result[np.isnan(result)] = np.inf  # a row so far out that its working values overflow
-        return np.asarray(np.ldexp(result, design.y_shift.exponent))
+        return np.asarray(np.ldexp(result, design.y_scaling.exponent))
 
-    def can_predict(self, cases: Cases) -> Bools:
+    def can_predict(self, observations: Observations) -> Bools:
         """For each row, whether it keeps the dependencies among the columns."""
         design, null_space = self.design, self.solution.rank.null_space
-        result = np.ones(len(cases), dtype=bool)
-        for rows in design.row_blocks(len(cases)) if null_space.size else ():
-            block = design.rounded(cases[rows])[:, :-1]
+        result = np.ones(len(observations), dtype=bool)
+        for rows in design.row_blocks(len(observations)) if null_space.size else ():
+            block = design.rounded(observations[rows])[:, :-1]
             rounding = EPSILON * (np.abs(block) + np.abs(design.offsets) + 1) @ np.abs(null_space)
             result[rows] = (np.abs(block @ null_space) <= 1e3 * rounding).all(axis=1)
         return result
 
-    def basis(self, cases: Cases) -> Floats:
+    def basis(self, observations: Observations) -> Floats:
         """All these rows in the coordinates of `Solution.project`."""
-        result = np.empty((len(cases), self.rank))
-        for rows in self.design.row_blocks(len(cases)):
-            result[rows] = self.solution.project(self.design, cases[rows]).basis
+        result = np.empty((len(observations), self.rank))
+        for rows in self.design.row_blocks(len(observations)):
+            result[rows] = self.solution.project(self.design, observations[rows]).basis
         return result
 
-    def _map(self, working: Twofold) -> Twofold:
+    def _map(self, working: DoubleDouble) -> DoubleDouble:
         """M @ working. Most rows of M are those of the identity."""
         high, low = working[0].copy(), working[1].copy()
         mixing = np.flatnonzero((self._to_caller[0] != np.eye(len(high))).any(axis=1))
         if len(mixing):
             own = slice(self.design.x_columns.stop)  # indicators mix with nothing
             rows = self._to_caller[0][mixing, own], self._to_caller[1][mixing, own]
-            high[mixing], low[mixing] = twofold.matmul_termwise(rows, (high[own], low[own]))
+            high[mixing], low[mixing] = double_double.matmul_termwise(rows, (high[own], low[own]))
         return high, low
 
-    def _least_norm(self, working: Twofold) -> tuple[Twofold, Floats]:
+    def _least_norm(self, working: DoubleDouble) -> tuple[DoubleDouble, Floats]:
         """The solution of least norm, intercept aside: in working units, and in the caller's."""
         design, null_space = self.design, self.solution.rank.null_space
         own = slice(design.x_columns.stop)
@@ -121,27 +121,27 @@ class Fit:
         high, low = shortened[0].copy(), shortened[1].copy()
         (high[own], low[own]), by_power = design.powers.least_norm(
             (high[own], low[own]),
-            y_unit=int(design.y_shift.exponent[0]),
-            y_centre=float(design.y_shift.centre[0]),
+            y_unit=int(design.y_scaling.exponent[0]),
+            y_centre=float(design.y_scaling.centre[0]),
         )
         parameters = np.ldexp(high, self.exponents)
         parameters[own] = by_power
         return (high, low), parameters
 
-    def _in_caller_units(self, working: Twofold) -> Floats:
+    def _in_caller_units(self, working: DoubleDouble) -> Floats:
         mapped = self._map(_as_column(working))
         centre = np.zeros(self.design.parameters)
-        centre[: int(self.design.intercept)] = self.design.y_shift.offset
-        values = twofold.add((mapped[0][:, 0], mapped[1][:, 0]), (centre, 0.0))[0]
+        centre[: int(self.design.intercept)] = self.design.y_scaling.offset
+        values = double_double.add((mapped[0][:, 0], mapped[1][:, 0]), (centre, 0.0))[0]
         # Terms that cancel to within double-double rounding add up to zero.
         terms = np.abs(self._to_caller[0]) @ np.abs(working[0]) + np.abs(centre)
-        values[np.abs(values) < TWOFOLD_NOISE * terms] = 0.0
+        values[np.abs(values) < DOUBLE_DOUBLE_NOISE * terms] = 0.0
         unscaled: Floats = np.ldexp(values, self.exponents)
         for value, scaled in zip(unscaled.tolist(), values.tolist(), strict=True):
             representable(value, nonzero=scaled != 0)
         return unscaled
 
-    def _shortest(self, working: Twofold, null_space: Floats) -> Twofold:
+    def _shortest(self, working: DoubleDouble, null_space: Floats) -> DoubleDouble:
         """Move along the null space, to where the slopes are shortest in the caller's units."""
         if not null_space.size:
             return working
@@ -154,10 +154,10 @@ class Fit:
             slopes = finite(np.ldexp(mapped, exponents))
             amounts = np.linalg.lstsq(finite(directions * shrink), slopes)[0] * shrink
             step = (-amounts[:, None], np.zeros((len(amounts), 1)))
-            high, low = twofold.matmul_termwise((null_space, np.zeros_like(null_space)), step)
-            working = twofold.add(working, (high[:, 0], low[:, 0]))
+            high, low = double_double.matmul_termwise((null_space, np.zeros_like(null_space)), step)
+            working = double_double.add(working, (high[:, 0], low[:, 0]))
         return working
 
 
-def _as_column(vector: Twofold) -> Twofold:
+def _as_column(vector: DoubleDouble) -> DoubleDouble:
     return vector[0][:, None], vector[1][:, None]

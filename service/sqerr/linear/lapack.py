@@ -5,7 +5,7 @@ import numpy as np
 from sqerr.numerics.arrays import Floats
 
 
-def triangle_of(block: Floats) -> Floats:
+def qr_triangle(block: Floats) -> Floats:
     """R of the QR factorisation. It may overwrite `block`."""
     from scipy.linalg.lapack import dgeqrt
 
@@ -20,11 +20,11 @@ def finite(matrix: Floats) -> Floats:
     return matrix
 
 
-def solved(triangle: Floats, targets: Floats) -> Floats:
+def back_substitute(triangle: Floats, targets: Floats) -> Floats:
     from scipy.linalg import solve_triangular
 
     return np.asarray(solve_triangular(triangle, targets, check_finite=False))
 
 
 def inverse(triangle: Floats) -> Floats:
-    return solved(triangle, np.eye(len(triangle)))
+    return back_substitute(triangle, np.eye(len(triangle)))

@@ -10,10 +10,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from sqerr.numerics import twofold
-from sqerr.numerics.arrays import EPSILON, Floats, Ints, exponent_of, representable
-from sqerr.numerics.checkpoints import checkpoint
-from sqerr.numerics.twofold import Twofold
+from sqerr.numerics import double_double
+from sqerr.numerics.arrays import (
+    EPSILON,
+    Floats,
+    Ints,
+    exponent_of,
+    representable,
+    with_checkpoints,
+)
+from sqerr.numerics.double_double import DoubleDouble
 
 
 class NewtonBasis:
@@ -24,8 +30,7 @@ class NewtonBasis:
         self.rank = self.first
         emphasis = 1.0 if weights is None else np.sqrt(weights)
         column = np.ones(len(x))
-        for k in range(degree):
-            checkpoint()
+        for k in with_checkpoints(range(degree)):
             # Without an intercept, every column has the factor x.
             node = float(x[(np.abs(column) * emphasis).argmax()]) if k or intercept else 0.0
             gap = x - node
@@ -38,11 +43,11 @@ class NewtonBasis:
             self.exponents.append(int(exponent_of(peak)) if peak else self.unit)
             column *= 2.0 ** -self.exponents[-1]
 
-    def exact(self, x: Floats) -> Iterator[Twofold]:
-        column: Twofold = np.ones(1), np.zeros(1)
+    def exact(self, x: Floats) -> Iterator[DoubleDouble]:
+        column: DoubleDouble = np.ones(1), np.zeros(1)
         for node, exponent in zip(self.nodes, self.exponents, strict=True):
-            high, low = twofold.two_sum(x, -node)
-            column = twofold.multiply(column, (high * 2.0**-exponent, low * 2.0**-exponent))
+            high, low = double_double.two_sum(x, -node)
+            column = double_double.multiply(column, (high * 2.0**-exponent, low * 2.0**-exponent))
             yield column
 
     def write_rounded(self, x: Floats, transposed: Floats) -> None:
@@ -51,20 +56,24 @@ class NewtonBasis:
         for before, column in pairwise(transposed):
             column *= before
 
-    def to_powers(self) -> tuple[Twofold, Ints]:
+    def to_powers(self) -> tuple[DoubleDouble, Ints]:
         """Each basis polynomial as a column of coefficients of (x / 2**unit)**j, and j · unit."""
         size = len(self.nodes) + 1
         high, low = np.eye(size), np.zeros((size, size))
         for k, (node, exponent) in enumerate(zip(self.nodes, self.exponents, strict=True)):
             raised = np.roll(high[:, k], 1), np.roll(low[:, k], 1)
-            kept = twofold.multiply((high[:, k], low[:, k]), (-np.ldexp(node, -self.unit), 0.0))
+            kept = double_double.multiply(
+                (high[:, k], low[:, k]), (-np.ldexp(node, -self.unit), 0.0)
+            )
             high[:, k + 1], low[:, k + 1] = np.ldexp(
-                twofold.add(raised, kept), self.unit - exponent
+                double_double.add(raised, kept), self.unit - exponent
             )
         used = slice(1 - self.first, None)
         return (high[used, used], low[used, used]), np.arange(size)[used] * self.unit
 
-    def least_norm(self, working: Twofold, y_unit: int, y_centre: float) -> tuple[Twofold, Floats]:
+    def least_norm(
+        self, working: DoubleDouble, y_unit: int, y_centre: float
+    ) -> tuple[DoubleDouble, Floats]:
         """Among equally good polynomials, the one of least norm: in this basis, and by power.
 
         Over timestamps, hundreds of digits cancel here. The system is tiny, so they are cheap.
@@ -80,8 +89,7 @@ class NewtonBasis:
             rows = rows[1 - self.first :]
             fit = np.array([Decimal(a) + Decimal(b) for a, b in zip(*working, strict=True)]) @ rows
             spare = [*rows[self.rank :], fit]
-            for at, direction in enumerate(spare[:-1], 1):
-                checkpoint()
+            for at, direction in enumerate(with_checkpoints(spare[:-1]), 1):
                 slopes = direction[1:size]
                 for other in spare[at:]:
                     other -= direction * (other[1:size] @ slopes / (slopes @ slopes))

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.linear.design import Design
-from sqerr.linear.lapack import finite, inverse, solved, triangle_of
+from sqerr.linear.lapack import back_substitute, finite, inverse, qr_triangle
 from sqerr.numerics.arrays import EPSILON, Floats, Ints, norms
 
 
-class Rank(NamedTuple):
+class ColumnRank(NamedTuple):
     kept: Ints  # independent columns of the working matrix, in rising order
     null_space: Floats  # one column for each dependency among the working columns
     condition_number: float | None  # of the centred columns at unit length
 
 
-def find_rank(design: Design, triangle: Floats) -> Rank:
+def find_rank(design: Design, triangle: Floats) -> ColumnRank:
     """Judge what the columns add to those known to be independent, in units of their rounding.
 
     Known are the intercept, and the polynomials that x has enough distinct values for.
@@ -26,7 +26,7 @@ def find_rank(design: Design, triangle: Floats) -> Rank:
     spare_powers = np.eye(size)[:, len(known) : size - len(judged)]
     square = triangle[:size, :size]
     if spare_powers.size and len(judged):
-        square = triangle_of(square[:, [*known, *judged]])
+        square = qr_triangle(square[:, [*known, *judged]])
     top, rest = slice(len(known)), slice(len(known), len(known) + len(judged))
 
     noise = 32 * EPSILON * norms(square[:, rest].T) + _noise_of_offsets(design)[judged]
@@ -35,15 +35,17 @@ def find_rank(design: Design, triangle: Floats) -> Rank:
     rank = int((np.linalg.svdvals(scaled) > 1).sum())
     if rank == len(judged):
         condition = None if spare_powers.size else _condition_number(design, square)
-        return Rank(np.concatenate([known, judged]), spare_powers, condition)
+        return ColumnRank(np.concatenate([known, judged]), spare_powers, condition)
 
     kept, dependencies = _dependencies(scaled, rank, noise)
     null_space = np.zeros((size, dependencies.shape[1]))
     null_space[judged] = dependencies
-    null_space[known] = -solved(square[top, top], square[top, rest] @ dependencies)
+    null_space[known] = -back_substitute(square[top, top], square[top, rest] @ dependencies)
     if design.powers:  # what rounding alone left of a power is no part of the dependency
         null_space[known] *= np.abs(null_space[known]) > 1e-11
-    return Rank(np.concatenate([known, judged[kept]]), np.hstack([null_space, spare_powers]), None)
+    return ColumnRank(
+        np.concatenate([known, judged[kept]]), np.hstack([null_space, spare_powers]), None
+    )
 
 
 def _noise_of_offsets(design: Design) -> Floats:

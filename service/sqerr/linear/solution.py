@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.design import Design
-from sqerr.linear.rank import Rank
-from sqerr.numerics import twofold
+from sqerr.linear.observations import Observations
+from sqerr.linear.rank import ColumnRank
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import Floats, Ints
-from sqerr.numerics.twofold import Twofold
+from sqerr.numerics.double_double import DoubleDouble
 
 
 class Projection(NamedTuple):
@@ -23,27 +23,29 @@ class Projection(NamedTuple):
 class Solution:
     """All in working units."""
 
-    coefficients: Twofold  # zero for the columns that are not kept
+    coefficients: DoubleDouble  # zero for the columns that are not kept
     sse: float
     transform: Floats  # T, with a row for every column and a column for every kept one
     polish: Floats  # the working columns @ T @ polish are orthonormal
-    rank: Rank
+    rank: ColumnRank
     reach: float  # the length of the terms that cancel in the residuals
     in_float64: bool  # which is then also enough for the residuals and the orthonormal columns
 
-    def project(self, design: Design, cases: Cases, *, roughly: bool = False) -> Projection:
+    def project(
+        self, design: Design, observations: Observations, *, roughly: bool = False
+    ) -> Projection:
         """`roughly` keeps to float64, whatever that costs in digits."""
         product: Floats
         if roughly or self.in_float64:
-            product = (self._projector[0].T @ design.rounded(cases).T).T
+            product = (self._projector[0].T @ design.rounded(observations).T).T
         else:
-            product = twofold.matmul(design.exact(cases), self._projector)[0]
+            product = double_double.matmul(design.exact(observations), self._projector)[0]
         basis = product[:, :-1] @ self.polish if self.is_polished else product[:, :-1]
         return Projection(basis, product[:, -1])
 
     def weighted(self, design: Design, rows: slice | Ints, *, roughly: bool = False) -> Projection:
         """Of the fit's own rows, each times the root of its weight."""
-        projection = self.project(design, design.cases[rows], roughly=roughly)
+        projection = self.project(design, design.observations[rows], roughly=roughly)
         if design.weights is None:
             return projection
         root = np.sqrt(design.weights[rows])
@@ -55,7 +57,7 @@ class Solution:
         return not np.array_equal(self.polish, np.eye(len(self.polish)))
 
     @cached_property
-    def _projector(self) -> Twofold:
+    def _projector(self) -> DoubleDouble:
         """The working matrix times this is [columns @ T, residuals]."""
         high, low = np.zeros((2, len(self.transform) + 1, len(self.polish) + 1))
         high[:-1, :-1] = self.transform

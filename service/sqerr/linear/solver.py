@@ -15,13 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.linear.design import Design
-from sqerr.linear.lapack import inverse, solved, triangle_of
-from sqerr.linear.rank import Rank, find_rank
+from sqerr.linear.lapack import back_substitute, inverse, qr_triangle
+from sqerr.linear.rank import ColumnRank, find_rank
 from sqerr.linear.solution import Solution
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import EPSILON, Floats, norms
+from sqerr.numerics.double_double import DoubleDouble, SplitMatrix
 from sqerr.numerics.tree import reduce_as_tree
-from sqerr.numerics.twofold import Layers, Twofold
 
 # Below this many values, the full method costs about a millisecond and always runs.
 _SMALL = 10_000
@@ -31,14 +31,14 @@ _TOLERANCE = 1e-13
 # Squares of the condition number: up to which the normal equations keep half of the digits, and
 # up to which they keep nearly all.
 _MILD, _HARMLESS = 1e8, 6.0
-TWOFOLD_NOISE = 2.0**-90
-_ZERO: Twofold = (np.zeros(()), np.zeros(()))
+DOUBLE_DOUBLE_NOISE = 2.0**-90
+_ZERO: DoubleDouble = (np.zeros(()), np.zeros(()))
 
 
 class _Start(NamedTuple):
     coefficients: Floats
     transform: Floats
-    rank: Rank
+    rank: ColumnRank
     reach: float  # the length of the terms that cancel in the residuals
     rough_sse: float = math.nan  # known only from the normal equations
     inflation: float = math.inf  # the square of the condition number, roughly; known likewise
@@ -63,7 +63,7 @@ def solve(design: Design, *, residuals_only: bool = False) -> Solution:
     ):
         solution = _correct_in_float64(design, start)
     else:
-        solution = _correct_in_twofold(design, start)
+        solution = _correct_in_double_double(design, start)
     if start.is_mild and start.needs_polish:  # the normal equations blurred the condition number
         polished = find_rank(design, inverse(solution.transform @ solution.polish))
         return replace(solution, rank=polished if polished.condition_number else start.rank)
@@ -74,11 +74,11 @@ def _start_by_qr(design: Design) -> _Start:
     triangle = design.triangle()
     size = design.parameters
     rank = find_rank(design, triangle)
-    reduced = triangle_of(triangle[:, [*rank.kept, size]])
+    reduced = qr_triangle(triangle[:, [*rank.kept, size]])
     transform = np.zeros((size, len(rank.kept)))
     transform[rank.kept] = inverse(reduced[:-1, :-1])
     coefficients = np.zeros(size)
-    coefficients[rank.kept] = solved(reduced[:-1, :-1], reduced[:-1, -1])
+    coefficients[rank.kept] = back_substitute(reduced[:-1, :-1], reduced[:-1, -1])
     reach = float(norms(triangle.T) @ np.append(np.abs(coefficients), 1.0))
     return _Start(coefficients, transform, rank, reach)
 
@@ -114,7 +114,7 @@ def _float64_keeps_coefficients(design: Design, start: _Start) -> bool:
     """Rounding acts as a small change of y, in the worst direction for each coefficient."""
     (to_caller, _), _ = design.to_caller
     coefficients = to_caller @ start.coefficients
-    coefficients[: int(design.intercept)] += design.y_shift.offset
+    coefficients[: int(design.intercept)] += design.y_scaling.offset
     # The residuals are rounded, and so are their products with the columns.
     change = EPSILON * (start.reach + math.sqrt(start.inflation * start.rough_sse))
     drift = change * norms(to_caller @ start.transform)
@@ -139,7 +139,7 @@ def _correct_in_float64(design: Design, start: _Start) -> Solution:
     polish = _polish_of(reduce_as_tree(grams, np.add)) if grams else np.eye(len(transform))
     step = sums[:-1] @ transform @ polish
     return Solution(
-        coefficients=twofold.two_sum(start.coefficients, transform @ (polish @ step)),
+        coefficients=double_double.two_sum(start.coefficients, transform @ (polish @ step)),
         sse=float(sums[-1] - step @ step),
         transform=transform,
         polish=polish,
@@ -153,17 +153,17 @@ def _polish_of(gram: Floats) -> Floats:
     return inverse(np.linalg.cholesky(gram).T)
 
 
-def _correct_in_twofold(design: Design, start: _Start) -> Solution:
+def _correct_in_double_double(design: Design, start: _Start) -> Solution:
     transform = start.transform
-    noise = TWOFOLD_NOISE * start.reach
+    noise = DOUBLE_DOUBLE_NOISE * start.reach
     polish: Floats = np.eye(transform.shape[1])
-    coefficients: Twofold = start.coefficients, np.zeros(design.parameters)
+    coefficients: DoubleDouble = start.coefficients, np.zeros(design.parameters)
     for with_gram in (start.needs_polish, False):
         slope, first_sse, gram = _measure(design, coefficients, start, with_gram)
         polish = _polish_of(gram) if with_gram else polish
         step = polish @ (polish.T @ slope)
         sse = first_sse - float(step @ slope)
-        coefficients = twofold.add(coefficients, (transform @ step, 0.0))
+        coefficients = double_double.add(coefficients, (transform @ step, 0.0))
         # In a nearly exact fit, the first answer's error can dwarf the residuals. Then go again.
         if sse > first_sse / 30 or first_sse <= noise**2:
             break
@@ -185,7 +185,7 @@ def _correct_in_twofold(design: Design, start: _Start) -> Solution:
 
 
 def _measure(
-    design: Design, coefficients: Twofold, start: _Start, with_gram: bool
+    design: Design, coefficients: DoubleDouble, start: _Start, with_gram: bool
 ) -> tuple[Floats, float, Floats]:
     """For the basis Z = columns @ T and the residuals r: ZᵀW r, rᵀW r and, if asked, ZᵀW Z."""
     to_residual = (
@@ -196,14 +196,14 @@ def _measure(
     weights = design.weights
     slopes = squares = gram = _ZERO
     for rows in design.row_blocks():
-        exact = design.exact(design.cases[rows])
-        bits = twofold.layer_bits(max(exact[0].shape))
-        block = Layers.of(exact, bits)
+        exact = design.exact(design.observations[rows])
+        bits = double_double.layer_bits(max(exact[0].shape))
+        block = SplitMatrix.of(exact, bits)
         weighted = residual = block.times(to_residual, bits)
         if weights is not None:
-            weighted = twofold.multiply(residual, (weights[rows, None], 0.0))
-        slopes = twofold.add(slopes, block.transposed().times(weighted, bits))
-        squares = twofold.add(squares, ((weighted[0] * residual[0]).sum(), 0.0))
+            weighted = double_double.multiply(residual, (weights[rows, None], 0.0))
+        slopes = double_double.add(slopes, block.transposed().times(weighted, bits))
+        squares = double_double.add(squares, ((weighted[0] * residual[0]).sum(), 0.0))
         if with_gram:
             basis = (
                 block.roughly_times(to_basis, bits)
@@ -211,9 +211,9 @@ def _measure(
                 else block.times((to_basis, 0.0), bits)[0]
             )
             scaled = basis if weights is None else basis * weights[rows, None]
-            gram = twofold.add(gram, (basis.T @ scaled, 0.0))
+            gram = double_double.add(gram, (basis.T @ scaled, 0.0))
     if start.inflation < 100:  # nothing cancels
         slope = to_basis.T @ slopes[0]
     else:
-        slope = twofold.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0]
+        slope = double_double.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0]
     return slope[:, 0], float(squares[0]), gram[0]

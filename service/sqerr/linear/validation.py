@@ -9,18 +9,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.design import Design
-from sqerr.linear.lapack import solved
+from sqerr.linear.lapack import back_substitute
+from sqerr.linear.observations import Observations
 from sqerr.linear.solver import solve
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import EPSILON, Floats, representable
 
 # Nearer to a leverage of 1 than this, r / (1 − h) loses digits, and the row is really left out.
 _LEAST_SLACK = 1e-2
 
 
-class Degree(NamedTuple):
+class DegreeErrors(NamedTuple):
     """None stands for a figure that the data cannot support."""
 
     train_mse: float | None = None
@@ -29,15 +29,15 @@ class Degree(NamedTuple):
     variance: float | None = None
 
 
-def judge_degrees(
+def errors_by_degree(
     x: Floats, y: Floats, max_degree: int, f_true: Floats | None, noise_variance: float | None
-) -> list[Degree]:
+) -> list[DegreeErrors]:
     fits = _NestedFits(x, y, max_degree)
     train, validation = fits.mse(), _leave_one_out(fits)
     bias = None if f_true is None else _NestedFits(x, f_true, max_degree).mse()
-    degrees = [Degree()] * (max_degree + 1)
+    degrees = [DegreeErrors()] * (max_degree + 1)
     for degree in range(min(len(train), len(degrees))):
-        degrees[degree] = Degree(
+        degrees[degree] = DegreeErrors(
             train_mse=train[degree],
             validation_mse=validation[degree],
             bias_squared=None if bias is None else bias[degree],
@@ -47,7 +47,7 @@ def judge_degrees(
     return degrees
 
 
-def best_degree(degrees: list[Degree], y: Floats) -> int | None:
+def best_degree(degrees: list[DegreeErrors], y: Floats) -> int | None:
     """The lowest degree whose validation error is the least, but for the rounding of y."""
     known = {
         at: d.validation_mse**0.5 for at, d in enumerate(degrees) if d.validation_mse is not None
@@ -67,7 +67,7 @@ class _NestedFits:
         self.count = len(self.solution.rank.kept)
         self._to_working = self.solution.transform[: self.count] @ self.solution.polish
         # From the last coefficient backwards, so the small share of a high degree keeps its digits.
-        shares = solved(self._to_working, self.solution.coefficients[0][: self.count])
+        shares = back_substitute(self._to_working, self.solution.coefficients[0][: self.count])
         # A column for each degree: what it leaves to the orthonormal columns of higher degrees.
         self.unexplained = np.tril(np.tile(shares[:, None], self.count), -1)
         self.sse = self.solution.sse + np.square(self.unexplained).sum(axis=0)
@@ -76,44 +76,46 @@ class _NestedFits:
         return [self.as_mse(sse) for sse in self.sse.tolist()]
 
     def as_mse(self, sse: float) -> float:
-        mse = np.ldexp(sse / len(self.design.y), 2 * self.design.y_shift.exponent[0])
+        mse = np.ldexp(sse / len(self.design.y), 2 * self.design.y_scaling.exponent[0])
         return representable(float(mse), nonzero=sse > 0)
 
-    def errors_at(self, row: Cases) -> Floats:
+    def errors_at(self, row: Observations) -> Floats:
         """One row's error under each degree, in the units of y."""
         kept = slice(self.count)
         high, low = self.solution.coefficients
         changes = self._to_working @ self.unexplained
-        negated = np.triu(twofold.add((changes, 0.0), (-high[kept, None], -low[kept, None])))
+        negated = np.triu(double_double.add((changes, 0.0), (-high[kept, None], -low[kept, None])))
         high, low = self.design.exact(row)
-        fitted = twofold.matmul_termwise((high[:, kept], low[:, kept]), (negated[0], negated[1]))
-        errors = twofold.add(fitted, (high[0, -1], low[0, -1]))[0][0]
-        return np.asarray(np.ldexp(errors, self.design.y_shift.exponent))
+        fitted = double_double.matmul_termwise(
+            (high[:, kept], low[:, kept]), (negated[0], negated[1])
+        )
+        errors = double_double.add(fitted, (high[0, -1], low[0, -1]))[0][0]
+        return np.asarray(np.ldexp(errors, self.design.y_scaling.exponent))
 
 
 def _leave_one_out(fits: _NestedFits) -> list[float | None]:
     design = fits.design
     sums = [np.zeros(fits.count)]
-    pivotal = {}  # the rows of high leverage, each with the degrees at which it has that
+    influential = {}  # the rows of high leverage, each with the degrees at which it has that
     for rows in design.row_blocks():
         basis, residuals = fits.solution.weighted(design, rows)
         slack = 1 - np.tri(fits.count) @ np.square(basis.T)
         for row in np.flatnonzero(slack[-1] < _LEAST_SLACK).tolist():
-            pivotal[rows.start + row] = is_high = slack[:, row] < _LEAST_SLACK
+            influential[rows.start + row] = is_high = slack[:, row] < _LEAST_SLACK
             slack[is_high, row] = np.inf
         errors = fits.unexplained.T @ basis.T
         errors += residuals
         errors /= slack
         sums.append(np.square(errors, out=errors).sum(axis=1))
 
-    x, y = design.cases.x[:, 0], design.y
+    x, y = design.observations.x[:, 0], design.y
     supported = fits.count if len(y) > 1 else 0
-    for row, is_high in pivotal.items() if supported else ():
+    for row, is_high in influential.items() if supported else ():
         refits = _NestedFits(np.delete(x, row), np.delete(y, row), design.degree)
         supported = min(supported, refits.count)
         errors = np.zeros(fits.count)
-        errors[:supported] = refits.errors_at(design.cases[row : row + 1])[:supported]
-        sums.append(np.square(np.ldexp(errors, -design.y_shift.exponent) * is_high))
+        errors[:supported] = refits.errors_at(design.observations[row : row + 1])[:supported]
+        sums.append(np.square(np.ldexp(errors, -design.y_scaling.exponent) * is_high))
     # An exact fit stays exact with a row left out.
     totals = np.where(fits.sse > 0, [math.fsum(each) for each in np.transpose(sums)], 0.0).tolist()
     return [fits.as_mse(sse) if at < supported else None for at, sse in enumerate(totals)]

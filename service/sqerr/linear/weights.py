@@ -24,9 +24,9 @@ def weights_hide_rows(fit: Fit) -> bool:
         return False
     unweighted = Fit(
         Design(
-            design.cases.x,
+            design.observations.x,
             design.y,
-            factors=design.cases.factors,
+            factors=design.observations.factors,
             intercept=design.intercept,
             degree=design.degree,
         )

@@ -34,10 +34,9 @@ def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
 
 
 def with_checkpoints(items: Iterable[Item]) -> Iterator[Item]:
-    """For a loop that spends microseconds on each item."""
-    for position, item in enumerate(items):
-        if position % 1024 == 0:
-            checkpoint()
+    """Yield the items of a long loop. The work can be stopped before each."""
+    for item in items:
+        checkpoint()
         yield item
 
 

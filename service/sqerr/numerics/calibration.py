@@ -16,7 +16,7 @@ from sqerr.numerics.ordered_rows import OrderedRows
 from sqerr.numerics.runs import Runs, take
 
 
-class Calibration(NamedTuple):
+class CalibrationTerms(NamedTuple):
     miscalibration: float
     chance_miscalibration: float
     discrimination: float
@@ -80,7 +80,7 @@ def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Isot
     return IsotonicFit(rows.y_true, rows.y_pred, rows.weights, _steps(rows))
 
 
-def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibration:
+def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> CalibrationTerms:
     line = _Line.of(y_true, y_pred, weights)
     ordered = OrderedRows.of(y_true, y_pred, weights)
     heights = []
@@ -103,7 +103,7 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
             share = 1 / len(y_true) if ordered.shares is None else ordered.shares[rows]
             # (y − p)² − (y − level)², factored so that nothing cancels when it is small.
             excess.append(np.add.reduce(gap * (gap + 2 * residual) * share))
-    return Calibration(
+    return CalibrationTerms(
         miscalibration=max(math.fsum(excess), 0.0),
         chance_miscalibration=chance_miscalibration(ordered),
         discrimination=_variance(np.concatenate(heights), np.concatenate(shares)),

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import Floats, Ints, exponent_of, exponent_of_number
+from sqerr.numerics.double_double import DoubleDouble
 from sqerr.numerics.runs import Runs
-from sqerr.numerics.twofold import Twofold
 
 
 class Scaled(NamedTuple):
@@ -24,7 +24,7 @@ class Scaled(NamedTuple):
 
     @classmethod
     def of_rows(cls, runs: Runs, values: Floats, minus: Floats | None) -> "Scaled":
-        high, low = (values, None) if minus is None else twofold.two_difference(values, minus)
+        high, low = (values, None) if minus is None else double_double.two_difference(values, minus)
         return cls.of(runs, high, low, runs.max(np.abs(high)))
 
     @classmethod
@@ -36,7 +36,7 @@ class Scaled(NamedTuple):
 
 
 class Centred(NamedTuple):
-    mean: Twofold
+    mean: DoubleDouble
     deviations: Floats | None  # from the mean, if they were asked for
 
 
@@ -50,7 +50,7 @@ class WeightedRuns(NamedTuple):
     weights: Floats | None
     weights_low: Floats | None
     exponent: Ints
-    total: Twofold
+    total: DoubleDouble
     heaviest: Any  # a row of each run
 
     @classmethod
@@ -62,16 +62,18 @@ class WeightedRuns(NamedTuple):
         heaviest = _heaviest(runs, weights)
         exponent, shrink = _scaling(runs, weights[heaviest])
         scaled = weights * shrink
-        total = _twofold_sum(runs, scaled, None)
+        total = _double_double_sum(runs, scaled, None)
         return cls(runs, scaled, None, np.array(exponent, np.int32, ndmin=1), total, heaviest)
 
     @classmethod
-    def of_totals(cls, runs: Runs, totals: Twofold, exponents: Ints) -> "WeightedRuns":
+    def of_totals(cls, runs: Runs, totals: DoubleDouble, exponents: Ints) -> "WeightedRuns":
         """Each row has the weight totals · 2**exponents."""
         exponent = runs.max(exponents + exponent_of(totals[0]))
         shift = exponents - runs.spread(exponent)
         high, low = np.ldexp(totals[0], shift), np.ldexp(totals[1], shift)
-        return cls(runs, high, low, exponent, _twofold_sum(runs, high, low), _heaviest(runs, high))
+        return cls(
+            runs, high, low, exponent, _double_double_sum(runs, high, low), _heaviest(runs, high)
+        )
 
     def to_power(self, power: int) -> "WeightedRuns":
         """Those weights are rounded, so their total needs no low part."""
@@ -99,7 +101,7 @@ class WeightedRuns(NamedTuple):
         np.subtract(values, spread(rough), deviations)
         shift = self.mean(deviations)
         deviations -= spread(shift)
-        return Centred(twofold.two_sum(rough, shift), deviations)
+        return Centred(double_double.two_sum(rough, shift), deviations)
 
     def centre_exactly(
         self, values: Floats, low: Floats | None, *, with_deviations: bool
@@ -107,7 +109,7 @@ class WeightedRuns(NamedTuple):
         """Of `Scaled` values. The mean keeps its digits also where they cancel."""
         spread = self.runs.spread
         if self._vary_plainly(values):
-            mean = twofold.divide(self._exact_sum(values, low), self.total)
+            mean = double_double.divide(self._exact_sum(values, low), self.total)
             if not with_deviations:
                 return Centred(mean, None)
             deviations = values - spread(mean[0])
@@ -117,15 +119,15 @@ class WeightedRuns(NamedTuple):
             return Centred(mean, deviations)
         pivot = values[self.heaviest]
         pivot_low = 0.0 if low is None else low[self.heaviest]
-        deviations, rest = twofold.two_difference(values, spread(pivot))
+        deviations, rest = double_double.two_difference(values, spread(pivot))
         if low is not None:
             rest += low - spread(pivot_low)
-        shift = twofold.divide(self._exact_sum(deviations, rest), self.total)
+        shift = double_double.divide(self._exact_sum(deviations, rest), self.total)
         if with_deviations:
             deviations -= spread(shift[0])
             rest -= spread(shift[1])
             deviations += rest
-        mean = twofold.add((pivot, pivot_low), shift)
+        mean = double_double.add((pivot, pivot_low), shift)
         return Centred(mean, deviations if with_deviations else None)
 
     def _vary_plainly(self, values: Floats) -> bool:
@@ -140,15 +142,15 @@ class WeightedRuns(NamedTuple):
             squares *= self.weights[first] * self.weights[last]
         return bool((squares if len(self.runs) == 1 else squares[squares.argmin()]) >= 2.0**-40)
 
-    def _exact_sum(self, values: Floats, low: Floats | None) -> Twofold:
+    def _exact_sum(self, values: Floats, low: Floats | None) -> DoubleDouble:
         if self.weights is None:
-            return _twofold_sum(self.runs, values, low)
-        product, lost = twofold.two_product(self.weights, values)
+            return _double_double_sum(self.runs, values, low)
+        product, lost = double_double.two_product(self.weights, values)
         if low is not None:
             lost += self.weights * low
         if self.weights_low is not None:
             lost += self.weights_low * values
-        return _twofold_sum(self.runs, product, lost)
+        return _double_double_sum(self.runs, product, lost)
 
 
 def _unwrapped(per_run: Any) -> Any:
@@ -171,10 +173,10 @@ def _heaviest(runs: Runs, weights: Floats) -> Any:
     return candidates[candidates.searchsorted(runs.starts)]
 
 
-def _twofold_sum(runs: Runs, values: Floats, low: Floats | None) -> Twofold:
+def _double_double_sum(runs: Runs, values: Floats, low: Floats | None) -> DoubleDouble:
     """Each run's sum of `values + low`, which are at most 2 in magnitude."""
-    coarse = twofold.round_to_grid(values, 52 - runs.length.bit_length())
+    coarse = double_double.round_to_grid(values, 52 - runs.length.bit_length())
     rest = values - coarse
     if low is not None:
         rest += low
-    return twofold.two_sum(_unwrapped(runs.sum(coarse)), _unwrapped(runs.sum(rest)))
+    return double_double.two_sum(_unwrapped(runs.sum(coarse)), _unwrapped(runs.sum(rest)))

@@ -1,6 +1,7 @@
-"""Points in long work at which whoever started it may pause or stop it.
+"""Let whoever started long work pause or stop it.
 
-A thread cannot be stopped from outside, so every loop that can run for long calls `checkpoint`.
+A thread cannot be stopped from outside, so the work calls back. The maths does so only through
+`blocks` and `with_checkpoints`. An operation also says how much memory it expects to need.
 """
 
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 _watcher: ContextVar[Callable[[], None] | None] = ContextVar("watcher", default=None)
+memory_listener: ContextVar[Callable[[int], None] | None] = ContextVar("memory", default=None)
 
 
 def checkpoint() -> None:
@@ -23,3 +25,9 @@ def watched_by(watcher: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def expect_memory(size: int) -> None:
+    """`size` is roughly the bytes at the peak. Like `checkpoint`, this may stop the work."""
+    if listener := memory_listener.get():
+        listener(size)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.numerics.arrays import EPSILON, Floats, Ints, blocks, unit_scaled
+from sqerr.numerics.double_double import round_to_grid
 from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, mean, pool
 from sqerr.numerics.sums import BlockSums
-from sqerr.numerics.twofold import round_to_grid
 
 
 class BayesRule(NamedTuple):

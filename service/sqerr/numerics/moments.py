@@ -13,8 +13,8 @@ import numpy as np
 
 from sqerr.numerics.arrays import BLOCK, Floats, Ints, blocks, exponent_of
 from sqerr.numerics.centring import Scaled, WeightedRuns
+from sqerr.numerics.double_double import DoubleDouble
 from sqerr.numerics.runs import Runs, group_rows, reordered, take
-from sqerr.numerics.twofold import Twofold
 
 Key = TypeVar("Key")
 
@@ -256,7 +256,7 @@ def _of_parts(parts: Moments, runs: Runs) -> Moments:
 
 
 def _moments(
-    count: Ints, weighted: WeightedRuns, scaled: Scaled, mean: Twofold, spreads: list[Floats]
+    count: Ints, weighted: WeightedRuns, scaled: Scaled, mean: DoubleDouble, spreads: list[Floats]
 ) -> Moments:
     # A single run's figures come as numbers.
     table = np.array([*weighted.total, *mean, *spreads]).reshape(-1, len(count))

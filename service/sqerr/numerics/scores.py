@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.numerics import twofold
+from sqerr.numerics import double_double
 from sqerr.numerics.arrays import BLOCK, SMALLEST, Floats, Ints, blocks, representable
 from sqerr.numerics.error_sums import ErrorSums, sum_errors
 from sqerr.numerics.moments import (
@@ -22,7 +22,7 @@ from sqerr.numerics.runs import Runs
 _SLAB_COLUMNS = 256
 
 
-class Scores(NamedTuple):
+class ErrorScores(NamedTuple):
     mse: float
     rmse: float
     sse: float
@@ -41,7 +41,7 @@ class Scores(NamedTuple):
         mean_error: float,
         unexplained: float,
         variance: float,
-    ) -> "Scores":
+    ) -> "ErrorScores":
         """The last two are the MSE and the target's variance, in any one unit."""
         r2 = 1 - unexplained / variance if variance else None
         return cls(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
@@ -109,7 +109,7 @@ class ErrorMoments(NamedTuple):
     def pooled(self, keys: Ints | None = None) -> "ErrorMoments":
         return ErrorMoments(*(pool(moments, keys) for moments in self))
 
-    def scores(self) -> list[Scores]:
+    def scores(self) -> list[ErrorScores]:
         """One for each entry."""
         mse, largest = self.squared.mean, self.error.largest
         representable(float(mse.max()), nonzero=bool(largest.any()))
@@ -122,9 +122,9 @@ class ErrorMoments(NamedTuple):
             unexplained = np.where(mse < SMALLEST, scaled, unexplained)
         variance = self.target.variance_in(unit)
         columns = mse, sse, self.absolute.mean, largest, self.error.mean, unexplained, variance
-        return [Scores.of(*row) for row in np.array(columns).T.tolist()]
+        return [ErrorScores.of(*row) for row in np.array(columns).T.tolist()]
 
-    def overall_and_outputs(self) -> tuple[Scores, list[Scores]]:
+    def overall_and_outputs(self) -> tuple[ErrorScores, list[ErrorScores]]:
         """Return the scores of all values together, and those of each entry."""
         outputs = self.scores()
         if len(outputs) == 1:
@@ -134,13 +134,13 @@ class ErrorMoments(NamedTuple):
         return self.pooled().scores()[0]._replace(r2=mean_r2), outputs
 
 
-def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Scores:
+def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorScores:
     """Of vectors that merge with nothing, so that their sums need not become moments."""
     sums = sum_errors(y_true, y_pred, weights)
     if not (sums.mean_error_is_sound() and sums.target_is_centred()):
         return ErrorMoments._of_sums(sums, y_true, y_pred, weights).scores()[0]
     mse = representable(sums.squared / sums.weight, nonzero=True)
-    return Scores.of(
+    return ErrorScores.of(
         mse=mse,
         sse=math.ldexp(mse * sums.weight, sums.weight_exponent),
         mae=sums.absolute / sums.weight,
@@ -171,7 +171,7 @@ def _of_mean(mean: Any, largest: Floats, sums: ErrorSums, count: Ints) -> Moment
 
 
 def _target(y_true: Floats, sums: ErrorSums, count: Ints) -> Moments:
-    mean, mean_low = twofold.two_sum(sums.pivot, sums.shift / sums.weight)
+    mean, mean_low = double_double.two_sum(sums.pivot, sums.shift / sums.weight)
     largest = np.maximum.reduce(np.abs(y_true), keepdims=True).ravel()
     target = _of_mean(mean, largest, sums, count)
     target.mean_low += mean_low

@@ -3,7 +3,7 @@ from pydantic import Field
 from sqerr.evaluation.twin_labels import twin_label_notes
 from sqerr.numerics import constants
 from sqerr.numerics.arrays import SMALLEST, Floats, representable, with_checkpoints
-from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.checkpoints import expect_memory
 from sqerr.numerics.moments import Moments, accumulate
 from sqerr.operations.base import Operation
 from sqerr.schema.fields import LabelColumn, OtherVector, Vector

@@ -2,7 +2,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sqerr.linear.descent import Bowl, Optimizer, Status, descend, standardized
+from sqerr.linear.descent import Optimizer, QuadraticLoss, Status, descend, standardized
 from sqerr.linear.threads import single_threaded
 from sqerr.numerics.arrays import Floats
 from sqerr.operations.base import Operation
@@ -81,40 +81,40 @@ def gradient_descent(request: GradientDescentRequest) -> GradientDescentResult:
     if request.standardize:
         x, means, spreads = standardized(x)
     with single_threaded():
-        bowl = Bowl(x, y)
-        rate = request.learning_rate or bowl.safe_rate(request.optimizer, batch_size)
+        loss = QuadraticLoss(x, y)
+        rate = request.learning_rate or loss.safe_rate(request.optimizer, batch_size)
         status, theta, trace = descend(
-            bowl, request.optimizer, rate, request.steps, batch_size, request.seed
+            loss, request.optimizer, rate, request.steps, batch_size, request.seed
         )
-    condition = bowl.eigenvalue_max / bowl.eigenvalue_min if bowl.eigenvalue_min else None
+    condition = loss.eigenvalue_max / loss.eigenvalue_min if loss.eigenvalue_min else None
     coefficients, has_result = theta[1:] / spreads, status != "diverged"
     return GradientDescentResult(
         status=status,
         learning_rate=rate,
-        critical_learning_rate=2 / bowl.eigenvalue_max,
-        eigenvalue_min=bowl.eigenvalue_min,
-        eigenvalue_max=bowl.eigenvalue_max,
+        critical_learning_rate=2 / loss.eigenvalue_max,
+        eigenvalue_min=loss.eigenvalue_min,
+        eigenvalue_max=loss.eigenvalue_max,
         condition_number=condition,
         coefficients=coefficients.tolist() if has_result else None,
         intercept=theta[0] - (coefficients * means).sum() if has_result else None,
         mse=trace[-1][1] if has_result else None,
-        optimal_mse=bowl.fit.mse,
+        optimal_mse=loss.fit.mse,
         trace=[TracePoint(step=step, mse=mse) for step, mse in trace],
         n=rows.n,
         dropped=rows.dropped,
-        notes=_notes(request, bowl, status, condition),
+        notes=_notes(request, loss, status, condition),
     )
 
 
 def _notes(
-    request: GradientDescentRequest, bowl: Bowl, status: Status, condition: float | None
+    request: GradientDescentRequest, loss: QuadraticLoss, status: Status, condition: float | None
 ) -> list[Note]:
     notes = []
     if status == "diverged":
         message = "The descent diverges, so it has no result. Lower learning_rate, or leave it out."
         notes.append(note("diverged", "coefficients", message))
     # Standardized, the Hessian is twice the correlation matrix, with a 1 for the intercept.
-    root = bowl.fit.condition_number
+    root = loss.fit.condition_number
     if condition is None or root is None:
         message = "Some columns are constant or depend on each other, so the bowl has a flat floor."
         notes.append(note("dependent-columns", "condition_number", message))

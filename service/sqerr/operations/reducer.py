@@ -2,25 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sqerr.schema.origins import Origin
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Result
 
-if TYPE_CHECKING:
-    from sqerr.operations.base import Operation
-
 RequestT = TypeVar("RequestT", bound=Request)
 ResultT = TypeVar("ResultT", bound=Result)
 StateT = TypeVar("StateT")
 ReadAll = Callable[[], Iterable[RequestT]] | None
-
-
-class Call(Protocol):
-    """Runs one request on a service."""
-
-    def __call__(self, operation: "Operation[RequestT, ResultT]", request: RequestT) -> ResultT: ...
+# Takes an operation and its request, runs it on a service, and returns its result.
+Call = Callable[[Any, Any], Any]
 
 
 class Reducer(ABC, Generic[RequestT, StateT, ResultT]):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sqerr.errors import listed
 from sqerr.linear.fit import Fit
-from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.checkpoints import expect_memory
 from sqerr.schema.fields import Matrix, Vector
 from sqerr.schema.limits import MAX_COLUMNS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field

@@ -11,10 +11,10 @@ from sqerr.linear.robust.huber import huber
 from sqerr.linear.robust.mm import mm
 from sqerr.linear.robust.outliers import RobustFit
 from sqerr.linear.robust.ransac import ransac
-from sqerr.linear.robust.reweighting import MAX_ROUNDS
+from sqerr.linear.robust.reweighting import MAX_ITERATIONS
 from sqerr.linear.robust.theil_sen import theil_sen
 from sqerr.linear.threads import single_threaded
-from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.checkpoints import expect_memory
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
 from sqerr.schema.fields import Seed
@@ -91,8 +91,8 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         fit = _fit_by(request.method, plain, request.seed)
     names = x_names_of(column_names(request.names or {}, "x"), request.columns)
     notes = dependency_notes(plain, "coefficients", names)
-    if not fit.is_settled:
-        message = f"The fit still moved after {MAX_ROUNDS} rounds. Compare with ransac."
+    if not fit.has_converged:
+        message = f"The fit still moved after {MAX_ITERATIONS} rounds. Compare with ransac."
         notes.append(note("unsettled", "coefficients", message))
     return RobustFitResult(
         method=request.method,
@@ -108,7 +108,7 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
 
 
 def _fit_by(method: Method, plain: Fit, seed: int) -> RobustFit:
-    x, y = plain.design.cases.x, plain.design.y
+    x, y = plain.design.observations.x, plain.design.y
     match method:
         case "mm":
             return mm(plain, seed)

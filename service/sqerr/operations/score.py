@@ -7,7 +7,7 @@ from sqerr.errors import problem
 from sqerr.evaluation.scores import Scores, constant_target
 from sqerr.numerics import scores
 from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
-from sqerr.numerics.memory import expect_memory
+from sqerr.numerics.checkpoints import expect_memory
 from sqerr.numerics.runs import distinct, take
 from sqerr.numerics.scores import ErrorMoments
 from sqerr.operations.base import Operation
@@ -145,8 +145,8 @@ def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | N
 
 
 def _result(
-    overall: scores.Scores,
-    outputs: list[scores.Scores | None] | None,
+    overall: scores.ErrorScores,
+    outputs: list[scores.ErrorScores | None] | None,
     options: ScoreRequest,
     n: int,
     dropped: int,

@@ -63,7 +63,9 @@ def validation_curve(request: ValidationCurveRequest) -> ValidationCurveResult:
     rows = usable_rows(request)
     x, y, signal = rows.of(request.x), rows.of(request.y), rows.of(request.f_true)
     with single_threaded():
-        found = validation.judge_degrees(x, y, request.max_degree, signal, request.noise_variance)
+        found = validation.errors_by_degree(
+            x, y, request.max_degree, signal, request.noise_variance
+        )
     notes = []
     if unsupported := [str(at) for at, each in enumerate(found) if each.validation_mse is None]:
         message = (

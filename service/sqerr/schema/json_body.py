@@ -34,7 +34,7 @@ _NOT_JSON = re.compile(rb"[\[,:]\s*+(NaN|-?Infinity|nan|-?inf)\s*+[,\]}]")
 _CLOSING = re.compile(rb"[ \t\r\n]*+\}[ \t\r\n]*+")
 
 
-class _Key:
+class _MemberName:
     """Hashed by identity, so that a repeated key is seen, not overwritten."""
 
     def __init__(self, name: str) -> None:
@@ -125,15 +125,15 @@ def _end_of_vector(body: Bytes, start: int) -> int | None:
 
 
 def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
-    keys: list[_Key] = []
+    keys: list[_MemberName] = []
 
-    def make_key(_: type, name: str) -> _Key:
-        keys.append(_Key(name))
+    def make_key(_: type, name: str) -> _MemberName:
+        keys.append(_MemberName(name))
         check_limit(len(keys), _MAX_KEYS, "or more keys", "Send fewer.", pointer)
         return keys[-1]
 
     try:
-        members = msgspec.json.decode(text, type=dict[_Key, msgspec.Raw], dec_hook=make_key)
+        members = msgspec.json.decode(text, type=dict[_MemberName, msgspec.Raw], dec_hook=make_key)
     except msgspec.ValidationError:
         msgspec.json.decode(text, type=msgspec.Raw)  # malformed comes before mistyped
         raise problem(

@@ -12,8 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from sqerr.numerics.checkpoints import watched_by
-from sqerr.numerics.memory import memory_listener
+from sqerr.numerics.checkpoints import memory_listener, watched_by
 from sqerr.web.in_flight import Reservation, busy
 
 Answer = TypeVar("Answer")

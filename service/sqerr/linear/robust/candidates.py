@@ -6,8 +6,7 @@ import numpy as np
 
 from sqerr.linear.fit import Fit
 from sqerr.linear.lapack import finite
-from sqerr.numerics.arrays import SMALLEST, Floats, Ints, norms
-from sqerr.numerics.checkpoints import checkpoint
+from sqerr.numerics.arrays import SMALLEST, Floats, Ints, norms, with_checkpoints
 
 _ROWS = 2000
 _ROWS_OF_A_RARE_KIND = 12
@@ -16,7 +15,7 @@ _MOST_WORK = 3 * 10**8  # trials × parameters³
 _FARTHEST = 1e60  # in spreads, so that the products of a few such values stay in range
 
 
-class Candidate(NamedTuple):
+class TrialFit(NamedTuple):
     typical: float  # the residual that a majority of the rows are within
     coordinates: Floats
 
@@ -27,7 +26,7 @@ class _Standardized(NamedTuple):
     spread: float
 
 
-class Sample:
+class Subsample:
     """Some thousands of rows, in a basis that is well conditioned for most of them.
 
     Targets and residuals are in units of `spread`.
@@ -35,33 +34,32 @@ class Sample:
 
     def __init__(self, plain: Fit, random: np.random.Generator) -> None:
         self.rows = _drawn_rows(plain, random)
-        self.x = plain.design.cases.x[self.rows]
+        self.x = plain.design.observations.x[self.rows]
         self.y = plain.design.y[self.rows]
         self.target, self.centre, self.spread = _in_spreads(self.y)
         columns = np.column_stack([_in_spreads(column).values for column in self.x.T])
         self.remoteness = np.abs(columns).max(axis=1)  # about 1 for a typical row
         self.basis = _whitened(np.column_stack([np.ones(len(self.y)), columns]))
         self.size = self.basis.shape[1]
-        self.freedom = len(self.y) - self.size
+        self.degrees_of_freedom = len(self.y) - self.size
 
     def residuals(self, coordinates: Floats) -> Floats:
         return self.target - self.basis @ coordinates
 
     def typical(self, residuals: Floats) -> float:
         """The median size, but for the rows that any exact fit passes through."""
-        majority = len(residuals) - self.freedom // 2 - 1
+        majority = len(residuals) - self.degrees_of_freedom // 2 - 1
         return float(np.partition(np.abs(residuals), majority)[majority])
 
-    def candidates(self, random: np.random.Generator) -> list[Candidate]:
+    def candidates(self, random: np.random.Generator) -> list[TrialFit]:
         """The best first."""
         # Enough trials to draw clean rows once, with probability 0.999, where half are outliers.
         wanted = np.clip(7 * 2.0 ** min(self.size, 20), _LEAST_TRIALS, _MOST_TRIALS)
         found = []
-        for _ in range(min(int(wanted), _MOST_WORK // self.size**3)):
-            checkpoint()
+        for _ in with_checkpoints(range(min(int(wanted), _MOST_WORK // self.size**3))):
             chosen = _independent_rows(self.basis, random)
             coordinates = np.linalg.lstsq(self.basis[chosen], self.target[chosen])[0]
-            found.append(Candidate(self.typical(self.residuals(coordinates)), coordinates))
+            found.append(TrialFit(self.typical(self.residuals(coordinates)), coordinates))
         return sorted(found, key=lambda candidate: candidate.typical)
 
 

@@ -1,7 +1,7 @@
 """Yohai's MM-estimator, which resists far x as well as wild y.
 
 An S-estimate, the fit with the least robust scale, gives a start and a scale that nearly half of
-the rows cannot corrupt. From there, Tukey's bisquare with a wider bend regains 95% of the
+the rows cannot corrupt. From there, Tukey's bisquare with a wider cutoff regains 95% of the
 efficiency of least squares.
 """
 
@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.design import Design
 from sqerr.linear.fit import Fit
-from sqerr.linear.robust.candidates import Sample
+from sqerr.linear.observations import Observations
+from sqerr.linear.robust.candidates import Subsample
 from sqerr.linear.robust.huber import huber_weights
-from sqerr.linear.robust.outliers import RobustFit, judged, rounding_of
-from sqerr.linear.robust.reweighting import MAX_ROUNDS, Weighing, reweighted
+from sqerr.linear.robust.outliers import RobustFit, rounding_of, with_outliers
+from sqerr.linear.robust.reweighting import MAX_ITERATIONS, RobustWeights, reweighted
 from sqerr.numerics.arrays import SMALLEST, Floats
 
-# The bisquare's bends, in scales: for a breakdown point of 50%, and for an efficiency of 95%.
+# The bisquare's cutoffs, in scales: for a breakdown point of 50%, and for an efficiency of 95%.
 _S_TUNING, _M_TUNING = 1.547645, 4.685061
 # The starts that go on, and the rounds that each then gets.
 _HEATS = [(64, 3), (12, 8), (4, 24), (1, 200)]
@@ -31,8 +31,8 @@ _REMOTE = 4.0
 
 
 class _Estimate(NamedTuple):
-    bend: float
-    # Exact fits all have the least bend, so these two decide among them.
+    cutoff: float
+    # Exact fits all have the least cutoff, so these two decide among them.
     rejected: int
     distance: float  # the sum of the residuals' sizes
     coordinates: Floats
@@ -40,49 +40,51 @@ class _Estimate(NamedTuple):
 
 def mm(plain: Fit, seed: int) -> RobustFit:
     """`plain` is least squares on all the rows."""
-    x, y = plain.design.cases.x, plain.design.y
+    x, y = plain.design.observations.x, plain.design.y
     if plain.is_exact:
-        return judged(x, y, plain.parameters, np.zeros(len(y)))
+        return with_outliers(x, y, plain.parameters, np.zeros(len(y)))
     # The same rows at any seed, so that every seed searches for the same minimum.
-    sample = Sample(plain, np.random.default_rng(0))
+    sample = Subsample(plain, np.random.default_rng(0))
     rounding = max(rounding_of(sample.y), SMALLEST)
     start = _s_estimate(sample, max(rounding / sample.spread, SMALLEST), seed)
-    bend = start.bend * _M_TUNING / _S_TUNING
+    cutoff = start.cutoff * _M_TUNING / _S_TUNING
 
     fit = _weighted_fit(
         sample.x,
         sample.y,
-        _bisquare(sample.residuals(start.coordinates), bend).weights,
+        _bisquare(sample.residuals(start.coordinates), cutoff).weights,
         fitted=sample.centre + sample.spread * (sample.basis @ start.coordinates),
         rank=plain.rank,
     )
-    basis, fitted = fit.basis(Cases(x)), fit.predict(Cases(x))
+    basis, fitted = fit.basis(Observations(x)), fit.predict(Observations(x))
     # A row so far out that it overflows has no weight, and must not turn sums into NaN.
     np.nan_to_num(basis, copy=False, posinf=0.0, neginf=0.0)
     residuals = np.nan_to_num(y - fitted, copy=False, nan=sys.float_info.max)
-    weigh = partial(_bisquare, bend=bend * sample.spread)
-    for last in islice(reweighted(basis, residuals, weigh), MAX_ROUNDS):
-        if is_settled := last.is_settled(rounding):
+    weigh = partial(_bisquare, cutoff=cutoff * sample.spread)
+    for last in islice(reweighted(basis, residuals, weigh), MAX_ITERATIONS):
+        if has_converged := last.has_converged(rounding):
             break
     fitted += basis @ last.moved
     del basis
     fit = _weighted_fit(x, y, last.weights, fitted=fitted, rank=plain.rank)
-    found = judged(x, y, fit.parameters, fit.residuals(Cases(x, y)))
-    return found._replace(is_settled=is_settled)
+    found = with_outliers(x, y, fit.parameters, fit.residuals(Observations(x, y)))
+    return found._replace(has_converged=has_converged)
 
 
-def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
+def _s_estimate(sample: Subsample, rounding: float, seed: int) -> _Estimate:
     """Many starts are refined a little, and the best few further, as in Fast-S."""
 
-    def weigh(residuals: Floats) -> Weighing:
-        return _bisquare(residuals, _s_bend(sample, residuals, least=8 * rounding))
+    def weigh(residuals: Floats) -> RobustWeights:
+        return _bisquare(residuals, _s_cutoff(sample, residuals, least=8 * rounding))
 
-    def refined(coordinates: Floats, weigh: Callable[[Floats], Weighing], rounds: int) -> _Estimate:
+    def refined(
+        coordinates: Floats, weigh: Callable[[Floats], RobustWeights], rounds: int
+    ) -> _Estimate:
         for last in islice(reweighted(sample.basis, sample.residuals(coordinates), weigh), rounds):
-            if last.is_settled(rounding, tolerance=1e-8):
+            if last.has_converged(rounding, tolerance=1e-8):
                 break
         return _Estimate(
-            bend=last.bend,
+            cutoff=last.cutoff,
             rejected=int((last.weights == 0).sum()),
             distance=float(np.abs(last.residuals).sum()),
             coordinates=coordinates + last.moved,
@@ -91,9 +93,9 @@ def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
     # With many columns, no random draw is free of outliers. Huber's fit then serves as a start:
     # once as it is, and once with the rows of far x played down.
     def huber_start(trust: Floats | float) -> Floats:
-        def weigh(residuals: Floats) -> Weighing:
-            weights, bend = huber_weights(residuals, rounding)
-            return Weighing(weights * trust, bend)
+        def weigh(residuals: Floats) -> RobustWeights:
+            weights, cutoff = huber_weights(residuals, rounding)
+            return RobustWeights(weights * trust, cutoff)
 
         return refined(np.zeros(sample.size), weigh, _HUBER_ROUNDS).coordinates
 
@@ -102,37 +104,37 @@ def _s_estimate(sample: Sample, rounding: float, seed: int) -> _Estimate:
     starts += [candidate.coordinates for candidate in candidates]
     for count, rounds in _HEATS:
         estimates = [refined(start, weigh, rounds) for start in starts[:count]]
-        estimates.sort(key=lambda estimate: (estimate.bend, estimate.rejected, estimate.distance))
+        estimates.sort(key=lambda estimate: (estimate.cutoff, estimate.rejected, estimate.distance))
         starts = [estimate.coordinates for estimate in estimates]
     return estimates[0]
 
 
-def _s_bend(sample: Sample, residuals: Floats, least: float) -> float:
-    """The bend at which the bisquare losses, each at most 1, add up to half of the freedom."""
-    bend = sample.typical(residuals)
-    if bend <= least or not sample.freedom:
-        return max(bend, least)
-    # Newton's method. The sum is concave in 1 / bend², so it overshoots at most once.
+def _s_cutoff(sample: Subsample, residuals: Floats, least: float) -> float:
+    """Return the cutoff at which the losses, each at most 1, sum to half the degrees of freedom."""
+    cutoff = sample.typical(residuals)
+    if cutoff <= least or not sample.degrees_of_freedom:
+        return max(cutoff, least)
+    # Newton's method. The sum is concave in 1 / cutoff², so it overshoots at most once.
     for _ in range(100):
-        shares = _shares(residuals, bend)
+        shares = _shares(residuals, cutoff)
         rest = 1 - shares
         weights = rest * rest
-        excess = len(rest) - weights @ rest - sample.freedom / 2
+        excess = len(rest) - weights @ rest - sample.degrees_of_freedom / 2
         slope = 3 * (weights @ shares)
         factor = max(1 - excess / slope, 0.25) if slope else 0.25
-        bend /= factor**0.5
+        cutoff /= factor**0.5
         if abs(factor - 1) < 1e-6:
             break
-    return max(float(bend), least)
+    return max(float(cutoff), least)
 
 
-def _bisquare(residuals: Floats, bend: float) -> Weighing:
-    return Weighing(np.square(1 - _shares(residuals, bend)), bend)
+def _bisquare(residuals: Floats, cutoff: float) -> RobustWeights:
+    return RobustWeights(np.square(1 - _shares(residuals, cutoff)), cutoff)
 
 
-def _shares(residuals: Floats, bend: float) -> Floats:
-    """(r / bend)², up to 1."""
-    return np.asarray(np.minimum(np.square(residuals / bend), 1.0))
+def _shares(residuals: Floats, cutoff: float) -> Floats:
+    """(r / cutoff)², up to 1."""
+    return np.asarray(np.minimum(np.square(residuals / cutoff), 1.0))
 
 
 def _weighted_fit(x: Floats, y: Floats, weights: Floats, *, fitted: Floats, rank: int) -> Fit:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.cases import Cases
 from sqerr.linear.design import Design
 from sqerr.linear.fit import Fit
+from sqerr.linear.observations import Observations
 from sqerr.numerics.arrays import EPSILON, Bools, Floats
 
 OUTLIER_SCALES = 3.0
@@ -18,10 +18,10 @@ class RobustFit(NamedTuple):
     parameters: Floats  # the intercept, then the coefficients
     scale: float
     is_outlier: Bools
-    is_settled: bool = True
+    has_converged: bool = True
 
 
-def judged(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
+def with_outliers(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
     """Add the MAD scale and the outliers. A scale within the rounding of the rows is 0."""
     sizes = np.abs(residuals)
     is_rounded = (x != np.rint(x)).any(axis=0) | (np.abs(x).max(axis=0) > 2.0**53)
@@ -38,7 +38,11 @@ def refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | N
     if not is_inlier.any():
         return None
     fit = Fit(Design(x[is_inlier], y[is_inlier]))
-    return judged(x, y, fit.parameters, fit.residuals(Cases(x, y))) if fit.rank >= rank else None
+    return (
+        with_outliers(x, y, fit.parameters, fit.residuals(Observations(x, y)))
+        if fit.rank >= rank
+        else None
+    )
 
 
 def rounding_of(y: Floats) -> float:

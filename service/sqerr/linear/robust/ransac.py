@@ -3,7 +3,7 @@
 import numpy as np
 
 from sqerr.linear.fit import Fit
-from sqerr.linear.robust.candidates import Sample
+from sqerr.linear.robust.candidates import Subsample
 from sqerr.linear.robust.huber import huber
 from sqerr.linear.robust.outliers import MAD_OF_NORMAL, OUTLIER_SCALES, RobustFit, refitted
 
@@ -12,12 +12,12 @@ _MOST_REFITS = 20
 
 def ransac(plain: Fit, seed: int) -> RobustFit:
     """`plain` is least squares on all the rows."""
-    x, y = plain.design.cases.x, plain.design.y
+    x, y = plain.design.observations.x, plain.design.y
     random = np.random.default_rng(seed)
-    sample = Sample(plain, random)
+    sample = Subsample(plain, random)
     best = sample.candidates(random)[0]
     # The least of many medians is too low in a small sample; the factor is Rousseeuw and Leroy's.
-    scale = best.typical / MAD_OF_NORMAL * (1 + 5 / max(sample.freedom, 1))
+    scale = best.typical / MAD_OF_NORMAL * (1 + 5 / max(sample.degrees_of_freedom, 1))
     is_inlier = np.zeros(len(y), dtype=bool)
     is_inlier[sample.rows] = np.abs(sample.residuals(best.coordinates)) <= OUTLIER_SCALES * scale
     fit = None

@@ -8,32 +8,32 @@ import numpy as np
 from sqerr.linear.lapack import finite
 from sqerr.numerics.arrays import Floats, blocks
 
-MAX_ROUNDS = 500
+MAX_ITERATIONS = 500
 _BLOCK = 4096
 
 
-class Weighing(NamedTuple):
+class RobustWeights(NamedTuple):
     weights: Floats
-    bend: float  # the size of residual at which the loss changes its form
+    cutoff: float  # the size of residual at which the loss changes its form
 
 
-class Round(NamedTuple):
+class Iteration(NamedTuple):
     moved: Floats  # the sum of the steps so far, as coordinates in the basis
     residuals: Floats
-    weights: Floats  # of those residuals, as is the bend
-    bend: float
+    weights: Floats  # of those residuals, as is the cutoff
+    cutoff: float
     change: float  # how far the last step moved a row that counts
 
-    def is_settled(self, rounding: float, tolerance: float = 1e-12) -> bool:
-        return self.change <= tolerance * self.bend + rounding / 16
+    def has_converged(self, rounding: float, tolerance: float = 1e-12) -> bool:
+        return self.change <= tolerance * self.cutoff + rounding / 16
 
 
 def reweighted(
-    basis: Floats, residuals: Floats, weigh: Callable[[Floats], Weighing]
-) -> Iterator[Round]:
+    basis: Floats, residuals: Floats, weigh: Callable[[Floats], RobustWeights]
+) -> Iterator[Iteration]:
     """Round after round, for as long as the caller asks. `basis` must be well conditioned."""
     moved = np.zeros(basis.shape[1])
-    weights, bend = weigh(residuals)
+    weights, cutoff = weigh(residuals)
     while True:
         gram = np.zeros((len(moved), len(moved)))
         for rows in blocks(len(basis), _BLOCK):
@@ -43,5 +43,7 @@ def reweighted(
         change = float(np.abs(shift).max(where=weights > 0, initial=0.0))
         moved = moved + step
         residuals = residuals - shift
-        weights, bend = weigh(residuals)
-        yield Round(moved=moved, residuals=residuals, weights=weights, bend=bend, change=change)
+        weights, cutoff = weigh(residuals)
+        yield Iteration(
+            moved=moved, residuals=residuals, weights=weights, cutoff=cutoff, change=change
+        )

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from sqerr.linear.robust.outliers import RobustFit, judged
-from sqerr.numerics.arrays import Floats
-from sqerr.numerics.checkpoints import checkpoint
+from sqerr.linear.robust.outliers import RobustFit, with_outliers
+from sqerr.numerics.arrays import Floats, with_checkpoints
 
 
 def theil_sen(x: Floats, y: Floats) -> RobustFit:
@@ -17,7 +16,7 @@ def theil_sen(x: Floats, y: Floats) -> RobustFit:
     middle = order[len(y) // 2]  # measured from this x, an offset costs the residuals no digits
     left = y - slope * (column - column[middle])
     level = float(np.median(left))
-    return judged(x, y, np.array([level - slope * column[middle], slope]), left - level)
+    return with_outliers(x, y, np.array([level - slope * column[middle], slope]), left - level)
 
 
 def _median_slope(x: Floats, y: Floats) -> float:
@@ -34,8 +33,7 @@ def _median_slope(x: Floats, y: Floats) -> float:
         low, high = sample[middle - margin], sample[middle + margin]
     pairs = up_to_low = 0
     inside = []
-    for gap in range(1, n):
-        checkpoint()
+    for gap in with_checkpoints(range(1, n)):
         run = x[gap:] - x[:-gap]
         slopes = (y[gap:] - y[:-gap])[run > 0] / run[run > 0]
         inside.append(slopes[(slopes > low) & (slopes < high)])

@@ -3,7 +3,6 @@ import math
 import numpy as np
 
 from sqerr.errors import problem
-from sqerr.linear.cases import Cases
 from sqerr.linear.covariance import (
     classical_errors,
     clustered_errors,
@@ -11,13 +10,14 @@ from sqerr.linear.covariance import (
     prediction_errors,
 )
 from sqerr.linear.fit import Fit
-from sqerr.linear.goodness import goodness_of
+from sqerr.linear.goodness import goodness_of_fit
+from sqerr.linear.observations import Observations
 from sqerr.linear.threads import single_threaded
 from sqerr.linear.weights import weights_hide_rows
 from sqerr.numerics.arrays import Floats, all_or_none
 from sqerr.numerics.runs import Groups
 from sqerr.operations.base import Operation
-from sqerr.operations.ols.model import Model
+from sqerr.operations.ols.model import OlsModel
 from sqerr.operations.ols.notes import notes_on
 from sqerr.operations.ols.request import MAX_ROWS, OlsRequest
 from sqerr.operations.ols.result import OlsResult, Term
@@ -44,8 +44,8 @@ def ols(request: OlsRequest) -> OlsResult:
     """
     rows = usable_rows(request)
     with single_threaded():
-        model = Model(request, rows)
-        new_cases = model.new_cases()
+        model = OlsModel(request, rows)
+        new_observations = model.new_observations()
         fit = Fit(model.design)
         if weights_hide_rows(fit):
             detail = (
@@ -53,24 +53,30 @@ def ols(request: OlsRequest) -> OlsResult:
                 "the rounding of the heavy ones. Bring them within 1e12 of each other."
             )
             raise problem("out-of-domain", detail, "/sample_weight")
-        return _answer(request, rows, model, fit, new_cases)
+        return _answer(request, rows, model, fit, new_observations)
 
 
 def _answer(
-    request: OlsRequest, rows: Rows, model: Model, fit: Fit, new_cases: Cases | None
+    request: OlsRequest,
+    rows: Rows,
+    model: OlsModel,
+    fit: Fit,
+    new_observations: Observations | None,
 ) -> OlsResult:
     clusters = None if request.cluster is None else request.cluster.groups(rows.kept)
-    errors, freedom = _standard_errors(request, fit, clusters)
+    errors, degrees_of_freedom = _standard_errors(request, fit, clusters)
     names = ["intercept"] * request.fit_intercept + model.column_names
-    terms = _terms(names, fit.parameters, errors, freedom, request.confidence)
+    terms = _terms(names, fit.parameters, errors, degrees_of_freedom, request.confidence)
     intercept = terms[0] if request.fit_intercept else None
     slopes = terms[int(request.fit_intercept) :]
 
     predictions = intervals = None
-    if new_cases is not None:
-        predictions = fit.predict(new_cases)
-        if clusters is None and request.covariance == "classical" and freedom:
-            margins = _quantile(freedom, request.confidence) * prediction_errors(fit, new_cases)
+    if new_observations is not None:
+        predictions = fit.predict(new_observations)
+        if clusters is None and request.covariance == "classical" and degrees_of_freedom:
+            margins = _quantile(degrees_of_freedom, request.confidence) * prediction_errors(
+                fit, new_observations
+            )
             if not np.isnan(margins).any():
                 intervals = np.column_stack([predictions - margins, predictions + margins])
 
@@ -90,7 +96,7 @@ def _answer(
         residual_sd=fit.residual_sd,
         mse=mse,
         rmse=mse**0.5,
-        **goodness_of(fit, rows.of(request.sample_weight))._asdict(),
+        **goodness_of_fit(fit, rows.of(request.sample_weight))._asdict(),
         rank=fit.rank,
         condition_number=fit.condition_number,
         predictions=predictions,
@@ -107,22 +113,26 @@ def _standard_errors(request: OlsRequest, fit: Fit, clusters: Groups | None) -> 
     """With their degrees of freedom."""
     if clusters is not None:
         errors = clustered_errors(fit, clusters.codes, len(clusters.names))
-        freedom = len(clusters.names) - 1
+        degrees_of_freedom = len(clusters.names) - 1
     else:
         errors = hc3_errors(fit) if request.covariance == "hc3" else classical_errors(fit)
-        freedom = fit.degrees_of_freedom
+        degrees_of_freedom = fit.degrees_of_freedom
     # Beside residuals that are not 0, an error of 0 says only that nothing measures it.
-    is_measured = (freedom > 0) & (fit.is_exact | (errors != 0))
-    return np.where(is_measured, errors, np.nan), freedom
+    is_measured = (degrees_of_freedom > 0) & (fit.is_exact | (errors != 0))
+    return np.where(is_measured, errors, np.nan), degrees_of_freedom
 
 
 def _terms(
-    names: list[str], coefficients: Floats, errors: Floats, freedom: int, confidence: float
+    names: list[str],
+    coefficients: Floats,
+    errors: Floats,
+    degrees_of_freedom: int,
+    confidence: float,
 ) -> list[Term]:
     from scipy.special import stdtr
 
-    quantile = _quantile(freedom, confidence)
-    p_values = 2 * stdtr(float(freedom), -np.abs(coefficients / errors))
+    quantile = _quantile(degrees_of_freedom, confidence)
+    p_values = 2 * stdtr(float(degrees_of_freedom), -np.abs(coefficients / errors))
     terms = []
     for name, coefficient, error, p_value in zip(
         names, coefficients.tolist(), errors.tolist(), p_values.tolist(), strict=True
@@ -141,10 +151,10 @@ def _terms(
     return terms
 
 
-def _quantile(freedom: int, confidence: float) -> float:
+def _quantile(degrees_of_freedom: int, confidence: float) -> float:
     from scipy.special import stdtrit
 
-    return -float(stdtrit(float(freedom), (1 - confidence) / 2))
+    return -float(stdtrit(float(degrees_of_freedom), (1 - confidence) / 2))
 
 
 OLS = Operation(

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from sqerr.errors import listed, pointer_to, problem, quoted
-from sqerr.linear.cases import Cases, Factor
 from sqerr.linear.design import Design
+from sqerr.linear.observations import Factor, Observations
 from sqerr.numerics.runs import Groups
 from sqerr.operations.ols.request import OlsRequest, check_indicators
 from sqerr.operations.regression import x_names_of
@@ -17,7 +17,7 @@ from sqerr.schema.requests import as_matrix
 from sqerr.schema.rows import Rows
 
 
-class Model:
+class OlsModel:
     def __init__(self, request: OlsRequest, rows: Rows) -> None:
         self._request = request
         found = {name: labels.groups(rows.kept) for name, labels in (request.factors or {}).items()}
@@ -46,14 +46,14 @@ class Model:
             names += [f"{factor}={level}" for level in levels[1:]]
         return names
 
-    def new_cases(self) -> Cases | None:
+    def new_observations(self) -> Observations | None:
         request = self._request
         if (rows := request.new_rows) is None:
             return None
         if not rows:
-            return self.design.cases[:0]
+            return self.design.observations[:0]
         new = request.factors_new or {}
-        return Cases(
+        return Observations(
             np.empty((rows, 0)) if request.x_new is None else as_matrix(request.x_new),
             factors=tuple(self._new_factor(name, new[name]) for name in self.levels),
         )

@@ -2,15 +2,15 @@
 
 from sqerr.errors import listed
 from sqerr.evaluation.scores import constant_target
-from sqerr.linear.diagnostics import doubts_about
+from sqerr.linear.diagnostics import diagnose_residuals
 from sqerr.linear.fit import Fit
-from sqerr.operations.ols.model import Model
+from sqerr.operations.ols.model import OlsModel
 from sqerr.operations.ols.result import OlsResult
 from sqerr.operations.regression import dependency_notes
 from sqerr.schema.results import Note, note
 
 
-def notes_on(result: OlsResult, model: Model, fit: Fit) -> list[Note]:
+def notes_on(result: OlsResult, model: OlsModel, fit: Fit) -> list[Note]:
     undefined = "Their standard errors and p-values, and the condition number, are undefined."
     notes = dependency_notes(fit, "standard_errors", model.column_names, undefined)
     if not fit.degrees_of_freedom:
@@ -50,14 +50,14 @@ def _on_undefined_errors(result: OlsResult, fit: Fit) -> list[Note]:
 def _on_residuals(result: OlsResult, fit: Fit) -> list[Note]:
     if result.covariance == "cluster":
         return []
-    doubts, notes = doubts_about(fit), []
-    if doubts.is_uneven and result.covariance == "classical":
+    found, notes = diagnose_residuals(fit), []
+    if found.is_heteroscedastic and result.covariance == "classical":
         message = (
             "The residuals' spread changes with the features, and classical errors and intervals "
             'assume that it does not. Set covariance to "hc3".'
         )
         notes.append(note("uneven-spread", "standard_errors", message))
-    if doubts.is_ordered:
+    if found.is_autocorrelated:
         message = (
             "Neighbouring rows have like residuals, so the standard errors may be far too small. "
             "Set cluster to what such rows share, such as a subject or a period. If the rows are "

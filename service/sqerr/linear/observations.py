@@ -16,7 +16,7 @@ class Factor:
 
 
 @dataclass(frozen=True)
-class Cases:
+class Observations:
     x: Floats
     y: Floats | None = None
     factors: tuple[Factor, ...] = ()
@@ -24,8 +24,8 @@ class Cases:
     def __len__(self) -> int:
         return len(self.x)
 
-    def __getitem__(self, rows: slice | Ints) -> "Cases":
-        return Cases(
+    def __getitem__(self, rows: slice | Ints) -> "Observations":
+        return Observations(
             x=self.x[rows],
             y=None if self.y is None else self.y[rows],
             factors=tuple(Factor(each.codes[rows], each.levels) for each in self.factors),

@@ -9,18 +9,18 @@ import numpy as np
 
 from sqerr.numerics.arrays import Floats, exponent_of
 
-Twofold = tuple[Floats, Floats]
+DoubleDouble = tuple[Floats, Floats]
 _SPLITTER = 2.0**27 + 1
 
 
-def two_sum(a: Any, b: Any) -> Twofold:
+def two_sum(a: Any, b: Any) -> DoubleDouble:
     """a + b, and what rounding lost."""
     total = a + b
     shifted = total - a
     return total, (a - (total - shifted)) + (b - shifted)
 
 
-def two_difference(a: Any, b: Any) -> Twofold:
+def two_difference(a: Any, b: Any) -> DoubleDouble:
     """a − b, and what rounding lost."""
     total = a - b
     shifted = a - total
@@ -30,13 +30,13 @@ def two_difference(a: Any, b: Any) -> Twofold:
     return total, lost
 
 
-def _halves(a: Any) -> Twofold:
+def _halves(a: Any) -> DoubleDouble:
     high = a * _SPLITTER
     high -= high - a
     return high, a - high
 
 
-def two_product(a: Any, b: Any) -> Twofold:
+def two_product(a: Any, b: Any) -> DoubleDouble:
     """a · b, and what rounding lost."""
     product = a * b
     a1, a2 = _halves(a)
@@ -49,17 +49,17 @@ def two_product(a: Any, b: Any) -> Twofold:
     return product, lost
 
 
-def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> DoubleDouble:
     high, low = two_sum(a[0], b[0])
     return two_sum(high, low + (a[1] + b[1]))
 
 
-def multiply(a: tuple[Any, Any], b: tuple[Any, Any]) -> Twofold:
+def multiply(a: tuple[Any, Any], b: tuple[Any, Any]) -> DoubleDouble:
     high, low = two_product(a[0], b[0])
     return two_sum(high, low + (a[0] * b[1] + a[1] * b[0]))
 
 
-def divide(a: Twofold, b: Twofold) -> Twofold:
+def divide(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
     quotient = a[0] / b[0]
     product, lost = two_product(quotient, b[0])
     return two_sum(quotient, ((a[0] - product) - lost + a[1] - quotient * b[1]) / b[0])
@@ -73,7 +73,7 @@ def round_to_grid(values: Floats, bits: int) -> Floats:
     return rounded
 
 
-class Layers(NamedTuple):
+class SplitMatrix(NamedTuple):
     """A matrix of magnitude at most 1, as two layers with few bits and a rest.
 
     This is Ozaki's scheme: BLAS multiplies the short layers without rounding.
@@ -84,7 +84,7 @@ class Layers(NamedTuple):
     rest: Floats
 
     @classmethod
-    def of(cls, value: tuple[Floats, Any], bits: int) -> "Layers":
+    def of(cls, value: tuple[Floats, Any], bits: int) -> "SplitMatrix":
         first = round_to_grid(value[0], bits)
         rest = value[0] - first
         second = round_to_grid(rest, 2 * bits)
@@ -92,14 +92,14 @@ class Layers(NamedTuple):
         rest += value[1]
         return cls(first, second, rest)
 
-    def transposed(self) -> "Layers":
-        return Layers(self.first.T, self.second.T, self.rest.T)
+    def transposed(self) -> "SplitMatrix":
+        return SplitMatrix(self.first.T, self.second.T, self.rest.T)
 
-    def times(self, other: tuple[Floats, Any], bits: int) -> Twofold:
+    def times(self, other: tuple[Floats, Any], bits: int) -> DoubleDouble:
         """The product, to about 2**-(53 + 2·bits) of each column's largest entry in `other`."""
         scale = np.ldexp(1.0, exponent_of(np.abs(other[0]).max(axis=0)))
         a1, a2, a3 = self
-        b1, b2, b3 = Layers.of((other[0] / scale, other[1] / scale), bits)
+        b1, b2, b3 = SplitMatrix.of((other[0] / scale, other[1] / scale), bits)
         high, low = two_sum(a1 @ b1, a1 @ b2 + a2 @ b1)
         high, low = two_sum(high, low + (a1 @ b3 + a2 @ (b2 + b3) + a3 @ (b1 + b2 + b3)))
         return high * scale, low * scale
@@ -118,17 +118,17 @@ def layer_bits(terms: int) -> int:
     return (52 - terms.bit_length()) // 2
 
 
-def matmul(a: Twofold, b: tuple[Floats, Any]) -> Twofold:
+def matmul(a: DoubleDouble, b: tuple[Floats, Any]) -> DoubleDouble:
     """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry)."""
     scale = np.ldexp(1.0, exponent_of(np.abs(a[0]).max(axis=1, keepdims=True)))
     bits = layer_bits(a[0].shape[1])
-    high, low = Layers.of((a[0] / scale, a[1] / scale), bits).times(b, bits)
+    high, low = SplitMatrix.of((a[0] / scale, a[1] / scale), bits).times(b, bits)
     return high * scale, low * scale
 
 
-def matmul_termwise(a: Twofold, b: Twofold) -> Twofold:
+def matmul_termwise(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
     """a @ b to about 2**-104 of each entry's own terms. Slower: for small, badly scaled input."""
-    total: Twofold = (np.zeros(()), np.zeros(()))
+    total: DoubleDouble = (np.zeros(()), np.zeros(()))
     for k in range(a[0].shape[1]):
         total = add(total, multiply((a[0][:, k, None], a[1][:, k, None]), (b[0][k], b[1][k])))
     return total
