@@ -20,9 +20,9 @@ from sqerr.cli.commands import sqerr
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.json_body import write_result
 from sqerr.tables.opening import Input, dataset_of
-from sqerr.tables.source import Source
-from sqerr.tables.tables import FileTable
-from sqerr.tables.words import read_words
+from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.sources import Source
+from sqerr.tables.text_options import parse_text_options
 
 ROOT = Path(__file__).parents[1]
 SQERR = [sys.executable, "-m", "sqerr"]
@@ -107,7 +107,9 @@ def command(*arguments, **options):
 
 def read_batch(content, kind, encoding="utf-8", model=EvaluateRequest, budget=None, **words):
     """A table's bytes as a batch. The words are texts or lists of them, as in a query string."""
-    given = read_words(model, {k: [v] if isinstance(v, str) else v for k, v in words.items()})
+    given = parse_text_options(
+        model, {k: [v] if isinstance(v, str) else v for k, v in words.items()}
+    )
     table = FileTable(Source(content, kind, encoding))
     return dataset_of(model, given, [Input("data", [table])], budget).whole()
 

@@ -15,7 +15,7 @@ from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.readers import column_names, read_pieces
-from sqerr.tables.source import Source
+from sqerr.tables.storage.sources import Source
 from tests.support import read_batch, refusal
 
 PARQUET, STREAM, FILE = (

@@ -1,12 +1,23 @@
 import pyarrow as pa
 import pytest
 
+from sqerr.evaluation.requests import EvaluationData, RankingData
+from sqerr.operations.ols.request import OlsRequest
 from sqerr.tables.columns import Column, field_names, find_columns, has_column, pick_columns
 from tests.support import refusal
 
 
 def wanted(**fields):
-    return [Column(field, name, False) for field, names in fields.items() for name in names.split()]
+    marks = {
+        **OlsRequest.data_fields(),
+        **RankingData.data_fields(),
+        **EvaluationData.data_fields(),
+    }
+    return [
+        Column(field, name, False, role=marks[field].role)
+        for field, names in fields.items()
+        for name in names.split()
+    ]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.readers import chunks, read_pieces
 from sqerr.tables.readers.csv import parser
-from sqerr.tables.source import Source
+from sqerr.tables.storage.sources import Source
 from tests.support import read_batch, refusal
 
 CLEAN = [[3, 2.5], [5, 5], [1208, 10]]
@@ -164,7 +164,7 @@ import sys
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.readers import read_pieces
-from sqerr.tables.source import Source
+from sqerr.tables.storage.sources import Source
 from sqerr.schema.limits import Budget
 query = TableQuery([Column("y", "y", False), Column("group", "s", True)], {}, Dialect())
 text = b'y,s\n"1,208.5",a\n,\nNA,"b\nc"\n'

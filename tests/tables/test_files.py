@@ -11,8 +11,8 @@ import pytest
 
 import sqerr
 from sqerr.operations.evaluate import EvaluateRequest
-from sqerr.tables.files import find_files
-from sqerr.tables.words import read_words
+from sqerr.tables.storage.listing import find_files
+from sqerr.tables.text_options import parse_text_options
 from tests.support import codes, refusal
 
 
@@ -74,7 +74,7 @@ def test_a_missing_back_end_says_what_to_install(monkeypatch):
     ],
 )
 def test_lists_and_mappings_as_words(name, texts, value):
-    assert read_words(EvaluateRequest, {name: texts}) == {name: value}
+    assert parse_text_options(EvaluateRequest, {name: texts}) == {name: value}
 
 
 ROWS = "y_true,y_pred\n3.141,2.718\n5.432,5.019\n8.765,9.876\n1.234,1.357\n6.283,6.022\n"

@@ -10,7 +10,7 @@ from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
 from sqerr.tables.readers import chunks, column_names, read_pieces
-from sqerr.tables.source import Source
+from sqerr.tables.storage.sources import Source
 from tests.support import read_batch, refusal
 
 GOOD = '{"y_true": 1, "y_pred": 2}'

@@ -19,7 +19,7 @@ from fsspec import AbstractFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
 
 import sqerr
-from sqerr.tables.locations import location_of
+from sqerr.tables.storage.locations import location_of
 from tests.support import as_json, command, free_port, refusal
 
 SECRET = "s3cr3t"

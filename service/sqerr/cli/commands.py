@@ -20,7 +20,7 @@ from sqerr.operations import NAMES, operation_named
 from sqerr.operations.base import Operation
 from sqerr.present.labels import printable
 from sqerr.schema.requests import Request
-from sqerr.tables.words import word_fields
+from sqerr.tables.text_options import text_fields
 
 
 class _Commands(click.Group):
@@ -150,7 +150,7 @@ def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
 
     model: type[Request] = operation.request
     words = {}
-    for name in word_fields(model):
+    for name in text_fields(model):
         value = given.pop(name)
         if isinstance(value, bool):
             words[name] = [str(value)]

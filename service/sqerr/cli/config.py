@@ -14,9 +14,15 @@ from sqerr.cli.flags import split_join
 from sqerr.cli.reports import remove_stale_report
 from sqerr.errors import naming_source, pointer_to, problem
 from sqerr.schema.requests import Request
-from sqerr.tables.files import STANDARD_INPUT
-from sqerr.tables.locations import LocalPath, location_of
-from sqerr.tables.words import SPELLINGS, has_type, is_repeatable, word_fields, write_option
+from sqerr.tables.storage.listing import STANDARD_INPUT
+from sqerr.tables.storage.locations import LocalPath, location_of
+from sqerr.tables.text_options import (
+    OPTION_SYNTAXES,
+    format_option,
+    has_type,
+    is_repeatable,
+    text_fields,
+)
 
 
 def read_config(name: str, context: click.Context, model: type[Request]) -> dict[str, Any]:
@@ -66,18 +72,18 @@ def _default(parameter: click.Parameter, value: Any, folder: str, model: type[Re
             raise click.BadParameter("should be true or false, without quotes.")
         return value
     items = _as_list(value)
-    if key in SPELLINGS and not (items and all(isinstance(item, str) for item in items)):
+    if key in OPTION_SYNTAXES and not (items and all(isinstance(item, str) for item in items)):
         value = value if isinstance(value, dict) else items
         if not has_type(model, key, value):
-            example = SPELLINGS[key].example
+            example = OPTION_SYNTAXES[key].example
             raise click.BadParameter(f"should be as in a JSON request, or text such as {example}.")
-        return write_option(key, value)
+        return format_option(key, value)
     if key == "join" and isinstance(value, dict):
         items = [
             f"{name}={path}" if isinstance(path, str) else path for name, path in value.items()
         ]
 
-    is_field = key in word_fields(model)
+    is_field = key in text_fields(model)
     takes_several = parameter.multiple or parameter.nargs < 0
     if isinstance(value, list) and not (is_repeatable(model, key) if is_field else takes_several):
         raise click.BadParameter("should be one value, not a list.")

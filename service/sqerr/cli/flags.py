@@ -12,8 +12,8 @@ from pydantic.fields import FieldInfo
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
-from sqerr.tables.source import Format
-from sqerr.tables.words import SPELLINGS, is_repeatable, word_fields
+from sqerr.tables.storage.sources import Format
+from sqerr.tables.text_options import OPTION_SYNTAXES, is_repeatable, text_fields
 
 _FIELD_IN_TEXT = re.compile(r"`(\w+)`")
 
@@ -26,7 +26,7 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     model: type[Request] = operation.request
     found: list[click.Parameter] = [
         click.Argument(["data"], metavar="FILE...", nargs=-1, required=True),
-        *(_option(model, name, field) for name, field in word_fields(model).items()),
+        *(_option(model, name, field) for name, field in text_fields(model).items()),
     ]
     if operation.takes_tables:
         text = "Another table, whose rows are matched by --on. Repeat for several."
@@ -92,8 +92,8 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
         both = f"{flag(name)}/--no-{flag(name)[2:]}" if field.default else flag(name)
         text += f" [default: {'on' if field.default else 'off'}]"
         return click.Option([both], is_flag=True, default=None, help=text)
-    if name in SPELLINGS:
-        text += f" As in {SPELLINGS[name].example}."
+    if name in OPTION_SYNTAXES:
+        text += f" As in {OPTION_SYNTAXES[name].example}."
     if is_repeatable(model, name):
         text += " Repeat for several."
     if not field.is_required() and field.default is not None:
@@ -104,8 +104,8 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
 
 
 def _form(model: type[Request], name: str, field: FieldInfo) -> str:
-    if name in SPELLINGS:
-        return SPELLINGS[name].form
+    if name in OPTION_SYNTAXES:
+        return OPTION_SYNTAXES[name].form
     data = model.data_fields().get(name)
     if data and data.by_row:
         return "NUMBER|COLUMN" if data.kind == "number_or_vector" else "COLUMN"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sqerr.errors import SqerrError, problem, quoted
-from sqerr.tables.locations import LocalPath, Location, location_of
-from sqerr.tables.source import EXTENSIONS, extension_of
+from sqerr.tables.storage.locations import LocalPath, Location, location_of
+from sqerr.tables.storage.sources import EXTENSIONS, extension_of
 
 _MADE_BY = b"Made by sqerr "
 _LAST_BYTES = 512

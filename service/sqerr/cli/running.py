@@ -18,11 +18,11 @@ from sqerr.engine.service import Http
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
-from sqerr.tables.datasets import Dataset, Tables
+from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.opening import Input, dataset_of, find_input
-from sqerr.tables.source import Format
+from sqerr.tables.storage.sources import Format
 from sqerr.tables.summaries import summaries_in
-from sqerr.tables.words import read_words
+from sqerr.tables.text_options import parse_text_options
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Call:
 
 
 def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence[str]]) -> None:
-    given = read_words(operation.request, words)
+    given = parse_text_options(operation.request, words)
     executor = _executor(call)
     kind = call.format if operation.takes_tables else "json"
     inputs = [find_input(call.data, kind=kind, encoding=call.encoding)]

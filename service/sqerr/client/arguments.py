@@ -19,7 +19,7 @@ from sqerr.linear.robust import Method
 from sqerr.numerics.losses import Link, Loss, Reduction
 from sqerr.operations.summarize import SummarizeResult
 from sqerr.schema.requests import Missing
-from sqerr.tables.source import Format
+from sqerr.tables.storage.sources import Format
 
 
 class ArrowStream(Protocol):

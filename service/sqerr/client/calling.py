@@ -14,12 +14,12 @@ from sqerr.operations.reducer import ResultT
 from sqerr.operations.summarize import SummarizeResult
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Result
-from sqerr.tables.arrays import Arrays, beside_a_table
 from sqerr.tables.batches import Batch
-from sqerr.tables.frames import is_frame
+from sqerr.tables.in_memory.arrays import Arrays, beside_a_table
+from sqerr.tables.in_memory.frames import is_frame
 from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.query import TableOptions
-from sqerr.tables.source import Format
+from sqerr.tables.storage.sources import Format
 from sqerr.tables.summaries import summaries_in
 
 Keywords = Mapping[str, Any]

@@ -12,7 +12,7 @@ from sqerr.engine.streaming import Reduced, Stream, first_with_rows
 from sqerr.errors import clipped, problem, quoted
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.reducer import ResultT
-from sqerr.tables.copies import Copies
+from sqerr.tables.batching.copies import Copies
 
 _CONNECT_SECONDS = 10
 # Long enough for a cluster that starts its workers only once it has tasks.

@@ -10,7 +10,6 @@ from sqerr.schema.labels.measures import add_open_dates, iso_texts
 from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import Column
-from sqerr.tables.places import pointer_of
 
 DateFormats = Mapping[Column, str | None]
 
@@ -26,7 +25,7 @@ def find_formats(batches: Iterable[Batch]) -> DateFormats:
         for column, labels in _date_columns(batch):
             add_open_dates(found.setdefault(column, OpenDates()), labels.column)
     with batch.naming_faults():
-        return {column: dates.format(pointer_of(column)) for column, dates in found.items()}
+        return {column: dates.format(column.pointer) for column, dates in found.items()}
 
 
 def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
@@ -34,20 +33,20 @@ def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
     fields = dict(batch.fields)
     for column, labels in _date_columns(batch):
         day_format = formats.get(column)
-        if column.field == "time":
-            fields["time"] = Times.read(labels.column, day_format, pointer_of(column))
+        if column.role == "time":
+            fields[column.field] = Times.read(labels.column, day_format, column.pointer)
         elif day_format:
             dates = Labels(iso_texts(labels.column, day_format))
-            fields["segments"] = {**fields["segments"], column.name: dates}
+            fields[column.field] = {**fields[column.field], column.name: dates}
     return fields
 
 
 def _date_columns(batch: Batch) -> Iterator[tuple[Column, Labels]]:
     bins = batch.fields.get("bins")
     for column in batch.columns:
-        if column.field == "time":
-            yield column, batch.fields["time"]
-        elif column.field == "segments" and isinstance(bins, Mapping):
+        if column.role == "time":
+            yield column, batch.fields[column.field]
+        elif column.role == "segment" and isinstance(bins, Mapping):
             rule = bins.get(column.name)
             if isinstance(rule, str) and rule in get_args(Period):
-                yield column, batch.fields["segments"][column.name]
+                yield column, batch.fields[column.field][column.name]

@@ -13,7 +13,7 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.labels.measures import read_numbers
 from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
-from sqerr.tables.words import read_words, word_fields, write_option
+from sqerr.tables.text_options import format_option, parse_text_options, text_fields
 
 ARROW_FROM_VALUES = 5_000
 # A request line may have 8,190 bytes, and many proxies allow no more.
@@ -44,7 +44,7 @@ def _plain(value: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
     """None if a table and a query string cannot say the same as the request."""
-    if not given.keys() <= word_fields(model).keys():
+    if not given.keys() <= text_fields(model).keys():
         return None
     data = model.data_fields()
     named = [name for name in given if name in data and data[name].named]
@@ -53,8 +53,10 @@ def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
         return None
     for key, rule in given.get("bins", {}).items():
         if not isinstance(rule, str):  # a table's column of bands must have a numeric type
-            columns[key] = read_numbers(columns[key], pointer_to("segments", key), NEEDS_NUMBERS)
-    words = {name: list(given[name]) for name in named}
+            columns[key] = read_numbers(
+                columns[key], pointer_to(model.field_with("segment"), key), NEEDS_NUMBERS
+            )
+    texts = {name: list(given[name]) for name in named}
     prefix = "c"
     while any(key.casefold().startswith(prefix) for key in columns):
         prefix += "_"
@@ -63,19 +65,19 @@ def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
     for name in [name for name in given if name in data and name not in named]:
         array = given[name]
         if isinstance(array, np.ndarray) and not (data[name].by_row and array.ndim):
-            words[name] = [repr(number) for number in array.reshape(-1).tolist()]
+            texts[name] = [repr(number) for number in array.reshape(-1).tolist()]
             continue
         vectors = as_matrix(array).T if isinstance(array, np.ndarray) else [array]
         if len(vectors) > _MOST_COLUMNS:
             return None
-        words[name] = [f"{prefix}{len(columns) + position}" for position in range(len(vectors))]
-        columns |= zip(words[name], map(_arrow_column, vectors), strict=True)
+        texts[name] = [f"{prefix}{len(columns) + position}" for position in range(len(vectors))]
+        columns |= zip(texts[name], map(_arrow_column, vectors), strict=True)
         # The answer must not carry the names that the columns were given here.
         options["names"] = {name: ""} | options.get("names", {})
 
-    option_words = {name: write_option(name, value) for name, value in options.items()}
-    query = urlencode(words | option_words, doseq=True)
-    if len(query) > _LONGEST_QUERY or not _read_back(model, option_words, options):
+    option_texts = {name: format_option(name, value) for name, value in options.items()}
+    query = urlencode(texts | option_texts, doseq=True)
+    if len(query) > _LONGEST_QUERY or not _read_back(model, option_texts, options):
         return None
     table = pa.table(columns)
     sink = pa.BufferOutputStream()
@@ -88,9 +90,9 @@ def _arrow_column(array: Labels | Times | np.ndarray[Any, Any]) -> Any:
     return array if isinstance(array, np.ndarray) else array.column
 
 
-def _read_back(model: type[Request], words: dict[str, list[str]], options: dict[str, Any]) -> bool:
+def _read_back(model: type[Request], texts: dict[str, list[str]], options: dict[str, Any]) -> bool:
     """A comma in a crossed column's name, for one, does not survive as a word."""
     try:
-        return read_words(model, words) == options
+        return parse_text_options(model, texts) == options
     except SqerrError:
         return False

@@ -11,7 +11,7 @@ from sqerr.errors import LimitError, problem
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
 from sqerr.tables.batches import Batch, concatenate
-from sqerr.tables.datasets import Dataset, Tables
+from sqerr.tables.batching.datasets import Dataset, Tables
 
 # Told the bytes of files that have just been read.
 Advance = Callable[[int], None]

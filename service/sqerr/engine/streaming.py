@@ -16,7 +16,7 @@ from sqerr.operations.base import Operation, carry_names, refusing_overflow
 from sqerr.operations.reducer import Reducer, ResultT
 from sqerr.schema.results import note
 from sqerr.tables.batches import Batch
-from sqerr.tables.datasets import Tables
+from sqerr.tables.batching.datasets import Tables
 
 BATCH_ROWS = 400_000
 _BATCH_VALUES = 4_000_000
@@ -73,7 +73,8 @@ class Stream(Generic[ResultT]):
         except _OpenOptionsError:
             pass
         except LimitError as error:
-            if error.errors[0].pointer != "/segments":  # too many, which bands may cure
+            # Too many segments, which bands may cure.
+            if error.errors[0].pointer != f"/{self.operation.request.field_with('segment')}":
                 raise
         first, batches = first_with_rows(self.batches())
         request = self._parse(first)

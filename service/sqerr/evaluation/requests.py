@@ -18,7 +18,17 @@ from sqerr.evaluation.bands import (
 from sqerr.evaluation.figures import CANDIDATE
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.runs import distinct
-from sqerr.schema.fields import WHOLE, LabelColumn, LabelColumns, NamedVectors, TimeColumn, Vector
+from sqerr.schema.fields import (
+    WHOLE,
+    ClusterColumn,
+    IdColumn,
+    NamedPredictions,
+    Prediction,
+    SegmentColumns,
+    Target,
+    TimeColumn,
+    WeightColumn,
+)
 from sqerr.schema.limits import check_limit
 from sqerr.schema.requests import (
     Missing,
@@ -60,14 +70,16 @@ def check_independence(*, independent: bool, has_cluster: bool, lags: int | None
 class Context(DependenceOptions, RowsRequest):
     """What is known of each row beside its target, its weight and the models' predictions."""
 
-    baseline: Vector | None = Field(None, description="Another model's predictions, to compare.")
-    cluster: LabelColumn | None = Field(None, description="Rows with one label are dependent.")
+    baseline: Prediction | None = Field(
+        None, description="Another model's predictions, to compare."
+    )
+    cluster: ClusterColumn | None = Field(None, description="Rows with one label are dependent.")
     time: TimeColumn | None = Field(
         None,
         description="A number, a date or a timestamp. Rows near in time are dependent. "
         "They may come in any order, and share a time.",
     )
-    segments: LabelColumns | None = Field(None, description="Labels to break the result down by.")
+    segments: SegmentColumns | None = Field(None, description="Labels to break the result down by.")
     bins: Bins | None = Field(
         None,
         description="Segment name to a count of bands of equal size, a list of edges, or a period. "
@@ -77,7 +89,7 @@ class Context(DependenceOptions, RowsRequest):
     cross: Cross | None = Field(
         None, description="Lists of segment names. Each gives a segment for every combination."
     )
-    row_id: LabelColumn | None = Field(
+    row_id: IdColumn | None = Field(
         None, description="Names the rows. Rows with one id are a cluster, if `cluster` is absent."
     )
 
@@ -136,9 +148,9 @@ class EvaluationData(Context, PredictionsRequest):
 
 
 class _ManyPredictions(RowsRequest):
-    y_true: Vector = Field(description="The observed values.")
-    models: NamedVectors = Field(description=f"The predictions of 2 to {MAX_MODELS} models.")
-    sample_weight: Vector | None = weights_field()
+    y_true: Target = Field(description="The observed values.")
+    models: NamedPredictions = Field(description=f"The predictions of 2 to {MAX_MODELS} models.")
+    sample_weight: WeightColumn | None = weights_field()
     missing: Missing = missing_field()
 
 

@@ -6,7 +6,7 @@ from sqerr.numerics.arrays import SMALLEST, Floats, representable, with_checkpoi
 from sqerr.numerics.checkpoints import expect_memory
 from sqerr.numerics.moments import Moments, accumulate
 from sqerr.operations.base import Operation
-from sqerr.schema.fields import LabelColumn, OtherVector, Vector
+from sqerr.schema.fields import LabelColumn, OtherVector, Target, WeightColumn
 from sqerr.schema.limits import check_limit
 from sqerr.schema.requests import Missing, RowsRequest, missing_field, weights_field
 from sqerr.schema.results import Note, Record, Result
@@ -17,9 +17,9 @@ _BYTES_FOR_A_RECORD = 1_500
 
 
 class BestConstantRequest(RowsRequest):
-    y_true: Vector = Field(description="The observed values.")
+    y_true: Target = Field(description="The observed values.")
     group: LabelColumn | None = Field(None, description="Asks for the best constant of each group.")
-    sample_weight: Vector | None = weights_field()
+    sample_weight: WeightColumn | None = weights_field()
     candidates: OtherVector | None = Field(None, description="Constants to compare with the best.")
     missing: Missing = missing_field()
 

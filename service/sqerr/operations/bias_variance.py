@@ -2,7 +2,7 @@ from pydantic import Field
 
 from sqerr.numerics import ensembles
 from sqerr.operations.base import Operation
-from sqerr.schema.fields import Matrix, Vector
+from sqerr.schema.fields import PredictionMatrix, Target, Vector, WeightColumn
 from sqerr.schema.requests import (
     Missing,
     RowsRequest,
@@ -15,10 +15,10 @@ from sqerr.schema.rows import usable_rows
 
 
 class BiasVarianceRequest(RowsRequest):
-    y_true: Vector = Field(description="The observed values.")
-    y_pred: Matrix = Field(description="A column for each retrained model.")
+    y_true: Target = Field(description="The observed values.")
+    y_pred: PredictionMatrix = Field(description="A column for each retrained model.")
     f_true: Vector | None = Field(None, description="The signal without noise, where it is known.")
-    sample_weight: Vector | None = weights_field()
+    sample_weight: WeightColumn | None = weights_field()
     missing: Missing = missing_field()
 
 

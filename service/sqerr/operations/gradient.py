@@ -6,7 +6,12 @@ from pydantic import Field, model_validator
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.losses import Link, Loss, Reduction, differentiate
 from sqerr.operations.base import Operation
-from sqerr.schema.fields import Matrix, OutputArray, Vector
+from sqerr.schema.fields import (
+    OutputArray,
+    PredictionMatrix,
+    TargetMatrix,
+    WeightColumn,
+)
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.requests import RowsRequest, as_matrix, check_same_columns, weights_field
 from sqerr.schema.results import Result, note
@@ -14,9 +19,9 @@ from sqerr.schema.rows import usable_rows
 
 
 class GradientRequest(RowsRequest):
-    y_true: Matrix = Field(description="The targets: a vector or a matrix.")
-    y_pred: Matrix = Field(description="The predictions, in the same shape.")
-    sample_weight: Vector | None = weights_field()
+    y_true: TargetMatrix = Field(description="The targets: a vector or a matrix.")
+    y_pred: PredictionMatrix = Field(description="The predictions, in the same shape.")
+    sample_weight: WeightColumn | None = weights_field()
     loss: Loss = Field("squared", description="The loss. `cross_entropy` is binary.")
     delta: float = Field(1.0, gt=0, description="Where the Huber loss turns linear.")
     link: Link = Field("identity", description="With `sigmoid`, `y_pred` holds logits.")

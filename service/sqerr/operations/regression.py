@@ -8,7 +8,7 @@ from pydantic import Field
 from sqerr.errors import listed
 from sqerr.linear.fit import Fit
 from sqerr.numerics.checkpoints import expect_memory
-from sqerr.schema.fields import Matrix, Vector
+from sqerr.schema.fields import FeatureMatrix, Response
 from sqerr.schema.limits import MAX_COLUMNS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field
 from sqerr.schema.results import Note, note
@@ -20,8 +20,10 @@ _BYTES_FOR_A_ROW, _BYTES_FOR_TWO_COLUMNS = 60, 450
 
 
 class RegressionRequest(RowsRequest):
-    x: Matrix = Field(description="The features: a vector, or a matrix with a column for each.")
-    y: Vector = Field(description="The target.")
+    x: FeatureMatrix = Field(
+        description="The features: a vector, or a matrix with a column for each."
+    )
+    y: Response = Field(description="The target.")
     missing: Missing = missing_field()
 
     @property

@@ -12,7 +12,7 @@ from sqerr.numerics.runs import distinct, take
 from sqerr.numerics.scores import ErrorMoments
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Reducer
-from sqerr.schema.fields import Matrix, Vector
+from sqerr.schema.fields import PredictionMatrix, TargetMatrix, WeightColumn
 from sqerr.schema.limits import check_limit
 from sqerr.schema.origins import Origin
 from sqerr.schema.requests import (
@@ -30,9 +30,11 @@ _BYTES_FOR_AN_OUTPUT = 3_000
 
 
 class ScoreRequest(RowsRequest):
-    y_true: Matrix = Field(description="The observed values: a vector, or a column an output.")
-    y_pred: Matrix = Field(description="The predictions, in the same shape.")
-    sample_weight: Vector | None = weights_field()
+    y_true: TargetMatrix = Field(
+        description="The observed values: a vector, or a column an output."
+    )
+    y_pred: PredictionMatrix = Field(description="The predictions, in the same shape.")
+    sample_weight: WeightColumn | None = weights_field()
     data_range: float | None = Field(
         None, gt=0, description="The span of possible values, such as 255. Asks for `psnr`."
     )

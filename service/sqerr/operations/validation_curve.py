@@ -7,7 +7,7 @@ from sqerr.linear import validation
 from sqerr.linear.threads import single_threaded
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import MAX_DEGREE
-from sqerr.schema.fields import WHOLE, Vector
+from sqerr.schema.fields import WHOLE, FeatureVector, Response, Vector
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, missing_field
 from sqerr.schema.results import Record, Result, note
@@ -17,8 +17,8 @@ MAX_WORK = 260_000_000
 
 
 class ValidationCurveRequest(RowsRequest):
-    x: Vector = Field(description="The single feature.")
-    y: Vector = Field(description="The target.")
+    x: FeatureVector = Field(description="The single feature.")
+    y: Response = Field(description="The target.")
     max_degree: Annotated[int, Field(ge=0, le=MAX_DEGREE), WHOLE] = Field(
         10, description="The highest degree to try."
     )

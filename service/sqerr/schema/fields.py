@@ -16,6 +16,19 @@ from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
 from sqerr.schema.times import Times
 
 Kind = Literal["vector", "matrix", "number_or_vector", "labels", "times"]
+# What a column is for. The layers below a request go by this, and never by a field's name.
+Role = Literal[
+    "target",  # what predictions are scored against
+    "prediction",
+    "response",  # what a fit explains
+    "feature",  # what a fit explains it by: numbers, or the labels of a factor
+    "weight",
+    "cluster",
+    "time",
+    "segment",
+    "id",
+    "other",
+]
 
 
 def _list_of(items: Mapping[str, Any], **bounds: int) -> dict[str, Any]:
@@ -27,6 +40,7 @@ class Data:
     """Marks a field that holds an array. Those with `by_row` have one row for each observation."""
 
     kind: Kind
+    role: Role = "other"
     by_row: bool = True
     named: bool = False  # a mapping of names to such arrays
     categories_to: str | None = None  # the field that takes a table's text and categorical columns
@@ -147,13 +161,23 @@ def _whole(value: Any) -> Any:
     return int(value) if is_whole else value
 
 
+Target = Annotated[Floats, Data("vector", "target")]
+TargetMatrix = Annotated[Floats, Data("matrix", "target")]
+Prediction = Annotated[Floats, Data("vector", "prediction")]
+PredictionMatrix = Annotated[Floats, Data("matrix", "prediction")]
+NamedPredictions = Annotated[dict[str, Floats], Data("vector", "prediction", named=True)]
+Response = Annotated[Floats, Data("vector", "response")]
+FeatureVector = Annotated[Floats, Data("vector", "feature")]
+FeatureMatrix = Annotated[Floats, Data("matrix", "feature")]
+FactorColumns = Annotated[dict[str, Labels], Data("labels", "feature", named=True)]
+WeightColumn = Annotated[Floats, Data("vector", "weight")]
+ClusterColumn = Annotated[Labels, Data("labels", "cluster")]
+TimeColumn = Annotated[Times, Data("times", "time")]
+SegmentColumns = Annotated[dict[str, Labels], Data("labels", "segment", named=True)]
+IdColumn = Annotated[Labels, Data("labels", "id")]
 Vector = Annotated[Floats, Data("vector")]
-Matrix = Annotated[Floats, Data("matrix")]
 NumberOrVector = Annotated[Floats, Data("number_or_vector")]
 LabelColumn = Annotated[Labels, Data("labels")]
-LabelColumns = Annotated[dict[str, Labels], Data("labels", named=True)]
-TimeColumn = Annotated[Times, Data("times")]
-NamedVectors = Annotated[dict[str, Floats], Data("vector", named=True)]
 OtherLabelColumns = Annotated[dict[str, Labels], Data("labels", by_row=False, named=True)]
 OtherVector = Annotated[Floats, Data("vector", by_row=False)]
 OutputArray = Annotated[Floats, _Output()]

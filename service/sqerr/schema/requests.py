@@ -2,25 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, ClassVar, Literal, NamedTuple, Self, cast, get_args
+from typing import Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from sqerr.errors import Fault, SqerrError, field_of, pointer_to, problem, problems, unknown_field
 from sqerr.numerics.arrays import Floats
-from sqerr.schema.fields import Data, Vector
+from sqerr.schema.fields import Data, Prediction, Role, Target, WeightColumn
 from sqerr.schema.missing_codes import holds_codes
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.survey import NonNumeric, Survey
 
 Missing = Literal["refuse", "drop"]
-Column = Floats | NonNumeric
-
-
-class RowPolicy(NamedTuple):
-    missing: Missing | None  # None where the operation can drop no row
-    weights: Floats | None
+RowValues = Floats | NonNumeric
 
 
 class Request(BaseModel):
@@ -56,7 +51,17 @@ class Request(BaseModel):
                     found[name] = marker
         return found
 
-    def row_fields(self) -> Iterator[tuple[str, Column]]:
+    @classmethod
+    @cache
+    def field_with(cls, role: Role) -> str | None:
+        """Return the name of the first field that has this role, if any has."""
+        return next((name for name, data in cls.data_fields().items() if data.role == role), None)
+
+    def role_at(self, pointer: str) -> Role:
+        """Return the role of the column that the pointer leads to."""
+        return self.data_fields()[field_of(pointer)].role
+
+    def row_fields(self) -> Iterator[tuple[str, RowValues]]:
         """The pointer and the column of each given field that has a row for each observation."""
         for name, data in self.data_fields().items():
             value = getattr(self, name)
@@ -110,12 +115,6 @@ class RowsRequest(Request):
         description="Further numbers that mean missing, such as -999. An empty list says that "
         "such codes are real values.",
     )
-
-    @property
-    def row_policy(self) -> RowPolicy:
-        """The fields that decide which rows count. Each operation declares those it has."""
-        fields = vars(self)
-        return RowPolicy(missing=fields.get("missing"), weights=fields.get("sample_weight"))
 
     @property
     def survey(self) -> Survey:
@@ -174,9 +173,9 @@ def _unlike_lengths(pointer: str, rows: int, first: str, first_rows: int) -> Sqe
 class PredictionsRequest(RowsRequest):
     """One observed and one predicted value for each row."""
 
-    y_true: Vector = Field(description="The observed values.")
-    y_pred: Vector = Field(description="The predictions.")
-    sample_weight: Vector | None = weights_field()
+    y_true: Target = Field(description="The observed values.")
+    y_pred: Prediction = Field(description="The predictions.")
+    sample_weight: WeightColumn | None = weights_field()
     missing: Missing = missing_field()
 
 

@@ -11,11 +11,10 @@ from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.missing_codes import stray_code
 from sqerr.schema.numbers import faults_at, refuse_where
 from sqerr.schema.requests import RowsRequest
-from sqerr.schema.survey import Survey
 
-# In these, a blank is a missing value. In a segment, a group or an id, it is one more label.
-_NEVER_BLANK = ("cluster", "time", "factors")
-_SCORED = ("y_true", "y_pred", "baseline", "models")
+# In these roles, a blank is a missing value. In a segment, a group or an id, it is one more label.
+_NEVER_BLANK = ("cluster", "time", "feature")
+_SCORED = ("target", "prediction")
 
 
 class Rows(NamedTuple):
@@ -48,32 +47,37 @@ def usable_rows(
     caller finds NaN there. With `allow_none`, it is no fault that no row is left. With `by_cell`,
     the matrices' columns are outputs, and a row stays if it is complete in any of them.
     """
-    missing, weights = request.row_policy
+    missing = vars(request).get("missing")  # None where the operation can drop no row
+    weight_field = request.field_with("weight") or ""
+    weights = vars(request).get(weight_field)
     first, column = next(request.row_fields())
     total = len(column)
-    gaps = _gaps(request.survey)
+    gaps = _gaps(request)
     if gaps and missing != "drop":
         raise _missing_values(gaps, can_drop=missing is not None)
 
     rows = Rows(n=total, dropped=0, kept=None)
     dropping = {pointer: gap for pointer, gap in gaps.items() if field_of(pointer) not in optional}
     if dropping or (weights is not None and total and weights.min() <= 0):
+        if weights is not None:
+            detail = "the weight is negative. Use 0 to leave a row out."
+            refuse_where(weights < 0, "out-of-domain", detail, f"/{weight_field}")
         cells: list[Any] = [gap.reshape(total, -1) for gap in dropping.values()]
         if by_cell and cells:
             cells = [reduce(np.logical_or, cells).all(axis=1, keepdims=True)]
         rows = _remaining(total, cells, weights)
     if not rows.n and not allow_none:
         empty = (pointer for pointer, gap in dropping.items() if gap.all())
-        raise _no_rows(rows.dropped, total, next(empty, first))
+        raise _no_rows(rows.dropped, total, next(empty, first), f"/{weight_field}")
     if request.survey.suspects and request.na_values != [] and missing is not None and rows.n:
         _refuse_stray_codes(request, rows)
     return rows
 
 
-def _gaps(survey: Survey) -> dict[str, Bools]:
-    gaps = dict(survey.gaps)
-    for pointer, labels in survey.labels.items():
-        if field_of(pointer) in _NEVER_BLANK and (is_blank := labels.is_blank()).any():
+def _gaps(request: RowsRequest) -> dict[str, Bools]:
+    gaps = dict(request.survey.gaps)
+    for pointer, labels in request.survey.labels.items():
+        if request.role_at(pointer) in _NEVER_BLANK and (is_blank := labels.is_blank()).any():
             gaps[pointer] = is_blank
     return gaps
 
@@ -84,8 +88,6 @@ def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> Rows:
         is_used &= ~gap.any(axis=1)
     dropped = total - int(np.count_nonzero(is_used))
     if weights is not None:
-        detail = "the weight is negative. Use 0 to leave a row out."
-        refuse_where(weights < 0, "out-of-domain", detail, "/sample_weight")
         is_used &= weights > 0
     kept = np.flatnonzero(is_used)
     return Rows(n=len(kept), dropped=dropped, kept=kept)
@@ -95,7 +97,7 @@ def _refuse_stray_codes(request: RowsRequest, rows: Rows) -> None:
     scored = {
         pointer: column
         for pointer, column in request.row_fields()
-        if field_of(pointer) in _SCORED and isinstance(column, np.ndarray)
+        if request.role_at(pointer) in _SCORED and isinstance(column, np.ndarray)
     }
     for pointer in filter(scored.__contains__, request.survey.suspects):
         beside = [rows.of(column) for other, column in scored.items() if other != pointer]
@@ -119,9 +121,9 @@ def _missing_values(gaps: dict[str, Bools], *, can_drop: bool) -> SqerrError:
     return problems("missing-value", faults)
 
 
-def _no_rows(dropped: int, total: int, pointer: str) -> SqerrError:
+def _no_rows(dropped: int, total: int, pointer: str, weight_pointer: str) -> SqerrError:
     if dropped < total:
         detail = "every weight is zero. Give at least one complete row a positive weight."
-        return problem("no-rows", detail, "/sample_weight")
+        return problem("no-rows", detail, weight_pointer)
     cause = "every row has a missing value" if dropped else "there are no usable rows"
     return problem("no-rows", f"{cause}. Send at least one complete row.", pointer)

@@ -16,7 +16,7 @@ from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Note
 from sqerr.schema.times import Times
 from sqerr.tables.columns import Column
-from sqerr.tables.places import Places, pointer_of, shifted
+from sqerr.tables.places import Places, shifted
 
 Array = Floats | Labels
 
@@ -84,7 +84,7 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
             if isinstance(pieces[0], np.ndarray):
                 arrays[column] = np.concatenate(pieces)
             else:
-                arrays[column] = Labels.concatenate(pieces, pointer_of(column))
+                arrays[column] = Labels.concatenate(pieces, column.pointer)
     return whole.with_options(as_fields(arrays))
 
 
@@ -108,7 +108,7 @@ def as_fields(arrays: Mapping[Column, Array]) -> dict[str, Any]:
 
 def _hashable(labels: Labels, column: Column) -> Floats | Hashes:
     """Return times as numbers where the batch alone shows them, which is faster than spelling."""
-    if column.field == "time":
+    if column.role == "time":
         with suppress(InvalidInputError):
             return Times.read(labels.column, None, "").values
     return labels.hashes()
@@ -116,3 +116,12 @@ def _hashable(labels: Labels, column: Column) -> Floats | Hashes:
 
 def _get(fields: Mapping[str, Any], column: Column) -> Any:
     return fields[column.field][column.name] if column.is_named else fields[column.field]
+
+
+def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any:
+    """A caller's name for a field replaces those of its columns. An empty one removes them."""
+    given = fields.get("names") or {}
+    if not isinstance(given, Mapping):
+        return given  # the request model explains it
+    kept = {key: name for key, name in names.items() if key.partition(".")[0] not in given}
+    return {key: name for key, name in {**kept, **given}.items() if name != ""}

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from sqerr.errors import SqerrError, listed, problem, quoted
-from sqerr.tables.source import Piece
+from sqerr.errors import SqerrError, listed, pointer_to, problem, quoted
+from sqerr.schema.fields import Role
 
 # The names that lead to a column: its own, after those of the structs or objects around it.
 Steps = tuple[str, ...]
 
-_TARGETS = ("y_true", "y")
-_PREDICTORS = ("y_pred", "baseline", "models", "x", "factors")
+_TARGETS = ("target", "response")
+_PREDICTORS = ("prediction", "feature")
 _PAIRING = "Separate files are paired with `join` and `on`."
 _LONGEST_PREFIX = 200  # every field inside a struct repeats the struct's name
 
@@ -25,6 +25,20 @@ class Column(NamedTuple):
     name: str
     is_label: bool  # read as it is written, not as a number
     is_named: bool = False  # its field maps names to columns
+    role: Role = "other"
+
+    @property
+    def pointer(self) -> str:
+        """Return the pointer to its array in a request."""
+        return pointer_to(self.field, self.name) if self.is_named else pointer_to(self.field)
+
+
+class Piece(NamedTuple):
+    """Some rows of the wanted columns, as pyarrow arrays in the order of the query."""
+
+    columns: list[Any]
+    lines: Sequence[int] | None = None  # in a text file, the line on which each row starts
+    totals: Sequence[int] = ()  # the lines of the file that were dropped as totals
 
 
 def folded(name: str) -> str:
@@ -53,7 +67,7 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
         if len(found) > 1:
             both = f"columns {found[0] + 1} and {found[1] + 1} are both named {quoted(column.name)}"
             raise problem("ambiguous-table", f"{both}. Rename one.", f"/{column.field}")
-        if found[0] in taken and column.field in _PREDICTORS:
+        if found[0] in taken and column.role in _PREDICTORS:
             detail = (
                 f"column {quoted(names[found[0]])} is both `{taken[found[0]].field}` and "
                 f"`{column.field}`, so it would predict itself. Name another column. {_PAIRING}"
@@ -64,8 +78,8 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
 
 def rivals_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
     """For each wanted column, those of the others that must not be the same column."""
-    targets = [at for at, column in enumerate(wanted) if column.field in _TARGETS]
-    predictors = [at for at, column in enumerate(wanted) if column.field in _PREDICTORS]
+    targets = [at for at, column in enumerate(wanted) if column.role in _TARGETS]
+    predictors = [at for at, column in enumerate(wanted) if column.role in _PREDICTORS]
     # In matrices, each output has a target and a prediction of its own.
     are_paired = len(targets) == len(predictors)
     for at in range(len(wanted)):

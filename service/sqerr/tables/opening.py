@@ -12,17 +12,19 @@ from sqerr.schema.json_body import read_fields
 from sqerr.schema.limits import Budget
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
-from sqerr.tables import frames
-from sqerr.tables.batches import Batch
+from sqerr.tables.batches import Batch, with_given_names
+from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.columns import folded
-from sqerr.tables.datasets import Dataset, Tables, with_given_names
-from sqerr.tables.files import STANDARD_INPUT, File, find_files
-from sqerr.tables.joins import JoinedTable, Side
-from sqerr.tables.locations import Location, PipeCopy, location_of
+from sqerr.tables.in_memory import frames
+from sqerr.tables.in_memory.frames import FrameTable
+from sqerr.tables.joining.joined_table import JoinedTable, Side
 from sqerr.tables.partitions import is_stored_unpadded, partitions_of, unpadded
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
-from sqerr.tables.source import EXTENSIONS, Format, Source, extension_of, format_of_name
-from sqerr.tables.tables import FileTable, FrameTable, as_parts
+from sqerr.tables.readers.file_table import FileTable, as_parts
+from sqerr.tables.storage.listing import STANDARD_INPUT, File, find_files
+from sqerr.tables.storage.locations import Location, PipeCopy, location_of
+from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_of, format_of_name
+from sqerr.tables.table import Table
 
 _FILES_IN_A_TITLE = 3
 
@@ -32,7 +34,7 @@ class Input:
     """The main table, or one to join to it."""
 
     name: str  # in front of its columns, as in new.price
-    tables: Sequence[FileTable | FrameTable]
+    tables: Sequence[Table]
     titles: Sequence[str] = ()  # its paths and patterns, as the caller gave them
     ignored: Sequence[str] = ()
 
@@ -137,18 +139,20 @@ def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
     return source if kind else source.telling_lines_from_json()
 
 
-def _named_apart(tables: Sequence[FileTable | FrameTable]) -> list[FileTable | FrameTable]:
+def _named_apart(tables: Sequence[Table]) -> list[Table]:
     """Uploads can share a name, and so can URLs that differ only in their query."""
     seen: Counter[str | None] = Counter()
-    named = []
+    named: list[Table] = []
     for table in tables:
         seen[table.name] += 1
         count = seen[table.name]
-        named.append(table if count == 1 else replace(table, name=f"{table.name} ({count})"))
+        if count > 1 and isinstance(table, FileTable):
+            table = replace(table, name=f"{table.name} ({count})")
+        named.append(table)
     return named
 
 
-def _holds_a_request(table: FileTable | FrameTable) -> bool:
+def _holds_a_request(table: Table) -> bool:
     if not isinstance(table, FileTable):
         return False
     with naming_source(table.name):

@@ -12,7 +12,8 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Column
 from sqerr.tables.query import TableQuery
-from sqerr.tables.tables import FileTable, FrameTable
+from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.table import Table
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _PADDING = re.compile(r"^0+(?=\d+$)")
@@ -24,9 +25,7 @@ def partitions_of(path: PurePath) -> dict[str, str | None]:
     return {key: None if value == _NULL else value for key, sign, value in parted if key and sign}
 
 
-def is_stored_unpadded(
-    key: str, tables: Sequence[FileTable | FrameTable], query: TableQuery
-) -> bool:
+def is_stored_unpadded(key: str, tables: Sequence[Table], query: TableQuery) -> bool:
     """Return whether a table holds as 1 what a folder names as 01.
 
     A folder's name has no type. month=01 may be a number that was padded to sort well, and
@@ -41,7 +40,7 @@ def is_stored_unpadded(
     return False
 
 
-def unpadded(table: FileTable | FrameTable, keys: Sequence[str]) -> FileTable | FrameTable:
+def unpadded(table: Table, keys: Sequence[str]) -> Table:
     """Return the table with no leading zeros in the whole numbers that these folders name."""
     if not isinstance(table, FileTable):
         return table
@@ -52,12 +51,12 @@ def unpadded(table: FileTable | FrameTable, keys: Sequence[str]) -> FileTable | 
 
 
 def _stored_labels(
-    key: str, tables: Sequence[FileTable | FrameTable], query: TableQuery
+    key: str, tables: Sequence[Table], query: TableQuery
 ) -> Iterator[set[str | None]]:
     only_key = replace(query, columns=[Column("on", key, is_label=True)])
     for table in tables:
         stored = replace(table, partitions={}) if isinstance(table, FileTable) else table
         # Most tables lack the column. Any other fault shows when the table is read.
         with suppress(SqerrError):
-            for stretch in stored.stretches(only_key, Budget()):
-                yield set(Labels.of(stretch.columns[0], "").names.to_pylist())
+            for block in stored.blocks(only_key, Budget()):
+                yield set(Labels.of(block.columns[0], "").names.to_pylist())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from sqerr.errors import Fault, pointer_to, rewording
+from sqerr.errors import Fault, rewording
 from sqerr.tables.columns import Column
 
 
@@ -26,7 +26,7 @@ def shifted(locate: Locate, rows: int) -> Locate:
 
 @dataclass
 class Places:
-    """Those of several stretches of rows, one after the other."""
+    """Those of several blocks of rows, one after the other."""
 
     rows: int = 0
     _starts: list[int] = field(default_factory=list)
@@ -38,13 +38,13 @@ class Places:
         self.rows += rows
 
     def locate(self, row: int, column: str | None) -> Place:
-        stretch = bisect_right(self._starts, row) - 1
-        return self._locates[stretch](row - self._starts[stretch], column)
+        block = bisect_right(self._starts, row) - 1
+        return self._locates[block](row - self._starts[block], column)
 
     def place(self, fault: Fault, columns: Sequence[Column]) -> Fault:
         """A fault that points into a request, with the file, line and column that it stands for."""
-        for pointer in dict.fromkeys(map(pointer_of, columns)):
-            names = [column.name for column in columns if pointer_of(column) == pointer]
+        for pointer in dict.fromkeys(column.pointer for column in columns):
+            names = [column.name for column in columns if column.pointer == pointer]
             if fault.pointer == pointer and len(names) == 1:
                 return replace(fault, column=names[0])
             if fault.pointer.startswith(f"{pointer}/"):
@@ -57,12 +57,14 @@ class Places:
         return rewording(lambda fault: self.place(fault, columns))
 
 
-def pointer_of(column: Column) -> str:
-    return pointer_to(column.field, column.name) if column.is_named else pointer_to(column.field)
-
-
 def at_place(fault: Fault, place: Place) -> Fault:
     if place.cause:
         return replace(fault, source=place.source, detail=f"{place.cause}, so {fault.detail}")
     row = place.row if place.line is None else None
     return replace(fault, source=place.source, line=place.line, row=row)
+
+
+def locate_in(
+    name: str | None, first_row: int, lines: Sequence[int] | None, row: int, column: str | None
+) -> Place:
+    return Place(name, first_row + row, None if lines is None else lines[row])

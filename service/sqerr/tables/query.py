@@ -59,10 +59,11 @@ class TableQuery:
             reading["on"] = _column_names(reading["on"], "on")
         table_options = TableOptions.parse(reading)
         keys = list(dict.fromkeys(table_options.on or ()))
-        if len(keys) == 1 and "row_id" in model.model_fields:
-            options.setdefault("row_id", keys[0])
-        if banded := _named_by_bins_and_cross(options):
-            options["segments"] = _column_names(options.get("segments", []), "segments") + banded
+        if len(keys) == 1 and (ids := model.field_with("id")):
+            options.setdefault(ids, keys[0])
+        segments = model.field_with("segment")
+        if segments and (banded := _named_by_bins_and_cross(options)):
+            options[segments] = _column_names(options.get(segments, []), segments) + banded
 
         columns: list[Column] = []
         for name, data in model.data_fields().items():
@@ -95,21 +96,19 @@ def _columns(name: str, data: Data, names: list[str], given: Mapping[str, Any]) 
     if not (data.named or names):
         raise problem("invalid-value", "names no column. Name one.", f"/{name}")
     # An unset shell variable must not pick the unnamed index column that pandas and R write.
-    if name != "row_id" and not all(each.strip() for each in names):
+    if data.role != "id" and not all(each.strip() for each in names):
         raise problem("invalid-value", "a column's name is empty. Name one.", f"/{name}")
     if data.named:
         names = list(dict.fromkeys(names))
     as_numbers: list[str] = []
-    if name == "segments":
-        check_limit(len(names), MAX_SEGMENT_COLUMNS, "segment columns", "Name fewer.", "/segments")
+    if data.role == "segment":
+        check_limit(len(names), MAX_SEGMENT_COLUMNS, "segment columns", "Name fewer.", f"/{name}")
         bins = given.get("bins")
         if isinstance(bins, Mapping):
             # Read as numbers, such a column follows the file's decimal mark.
             as_numbers = [column for column, rule in bins.items() if not isinstance(rule, str)]
     return [
-        Column(
-            name, each, is_label=not (data.is_numeric or each in as_numbers), is_named=data.named
-        )
+        Column(name, each, not (data.is_numeric or each in as_numbers), data.named, data.role)
         for each in names
     ]
 

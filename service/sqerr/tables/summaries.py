@@ -9,7 +9,7 @@ from sqerr.errors import Fault, naming_source, problem
 from sqerr.schema.json_body import read_document
 from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, ignored_notes
-from sqerr.tables.tables import FileTable
+from sqerr.tables.readers.file_table import FileTable
 
 _SUMMARY_POINTER = re.compile(r"(?<!\S)/summaries/(\d+)")
 

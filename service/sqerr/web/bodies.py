@@ -10,7 +10,7 @@ from werkzeug.wsgi import get_input_stream
 
 from sqerr.errors import SqerrError, problem, quoted
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
-from sqerr.tables.source import GZIP_ERRORS, broken_gzip
+from sqerr.tables.storage.sources import GZIP_ERRORS, broken_gzip
 from sqerr.web.access import body_too_large, declared_length
 from sqerr.web.lanes import Job
 from sqerr.web.settings import Settings

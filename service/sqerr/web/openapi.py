@@ -14,7 +14,7 @@ from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
 from sqerr.schema.requests import Request
 from sqerr.tables.query import TableOptions
-from sqerr.tables.words import SPELLINGS, is_repeatable, word_fields
+from sqerr.tables.text_options import OPTION_SYNTAXES, is_repeatable, text_fields
 from sqerr.web import problems, spec_errors
 from sqerr.web.operate import media_types
 from sqerr.web.spec_schemas import Json, schemas_of
@@ -118,7 +118,7 @@ def _operation(operation: Operation[Any, Any], schemas: Json, table_options: Jso
     if operation.takes_tables:
         bodies[MULTIPART] = {"schema": _UPLOADS}
         properties = schemas[model.__name__]["properties"] | table_options
-        for name in word_fields(model):
+        for name in text_fields(model):
             parameters.append(_parameter(name, _in_query(operation, name, properties[name])))
 
     result = operation.run(model.parse(operation.example_request))
@@ -154,8 +154,8 @@ def _short(value: Any) -> Any:
 
 def _in_query(operation: Operation[Any, Any], name: str, schema: Json) -> Json:
     """With a table, a data field holds the name of its column."""
-    if name in SPELLINGS:
-        spelling = SPELLINGS[name]
+    if name in OPTION_SYNTAXES:
+        spelling = OPTION_SYNTAXES[name]
         how = f"Repeat for several, each as `{spelling.form}`: {spelling.example}."
         description = f"{schema['description']} {how}"
         return {"type": "array", "items": {"type": "string"}, "description": description}

@@ -13,9 +13,9 @@ from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
 from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, dataset_of
-from sqerr.tables.source import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
-from sqerr.tables.tables import FileTable
-from sqerr.tables.words import read_words
+from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.sources import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
+from sqerr.tables.text_options import parse_text_options
 from sqerr.web.bodies import budget_for, read_body
 from sqerr.web.settings import Settings
 from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
@@ -48,7 +48,7 @@ def _read_batch(operation: Operation[Any, Any], settings: Settings) -> Batch:
     if words and inputs[0].is_a_request:
         detail = "query parameters go with tables only. Put this field in the JSON body."
         raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
-    given = read_words(operation.request, words)
+    given = parse_text_options(operation.request, words)
     budget = budget_for(environ, settings, operation.max_values)
     dataset = dataset_of(operation.request, given, inputs, budget)
     return dataset if isinstance(dataset, Batch) else dataset.whole()

@@ -10,8 +10,8 @@ from werkzeug.sansio.multipart import Data, Epilogue, Field, File, MultipartDeco
 
 from sqerr.errors import clipped, naming_source, problem, quoted
 from sqerr.tables.opening import Input, table_name
-from sqerr.tables.source import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
-from sqerr.tables.tables import FileTable
+from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.sources import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
 from sqerr.web.access import body_too_large
 from sqerr.web.bodies import read_body, read_up_to_limit
 from sqerr.web.settings import Settings

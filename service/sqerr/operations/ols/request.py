@@ -6,15 +6,25 @@ from sqerr.errors import listed, pointer_to, problem
 from sqerr.linear.covariance import Covariance
 from sqerr.numerics.arrays import Floats
 from sqerr.operations.regression import MAX_DEGREE, check_size
-from sqerr.schema.fields import WHOLE, Data, LabelColumn, LabelColumns, OtherLabelColumns, Vector
+from sqerr.schema.fields import (
+    WHOLE,
+    ClusterColumn,
+    Data,
+    FactorColumns,
+    OtherLabelColumns,
+    Response,
+    WeightColumn,
+)
 from sqerr.schema.limits import MAX_COLUMNS, MAX_LABEL_BYTES, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, as_matrix, missing_field, weights_field
 
 MAX_ROWS = 5_000_000
 MAX_POWERS = 50_000_000
 
-Features = Annotated[Floats, Data("matrix", categories_to="factors")]
-NewFeatures = Annotated[Floats, Data("matrix", by_row=False, categories_to="factors_new")]
+Features = Annotated[Floats, Data("matrix", "feature", categories_to="factors")]
+NewFeatures = Annotated[
+    Floats, Data("matrix", "feature", by_row=False, categories_to="factors_new")
+]
 
 
 class OlsRequest(RowsRequest):
@@ -23,8 +33,8 @@ class OlsRequest(RowsRequest):
         description="The features: a vector, or a matrix with a column for each. "
         "Required, unless there are `factors`.",
     )
-    y: Vector = Field(description="The target.")
-    factors: LabelColumns | None = Field(
+    y: Response = Field(description="The target.")
+    factors: FactorColumns | None = Field(
         None,
         description="Categorical features, by name. Each level but the first in sorted order gets "
         "a 0/1 column. A blank is a missing value.",
@@ -32,7 +42,7 @@ class OlsRequest(RowsRequest):
     x_names: list[str] | None = Field(
         None, description="The names of the columns of `x`. Tables and frames fill it in."
     )
-    sample_weight: Vector | None = weights_field("Weights are precisions: 1 / variance.")
+    sample_weight: WeightColumn | None = weights_field("Weights are precisions: 1 / variance.")
     fit_intercept: bool = Field(True, description="Whether the model has a constant term.")
     degree: Annotated[int, Field(ge=1, le=MAX_DEGREE), WHOLE] = Field(
         1, description="Fits a polynomial in a single column."
@@ -40,7 +50,7 @@ class OlsRequest(RowsRequest):
     covariance: Covariance = Field(
         "classical", description="`hc3` gives standard errors that allow for an uneven spread."
     )
-    cluster: LabelColumn | None = Field(
+    cluster: ClusterColumn | None = Field(
         None, description="Gives standard errors that allow for related rows under each label."
     )
     confidence: float = Field(0.95, gt=0, lt=1, description="Of all intervals.")

@@ -5,8 +5,9 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from sqerr.schema.limits import Budget
+from sqerr.tables.columns import Piece
 from sqerr.tables.query import TableQuery
-from sqerr.tables.source import Format, Piece, Source
+from sqerr.tables.storage.sources import Format, Source
 
 _MODULES: dict[Format, str] = {
     "csv": "csv.reader",

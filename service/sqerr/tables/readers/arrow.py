@@ -9,10 +9,10 @@ import pyarrow as pa
 from sqerr.errors import problem
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.limits import Budget
-from sqerr.tables.columns import column_at, field_names, find_fields
+from sqerr.tables.columns import Piece, column_at, field_names, find_fields
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.arrow_sizes import inflated_sizes
-from sqerr.tables.source import Piece, Source
+from sqerr.tables.storage.sources import Source
 
 _FILE_MAGIC = b"ARROW1"
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"

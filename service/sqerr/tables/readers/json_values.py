@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.errors import clipped
+from sqerr.tables.arrow_types import to_arrow, to_floats
 from sqerr.tables.columns import Column
-from sqerr.tables.floats import to_arrow, to_floats
 from sqerr.tables.readers.csv import numbers
 
 _SCALAR_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}

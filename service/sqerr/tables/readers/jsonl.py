@@ -22,6 +22,7 @@ from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.limits import Budget
 from sqerr.tables.columns import (
     Column,
+    Piece,
     Steps,
     can_nest,
     column_at,
@@ -33,7 +34,7 @@ from sqerr.tables.columns import (
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers import chunks, json_values
 from sqerr.tables.readers.json_array import record_lines
-from sqerr.tables.source import Piece, Source
+from sqerr.tables.storage.sources import Source
 
 _NAMES_WITHIN_RECORDS = 1000
 _MOST_NAMES = 100_000
@@ -80,7 +81,7 @@ class _Chunk:
         return problems(code, [fault])
 
 
-class _Key(NamedTuple):
+class _JsonField(NamedTuple):
     """Where a wanted column is in a record, and the type that pyarrow is to expect there."""
 
     column: Column
@@ -113,7 +114,7 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
             examples = _with_other_parts(examples, source)
         paths = find_paths(query.columns, examples)
         keys = [
-            _Key(column, steps, json_values.expected_type(examples[steps], column))
+            _JsonField(column, steps, json_values.expected_type(examples[steps], column))
             for column, steps in zip(query.columns, paths, strict=True)
         ]
         attempts = chunks.ahead(body, lambda chunk: _read_quickly(chunk, keys), budget)
@@ -186,7 +187,7 @@ def _note_examples(record: dict[str, Any], above: Steps, examples: dict[Steps, A
             examples[steps] = value
 
 
-def _read_quickly(chunk: _Chunk, keys: list[_Key]) -> Piece | None:
+def _read_quickly(chunk: _Chunk, keys: list[_JsonField]) -> Piece | None:
     # pyarrow takes a line that holds only null for a row.
     if not chunk.text[:100].lstrip().startswith(b"{") or _LINE_WITHOUT_OBJECT.search(chunk.text):
         return None
@@ -220,7 +221,7 @@ def _fields(leaves: list[tuple[Steps, Any]]) -> list[Any]:
     return list(kinds.items())
 
 
-def _read_carefully(chunk: _Chunk, keys: list[_Key]) -> Piece:
+def _read_carefully(chunk: _Chunk, keys: list[_JsonField]) -> Piece:
     lines = array("q")
     cells = [list[Any]() for _ in keys]
     for line, record in chunk.records():

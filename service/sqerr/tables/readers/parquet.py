@@ -12,11 +12,19 @@ import pyarrow.parquet as pq
 from sqerr.errors import problem, quoted
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.limits import Budget
-from sqerr.tables.columns import Column, Steps, column_at, field_names, find_fields, has_column
-from sqerr.tables.floats import to_floats
+from sqerr.tables.arrow_types import to_floats
+from sqerr.tables.columns import (
+    Column,
+    Piece,
+    Steps,
+    column_at,
+    field_names,
+    find_fields,
+    has_column,
+)
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.parquet_sizes import Page, check_footer, pages
-from sqerr.tables.source import Piece, Source
+from sqerr.tables.storage.sources import Source
 
 _BATCH_VALUES = 2**19
 _BATCH_BYTES = 32 * 2**20

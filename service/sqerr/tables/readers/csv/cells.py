@@ -18,7 +18,7 @@ csv.field_size_limit(LONGEST_LINE)  # the default of 128 KB would refuse a long 
 _MOST_LINES_IN_A_RECORD = 20
 
 
-class Record(NamedTuple):
+class CsvRecord(NamedTuple):
     """Lines count from 0 here."""
 
     start: int
@@ -31,7 +31,7 @@ def split(text: str, delimiter: str) -> list[str]:
     return next(_reader(io.StringIO(text, newline=""), delimiter, strict=False), [])
 
 
-def records(lines: Sequence[str], delimiter: str) -> Iterator[Record]:
+def records(lines: Sequence[str], delimiter: str) -> Iterator[CsvRecord]:
     start = 0
     while start < len(lines):
         # A new reader for each record, so that a stray quote in a title spoils only that line.
@@ -42,7 +42,7 @@ def records(lines: Sequence[str], delimiter: str) -> Iterator[Record]:
         except csv.Error:
             cells = split(lines[start][:LONGEST_LINE], delimiter)
             end = start + 1
-        yield Record(start, end, cells)
+        yield CsvRecord(start, end, cells)
         start = end
 
 

@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from sqerr.errors import SqerrError, quoted
 from sqerr.numerics.arrays import Floats, Ints, blocks
-from sqerr.tables.floats import as_numpy, to_arrow
+from sqerr.tables.arrow_types import as_numpy, to_arrow
 from sqerr.tables.readers.csv import numbers
-from sqerr.tables.readers.csv.layout import Layout
+from sqerr.tables.readers.csv.layout import CsvLayout
 
 
 class _Shapes(NamedTuple):
@@ -28,7 +28,7 @@ class _Shapes(NamedTuple):
 class Converter:
     """Remembers what a file's cells have shown about its marks so far."""
 
-    def __init__(self, layout: Layout, given_mark: str | None) -> None:
+    def __init__(self, layout: CsvLayout, given_mark: str | None) -> None:
         self._layout = layout
         self._is_given = given_mark is not None
         self._with_thousands: set[int] = set()  # the positions of columns that have proved it

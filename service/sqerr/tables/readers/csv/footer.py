@@ -7,11 +7,11 @@ import numpy as np
 
 from sqerr.errors import SqerrError
 from sqerr.numerics.arrays import Floats
-from sqerr.tables.floats import to_floats
-from sqerr.tables.readers.csv.layout import Layout
-from sqerr.tables.readers.csv.rows import Rows
-from sqerr.tables.readers.csv.totals import MOST_ROUNDING, Row, is_labelled_total
-from sqerr.tables.source import Piece
+from sqerr.tables.arrow_types import to_floats
+from sqerr.tables.columns import Piece
+from sqerr.tables.readers.csv.layout import CsvLayout
+from sqerr.tables.readers.csv.rows import RawRows
+from sqerr.tables.readers.csv.totals import MOST_ROUNDING, TotalsCandidate, is_labelled_total
 
 _FOOTER_ROWS = 4  # the totals may be followed by a mean, a count or a remark
 _LABELS_LOOKED_AT = 3
@@ -19,33 +19,33 @@ _NEARBY_ROWS = 100
 _SUBTOTAL_WITHIN_ROWS = 10_000
 
 
-class ReadRows(NamedTuple):
-    rows: Rows
+class ParsedRows(NamedTuple):
+    rows: RawRows
     columns: list[Any]
 
-    def figures(self, layout: Layout, rows: slice = slice(None)) -> list[Floats]:
+    def figures(self, layout: CsvLayout, rows: slice = slice(None)) -> list[Floats]:
         pairs = zip(self.columns, layout.wanted, strict=True)
         return [to_floats(values[rows], of)[0] for values, of in pairs if not of.is_label]
 
-    def row(self, index: int, layout: Layout) -> Row:
+    def row(self, index: int, layout: CsvLayout) -> TotalsCandidate:
         labels = layout.labels(self.rows.cells(index, layout.delimiter))
         start = max(index - _NEARBY_ROWS, 0)
         nearby = np.column_stack(self.figures(layout, slice(start, index + _NEARBY_ROWS)))
         figures = nearby[index - start]
         is_repeated = np.count_nonzero((nearby == figures).all(axis=1)) > 1
-        return Row(self.rows.lines[index], labels, figures, bool(is_repeated))
+        return TotalsCandidate(self.rows.lines[index], labels, figures, bool(is_repeated))
 
     def piece(self, count: int | None = None) -> Piece:
         return Piece([values[:count] for values in self.columns], self.rows.lines[:count])
 
 
-def without_totals(body: Iterator[ReadRows], layout: Layout, choice: str) -> Iterator[Piece]:
+def without_totals(body: Iterator[ParsedRows], layout: CsvLayout, choice: str) -> Iterator[Piece]:
     """Yield the rows of data. The last piece has the lines of any totals that were dropped."""
     if choice == "keep" or not layout.numeric_positions:
-        yield from map(ReadRows.piece, body)
+        yield from map(ParsedRows.piece, body)
         return
     sample = list(map(layout.labels, layout.sample))
-    held: list[ReadRows] = []
+    held: list[ParsedRows] = []
     sums: Floats = np.zeros(len(layout.numeric_positions))  # of the rows above the last few
     count = 0
     for read in body:
@@ -77,8 +77,13 @@ def without_totals(body: Iterator[ReadRows], layout: Layout, choice: str) -> Ite
 
 @np.errstate(all="ignore")
 def _footer(
-    first: Row, last: list[Row], sums: Floats, count: int, sample: list[list[str]], layout: Layout
-) -> list[Row]:
+    first: TotalsCandidate,
+    last: list[TotalsCandidate],
+    sums: Floats,
+    count: int,
+    sample: list[list[str]],
+    layout: CsvLayout,
+) -> list[TotalsCandidate]:
     """Return the last rows from the totals on. Totals with data below them are refused."""
     for index, row in enumerate(last):
         above, below = sample[:count], last[index + 1 :]
@@ -99,7 +104,9 @@ def _footer(
 
 
 @np.errstate(all="ignore")
-def _first_subtotal(read: ReadRows, layout: Layout, sample: list[list[str]]) -> Row | None:
+def _first_subtotal(
+    read: ParsedRows, layout: CsvLayout, sample: list[list[str]]
+) -> TotalsCandidate | None:
     """Return a row near the top that holds the sums of all above, or is labelled as totals."""
     figures = np.nan_to_num(np.array(read.figures(layout, slice(_SUBTOTAL_WITHIN_ROWS))))
     sums, sizes = figures.cumsum(axis=1), np.abs(figures)
@@ -122,7 +129,7 @@ def _added(sums: Floats, columns: list[Floats]) -> Floats:
     return sums + totals
 
 
-def _refusal(row: Row, layout: Layout, *, can_drop: bool) -> SqerrError:
+def _refusal(row: TotalsCandidate, layout: CsvLayout, *, can_drop: bool) -> SqerrError:
     options = '"drop" or "keep"' if can_drop else '"keep"'
     detail = f"this row seems to hold totals. Remove all such rows, or set `totals` to {options}."
     return layout.refusal("ambiguous-table", detail, row.line, layout.numeric_positions[0])

@@ -20,7 +20,7 @@ _NO_HEADER = "the file has no header. Add a first line that names the columns."
 
 
 @dataclass(frozen=True)
-class Layout:
+class CsvLayout:
     delimiter: str
     names: list[str]  # one for each cell of a row
     wanted: Sequence[Column]
@@ -68,7 +68,7 @@ class Layout:
         return problems(code, [Fault(pointer, detail, line=line, column=name)])
 
 
-class _Row(NamedTuple):
+class _SampleRow(NamedTuple):
     line: int
     text: str
     cells: list[str]
@@ -79,7 +79,7 @@ def header_names(head: bytes, query: TableQuery, usual_delimiter: str) -> list[s
     return [name for name in _header(lines, query, usual_delimiter).names if name]
 
 
-def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> Layout:
+def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> CsvLayout:
     written = _first_lines(head)
     lines = [line.decode() for line in written]
     header = _header(lines, query, usual_delimiter)
@@ -104,7 +104,7 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> Layout:
 
     with rewording(lambda fault: replace(fault, line=header.start + 1)):
         positions = find_columns(query.columns, names)
-    layout = Layout(
+    layout = CsvLayout(
         delimiter=header.delimiter,
         names=names,
         wanted=query.columns,
@@ -152,10 +152,10 @@ def _header(lines: list[str], query: TableQuery, usual_delimiter: str) -> Header
     return header
 
 
-def _rows_below(header: Header, lines: list[str]) -> list[_Row]:
+def _rows_below(header: Header, lines: list[str]) -> list[_SampleRow]:
     body = lines[header.end :]
     return [
-        _Row(header.end + start + 1, body[start], cells)
+        _SampleRow(header.end + start + 1, body[start], cells)
         for start, _, cells in records(body, header.delimiter)
         if "".join(cells).strip()
         and not is_comment(cells, len(header.names), header.delimiter)
@@ -183,7 +183,7 @@ def _has_mark(header: Header) -> bool:
     return header.delimiter == " " and header.names[0].endswith(":")
 
 
-def _without_mark(names: list[str], rows: list[_Row], header: Header) -> list[str]:
+def _without_mark(names: list[str], rows: list[_SampleRow], header: Header) -> list[str]:
     if len(rows[0].cells) < len(names):
         return names[1:]
     if _all_end_blank(rows):
@@ -192,11 +192,11 @@ def _without_mark(names: list[str], rows: list[_Row], header: Header) -> list[st
     return names
 
 
-def _all_end_blank(rows: list[_Row]) -> bool:
+def _all_end_blank(rows: list[_SampleRow]) -> bool:
     return not any(row.cells[-1].strip() for row in rows)
 
 
-def _has_row_names(header: str, rows: list[_Row], delimiter: str) -> bool:
+def _has_row_names(header: str, rows: list[_SampleRow], delimiter: str) -> bool:
     """R and pandas may give the row names no heading. They quote both, or count the rows."""
     names = [row.cells[0] for row in rows]
     if len(set(names)) < len(names) or _all_end_blank(rows):
@@ -212,7 +212,7 @@ def _has_row_names(header: str, rows: list[_Row], delimiter: str) -> bool:
     return is_clear and not quotes_numbers and all(row.text.startswith('"') for row in rows)
 
 
-def _continues_header(layout: Layout, above: list[str]) -> bool:
+def _continues_header(layout: CsvLayout, above: list[str]) -> bool:
     """pandas writes a line for each level of the columns, then one with only the index's names."""
     if not layout.numeric_positions or 0 in layout.numeric_positions or len(layout.sample) < 2:
         return False
@@ -235,6 +235,6 @@ def _continues_header(layout: Layout, above: list[str]) -> bool:
     return is_word_above_numbers and sum(signs) >= 2
 
 
-def _names_index(cells: list[str], layout: Layout) -> bool:
+def _names_index(cells: list[str], layout: CsvLayout) -> bool:
     is_empty_after = not cells[-1] and not any(cells[at] for at in layout.numeric_positions)
     return is_empty_after and is_word(cells[0])

@@ -11,12 +11,12 @@ import pyarrow.csv
 
 from sqerr.tables.readers.chunks import arrow_buffer
 from sqerr.tables.readers.csv import numbers
-from sqerr.tables.readers.csv.layout import Layout
+from sqerr.tables.readers.csv.layout import CsvLayout
 from sqerr.tables.readers.csv.quotes import broken_quote
-from sqerr.tables.readers.csv.rows import Rows
+from sqerr.tables.readers.csv.rows import RawRows
 
 
-def parse(rows: Rows, layout: Layout, mark: str | None) -> list[Any]:
+def parse(rows: RawRows, layout: CsvLayout, mark: str | None) -> list[Any]:
     """The wanted columns. Numbers stay text unless they are all plain under this decimal mark.
 
     It changes nothing, so it can run ahead on another thread.
@@ -30,7 +30,7 @@ def parse(rows: Rows, layout: Layout, mark: str | None) -> list[Any]:
     return _read(_rewritten(rows, layout), layout, as_text, mark)
 
 
-def _types_to_try(rows: Rows, layout: Layout, mark: str | None) -> Iterator[dict[int, Any]]:
+def _types_to_try(rows: RawRows, layout: CsvLayout, mark: str | None) -> Iterator[dict[int, Any]]:
     as_text = dict.fromkeys(layout.positions, pa.string())
     if layout.has_spare_cell:
         as_text[len(layout.names) - 1] = pa.null()
@@ -40,7 +40,7 @@ def _types_to_try(rows: Rows, layout: Layout, mark: str | None) -> Iterator[dict
     yield as_text
 
 
-def _read(text: Any, layout: Layout, types: dict[int, Any], mark: str | None) -> list[Any]:
+def _read(text: Any, layout: CsvLayout, types: dict[int, Any], mark: str | None) -> list[Any]:
     table = pyarrow.csv.read_csv(
         text,
         pyarrow.csv.ReadOptions(
@@ -60,7 +60,7 @@ def _read(text: Any, layout: Layout, types: dict[int, Any], mark: str | None) ->
     return [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in columns]
 
 
-def _rewritten(rows: Rows, layout: Layout) -> Any:
+def _rewritten(rows: RawRows, layout: CsvLayout) -> Any:
     """Rows that pyarrow cannot take as they are, in plain CSV. This names a ragged row's line."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=layout.delimiter, quoting=csv.QUOTE_ALL)
@@ -72,7 +72,7 @@ def _rewritten(rows: Rows, layout: Layout) -> Any:
     return arrow_buffer(text.getvalue().encode())
 
 
-def _fitted(cells: list[str], layout: Layout, line: int) -> list[str]:
+def _fitted(cells: list[str], layout: CsvLayout, line: int) -> list[str]:
     """The cells, if there are as many as the header has."""
     width = len(layout.names) - layout.has_spare_cell
     has_spare_cell = layout.has_spare_cell and len(cells) == width + 1 and not cells[-1].strip()

@@ -6,10 +6,10 @@ from sqerr.errors import SqerrError
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.tables.readers.chunks import is_among
 from sqerr.tables.readers.csv.cells import ambiguous
-from sqerr.tables.readers.csv.layout import Layout
+from sqerr.tables.readers.csv.layout import CsvLayout
 
 
-def row_starts(text: bytes, offsets: Ints, first_line: int, layout: Layout) -> Ints | None:
+def row_starts(text: bytes, offsets: Ints, first_line: int, layout: CsvLayout) -> Ints | None:
     """The lines that start a row, then the one after the last whole row. None if that is all.
 
     `offsets` has the start of each line, and the end of the last.

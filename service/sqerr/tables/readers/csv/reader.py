@@ -6,14 +6,15 @@ from itertools import chain
 
 from sqerr.errors import problem
 from sqerr.schema.limits import Budget
+from sqerr.tables.columns import Piece
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers import chunks
 from sqerr.tables.readers.csv.converter import Converter
-from sqerr.tables.readers.csv.footer import ReadRows, without_totals
+from sqerr.tables.readers.csv.footer import ParsedRows, without_totals
 from sqerr.tables.readers.csv.layout import find_layout, header_names
 from sqerr.tables.readers.csv.parser import parse
 from sqerr.tables.readers.csv.rows import data_rows
-from sqerr.tables.source import SAVE_AS_CSV, Piece, Source
+from sqerr.tables.storage.sources import SAVE_AS_CSV, Source
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -28,7 +29,7 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
         parsed = chunks.ahead(body, lambda rows: parse(rows, layout, converter.mark), budget)
         with closing(parsed):
             read = (
-                ReadRows(rows, converter.convert(columns, rows.lines)) for rows, columns in parsed
+                ParsedRows(rows, converter.convert(columns, rows.lines)) for rows, columns in parsed
             )
             yield from without_totals(read, layout, query.dialect.totals)
 

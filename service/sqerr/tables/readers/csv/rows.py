@@ -17,18 +17,18 @@ import pyarrow as pa
 
 from sqerr.numerics.arrays import Bools, Ints, blocks
 from sqerr.schema.limits import Budget
-from sqerr.tables.floats import to_arrow
+from sqerr.tables.arrow_types import to_arrow
 from sqerr.tables.readers import chunks
 from sqerr.tables.readers.csv import quotes
 from sqerr.tables.readers.csv.cells import ambiguous, split, unaligned
-from sqerr.tables.readers.csv.layout import Layout, is_comment
+from sqerr.tables.readers.csv.layout import CsvLayout, is_comment
 from sqerr.tables.readers.csv.numbers import is_number_like
 
 _SKIPPED_ROW_COST = 4  # in values, so that endless empty lines meet a limit too
 
 
 @dataclass(frozen=True)
-class Rows:
+class RawRows:
     """Whole rows, one after another."""
 
     text: Any  # a buffer that Arrow owns
@@ -58,13 +58,13 @@ class Rows:
                 found = found[chunks.is_among(self._codes[at], choice)]
         return found
 
-    def keeping(self, is_kept: Bools) -> "Rows":
+    def keeping(self, is_kept: Bools) -> "RawRows":
         kept = np.flatnonzero(is_kept)
         _, offsets, text = self.as_arrow().take(to_arrow(kept)).buffers()
         offsets = np.frombuffer(offsets, np.int32, len(kept) + 1)
         if isinstance(self.lines, range):
-            return Rows(text[: offsets[-1]], offsets, _as_lines(kept + self.lines.start))
-        return Rows(text[: offsets[-1]], offsets, _as_lines(np.asarray(self.lines)[kept]))
+            return RawRows(text[: offsets[-1]], offsets, _as_lines(kept + self.lines.start))
+        return RawRows(text[: offsets[-1]], offsets, _as_lines(np.asarray(self.lines)[kept]))
 
     @cached_property
     def _codes(self) -> Ints:
@@ -78,7 +78,7 @@ class Rows:
         return first, np.where(chunks.is_among(first, b"\r\n"), first, second)
 
 
-def data_rows(texts: Iterator[bytes], layout: Layout, budget: Budget) -> Iterator[Rows]:
+def data_rows(texts: Iterator[bytes], layout: CsvLayout, budget: Budget) -> Iterator[RawRows]:
     for rows in _whole_rows(texts, layout):
         budget.expect(len(rows) * min(len(layout.wanted), _SKIPPED_ROW_COST))
         skipped = np.concatenate(
@@ -94,7 +94,7 @@ def data_rows(texts: Iterator[bytes], layout: Layout, budget: Budget) -> Iterato
             yield rows
 
 
-def _whole_rows(texts: Iterator[bytes], layout: Layout) -> Iterator[Rows]:
+def _whole_rows(texts: Iterator[bytes], layout: CsvLayout) -> Iterator[RawRows]:
     line = layout.body_line
     unfinished = b""  # a row whose quoted cell goes on in the next chunk
     for chunk in texts:
@@ -113,7 +113,7 @@ def _whole_rows(texts: Iterator[bytes], layout: Layout) -> Iterator[Rows]:
         if len(unfinished) > chunks.LONGEST_LINE:
             break
         if len(lines):
-            yield Rows(chunks.arrow_buffer(memoryview(text)[: offsets[-1]]), offsets, lines)
+            yield RawRows(chunks.arrow_buffer(memoryview(text)[: offsets[-1]]), offsets, lines)
     if unfinished:
         raise quotes.broken_quote(line)
 
@@ -122,7 +122,7 @@ def _as_lines(numbers: Ints) -> Sequence[int]:
     return array("q", numbers.astype(np.int64, copy=False).tobytes())
 
 
-def _blank(rows: Rows, layout: Layout) -> Ints:
+def _blank(rows: RawRows, layout: CsvLayout) -> Ints:
     # In a file of one column, pandas writes "" for a missing value.
     blanks = " \t\r\n\f\x1a" + layout.delimiter + ('"' if len(layout.names) > 1 else "")
     if not len(found := rows.starting_with([blanks.encode()] * 3)):
@@ -134,7 +134,7 @@ def _blank(rows: Rows, layout: Layout) -> Ints:
     return found[np.flatnonzero(lengths == 0)]
 
 
-def _comments(rows: Rows, layout: Layout) -> Ints:
+def _comments(rows: RawRows, layout: CsvLayout) -> Ints:
     if not len(found := rows.starting_with([b"#"])):
         return found
     plain = [cells[0] for cells in layout.sample if not cells[0].startswith("#")]
@@ -159,13 +159,13 @@ def _comments(rows: Rows, layout: Layout) -> Ints:
     return found[is_found]
 
 
-def _reorders_columns(comment: list[str], layout: Layout) -> bool:
+def _reorders_columns(comment: list[str], layout: CsvLayout) -> bool:
     """numpy.savetxt writes its header as a comment, also when it appends."""
     names = [name for cell in comment if (name := cell.strip("# "))]
     return names != layout.names and sorted(names) == sorted(layout.names)
 
 
-def _repeated_headers(rows: Rows, layout: Layout) -> Ints:
+def _repeated_headers(rows: RawRows, layout: CsvLayout) -> Ints:
     """Appending to a file, or joining files, repeats the header and perhaps its byte order mark."""
     repeats = []
     for header in (layout.header, codecs.BOM_UTF8 + layout.header):

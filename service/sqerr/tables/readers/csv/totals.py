@@ -25,7 +25,7 @@ MOST_ROUNDING = 0.01  # of a figure
 _DIGITS_BEYOND_CHANCE = 6
 
 
-class Row(NamedTuple):
+class TotalsCandidate(NamedTuple):
     line: int
     labels: list[str]  # the cells outside the named numeric columns
     figures: Floats

@@ -1,4 +1,4 @@
-"""Fields as words: in a query string, and as flags. Each may come several times."""
+"""Fields as text: in a query string, and as flags. Each may come several times."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -13,8 +13,8 @@ from sqerr.schema.requests import Request, RowsRequest
 from sqerr.tables.query import TableOptions
 
 
-class Spelling(NamedTuple):
-    """How an option that is a list or a mapping is put into words, and read back."""
+class OptionSyntax(NamedTuple):
+    """How an option that is a list or a mapping is written as text, and read back."""
 
     form: str
     example: str
@@ -23,8 +23,8 @@ class Spelling(NamedTuple):
 
 
 @cache
-def word_fields(model: type[Request]) -> dict[str, FieldInfo]:
-    """The fields that words can give: all but summaries, and tables of other rows."""
+def text_fields(model: type[Request]) -> dict[str, FieldInfo]:
+    """The fields that text can give: all but summaries, and tables of other rows."""
     data = model.data_fields()
     fields = {}
     # In this order they appear in the help, where those that all operations share come last.
@@ -38,22 +38,22 @@ def word_fields(model: type[Request]) -> dict[str, FieldInfo]:
 def is_repeatable(model: type[Request], name: str) -> bool:
     data = model.data_fields().get(name)
     if data is None:
-        return name in SPELLINGS
+        return name in OPTION_SYNTAXES
     return data.kind == "matrix" or data.named or not data.by_row
 
 
-def read_words(model: type[Request], words: Mapping[str, Sequence[str]]) -> dict[str, Any]:
+def parse_text_options(model: type[Request], texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
     """Options get their types. A field with a row for each observation keeps its columns' names."""
-    return {name: _value(model, name, texts) for name, texts in words.items()}
+    return {name: _value(model, name, own) for name, own in texts.items()}
 
 
-def write_option(name: str, value: Any) -> list[str]:
-    return SPELLINGS[name].write(value) if name in SPELLINGS else [str(value)]
+def format_option(name: str, value: Any) -> list[str]:
+    return OPTION_SYNTAXES[name].write(value) if name in OPTION_SYNTAXES else [str(value)]
 
 
 def has_type(model: type[Request], name: str, value: Any) -> bool:
     """Return whether the value is of the option's type, as strictly as JSON must be."""
-    annotation: Any = word_fields(model)[name].annotation
+    annotation: Any = text_fields(model)[name].annotation
     with suppress(ValidationError):
         _adapter(annotation).validate_python(value, strict=True)
         return True
@@ -61,7 +61,7 @@ def has_type(model: type[Request], name: str, value: Any) -> bool:
 
 
 def _value(model: type[Request], name: str, texts: Sequence[str]) -> Any:
-    known = word_fields(model)
+    known = text_fields(model)
     pointer = f"/{name}"
     if name in ("encoding", "charset"):
         detail = "name the encoding in the header: Content-Type: text/csv; charset=cp1252."
@@ -72,8 +72,8 @@ def _value(model: type[Request], name: str, texts: Sequence[str]) -> Any:
         raise model.unknown(name, list(known))
     if len(texts) > 1 and not is_repeatable(model, name):
         raise problem("invalid-value", "given more than once. Give one.", pointer)
-    if name in SPELLINGS:
-        return SPELLINGS[name].read(texts)
+    if name in OPTION_SYNTAXES:
+        return OPTION_SYNTAXES[name].read(texts)
     data = model.data_fields().get(name)
     if data is None:
         return _converted(known[name].annotation, texts[0])
@@ -97,12 +97,12 @@ def _read_bins(texts: Sequence[str]) -> dict[str, Any]:
 
 
 def _write_bins(bins: Mapping[str, Any]) -> list[str]:
-    words = []
+    texts = []
     for column, rule in bins.items():
         is_edges = isinstance(rule, list | tuple)
         text = ",".join(repr(float(edge)) for edge in rule) if is_edges else rule
-        words.append(f"{column}={text}")
-    return words
+        texts.append(f"{column}={text}")
+    return texts
 
 
 def _read_names(texts: Sequence[str]) -> dict[str, str]:
@@ -119,7 +119,9 @@ def _pairs(name: str, parted: Sequence[tuple[str, str, str]]) -> dict[str, str]:
     pairs = {}
     for key, sign, value in parted:
         if not sign:
-            detail = f"{quoted(key + value)} has no =. Write it as in {SPELLINGS[name].example}."
+            detail = (
+                f"{quoted(key + value)} has no =. Write it as in {OPTION_SYNTAXES[name].example}."
+            )
             raise problem("invalid-value", detail, f"/{name}")
         if key in pairs:
             raise problem("invalid-value", f"{quoted(key)} is there twice. Give one.", f"/{name}")
@@ -139,31 +141,31 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
 
 
-SPELLINGS = {
-    "bins": Spelling(
+OPTION_SYNTAXES = {
+    "bins": OptionSyntax(
         form="COLUMN=RULE",
         example="price=5, price=100,300, day=week or code=none",
         read=_read_bins,
         write=_write_bins,
     ),
-    "cross": Spelling(
+    "cross": OptionSyntax(
         form="COLUMN,COLUMN",
         example="region,plan",
         read=lambda texts: [text.split(",") for text in texts],
         write=lambda crosses: [",".join(columns) for columns in crosses],
     ),
-    "names": Spelling(
+    "names": OptionSyntax(
         form="FIELD=NAME",
         example="y_pred=ridge",
         read=_read_names,
         write=lambda names: [f"{field}={name}" for field, name in names.items()],
     ),
-    "na_values": Spelling(
+    "na_values": OptionSyntax(
         form="NUMBER|none",
         example="-999, or none",
         read=_read_codes,
         write=lambda codes: [repr(code) for code in codes] or ["none"],
     ),
-    "x_names": Spelling(form="NAME", example="rooms", read=list, write=list),
-    "on": Spelling(form="COLUMN", example="id", read=list, write=list),
+    "x_names": OptionSyntax(form="NAME", example="rooms", read=list, write=list),
+    "on": OptionSyntax(form="COLUMN", example="id", read=list, write=list),
 }

@@ -1,9 +1,8 @@
 """A dataset is one batch that is in memory already, or tables that yield batches."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import pyarrow as pa
 
@@ -13,15 +12,16 @@ from sqerr.schema.limits import Budget
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
-from sqerr.tables.batches import Batch, concatenate
-from sqerr.tables.categories import are_numbers_as_text, is_categorical
+from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical
+from sqerr.tables.batches import Batch, concatenate, with_given_names
+from sqerr.tables.batching.copies import Copies
+from sqerr.tables.batching.gathering import Gatherer
 from sqerr.tables.columns import Column
-from sqerr.tables.copies import Copies
-from sqerr.tables.gathering import Gatherer
-from sqerr.tables.locations import PipeCopy
-from sqerr.tables.places import pointer_of
+from sqerr.tables.in_memory.frames import FrameTable
 from sqerr.tables.query import TableQuery
-from sqerr.tables.tables import FileTable, FrameTable, Stretch, Table
+from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.locations import PipeCopy
+from sqerr.tables.table import Block, Table
 
 _PLACES_NAMED = 5
 _TO_JOIN = (
@@ -94,16 +94,16 @@ class Tables:
         return [table for table in self.tables if isinstance(table, FileTable)]
 
     def _batches_of(self, table: Table, rows: int, columns: list[Column]) -> Iterator[Batch]:
-        """The first stretch of the first table fills `columns`."""
+        """The first block of the first table fills `columns`."""
         gatherer = None
         is_empty = True
-        for stretch in self._stretches_of(table, rows):
+        for block in self._blocks_of(table, rows):
             checkpoint()
             with naming_source(table.name):
                 if not columns:
-                    columns += self._with_categories_apart(stretch)
+                    columns += self._with_categories_apart(block)
                 gatherer = gatherer or Gatherer(columns, self.budget)
-                gatherer.add(stretch)
+                gatherer.add(block)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table)
                 gatherer = None
@@ -112,10 +112,10 @@ class Tables:
             gatherer = gatherer or Gatherer(columns or self.query.columns, self.budget)
             yield self._completed(gatherer.finish(), table)
 
-    def _stretches_of(self, table: Table, rows: int) -> Iterator[Stretch]:
+    def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
         try:
-            for stretch in table.stretches(self.query, self.budget):
-                yield from stretch.split(rows)
+            for block in table.blocks(self.query, self.budget):
+                yield from block.split(rows)
         except SqerrError as error:
             if not (cure := self._further_cure(error)):
                 raise
@@ -132,9 +132,9 @@ class Tables:
             return _as_categories(data.categories_to)
         return None
 
-    def _with_categories_apart(self, stretch: Stretch) -> Iterator[Column]:
+    def _with_categories_apart(self, block: Block) -> Iterator[Column]:
         """Where a matrix has a field for them, text and categorical columns go there."""
-        for column, values in zip(self.query.columns, stretch.columns, strict=True):
+        for column, values in zip(self.query.columns, block.columns, strict=True):
             other_field = self.model.data_fields()[column.field].categories_to
             if not (other_field and is_categorical(values.type)):
                 yield column
@@ -146,10 +146,8 @@ class Tables:
                     "it is text, but most of its values are numbers. Store it as numbers, "
                     f"without any words. {_as_categories(other_field)}"
                 )
-                raise problems(
-                    "invalid-value", [Fault(pointer_of(column), detail, column=column.name)]
-                )
-            yield Column(other_field, column.name, is_label=True, is_named=True)
+                raise problems("invalid-value", [Fault(column.pointer, detail, column=column.name)])
+            yield column._replace(field=other_field, is_label=True, is_named=True)
 
     def _completed(self, batch: Batch, table: Table) -> Batch:
         options = self.query.options
@@ -173,15 +171,6 @@ class Tables:
 
 
 Dataset = Batch | Tables
-
-
-def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any:
-    """A caller's name for a field replaces those of its columns. An empty one removes them."""
-    given = fields.get("names") or {}
-    if not isinstance(given, Mapping):
-        return given  # the request model explains it
-    kept = {key: name for key, name in names.items() if key.partition(".")[0] not in given}
-    return {key: name for key, name in {**kept, **given}.items() if name != ""}
 
 
 def _as_categories(field_name: str) -> str:

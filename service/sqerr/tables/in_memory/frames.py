@@ -1,24 +1,30 @@
 """Tables in memory: of pandas, polars, dask or pyarrow, or any with Arrow's C stream interface.
 
 Only the columns that are asked for are converted, so an odd one that is unused does no harm.
-No library is imported here: whoever holds one of its tables has loaded it.
+No library of frames is imported here: whoever holds one of its tables has loaded it.
 """
 
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from sqerr.errors import clipped, problem, quoted
+from sqerr.errors import clipped, naming_source, problem, quoted
+from sqerr.schema.limits import Budget
 from sqerr.schema.numbers import to_floats
-
-if TYPE_CHECKING:
-    import pyarrow as pa
+from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical
+from sqerr.tables.columns import find_columns, folded, has_column, pick_columns
+from sqerr.tables.places import locate_in
+from sqerr.tables.query import TableQuery
+from sqerr.tables.table import Block
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
@@ -60,8 +66,6 @@ class Frame(ABC):
         """The columns at these positions in `names`, as their own library holds them."""
 
     def select(self, names: Sequence[str]) -> "pa.Table":
-        import pyarrow as pa
-
         distinct = list(dict.fromkeys(names))
         known = self.names
         for name in distinct:
@@ -121,8 +125,6 @@ class _Dask(Frame):
 
 class _Arrow(Frame):
     def __init__(self, source: Any) -> None:
-        import pyarrow as pa
-
         with _reading(pa.ArrowException):
             self._table = source if isinstance(source, pa.Table) else pa.table(source)
         self.own_names = self._table.column_names
@@ -143,8 +145,6 @@ def _reading(library_error: type[Exception]) -> Iterator[None]:
 
 def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
     """A frame's column. What Arrow has no type for, such as a mix of kinds, becomes text."""
-    import pyarrow as pa
-
     if isinstance(column, pa.ChunkedArray):
         return column
     if is_instance(column, "polars", "Series"):
@@ -160,10 +160,6 @@ def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
 
 def holds_categories(column: Any, pointer: str) -> bool:
     """Whether a frame's column is categorical or text. Numbers as text are refused."""
-    import pyarrow as pa
-
-    from sqerr.tables.categories import are_numbers_as_text, is_categorical
-
     dtype = getattr(column, "dtype", None)
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return True
@@ -183,8 +179,6 @@ def holds_categories(column: Any, pointer: str) -> bool:
 
 
 def _from_objects(values: Any, is_missing: Any) -> "pa.Array | pa.ChunkedArray":
-    import pyarrow as pa
-
     try:
         array = pa.array(values, from_pandas=True)
         kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
@@ -206,3 +200,29 @@ def column_name(label: object) -> str:
     if isinstance(label, tuple):
         return ".".join(str(level) for level in label if level != "")
     return str(label)
+
+
+@dataclass(frozen=True)
+class FrameTable:
+    frame: Frame
+    name: str | None = None
+
+    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
+        return self.frame.names
+
+    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
+        names = self.frame.names
+        holders = {c: [name for name in names if _holds(name, c.name)] for c in query.columns}
+        with naming_source(self.name):
+            # Only the wanted columns are converted, but an error should list them all.
+            if not all(holders.values()):
+                plain = [c for c in query.columns if has_column(c.name, names) or not holders[c]]
+                find_columns(plain, names)
+            table = self.frame.select([name for own in holders.values() for name in own])
+            piece = pick_columns(query.columns, table)
+        yield Block(piece.columns, partial(locate_in, self.name, 0, None))
+
+
+def _holds(stored: str, wanted: str) -> bool:
+    """Whether a column is the wanted one, or may be a struct around it."""
+    return f"{folded(wanted)}.".startswith(f"{folded(stored)}.")

@@ -1,4 +1,4 @@
-"""Gather stretches of Arrow columns into the arrays of a batch."""
+"""Gather blocks of Arrow columns into the arrays of a batch."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +9,11 @@ import pyarrow as pa
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
+from sqerr.tables.arrow_types import to_floats
 from sqerr.tables.batches import Array, Batch, as_fields, first_of_each_array
 from sqerr.tables.columns import Column
-from sqerr.tables.floats import to_floats
-from sqerr.tables.places import Places, pointer_of
-from sqerr.tables.tables import Stretch
+from sqerr.tables.places import Places
+from sqerr.tables.table import Block
 
 
 class Gatherer:
@@ -40,19 +40,19 @@ class Gatherer:
     def rows(self) -> int:
         return self._places.rows
 
-    def add(self, stretch: Stretch) -> None:
+    def add(self, block: Block) -> None:
         columns = self._columns
-        self._budget.spend(stretch.rows * len(columns))
-        self._size += stretch.size
-        self._places.add(stretch.rows, stretch.locate)
+        self._budget.spend(block.rows * len(columns))
+        self._size += block.size
+        self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
-            labels = stretch.columns[self._positions[first][0]]
+            labels = block.columns[self._positions[first][0]]
             for piece in getattr(labels, "chunks", None) or [labels]:
                 self._spend_on_text(piece, pieces)
                 pieces.append(piece)
         for first, matrix in self._numbers.items():
             numbers = [
-                to_floats(stretch.columns[position], columns[position])
+                to_floats(block.columns[position], columns[position])
                 for position in self._positions[first]
             ]
             matrix.append(numbers, room=self._room())
@@ -66,7 +66,7 @@ class Gatherer:
 
     def _array(self, column: Column) -> Array:
         if column.is_label:  # times too: how to read them can depend on other batches
-            return Labels.concatenate(self._labels[column], pointer_of(column))
+            return Labels.concatenate(self._labels[column], column.pointer)
         return self._numbers[column].filled()
 
     def _room(self) -> int | None:

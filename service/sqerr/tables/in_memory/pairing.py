@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.errors import SqerrError, field_of, listed, problem, quoted
-from sqerr.tables.frames import is_instance
+from sqerr.tables.in_memory.frames import is_instance
 
 Index = Any  # of pandas, which xarray uses too
 Grid = Any  # an xarray DataArray

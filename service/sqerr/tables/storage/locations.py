@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from sqerr.tables.urls import Url
+from sqerr.tables.storage.urls import Url
 
 # Also one that pathlib or a shell has damaged. As a path, it would be shown with its secrets.
 _URL = re.compile(r"""[\s'"]*(?:[a-z][\w+.:-]+://|(?:https?|s?ftp):/)""", re.IGNORECASE)

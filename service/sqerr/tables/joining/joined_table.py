@@ -12,19 +12,19 @@ from sqerr.numerics.arrays import Ints
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
+from sqerr.tables.arrow_types import as_numpy, is_numeric, to_floats
 from sqerr.tables.columns import Column, folded, has_column, rivals_of
-from sqerr.tables.floats import as_numpy, is_numeric, to_floats
-from sqerr.tables.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
-from sqerr.tables.places import Place, Places, pointer_of
+from sqerr.tables.joining.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
+from sqerr.tables.places import Place, Places
 from sqerr.tables.query import TableQuery
-from sqerr.tables.tables import FileTable, FrameTable, Stretch
+from sqerr.tables.table import Block, Table
 
 
 class Side(NamedTuple):
     """One table of a join. Its files are read one after the other."""
 
     name: str
-    tables: Sequence[FileTable | FrameTable]
+    tables: Sequence[Table]
 
 
 class _Home(NamedTuple):
@@ -41,7 +41,14 @@ class JoinedTable:
     sides: Sequence[Side]
     name: None = None
 
-    def stretches(self, query: TableQuery, budget: Budget) -> Iterator[Stretch]:
+    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
+        return [
+            f"{side.name}.{name}"
+            for side in self.sides
+            for name in side.tables[0].column_names(query, budget)
+        ]
+
+    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
         keys = [Column("on", name, is_label=True, is_named=True) for name in query.keys]
         names = [
             side.tables[0].column_names(replace(query, columns=keys), budget) for side in self.sides
@@ -82,7 +89,7 @@ class JoinedTable:
             more = f", nor {count - 1:,} more of the keys in {main.table}" if count > 1 else ""
             return Place(source or side.name, row, cause=f"no row has {main.spell(row)}{more}")
 
-        yield Stretch(columns, locate)
+        yield Block(columns, locate)
 
     def _home(self, column: Column, names: list[list[str]], keys: list[str]) -> _Home:
         if has_column(column.name, keys):
@@ -141,14 +148,14 @@ def _read(
     pieces: dict[Column, list[Any]] = {column: [] for column in as_read.values()}
     places = Places()
     for table in side.tables:
-        for stretch in table.stretches(replace(query, columns=list(pieces)), budget):
-            places.add(stretch.rows, stretch.locate)
-            for own, values in zip(pieces.values(), stretch.columns, strict=True):
+        for block in table.blocks(replace(query, columns=list(pieces)), budget):
+            places.add(block.rows, block.locate)
+            for own, values in zip(pieces.values(), block.columns, strict=True):
                 budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
                 own += getattr(values, "chunks", None) or [values]
     with places.naming_faults(list(pieces)):
         for key in keys:
-            refuse_lost_digits(pieces[key], pointer_of(key))
+            refuse_lost_digits(pieces[key], key.pointer)
         columns = {column: _as_one(pieces.pop(column), column) for column in list(pieces)}
     labels = {key.name: Labels(columns[key]) for key in keys}
     if budget.is_limited:
@@ -161,7 +168,7 @@ def _spend_on_spelling(labels: Labels, key: Column, budget: Budget) -> None:
     """Keys are compared as text, and one long category can stand for any number of rows."""
     import pyarrow.compute as pc
 
-    labels.check_service_limits(pointer_of(key), is_grouping=False)
+    labels.check_service_limits(key.pointer, is_grouping=False)
     if pa.types.is_dictionary(labels.column.type):
         lengths = pc.binary_length(labels.names).take(labels.codes)
         budget.spend((pc.sum(lengths).as_py() or 0) // BYTES_PER_VALUE)
@@ -174,7 +181,7 @@ def _as_key(column: Column, keys: list[Column]) -> Column | None:
 def _as_one(pieces: list[Any], column: Column) -> Any:
     """The files of one side may store a column in unlike types. Numbers go into one chunk."""
     if column.is_label or not all(map(_is_plain_number, pieces)):
-        values = Labels.concatenate(pieces, pointer_of(column)).column
+        values = Labels.concatenate(pieces, column.pointer).column
         return (
             pa.chunked_array([values.combine_chunks()])
             if pa.types.is_integer(values.type)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from sqerr.errors import SqerrError, naming_source, problem
-from sqerr.tables.locations import LocalPath, Location, PipeCopy, location_of
+from sqerr.tables.storage.locations import LocalPath, Location, PipeCopy, location_of
 
 STANDARD_INPUT = "-"
 _FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)

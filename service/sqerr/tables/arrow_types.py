@@ -1,4 +1,4 @@
-"""Arrow columns of any numeric type to float64."""
+"""Arrow's types: which hold numbers or categories, and how numbers become float64."""
 
 from typing import Any
 
@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from sqerr.errors import Fault, SqerrError, problems, quoted
 from sqerr.numerics.arrays import Floats, Ints
-from sqerr.tables.categories import is_text
 from sqerr.tables.columns import Column
-from sqerr.tables.places import pointer_of
 
+_NUMBER = r"^\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*$"
+_ROWS_LOOKED_AT = 1_000
 _NUMBER_TESTS = (
     pa.types.is_floating,
     pa.types.is_integer,
@@ -61,7 +61,7 @@ def _converted(chunk: Any, column: Column) -> Floats:
         return _unwrapped(chunk, column)
     # Through its digits, so that 0.1 is the float64 that the text 0.1 gives. A float32 needs that
     # only to meet the edge of a band.
-    is_banded = column.field == "segments" and chunk.type == pa.float32()
+    is_banded = column.role == "segment" and chunk.type == pa.float32()
     if pa.types.is_decimal(chunk.type) or is_banded:
         chunk = chunk.cast(pa.string())
     return as_numpy(chunk.cast(pa.float64(), safe=False))
@@ -101,11 +101,33 @@ def as_numpy(chunk: Any) -> Floats:
 def _not_numbers(kind: Any, column: Column) -> str:
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
-    if is_instant and column.field == "segments":
+    if is_instant and column.role == "segment":
         return "it holds dates or times. In `bins`, give it a period, such as week."
     held = "text" if is_text(kind) else quoted(str(kind))
     return f"it holds {held}. Store it as numbers."
 
 
 def _unusable(column: Column, detail: str) -> SqerrError:
-    return problems("invalid-value", [Fault(pointer_of(column), detail, column=column.name)])
+    return problems("invalid-value", [Fault(column.pointer, detail, column=column.name)])
+
+
+def is_categorical(kind: Any) -> bool:
+    return pa.types.is_dictionary(kind) or is_text(kind)
+
+
+def is_text(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def are_numbers_as_text(values: Any) -> bool:
+    """Return whether most cells are numbers, which CSV would give as numbers and not as text."""
+    import pyarrow.compute as pc
+
+    chunks = getattr(values, "chunks", [values])
+    # A dictionary's entries stand for its rows, into which one long entry could be copied.
+    texts = [each.dictionary if pa.types.is_dictionary(each.type) else each for each in chunks]
+    if not (texts and is_text(texts[0].type)):
+        return False
+    cells = pa.chunked_array(texts).cast(pa.large_string()).drop_null()
+    share = pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0
+    return bool(share > 0.5)

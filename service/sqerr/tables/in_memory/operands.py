@@ -12,8 +12,14 @@ from sqerr.errors import pointer_to, problem, quoted, rewording
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.fields import Data, named_columns
 from sqerr.schema.numbers import to_floats
-from sqerr.tables.frames import column_name, holds_categories, is_frame, is_instance, open_frame
-from sqerr.tables.pairing import Index, are_numbered
+from sqerr.tables.in_memory.frames import (
+    column_name,
+    holds_categories,
+    is_frame,
+    is_instance,
+    open_frame,
+)
+from sqerr.tables.in_memory.pairing import Index, are_numbered
 
 _PASS_A_TABLE = "Pass a frame or a file as the first argument, or pass the values themselves."
 

@@ -7,14 +7,14 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import IO, Any, Literal, NamedTuple
+from typing import IO, Any, Literal
 
 from sqerr.errors import SqerrError, problem, quoted
-from sqerr.tables.locations import Location
+from sqerr.tables.storage.locations import Location
 
 Format = Literal["json", "csv", "tsv", "jsonl", "parquet", "arrow"]
 Bytes = bytes | bytearray | memoryview
@@ -51,14 +51,6 @@ _WORKBOOK_EXTENSIONS = (".xlsx", ".xls", ".xlsm", ".ods")
 _HEAD_BYTES = 2**16
 _STARTS_AN_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*+\[")
 _STARTS_RECORDS = re.compile(rb"\[\s*+[{\]]")
-
-
-class Piece(NamedTuple):
-    """Some rows of the wanted columns, as pyarrow arrays in the order of the query."""
-
-    columns: list[Any]
-    lines: Sequence[int] | None = None  # in a text file, the line on which each row starts
-    totals: Sequence[int] = ()  # the lines of the file that were dropped as totals
 
 
 @dataclass(frozen=True)

@@ -1,73 +1,24 @@
-"""Anything with named columns: a file or a frame. A join of those is one too."""
+"""A file as a table, with the columns that its folders' names add."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import pyarrow as pa
 
 from sqerr.errors import naming_source, rewording
 from sqerr.schema.limits import Budget
 from sqerr.tables import readers
-from sqerr.tables.columns import find_columns, folded, has_column, pick_columns
-from sqerr.tables.frames import Frame
-from sqerr.tables.places import Locate, Place, shifted
+from sqerr.tables.columns import folded, has_column
+from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
-from sqerr.tables.source import Source
+from sqerr.tables.storage.sources import Source
+from sqerr.tables.table import Block, Table
 
 # Each part of a Parquet file parses the whole footer, so tiny row groups go in bundles.
 _MOST_PARTS_OF_A_FILE = 256
-
-
-class Stretch(NamedTuple):
-    """Consecutive rows of the wanted columns, as Arrow arrays in the order of the query."""
-
-    columns: list[Any]
-    locate: Locate
-    size: int = 0  # the bytes of its file that it took
-
-    @property
-    def rows(self) -> int:
-        return len(self.columns[0])
-
-    def split(self, rows: int) -> Iterator["Stretch"]:
-        """Stretches of at most that many rows. There is always one."""
-        if self.rows <= rows:
-            yield self
-            return
-        for start in range(0, self.rows, rows):
-            columns = [column[start : start + rows] for column in self.columns]
-            yield Stretch(columns, shifted(self.locate, start), 0 if start else self.size)
-
-
-class Table(Protocol):
-    @property
-    def name(self) -> str | None: ...
-
-    def stretches(self, query: TableQuery, budget: Budget) -> Iterator[Stretch]: ...
-
-
-@dataclass(frozen=True)
-class FrameTable:
-    frame: Frame
-    name: str | None = None
-
-    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
-        return self.frame.names
-
-    def stretches(self, query: TableQuery, budget: Budget) -> Iterator[Stretch]:
-        names = self.frame.names
-        holders = {c: [name for name in names if _holds(name, c.name)] for c in query.columns}
-        with naming_source(self.name):
-            # Only the wanted columns are converted, but an error should list them all.
-            if not all(holders.values()):
-                plain = [c for c in query.columns if has_column(c.name, names) or not holders[c]]
-                find_columns(plain, names)
-            table = self.frame.select([name for own in holders.values() for name in own])
-            piece = pick_columns(query.columns, table)
-        yield Stretch(piece.columns, partial(_locate, self.name, 0, None))
 
 
 @dataclass(frozen=True)
@@ -84,7 +35,7 @@ class FileTable:
             stored = readers.column_names(self.source, self._without_partitions(query), budget)
         return stored + [key for key in self.partitions if not has_column(key, stored)]
 
-    def stretches(self, query: TableQuery, budget: Budget) -> Iterator[Stretch]:
+    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
         streams: list[Any] = []
         row = self.first_row
         done = 0
@@ -104,8 +55,8 @@ class FileTable:
                     for column in query.columns
                 ]
                 position = done if streams[-1].closed else max(streams[-1].tell(), done)
-                locate = partial(_locate, self.name, row, piece.lines)
-                yield Stretch(columns, locate, size=position - done)
+                locate = partial(locate_in, self.name, row, piece.lines)
+                yield Block(columns, locate, size=position - done)
                 row += rows
                 done = position
 
@@ -153,7 +104,7 @@ class FileTable:
         return naming_source(self.name)
 
 
-def as_parts(tables: Sequence[FileTable | FrameTable]) -> Sequence[FileTable | FrameTable]:
+def as_parts(tables: Sequence[Table]) -> Sequence[Table]:
     """Return the files of one table, with those of JSON read as parts of one whole.
 
     Spark names its JSON Lines .json, however few lines a part has. It writes empty parts, and
@@ -180,11 +131,6 @@ def as_parts(tables: Sequence[FileTable | FrameTable]) -> Sequence[FileTable | F
     ]
 
 
-def _holds(stored: str, wanted: str) -> bool:
-    """Whether a column is the wanted one, or may be a struct around it."""
-    return f"{folded(wanted)}.".startswith(f"{folded(stored)}.")
-
-
 def _scalar(text: str | None, *, is_label: bool) -> Any:
     """Text that is no number stays text, and is refused as any column of text would be."""
     value = pa.scalar(text, pa.string())
@@ -192,9 +138,3 @@ def _scalar(text: str | None, *, is_label: bool) -> Any:
         return value if is_label else value.cast(pa.float64())
     except pa.ArrowInvalid:
         return value
-
-
-def _locate(
-    name: str | None, first_row: int, lines: Sequence[int] | None, row: int, column: str | None
-) -> Place:
-    return Place(name, first_row + row, None if lines is None else lines[row])

@@ -16,10 +16,10 @@ from sqerr.numerics.checkpoints import checkpoint
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import MISSING_WORDS, Labels
 from sqerr.schema.limits import Budget
+from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, folded
-from sqerr.tables.floats import as_numpy
 from sqerr.tables.query import TableQuery
-from sqerr.tables.tables import FileTable
+from sqerr.tables.readers.file_table import FileTable
 
 _NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _NOTATIONS = (_NUMBER, r"\pL", "/", ",", r"^\d{4}-", "")  # a value has the first that it matches
@@ -97,8 +97,8 @@ def _digests(
     wider = replace(query, columns=[*query.columns, *others])
     found: list[_Digests] = [{} for _ in names]
     try:
-        for stretch in (each for file in files for each in file.stretches(wider, budget)):
-            for digests, values in zip(found, stretch.columns[-len(names) :], strict=True):
+        for block in (each for file in files for each in file.blocks(wider, budget)):
+            for digests, values in zip(found, block.columns[-len(names) :], strict=True):
                 checkpoint()
                 for notation, digest in _digests_of(Labels.of(values, "")):
                     digests[notation] = (digests.get(notation, 0) + digest) % 2**64

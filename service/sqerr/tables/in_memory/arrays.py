@@ -11,11 +11,11 @@ from sqerr.schema.fields import Data
 from sqerr.schema.numbers import to_floats
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request, unlike_shapes
-from sqerr.tables import pairing
+from sqerr.tables.batches import with_given_names
 from sqerr.tables.columns import Column, find_columns
-from sqerr.tables.datasets import with_given_names
-from sqerr.tables.frames import is_frame, open_frame
-from sqerr.tables.operands import Operand, as_frame_if_labelled, index_of, operands_of
+from sqerr.tables.in_memory import pairing
+from sqerr.tables.in_memory.frames import is_frame, open_frame
+from sqerr.tables.in_memory.operands import Operand, as_frame_if_labelled, index_of, operands_of
 from sqerr.tables.query import TableQuery
 
 
@@ -72,7 +72,7 @@ class Arrays:
         )
         for each in grids:
             grid = turned[each.pointer]
-            if each.field == "y_pred":
+            if each.data.role == "prediction":
                 self._axis_order = [each.values.dims.index(name) for name in grid.dims]
             each.values = grid
             each.index = grid.indexes.get(grid.dims[0])
@@ -114,12 +114,14 @@ class Arrays:
 
     def _refuse_the_target_as_a_model(self) -> None:
         """As when `models` is a whole frame, and `y_true` one of its columns."""
-        target = next((each for each in self._operands if each.field == "y_true"), None)
+        target = next((each for each in self._operands if each.data.role == "target"), None)
         for each in self._operands:
-            if target is None or each.field != "models" or each.key not in target.titles:
+            if target is None or each.data.role != "prediction" or each.key not in target.titles:
                 continue
             if np.array_equal(each.values, target.values.ravel(), equal_nan=True):
-                detail = "this column is `y_true`, so it would predict itself. Leave it out."
+                detail = (
+                    f"this column is `{target.field}`, so it would predict itself. Leave it out."
+                )
                 raise problem("conflicting-fields", detail, each.pointer)
 
     def _fill_fields(self) -> None:
@@ -153,31 +155,32 @@ def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, 
     marks = model.data_fields()
     arrays = {name: given[name] for name in marks if name in given and not marks[name].by_row}
     others = {name: value for name, value in given.items() if name not in arrays}
-    if "x_new" in arrays:
-        arrays["x_new"] = as_frame_if_labelled(arrays["x_new"])
-    if is_frame(arrays.get("x_new")):
-        _check_indexes_of(arrays, marks)
-        arrays = _as_in_the_fit(arrays, TableQuery.of(model, others).columns)
+    for matrix in [name for name in arrays if marks[name].categories_to]:
+        arrays[matrix] = as_frame_if_labelled(arrays[matrix])
+        if is_frame(arrays[matrix]):
+            arrays = _as_in_the_fit(model, arrays, matrix, TableQuery.of(model, others).columns)
     return others | Arrays(model, arrays).fields
 
 
-def _check_indexes_of(arrays: Mapping[str, Any], marks: Mapping[str, Data]) -> None:
-    indexes = {"/x_new": index_of(arrays["x_new"])}
-    for each in operands_of("factors_new", arrays.get("factors_new", {}), marks):
-        indexes[each.pointer] = each.index
+def _as_in_the_fit(
+    model: type[Request], arrays: dict[str, Any], matrix: str, fitted: Sequence[Column]
+) -> dict[str, Any]:
+    """Take the features that the fit names from `matrix`, a frame of rows to predict."""
+    marks = model.data_fields()
+    factors = marks[matrix].categories_to or ""
+    indexes = {f"/{matrix}": index_of(arrays[matrix])}
+    indexes |= {o.pointer: o.index for o in operands_of(factors, arrays.get(factors, {}), marks)}
     pairing.check_indexes({p: index for p, index in indexes.items() if index is not None})
 
-
-def _as_in_the_fit(arrays: dict[str, Any], fitted: Sequence[Column]) -> dict[str, Any]:
-    """From a frame of rows to predict, take the columns that the fit names."""
-    frame = open_frame(arrays["x_new"])
+    frame = open_frame(arrays[matrix])
     if pairing.are_numbered(frame.own_names):
         return arrays
-    found = {name: value for name, value in arrays.items() if name != "x_new"}
-    for old, new in (("x", "x_new"), ("factors", "factors_new")):
-        wanted = [column._replace(field=new) for column in fitted if column.field == old]
-        if wanted and new not in found:
+    found = {name: value for name, value in arrays.items() if name != matrix}
+    features = [column for column in fitted if column.role == "feature"]
+    for field in (matrix, factors):
+        wanted = [c._replace(field=field) for c in features if c.is_named == marks[field].named]
+        if wanted and field not in found:
             names = [frame.names[at] for at in find_columns(wanted, frame.names)]
             table = frame.select(names).select(names)  # the second repeats what is named twice
-            found[new] = table.rename_columns([column.name for column in wanted])
+            found[field] = table.rename_columns([column.name for column in wanted])
     return found

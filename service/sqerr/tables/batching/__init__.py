@@ -1,0 +1,1 @@
+"""The rows of tables, gathered into batches that an operation can take."""

@@ -1,0 +1,1 @@
+"""Several tables as one, with their rows matched by key."""
