@@ -19,11 +19,11 @@ from werkzeug.test import EnvironBuilder, encode_multipart
 from sqerr import Client
 from sqerr.errors import PROBLEMS
 from sqerr.operations import OPERATIONS
+from sqerr.server.in_flight import busy
+from sqerr.server.settings import Settings
+from sqerr.server.wsgi import REFUSAL
 from sqerr.web import openapi
 from sqerr.web.app import create_app
-from sqerr.web.bodies import REFUSAL
-from sqerr.web.in_flight import busy
-from sqerr.web.settings import Settings
 from tests.support import ROOT, as_json, leaves
 
 COMMITTED = (ROOT / "openapi.yaml").read_text(encoding="utf-8")

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sqerr
+from sqerr.server.settings import Settings
 from sqerr.web.app import create_app
-from sqerr.web.settings import Settings
 from tests.support import close_to, codes, command, refusal
 
 TABLES = {

@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 import pytest
 
 from sqerr.numerics import scores
+from sqerr.server.container import default_workers
+from sqerr.server.settings import Settings
 from sqerr.web.app import create_app
-from sqerr.web.container import default_workers
-from sqerr.web.settings import Settings
 from tests.support import command
 
 ROWS = {"y_true": [3, 5], "y_pred": [2, 5]}
@@ -149,7 +149,7 @@ def test_workers_fit_the_container(tmp_path, monkeypatch, cgroup, files, workers
     ],
 )
 def test_an_unsafe_or_mistyped_setting_stops_the_start(monkeypatch, flags, env, words):
-    monkeypatch.delattr("sqerr.web.server._Server")
+    monkeypatch.delattr("sqerr.server.arbiter._Application")
     result = command("serve", *flags, env=env)
     assert result.exit_code == 2
     assert words in result.stderr

@@ -139,10 +139,10 @@ def serve(**given: Any) -> None:
     With SQERR_TOKEN set, callers need it as a bearer token. An address other than loopback needs
     either that or SQERR_ALLOW_ANONYMOUS=true.
     """
-    from sqerr.web import server
-    from sqerr.web.settings import Settings
+    from sqerr.server.settings import Settings
+    from sqerr.web import serving
 
-    server.serve(Settings.for_serving(**given))
+    serving.serve(Settings.for_serving(**given))
 
 
 def _run(operation: Operation[Any, Any], /, **given: Any) -> None:

@@ -1,6 +1,5 @@
 """Reduce batches one by one, so that memory does not grow with the rows."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Any, Generic, NamedTuple
 from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
 from sqerr.errors import LimitError
+from sqerr.numerics.cores import usable_cores
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.base import Operation, carry_names, refusing_overflow
 from sqerr.operations.reducer import Reducer, ResultT
@@ -138,11 +138,6 @@ def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
         if batch.rows:
             break
     return batch, chain(iter([batch]), batches)
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return cores or 1
 
 
 def _on_all_cores(add: Callable[[Batch], Reduced], batches: Iterable[Batch]) -> Iterator[Reduced]:

@@ -8,28 +8,28 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
 from sqerr.errors import SqerrError, problem
 from sqerr.operations import OPERATIONS
-from sqerr.web.access import check_headers
-from sqerr.web.bodies import BUFFERED_BODY, REFUSAL
+from sqerr.server.access import check_headers
+from sqerr.server.settings import Settings
+from sqerr.server.telemetry import Telemetry, describe_failure
+from sqerr.server.wsgi import BUFFERED_BODY, FAILURE, PROBLEM, REFUSAL
 from sqerr.web.instant import Shortcut
 from sqerr.web.operate import operate
 from sqerr.web.pages import add_pages
-from sqerr.web.problems import not_found, problem_response
-from sqerr.web.settings import Settings
-from sqerr.web.telemetry import FAILURE, PROBLEM, Telemetry, describe_failure
+from sqerr.web.problems import STATUSES, not_found, problem_response
 
 
 def create_app(settings: Settings | None = None) -> Flask:
     settings = settings or Settings()
     app = Flask("sqerr.web", static_folder=None)
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
-    telemetry = Telemetry(Shortcut(app.wsgi_app), settings.workers)
+    names = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS}
+    telemetry = Telemetry(Shortcut(app.wsgi_app), names, STATUSES.values(), settings.workers)
     app.extensions["telemetry"] = telemetry
     app.wsgi_app = telemetry  # type: ignore[method-assign]
     app.before_request(partial(_admit, settings))
     app.register_error_handler(Exception, _as_problem)
 
-    for operation in OPERATIONS:
-        path = f"/v1/{operation.name}"
+    for path, operation in zip(names, OPERATIONS, strict=True):
         app.add_url_rule(path, path, partial(operate, operation, settings), methods=["POST"])
     add_pages(app, telemetry.metrics)
     return app

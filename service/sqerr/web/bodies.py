@@ -8,18 +8,13 @@ import pyarrow as pa
 from werkzeug.exceptions import ClientDisconnected
 from werkzeug.wsgi import get_input_stream
 
-from sqerr.errors import SqerrError, problem, quoted
+from sqerr.errors import problem, quoted
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
+from sqerr.server.access import body_too_large, cut_short, declared_length
+from sqerr.server.lanes import Job
+from sqerr.server.settings import Settings
+from sqerr.server.wsgi import BUFFERED_BODY, JOB, Environ
 from sqerr.tables.storage.sources import GZIP_ERRORS, broken_gzip
-from sqerr.web.access import body_too_large, declared_length
-from sqerr.web.lanes import Job
-from sqerr.web.settings import Settings
-from sqerr.web.wsgi import Environ
-
-# Set by the gateway, which has buffered the body. Under any other server they are absent.
-BUFFERED_BODY = "sqerr.body"
-JOB = "sqerr.job"
-REFUSAL = "sqerr.refusal"
 
 _READ_SIZE = 2**20
 _MAX_INFLATED_BATCH = 192 * 2**20
@@ -46,10 +41,6 @@ def budget_for(environ: Environ, settings: Settings, max_values: int) -> Budget:
     budget = _JobBudget(max_values, inflated_bytes)
     budget.job = environ[JOB]
     return budget
-
-
-def cut_short() -> SqerrError:
-    return problem("unreadable-body", "the body was cut short, or stalled. Send it whole.")
 
 
 def read_body(environ: Environ, settings: Settings) -> bytearray:

@@ -8,31 +8,29 @@ from typing import Any
 
 from sqerr import engine
 from sqerr.operations import OPERATIONS
-from sqerr.operations.base import Operation
 from sqerr.schema.json_body import read_fields, write_result
 from sqerr.schema.limits import Budget
-from sqerr.web.bodies import BUFFERED_BODY
-from sqerr.web.wsgi import Environ, WsgiApp
+from sqerr.server.wsgi import BUFFERED_BODY, INSTANT, Environ, WsgiApp
 
-INSTANT = "sqerr.instant"  # set by the gateway, once it has admitted the request
 _MAX_BYTES = 512 * 1024
 _OPERATIONS = {f"/v1/{each.name}": each for each in OPERATIONS if each.is_instant}
 _JSON = {"application/json", "application/json; charset=utf-8"}
 _WITHIN_LIMITS = engine.WithinLimits()
 
 
-def instant_operation(environ: Environ) -> Operation[Any, Any] | None:
+def is_instant(environ: Environ) -> bool:
     """The request's operation, if the work is sure to be short."""
     body: bytearray = environ[BUFFERED_BODY]
-    is_plain = (
-        environ["REQUEST_METHOD"] == "POST"
+    return (
+        environ["PATH_INFO"] in _OPERATIONS
+        and environ["REQUEST_METHOD"] == "POST"
         and environ.get("CONTENT_TYPE", "").lower() in _JSON
         and "HTTP_CONTENT_ENCODING" not in environ
         and not environ["QUERY_STRING"]
+        and len(body) <= _MAX_BYTES
+        and body.startswith(b"{")
+        and _has_no_matrices(body)
     )
-    if is_plain and len(body) <= _MAX_BYTES and body.startswith(b"{") and _has_no_matrices(body):
-        return _OPERATIONS.get(environ["PATH_INFO"])
-    return None
 
 
 class Shortcut:
@@ -42,9 +40,9 @@ class Shortcut:
         self._app = app
 
     def __call__(self, environ: Environ, start_response: Callable[..., Any]) -> Iterable[bytes]:
-        operation: Operation[Any, Any] | None = environ.get(INSTANT)
-        if operation is None:
+        if not environ.get(INSTANT):
             return self._app(environ, start_response)
+        operation = _OPERATIONS[environ["PATH_INFO"]]
         model = operation.request
         try:
             fields = read_fields(environ[BUFFERED_BODY], model, Budget(operation.max_values))

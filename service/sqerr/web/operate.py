@@ -11,13 +11,13 @@ from sqerr import engine, present
 from sqerr.errors import pointer_to, problem, quoted
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
+from sqerr.server.settings import Settings
 from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, dataset_of
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.sources import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
 from sqerr.tables.text_options import parse_text_options
 from sqerr.web.bodies import budget_for, read_body
-from sqerr.web.settings import Settings
 from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
 
 _JSON = "application/json"

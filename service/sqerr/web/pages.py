@@ -8,9 +8,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from werkzeug.wrappers import Response as AnyResponse
 
 from sqerr.errors import PROBLEMS
+from sqerr.server.access import HEALTH_PATHS
+from sqerr.server.metrics import Metrics
 from sqerr.web import openapi
-from sqerr.web.access import HEALTH_PATHS
-from sqerr.web.metrics import Metrics
 from sqerr.web.problems import explanation, not_found
 
 

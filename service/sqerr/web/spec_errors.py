@@ -8,11 +8,11 @@ from pydantic import Field, SecretStr
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.score import SCORE
 from sqerr.schema.results import Record
+from sqerr.server.access import body_too_large, check_headers
+from sqerr.server.in_flight import busy
+from sqerr.server.settings import Settings
 from sqerr.web import problems
-from sqerr.web.access import body_too_large, check_headers
-from sqerr.web.in_flight import busy
 from sqerr.web.operate import operate
-from sqerr.web.settings import Settings
 
 
 class Fault(Record):

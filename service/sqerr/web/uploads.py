@@ -9,13 +9,13 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.sansio.multipart import Data, Epilogue, Field, File, MultipartDecoder, NeedData
 
 from sqerr.errors import clipped, naming_source, problem, quoted
+from sqerr.server.access import body_too_large
+from sqerr.server.settings import Settings
+from sqerr.server.wsgi import Environ
 from sqerr.tables.opening import Input, table_name
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.sources import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
-from sqerr.web.access import body_too_large
 from sqerr.web.bodies import read_body, read_up_to_limit
-from sqerr.web.settings import Settings
-from sqerr.web.wsgi import Environ
 
 MULTIPART = "multipart/form-data"
 # A form or a generated client has one field for all its files, so their own names tell them apart.

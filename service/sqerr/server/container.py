@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sqerr.engine.streaming import usable_cores
+from sqerr.numerics.cores import usable_cores
 
 WORKER_BYTES = 2**30  # a worker at its limits
 

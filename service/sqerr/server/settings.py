@@ -9,7 +9,7 @@ from pydantic import ByteSize, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sqerr.errors import problem, quoted
-from sqerr.web.container import default_workers
+from sqerr.server.container import default_workers
 
 PREFIX = "SQERR_"
 

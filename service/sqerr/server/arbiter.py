@@ -1,31 +1,18 @@
-"""`sqerr serve`: gunicorn, set up in code."""
+"""gunicorn's main process, set up in code."""
 
 import gc
-import importlib
 import logging
 from collections import Counter
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
 
-from sqerr.web.app import create_app
-from sqerr.web.gateway import Gateway
-from sqerr.web.log import stderr_has_room
-from sqerr.web.settings import Settings
-from sqerr.web.worker import Worker
-
-# Loaded before the workers fork, so that no request waits for an import.
-_USED_LATER = (
-    "pyarrow.compute",
-    "pyarrow.csv",
-    "pyarrow.parquet",
-    "scipy.linalg",
-    "scipy.optimize",
-    "scipy.special",
-)
+from sqerr.server.gateway import Gateway
+from sqerr.server.log import stderr_has_room
+from sqerr.server.worker import Worker
 
 
-class _Server(BaseApplication):  # type: ignore[misc]
+class _Application(BaseApplication):  # type: ignore[misc]
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         super().__init__()
@@ -56,11 +43,8 @@ class _Server(BaseApplication):  # type: ignore[misc]
         metrics.use_row(worker.metrics_row)
 
 
-def serve(settings: Settings) -> None:
+def run(gateway: Gateway) -> None:
     for name in ("gunicorn.error", "uvicorn.error", "asyncio"):
         logging.getLogger(name).addFilter(stderr_has_room)
-    for module in _USED_LATER:
-        importlib.import_module(module)
-    gateway = Gateway(create_app(settings), settings)
     gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers
-    _Server(gateway).run()
+    _Application(gateway).run()

@@ -1,16 +1,25 @@
-"""Calls a WSGI app for an ASGI request whose body has been read already."""
+"""How the server calls a WSGI app, and what the two tell each other in the environ."""
 
 import io
 import sys
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 Environ = dict[str, Any]
 WsgiApp = Callable[[Environ, Callable[..., Any]], Iterable[bytes]]
 
+# The gateway sets these keys. Under any other server they are absent.
+STARTED = "sqerr.started"  # when the headers arrived
+BUFFERED_BODY = "sqerr.body"
+INSTANT = "sqerr.instant"  # whether the request runs on the event loop, being sure to be short
+JOB = "sqerr.job"  # otherwise, its way through the lanes
+REFUSAL = "sqerr.refusal"  # an error that the app is to answer with
+# The app sets these, for the log.
+PROBLEM = "sqerr.problem"
+FAILURE = "sqerr.failure"
 
-class Answer(NamedTuple):
+
+class BufferedResponse(NamedTuple):
     status: int
     headers: list[tuple[bytes, bytes]]
     body: bytes
@@ -31,13 +40,15 @@ def environ_of(scope: dict[str, Any]) -> Environ:
         "wsgi.errors": sys.stderr,
     }
     for name, value in scope["headers"]:
-        key = _environ_key(name)
+        key = name.decode("latin-1").upper().replace("-", "_")
+        if key not in ("CONTENT_TYPE", "CONTENT_LENGTH"):
+            key = f"HTTP_{key}"
         text = value.decode("latin-1")
         environ[key] = f"{environ[key]},{text}" if key in environ else text
     return environ
 
 
-def call(app: WsgiApp, environ: Environ) -> Answer:
+def call(app: WsgiApp, environ: Environ) -> BufferedResponse:
     start: list[Any] = []
     pieces = app(environ, lambda *arguments: start.extend(arguments))
     try:
@@ -47,10 +58,4 @@ def call(app: WsgiApp, environ: Environ) -> Answer:
             pieces.close()
     status, headers = start[:2]
     encoded = [(name.encode(), value.encode("latin-1")) for name, value in headers]
-    return Answer(int(status[:3]), encoded, body)
-
-
-@lru_cache(256)
-def _environ_key(header: bytes) -> str:
-    key = header.decode("latin-1").upper().replace("-", "_")
-    return key if key in ("CONTENT_TYPE", "CONTENT_LENGTH") else f"HTTP_{key}"
+    return BufferedResponse(int(status[:3]), encoded, body)

@@ -13,7 +13,7 @@ import uvicorn
 import uvloop
 from gunicorn.workers import base
 
-from sqerr.web.connection import Connection
+from sqerr.server.connection import Connection
 
 _SWEEP_SECONDS = 0.25
 _PATIENCE_WHEN_STOPPING = 3

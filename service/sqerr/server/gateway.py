@@ -1,7 +1,7 @@
-"""Runs the Flask app under an ASGI server.
+"""Runs a WSGI app under an ASGI server.
 
 Bodies are buffered on the event loop, so a slow client holds no thread. Health checks and instant
-operations are then answered on the loop itself, and everything else in the lanes.
+requests are then answered on the loop itself, and everything else in the lanes.
 """
 
 import asyncio
@@ -10,19 +10,21 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from flask import Flask
-
 from sqerr.errors import SqerrError
-from sqerr.web import wsgi
-from sqerr.web.access import HEALTH_PATHS, body_too_large, check_headers, declared_length
-from sqerr.web.bodies import BUFFERED_BODY, JOB, REFUSAL, cut_short
-from sqerr.web.connection import CALLER, Caller
-from sqerr.web.in_flight import TINY, InFlight, Reservation
-from sqerr.web.instant import INSTANT, instant_operation
-from sqerr.web.lanes import Job, Lanes
-from sqerr.web.settings import Settings
-from sqerr.web.telemetry import STARTED, Telemetry
-from sqerr.web.wsgi import Environ
+from sqerr.server import wsgi
+from sqerr.server.access import (
+    HEALTH_PATHS,
+    body_too_large,
+    check_headers,
+    cut_short,
+    declared_length,
+)
+from sqerr.server.connection import CALLER, Caller
+from sqerr.server.in_flight import TINY, InFlight, Reservation
+from sqerr.server.lanes import Job, Lanes
+from sqerr.server.settings import Settings
+from sqerr.server.telemetry import Telemetry
+from sqerr.server.wsgi import BUFFERED_BODY, INSTANT, JOB, REFUSAL, STARTED, Environ, WsgiApp
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -32,9 +34,16 @@ _SLOWEST_BYTES_A_SECOND = 64 * 1024
 
 
 class Gateway:
-    def __init__(self, app: Flask, settings: Settings) -> None:
+    def __init__(
+        self,
+        app: WsgiApp,
+        settings: Settings,
+        telemetry: Telemetry,
+        is_instant: Callable[[Environ], bool],
+    ) -> None:
         self.settings = settings
-        self.telemetry: Telemetry = app.extensions["telemetry"]
+        self.telemetry = telemetry
+        self._is_instant = is_instant
         self._app = app
         self._in_flight = InFlight(settings.max_in_flight)
         self._lanes = Lanes()
@@ -101,15 +110,15 @@ class Gateway:
 
     async def _answer(
         self, environ: Environ, caller: Caller, reservation: Reservation
-    ) -> wsgi.Answer | None:
-        """None if the caller has left."""
-        environ[INSTANT] = instant_operation(environ)
+    ) -> wsgi.BufferedResponse | None:
+        """Return the response, or None if the caller has left."""
+        environ[INSTANT] = self._is_instant(environ)
         if environ[INSTANT] or environ["PATH_INFO"] in HEALTH_PATHS:
             return wsgi.call(self._app, environ)
         caller.listen()
         job = Job(self._lanes, len(environ[BUFFERED_BODY]), reservation, caller.departure)
 
-        def attempt() -> wsgi.Answer:
+        def attempt() -> wsgi.BufferedResponse:
             own = environ | {JOB: job}
             if not job.may_start_again:
                 del environ[BUFFERED_BODY]  # so that it is freed before the arithmetic starts
@@ -121,7 +130,7 @@ class Gateway:
         return await job.run(attempt)
 
 
-async def _send(answer: wsgi.Answer, send: Send) -> None:
+async def _send(answer: wsgi.BufferedResponse, send: Send) -> None:
     is_large = len(answer.body) > TINY
     await send({"type": "http.response.start", "status": answer.status, "headers": answer.headers})
     await send({"type": "http.response.body", "body": answer.body, "more_body": is_large})
@@ -129,7 +138,9 @@ async def _send(answer: wsgi.Answer, send: Send) -> None:
         await send({"type": "http.response.body"})  # returns once the caller has taken the answer
 
 
-async def _refuse_upload(answer: wsgi.Answer, receive: Receive, send: Send, caller: Caller) -> None:
+async def _refuse_upload(
+    answer: wsgi.BufferedResponse, receive: Receive, send: Send, caller: Caller
+) -> None:
     """Answer, then discard the rest of the upload. Many clients read nothing until it is sent."""
     headers = [*answer.headers, (b"connection", b"close")]
     await send({"type": "http.response.start", "status": answer.status, "headers": headers})

@@ -6,26 +6,20 @@ import re
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
 
 from sqerr import __version__
-from sqerr.operations import OPERATIONS
-from sqerr.web.access import HEALTH_PATHS, declared_length
-from sqerr.web.log import Log
-from sqerr.web.metrics import Metrics
-from sqerr.web.problems import STATUSES
-from sqerr.web.wsgi import Environ, WsgiApp
+from sqerr.server.access import HEALTH_PATHS, declared_length
+from sqerr.server.log import Log
+from sqerr.server.metrics import Metrics
+from sqerr.server.wsgi import FAILURE, PROBLEM, STARTED, Environ, WsgiApp
 
-STARTED = "sqerr.started"
-PROBLEM = "sqerr.problem"
-FAILURE = "sqerr.failure"
 _CALLER_LEFT = 499  # as nginx logs it
-_LABELS = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS}
-_LABELS |= dict.fromkeys(HEALTH_PATHS, "health") | {"/metrics": "metrics"}
+_OWN_PATHS = dict.fromkeys(HEALTH_PATHS, "health") | {"/metrics": "metrics"}
 _METHODS = {"GET", "HEAD", "POST", "OPTIONS"}
 _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
 
@@ -33,11 +27,18 @@ _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
 class Telemetry:
     """WSGI middleware."""
 
-    def __init__(self, app: WsgiApp, workers: int) -> None:
+    def __init__(
+        self,
+        app: WsgiApp,
+        operations: Mapping[str, str],
+        error_statuses: Iterable[int],
+        workers: int,
+    ) -> None:
         self._app = app
+        self._operations = {**operations, **_OWN_PATHS}
         self.metrics = Metrics(
-            operations=[*dict.fromkeys(_LABELS.values()), "other"],
-            statuses=sorted({200, 206, 302, 304, 308, _CALLER_LEFT, *STATUSES.values()}),
+            operations=[*dict.fromkeys(self._operations.values()), "other"],
+            statuses=sorted({200, 206, 302, 304, 308, _CALLER_LEFT, *error_statuses}),
             rows=2 * workers,  # after SIGHUP, the old workers finish beside the new
         )
         self.log = Log(self.metrics.count_dropped_lines)
@@ -58,7 +59,7 @@ class Telemetry:
         self._record(environ | {PROBLEM: "caller-left"}, _request_id(environ), _CALLER_LEFT)
 
     def _record(self, environ: Environ, request_id: str, status: int) -> None:
-        operation = _LABELS.get(environ["PATH_INFO"], "other")
+        operation = self._operations.get(environ["PATH_INFO"], "other")
         method = environ["REQUEST_METHOD"]
         seconds = time.monotonic() - environ[STARTED]
         self.metrics.observe(operation, status, seconds)

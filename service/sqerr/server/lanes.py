@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from sqerr.numerics.checkpoints import memory_listener, watched_by
-from sqerr.web.in_flight import Reservation, busy
+from sqerr.server.in_flight import Reservation, busy
 
 Answer = TypeVar("Answer")
 

@@ -4,8 +4,8 @@ import hmac
 from hashlib import sha256
 
 from sqerr.errors import SqerrError, problem
-from sqerr.web.settings import Settings
-from sqerr.web.wsgi import Environ
+from sqerr.server.settings import Settings
+from sqerr.server.wsgi import Environ
 
 HEALTH_PATHS = ("/health/live", "/health/ready")
 _PUBLIC_PATHS = {*HEALTH_PATHS, "/", "/docs", "/openapi.yaml", "/openapi.json"}
@@ -42,3 +42,7 @@ def body_too_large(settings: Settings, when: str = "") -> SqerrError:
         "Send fewer rows at a time, or ask the operator to raise --max-body."
     )
     return problem("too-large", detail)
+
+
+def cut_short() -> SqerrError:
+    return problem("unreadable-body", "the body was cut short, or stalled. Send it whole.")
