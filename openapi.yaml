@@ -2791,8 +2791,8 @@ components:
         pointer: {type: string, description: 'A JSON pointer to the field, such as `/y_pred/3`.'}
         detail: {type: string}
         source: {type: string, description: 'The table, among several uploads.'}
-        line: {type: integer, description: 'In a text table, from 1.', format: int64}
-        row: {type: integer, description: 'In a Parquet or Arrow table, from 0.', format: int64}
+        line: {type: integer, format: int64, description: 'In a text table, from 1.'}
+        row: {type: integer, format: int64, description: 'In a Parquet or Arrow table, from 0.'}
         column: {type: string, description: In a table.}
       required: [pointer, detail]
       title: Fault

@@ -9,6 +9,7 @@ from sqerr.cli.tuning import tune_process
 
 
 def main() -> None:
+    """Run the command, in a process that is set up for it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not know every letter
     with keeping_exit_codes():

@@ -146,7 +146,7 @@ def serve(**given: Any) -> None:
 
 
 def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
-    from sqerr.cli.running import Call, run
+    from sqerr.cli.running import CommandOptions, run
 
     model: type[Request] = operation.request
     words = {}
@@ -156,7 +156,7 @@ def _run(operation: Operation[Any, Any], /, **given: Any) -> None:
             words[name] = [str(value)]
         elif value:
             words[name] = list(value)
-    run(operation, Call(**given), words)
+    run(operation, CommandOptions(**given), words)
 
 
 def _command(operation: Operation[Any, Any]) -> click.Command:

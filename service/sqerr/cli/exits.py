@@ -11,12 +11,15 @@ OTHER_FAILURE = 3
 
 
 class GateFailedExit(SystemExit):
+    """This exit alone ends the command with the code of a failed gate."""
+
     def __init__(self) -> None:
         super().__init__(GATE_FAILED)
 
 
 @contextmanager
 def keeping_exit_codes() -> Iterator[None]:
+    """Turn every way out of the block into one of the documented exit codes."""
     own_id = os.getpid()
     try:
         yield
@@ -43,7 +46,7 @@ def _code_of(stop: BaseException) -> int:
 
 
 def _flush_output() -> bool:
-    """Whether it could all be written. What could not is dropped, or Python would try it again."""
+    """Return whether all output was written. The rest is dropped, or Python would try it again."""
     is_written = True
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:

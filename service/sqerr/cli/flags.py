@@ -19,10 +19,12 @@ _FIELD_IN_TEXT = re.compile(r"`(\w+)`")
 
 
 def flag(name: str) -> str:
+    """Return the flag for a field's name."""
     return "--" + name.replace("_", "-")
 
 
 def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
+    """Return the argument and the options of the operation's command."""
     model: type[Request] = operation.request
     found: list[click.Parameter] = [
         click.Argument(["data"], metavar="FILE...", nargs=-1, required=True),
@@ -86,7 +88,7 @@ def in_flag_terms(
 
 
 def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
-    """Values stay text. They are checked where a query string's are."""
+    """Return the option for a field. Its values stay text, and are checked as a query string's."""
     text = (field.description or "").replace("`", "")
     if field.annotation is bool:
         both = f"{flag(name)}/--no-{flag(name)[2:]}" if field.default else flag(name)

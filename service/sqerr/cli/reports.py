@@ -15,13 +15,17 @@ _PAGE_EXTENSIONS = (".html", ".htm", ".md")
 
 
 def remove_stale_report(name: str) -> None:
-    """This comes before anything can fail. It knows a report by its footer, so it spares inputs."""
+    """Remove an earlier run's report, before anything can fail.
+
+    A report is known by its footer, so inputs are spared.
+    """
     path = Path(name).expanduser().resolve()
     if _is_report(path):
         path.unlink()
 
 
 def check_report_name(name: str, inputs: Iterable[Location]) -> None:
+    """Refuse a name that is no local file, or whose file holds data."""
     report = location_of(name)
     if not isinstance(report, LocalPath):
         raise _refusal(f"{quoted(report.name)} is a URL. Name a file on this machine.")
@@ -39,7 +43,7 @@ def check_report_name(name: str, inputs: Iterable[Location]) -> None:
 
 
 def write_report(name: str, text: str) -> None:
-    """A reader finds the whole report or none, whenever the run is stopped."""
+    """Write the report atomically, so that a reader finds all of it or none."""
     path = Path(name).expanduser()
     if path.exists() and not path.is_file():
         path.write_text(text, encoding="utf-8")  # a pipe or a device cannot be replaced

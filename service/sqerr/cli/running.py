@@ -26,8 +26,8 @@ from sqerr.tables.text_options import parse_text_options
 
 
 @dataclass(frozen=True)
-class Call:
-    """The command's own parameters. All others are the operation's fields."""
+class CommandOptions:
+    """These are the command's own parameters. All others are the operation's fields."""
 
     data: Sequence[str]
     encoding: str
@@ -39,13 +39,16 @@ class Call:
     scheduler: str | None = None
 
 
-def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence[str]]) -> None:
+def run(
+    operation: Operation[Any, Any], options: CommandOptions, words: Mapping[str, Sequence[str]]
+) -> None:
+    """Run the operation on the files, write its reports and print its result."""
     given = parse_text_options(operation.request, words)
-    executor = _executor(call)
-    kind = call.format if operation.takes_tables else "json"
-    inputs = [find_input(call.data, kind=kind, encoding=call.encoding)]
-    inputs += [_joined(text, call) for text in call.join]
-    for name in call.report:
+    executor = _executor(options)
+    kind = options.format if operation.takes_tables else "json"
+    inputs = [find_input(options.data, kind=kind, encoding=options.encoding)]
+    inputs += [_joined(text, options) for text in options.join]
+    for name in options.report:
         reports.check_report_name(name, [file for each in inputs for file in each.locations])
 
     dataset: Dataset
@@ -56,26 +59,26 @@ def run(operation: Operation[Any, Any], call: Call, words: Mapping[str, Sequence
     with _progress(dataset) as advance:
         result = engine.run(operation, dataset, executor, advance)
 
-    for name in call.report:
+    for name in options.report:
         is_markdown = name.lower().endswith(".md")
         text = present.as_markdown(result) if is_markdown else present.as_html(result)
         reports.write_report(name, text)
-    click.echo(write_result(result) if call.json else present.as_text(result))
+    click.echo(write_result(result) if options.json else present.as_text(result))
     if operation.has_report and result.gate is not None and not result.gate.passed:
         raise GateFailedExit
 
 
-def _executor(call: Call) -> engine.Executor:
-    if call.url and call.scheduler:
+def _executor(options: CommandOptions) -> engine.Executor:
+    if options.url and options.scheduler:
         raise problem("conflicting-fields", "give this or `url`, not both.", "/scheduler")
-    if call.url:
-        return engine.OnService(Http(call.url, os.environ.get("SQERR_TOKEN")))
-    return engine.OnDask(call.scheduler) if call.scheduler else engine.Here()
+    if options.url:
+        return engine.OnService(Http(options.url, os.environ.get("SQERR_TOKEN")))
+    return engine.OnDask(options.scheduler) if options.scheduler else engine.Here()
 
 
-def _joined(text: str, call: Call) -> Input:
+def _joined(text: str, options: CommandOptions) -> Input:
     name, path = split_join(text)
-    return find_input(path, name, kind=call.format, encoding=call.encoding)
+    return find_input(path, name, kind=options.format, encoding=options.encoding)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -3, -8
 
 
 def tune_process() -> None:
-    """Before NumPy, pyarrow and pydantic load."""
+    """Set the process up. Call this before NumPy, pyarrow and pydantic load."""
     # BLAS reads this as NumPy loads. More threads would change last digits, and slow workers down.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Arrow's own allocator keeps freed memory from NumPy, which nearly doubles the peak.

@@ -7,9 +7,11 @@ from functools import wraps
 from inspect import Parameter
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
+from sqerr.client.arguments import Reading
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
+from sqerr.tables.query import TableOptions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,37 +23,21 @@ _SHAPES = {
     "labels": "labels of shape (n,)",
     "times": "array of shape (n,)",
 }
-_FOR_TABLES = """\
-Parameters
-----------
+_TABLE = """\
 data : frame, path or list of paths, optional
     A pandas, polars or pyarrow table, or a file, folder, glob or URL. With it, each
     parameter that has a value for every row names a column, or several in a list.
-    Without it, they hold arrays.
-{fields}
-**reading
-    How to read `data`:
-
-    join : dict of name to frame or path
-        Further tables. A column that several have is written "name.column".
-    on : str or list of str
-        The key that pairs their rows.
-    format : {{'csv', 'tsv', 'json', 'jsonl', 'parquet', 'arrow'}}
-        By default, that of the file's extension.
-    encoding, delimiter, decimal : str
-        Of a text file. By default UTF-8, and the marks that the file shows.
-    totals : {{'refuse', 'drop', 'keep'}}
-        What to do with a CSV file's row of totals. By default, refuse.
-    scheduler : str
-        The address of a Dask cluster, for the operations that stream."""
-_FOR_SUMMARIES = """\
-Parameters
-----------
+    Without it, they hold arrays."""
+_SUMMARIES = """\
 data : path or list of paths, optional
-    Files, folders or globs of summaries that are stored as JSON.
-{fields}
-**reading
-    Only `encoding` applies. By default, it is UTF-8."""
+    Files, folders or globs of summaries that are stored as JSON."""
+# The keywords of `Reading` that `TableOptions` does not describe.
+_READING = {
+    "join": 'Further tables, by name. A column that several have is written "name.column".',
+    "format": "One of csv, tsv, json, jsonl, parquet and arrow. By default, the extension's.",
+    "encoding": "Of a text file. By default, UTF-8.",
+    "scheduler": "The address of a Dask cluster, for the operations that stream.",
+}
 
 
 def method_of(
@@ -82,11 +68,7 @@ def method_of(
             parameters=[own, data, *keywords, reading]
         )
 
-        entries = (
-            _entry(operation.request, each, descriptions.get(each.name)) for each in keywords
-        )
-        section = _FOR_TABLES if operation.takes_tables else _FOR_SUMMARIES
-        section = section.format(fields="\n".join(entries))
+        section = _parameters_section(operation, keywords, descriptions)
         docstring = inspect.getdoc(method) or ""  # python -OO leaves none
         checked.__doc__ = docstring.replace("Returns\n---", f"{section}\n\nReturns\n---")
         return cast(Function, checked)
@@ -97,7 +79,7 @@ def method_of(
 def _keywords(model: type[Request], method: Callable[..., Any]) -> list[Parameter]:
     """Return a parameter for each field of the request, with the data before the options."""
     (typed_dict,) = get_args(get_type_hints(method)["keywords"])
-    types = {name: hint.__forward_arg__ for name, hint in typed_dict.__annotations__.items()}
+    types = _types(typed_dict)
     fields = model.model_fields
 
     def rank(name: str) -> tuple[bool, bool]:
@@ -114,10 +96,35 @@ def _keywords(model: type[Request], method: Callable[..., Any]) -> list[Paramete
     ]
 
 
-def _entry(model: type[Request], keyword: Parameter, description: str | None) -> str:
-    """Return the keyword's entry in a docstring, in NumPy's style."""
+def _types(typed_dict: type) -> dict[str, str]:
+    return {name: hint.__forward_arg__ for name, hint in typed_dict.__annotations__.items()}
+
+
+def _parameters_section(
+    operation: Operation[Any, Any], keywords: list[Parameter], descriptions: dict[str, str]
+) -> str:
+    """Return the section "Parameters" of a docstring in NumPy's style."""
+    model = operation.request
+    lines = ["Parameters", "----------", _TABLE if operation.takes_tables else _SUMMARIES]
+    for keyword in keywords:
+        text = descriptions.get(keyword.name) or model.model_fields[keyword.name].description
+        lines.append(_entry(keyword.name, _kind(model, keyword), text))
+    lines.append("**reading\n    How to read `data`:\n")
+    for name, kind in _types(Reading).items():
+        if operation.takes_tables or name == "encoding":
+            text = _READING.get(name) or TableOptions.model_fields[name].description
+            lines.append(textwrap.indent(_entry(name, kind.removesuffix(" | None"), text), "    "))
+    return "\n".join(lines)
+
+
+def _entry(name: str, kind: str, text: str | None) -> str:
+    return f"{name} : {kind}\n" + textwrap.indent(textwrap.fill(text or "", 84), "    ")
+
+
+def _kind(model: type[Request], keyword: Parameter) -> str:
+    """Return the keyword's type or shape, and its default."""
     field = model.model_fields[keyword.name]
-    kind = keyword.annotation.removesuffix(" | None")
+    kind: str = keyword.annotation.removesuffix(" | None")
     if data := model.data_fields().get(keyword.name):
         kind = (
             f"frame, or dict of name to {_SHAPES[data.kind]}" if data.named else _SHAPES[data.kind]
@@ -127,5 +134,4 @@ def _entry(model: type[Request], keyword: Parameter, description: str | None) ->
         kind = "{" + ", ".join(map(repr, get_args(field.annotation))) + "}"
     if not field.is_required():
         kind += ", optional" if field.default is None else f", default {field.default!r}"
-    text = textwrap.fill(description or field.description or "", 88)
-    return f"{keyword.name} : {kind}\n{textwrap.indent(text, '    ')}"
+    return kind

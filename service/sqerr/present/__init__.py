@@ -7,28 +7,28 @@ from sqerr.schema.results import ReportedResult, Result
 
 
 def as_text(result: Result) -> str:
-    """What the command prints."""
+    """Return the text that the command prints."""
     from sqerr.present import text
 
     return text.render(result)
 
 
 def as_markdown(result: ReportedResult) -> str:
-    """The report, for a pull request or a CI job's summary."""
+    """Return the report as Markdown, for a pull request or a CI job's summary."""
     from sqerr.present import markdown
 
     return markdown.render(result)
 
 
 def as_html(result: ReportedResult) -> str:
-    """The report, as one page that loads nothing."""
+    """Return the report as one page that loads nothing."""
     from sqerr.present.html import page
 
     return page.render(result)
 
 
 def as_notebook_html(result: Result) -> str:
-    """A piece of HTML for a notebook's output cell."""
+    """Return a piece of HTML for a notebook's output cell."""
     from sqerr.present.html import page
 
     return page.render_fragment(result)

@@ -11,7 +11,7 @@ _HARMLESS = "\u200c\u200d\u00a0\u202f\u3000"
 
 
 def printable(text: str) -> str:
-    """Control characters are spelled out, so that a label cannot drive the terminal."""
+    """Return the text with control characters spelled out, so that it cannot drive a terminal."""
     if text.isprintable():
         return text
     return "".join(
@@ -21,7 +21,7 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    """The middle goes, since paths and ids tend to differ at their end."""
+    """Return the text without its middle if it is too long. Paths and ids differ at their end."""
     text = printable(text)
     if len(text) <= limit:
         return text
@@ -30,7 +30,7 @@ def shortened(text: str, limit: int) -> str:
 
 
 def shortened_apart(labels: Iterable[str | None], limit: int) -> dict[str | None, str]:
-    """A short text for each label, such that no two read alike."""
+    """Return a short text for each label, such that no two read alike."""
     shown = {label: BLANK if label is None else shortened(label, limit) for label in labels}
     cut_alike = defaultdict(list)
     for label, text in shown.items():
@@ -55,7 +55,7 @@ def _first_difference(texts: list[str]) -> int:
 
 
 def _around(text: str, position: int, limit: int) -> str:
-    """The text's start, and the part at this position."""
+    """Return the text's start, and the part at this position."""
     head = limit // 3
     start = max(position - limit // 6, head)
     stop = start + limit - head - 2 * len(_GAP)

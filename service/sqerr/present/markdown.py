@@ -22,6 +22,7 @@ _HARMLESS = re.compile(rf"{_LETTERS}(['-]{_LETTERS})*|[-+]?\d[\d,.]*(e[-+]?\d+)?
 
 
 def render(result: ReportedResult) -> str:
+    """Return the report as Markdown."""
     report = content.report_of(result, ROOM)
     blocks = [
         "## " + _prose(f"{report.verdict} {report.gate}".rstrip()),
@@ -79,7 +80,7 @@ def _line(cells: Sequence[str]) -> str:
 
 
 def _prose(text: str) -> str:
-    """A paragraph. A name such as `1.` at its start must not open a list."""
+    """Return a paragraph. A name such as `1.` at its start must not open a list."""
     first, space, rest = text.partition(" ")
     if first and not first[0].isalpha():
         return _code(first) + space + _words(rest)
@@ -87,7 +88,7 @@ def _prose(text: str) -> str:
 
 
 def _words(text: str) -> str:
-    """Sentences may quote users' text, so all but plain words and numbers become code."""
+    """Return the text with all but plain words and numbers as code, since it may quote users."""
     return " ".join(map(_word, printable(text).split()))
 
 

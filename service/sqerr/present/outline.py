@@ -12,7 +12,7 @@ EQUALS = " = "
 
 
 class Room(NamedTuple):
-    """How much a format shows. These bound its size."""
+    """These limits say how much a format shows, and so bound its size."""
 
     segments: int
     rows: int  # of each list of rows or spans
@@ -22,6 +22,8 @@ class Room(NamedTuple):
 
 
 class Column(NamedTuple):
+    """A column has a title, and a kind that decides how its cells are set."""
+
     title: str
     # A label is the user's own text. An aside, such as an interval, belongs to the column before.
     kind: Literal["label", "word", "figure", "aside"] = "figure"
@@ -29,7 +31,7 @@ class Column(NamedTuple):
 
 
 class Range(NamedTuple):
-    """A figure with its interval, to be drawn."""
+    """A range is an estimate with its interval, to be drawn."""
 
     point: float
     low: float
@@ -38,7 +40,7 @@ class Range(NamedTuple):
 
 
 class Plot(NamedTuple):
-    """The axis on which a table's ranges are drawn."""
+    """A plot is the axis on which a table's ranges are drawn."""
 
     title: str
     guide: float  # the value that they are read against
@@ -46,6 +48,8 @@ class Plot(NamedTuple):
 
 
 class Row(NamedTuple):
+    """A row has a text for each column."""
+
     cells: Sequence[str]
     tone: Tone = "neutral"
     range: Range | None = None
@@ -54,6 +58,8 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
+    """A table has rows of text, and may have a plot beside them."""
+
     columns: Sequence[Column]
     rows: Sequence[Row]
     plot: Plot | None = None
@@ -61,19 +67,22 @@ class Table:
 
     @property
     def has_header(self) -> bool:
+        """Return whether any column has a title."""
         return any(column.title for column in self.columns)
 
     def only(self, positions: Sequence[int]) -> "Table":
+        """Return the table with only the columns at these positions."""
         rows = [row._replace(cells=[row.cells[at] for at in positions]) for row in self.rows]
         return Table([self.columns[at] for at in positions], rows, self.plot, self.left_out)
 
     def without_empty_columns(self) -> "Table":
+        """Return the table without the columns that have no text in any row."""
         positions = range(len(self.columns))
         return self.only([at for at in positions if any(row.cells[at] for row in self.rows)])
 
 
 class Subject(NamedTuple):
-    """What an evaluation is about, as sentences and charts call it."""
+    """The subject has the names by which sentences and charts call the data."""
 
     candidate: str
     baseline: str
@@ -83,7 +92,7 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    """Only HTML draws a sample or a timeline. The other formats show the sections with a table."""
+    """A section has a table, which every format shows, or charts, which only HTML draws."""
 
     title: str
     lead: str = ""
@@ -94,6 +103,8 @@ class Section:
 
 
 class Figure(NamedTuple):
+    """A figure is one of the main numbers at the top of a report."""
+
     field: str  # its name in the answer
     title: str
     value: str
@@ -102,6 +113,8 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
+    """A report has all that is shown of an evaluation or a ranking."""
+
     subject: Subject
     title: str
     verdict: str

@@ -16,12 +16,13 @@ _LABEL_WIDTH = 32  # extra columns give way before a label is wrapped to less
 
 
 def wrapped(text: str, lead: str = "", hanging: str = "  ") -> list[str]:
+    """Return the lines of a paragraph. The first starts with `lead`, the rest with `hanging`."""
     lines = _pieces(printable(text), _PROSE_WIDTH - max(len(lead), len(hanging)))
     return [(hanging if at else lead) + line for at, line in enumerate(lines)]
 
 
 def table_lines(table: Table, indent: str = "") -> list[str]:
-    """Figures align right, and all else left. What is too long for its column is wrapped."""
+    """Return the lines of a table. Figures align right, and what is too long is wrapped."""
     room = _TABLE_WIDTH - len(indent)
     table = _without_extras_beyond(table, room)
     room -= len(_GAP) * (len(table.columns) - 1)
@@ -67,7 +68,7 @@ def _without_extras_beyond(table: Table, room: int) -> Table:
 
 
 def _with_group_headings(table: Table) -> Table:
-    """Each group's name once, which leaves more room for its labels."""
+    """Return the table with each group's name once, which leaves more room for its labels."""
     rows = []
     for group, members in groupby(table.rows, lambda row: row.group):
         rows.append(Row([group, *[""] * (len(table.columns) - 1)]))
@@ -104,7 +105,7 @@ def _pieces(text: str, width: int) -> list[str]:
 
 
 def _cells_in(text: str) -> int:
-    """Its width on a terminal. Plain text does not pay for loading the table of wide characters."""
+    """Return the text's width on a terminal. ASCII does not load the table of wide characters."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len

@@ -9,6 +9,7 @@ ROOM = Room(segments=25, rows=25, models=25, label=100, digits=6)
 
 
 def render(result: Result) -> str:
+    """Return the result as text."""
     if isinstance(result, ReportedResult):
         report = content.report_of(result, ROOM)
         blocks = [_verdict(report), _figures(report)]
@@ -40,7 +41,7 @@ def _figures(report: Report) -> list[str]:
 
 
 def _section(section: Section) -> list[str]:
-    """Without its lead, which a terminal's reader would see at every run."""
+    """Return a section's lines without its lead, which a reader would see at every run."""
     if section.table is None:
         return wrapped(section.lead)
     indent = "  " if section.title else ""

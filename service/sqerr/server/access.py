@@ -12,6 +12,7 @@ _PUBLIC_PATHS = {*HEALTH_PATHS, "/", "/docs", "/openapi.yaml", "/openapi.json"}
 
 
 def check_headers(environ: Environ, settings: Settings) -> None:
+    """Refuse a request that lacks the token, or that announces too large a body."""
     if settings.token and not _is_public(environ):
         scheme, _, token = environ.get("HTTP_AUTHORIZATION", "").partition(" ")
         # Digests have one length, so the time taken does not reveal the token's.
@@ -25,18 +26,20 @@ def check_headers(environ: Environ, settings: Settings) -> None:
 
 
 def _is_public(environ: Environ) -> bool:
-    """Never with a body, which would take room from the callers that have the token."""
+    """Return whether no token is needed. A body needs one, as it takes room from other callers."""
     path = environ["PATH_INFO"]
     has_body = declared_length(environ) or "HTTP_TRANSFER_ENCODING" in environ
     return not has_body and (path in _PUBLIC_PATHS or path.startswith("/docs/"))
 
 
 def declared_length(environ: Environ) -> int | None:
+    """Return the Content-Length, or None if there is no valid one."""
     length = environ.get("CONTENT_LENGTH", "")
     return int(length[:30]) if length.isdecimal() else None
 
 
 def body_too_large(settings: Settings, when: str = "") -> SqerrError:
+    """Return the error for a body over the limit. `when` says at which stage it went over."""
     detail = (
         f"the body is over the limit of {settings.max_body.human_readable()}{when}. "
         "Send fewer rows at a time, or ask the operator to raise --max-body."
@@ -45,4 +48,5 @@ def body_too_large(settings: Settings, when: str = "") -> SqerrError:
 
 
 def cut_short() -> SqerrError:
+    """Return the error for a body that did not arrive whole."""
     return problem("unreadable-body", "the body was cut short, or stalled. Send it whole.")

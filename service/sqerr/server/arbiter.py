@@ -44,6 +44,7 @@ class _Application(BaseApplication):  # type: ignore[misc]
 
 
 def run(gateway: Gateway) -> None:
+    """Fork the workers, and keep them running until a signal stops the server."""
     for name in ("gunicorn.error", "uvicorn.error", "asyncio"):
         logging.getLogger(name).addFilter(stderr_has_room)
     gc.freeze()  # what is loaded by now is never garbage, and stays shared among the workers

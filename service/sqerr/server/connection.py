@@ -17,7 +17,7 @@ _UPGRADE = re.compile(rb"\A(POST \S++ HTTP/1\.1\r\n(?:[^\r]++\r\n)*?)(?i:upgrade
 
 
 class Caller:
-    """Whose turn it is on a connection. The gateway says, and the connection acts on it."""
+    """This records whose turn it is on a connection. The gateway says, and the connection acts."""
 
     socket: asyncio.Transport
 
@@ -30,15 +30,18 @@ class Caller:
         self.unclaimed_bytes = 0
 
     def sent_a_head(self) -> None:
+        """Record that a request's headers have arrived, and start to wait for its body."""
         self.awaited_since = time.monotonic()
         self.has_more = True
 
     def sent_a_piece(self, is_last: bool) -> None:
+        """Record that the gateway has taken a piece of the body."""
         self.has_more = not is_last
         if self.unanswered <= 1:
             self.unclaimed_bytes = 0
 
     def was_answered(self) -> None:
+        """Record that a request is done, and read on if more are pipelined."""
         self.unanswered -= 1
         if self.unanswered == 1:
             self.unclaimed_bytes = 0
@@ -56,6 +59,8 @@ class Caller:
 
 
 class Connection(HttpToolsProtocol):
+    """A connection drops a caller that stalls, or whose headers are too long."""
+
     def __init__(self, registry: set["Connection"], app_state: dict[str, Any], **rest: Any) -> None:
         self._caller = Caller()
         self._registry = registry
@@ -64,16 +69,19 @@ class Connection(HttpToolsProtocol):
         super().__init__(app_state=app_state | {CALLER: self._caller}, **rest)
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        """Register the connection, so that the worker checks it for stalls."""
         self._caller.socket = transport
         self._registry.add(self)
         super().connection_made(transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        """Tell the connection's requests that their caller has left."""
         self._registry.discard(self)
         self._caller.departure.set_result(None)  # uvicorn tells only the last request of a pipeline
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
+        """Parse the bytes, unless too many have come that no request has taken."""
         caller = self._caller
         if not (caller.upload or caller.unclaimed_bytes) and (offer := _UPGRADE.match(data)):
             # Java's client offers HTTP/2 in this way, and httptools would then skip the body.
@@ -87,19 +95,23 @@ class Connection(HttpToolsProtocol):
             caller.listen()
 
     def on_url(self, url: bytes) -> None:
+        """Count the URL towards the limit on headers."""
         self._count_in_head(len(url))
         super().on_url(url)
 
     def on_header(self, name: bytes, value: bytes) -> None:
+        """Count the header towards the limit on headers."""
         self._count_in_head(len(name) + len(value))
         super().on_header(name, value)
 
     def on_headers_complete(self) -> None:
+        """Count one more request that awaits its answer."""
         self._head_bytes = 0
         self._caller.unanswered += 1
         super().on_headers_complete()
 
     def drop_if_stalled(self, patience: float) -> None:
+        """Drop the caller if it has kept the server waiting for over `patience` seconds."""
         caller = self._caller
         if caller.awaited_since is None:
             return

@@ -12,6 +12,7 @@ WORKER_BYTES = 2**30  # a worker at its limits
 
 
 def default_workers(root: Path = Path("/")) -> int:
+    """Return the number of workers that the processors and the memory allow."""
     return max(1, min(_processors(root), _memory(root) // WORKER_BYTES))
 
 
@@ -31,7 +32,7 @@ def _memory(root: Path) -> int:
 
 
 def _limits(root: Path, controller: str, *files: str) -> Iterator[list[int]]:
-    """The numbers in these files, for this process's cgroup and for each one around it.
+    """Yield the numbers in these files, for this process's cgroup and for each one around it.
 
     Version 1 of cgroups has a tree for each controller. Version 2 has one, with an empty name.
     """

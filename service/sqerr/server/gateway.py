@@ -34,6 +34,11 @@ _SLOWEST_BYTES_A_SECOND = 64 * 1024
 
 
 class Gateway:
+    """The gateway is the ASGI app that admits a request, and then calls the WSGI app.
+
+    `is_instant` tells from a request with its body whether the work is sure to be short.
+    """
+
     def __init__(
         self,
         app: WsgiApp,

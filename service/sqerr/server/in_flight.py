@@ -10,7 +10,7 @@ _ALONGSIDE = 16 * 2**20
 
 
 class InFlight:
-    """Counts bytes as they arrive, so a client that only announces a large body holds nothing."""
+    """This counts bytes as they arrive, so a client that only announces a body holds nothing."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -22,7 +22,7 @@ class InFlight:
 
 
 class Reservation:
-    """One request's share."""
+    """A reservation is one request's share of the bytes in flight."""
 
     def __init__(self, pool: InFlight) -> None:
         self._pool = pool
@@ -38,7 +38,7 @@ class Reservation:
             self.held += size
 
     def start_large_work(self) -> None:
-        """Until the next `set`, no other body is let past the limit."""
+        """Let no other body past the limit until the next `set`."""
         with self._pool.lock:
             self._pool.working = self
 
@@ -66,4 +66,5 @@ class Reservation:
 
 
 def busy() -> SqerrError:
+    """Return the error for a request that the worker has no room for."""
     return problem("busy", "the worker has no room for this request now. Retry in a second.")

@@ -40,7 +40,7 @@ class _Lane:
         return self._places.locked()
 
     async def enter(self, departure: asyncio.Future[Any]) -> bool:
-        """Wait for a place. False if the caller left first."""
+        """Wait for a place. Return False if the caller left first."""
         if not self.is_full:
             await self._places.acquire()
         elif self._waiting >= _MAX_WAITING:
@@ -61,6 +61,8 @@ class _Lane:
 
 
 class Lanes:
+    """These are a worker's three lanes, and the threads that they share."""
+
     def __init__(self) -> None:
         self.quick = _Lane(8)
         self.long = _Lane(2)
@@ -69,7 +71,10 @@ class Lanes:
 
 
 class Job:
-    """One request's way through the lanes. `departure` is done once its caller has left."""
+    """A job is one request's way through the lanes.
+
+    `departure` is done once its caller has left.
+    """
 
     def __init__(
         self, lanes: Lanes, body_size: int, reservation: Reservation, departure: asyncio.Future[Any]
@@ -84,10 +89,11 @@ class Job:
 
     @property
     def may_start_again(self) -> bool:
+        """Return whether the work may yet be stopped, to start again in another lane."""
         return self._lane is not self._lanes.large
 
     async def run(self, work: Callable[[], Answer]) -> Answer | None:
-        """The answer, or None if the caller has left."""
+        """Return what `work` returns, or None if the caller has left."""
         held = self.reservation.held
         while not self._departure.done() and await self._lane.enter(self._departure):
             try:
@@ -101,7 +107,7 @@ class Job:
         return None
 
     def expect(self, size: int) -> None:
-        """Called by the work, before its input grows to this many bytes."""
+        """Make room before the work's input grows to this many bytes. This may stop the work."""
         self._expect_peak(size * _PEAK_BYTES_A_BYTE)
 
     def _expect_peak(self, size: int) -> None:

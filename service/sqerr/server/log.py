@@ -13,12 +13,15 @@ _LAST_FLUSH_SECONDS = 1
 
 
 class Log:
+    """The log writes lines to standard output, and counts those that it has to drop."""
+
     def __init__(self, count_dropped: Callable[[int], None]) -> None:
         self._count_dropped = count_dropped
         self._waiting: deque[bytes] = deque()
         self._is_in_background = False
 
     def write(self, line: bytes) -> None:
+        """Write the line, or queue it while the log runs in the background."""
         if not self._is_in_background:
             self._write(line)
         elif len(self._waiting) < _MAX_WAITING_LINES:
@@ -28,7 +31,7 @@ class Log:
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
-        """Within this, only a thread of its own waits for the reader."""
+        """Within this block, let only a thread of the log's own wait for the reader."""
         stop = threading.Event()
 
         def keep_flushing() -> None:
@@ -62,5 +65,5 @@ class Log:
 
 
 def stderr_has_room(_: object) -> bool:
-    """A logging filter for the server's own messages, which are too few to need a thread."""
+    """Return whether a message would not block. The server's own are too few to need a thread."""
     return bool(select.select([], [2], [], 0)[1])

@@ -34,9 +34,11 @@ class Metrics:
         self.use_row(0)
 
     def use_row(self, row: int) -> None:
+        """Choose the row that this process, and any that it forks, adds to."""
         self._row = self._table[row].data.cast("B").cast("d")
 
     def observe(self, operation: str, status: int, seconds: float) -> None:
+        """Count one request, with its duration."""
         start = self._starts.get((operation, status))
         if start is None:  # a status from a route that an embedding app has added
             return
@@ -45,10 +47,12 @@ class Metrics:
             self._row[start + len(_BOUNDS)] += seconds
 
     def count_dropped_lines(self, count: int) -> None:
+        """Count log lines that could not be written."""
         with self._lock:
             self._row[-1] += count
 
     def collect(self) -> Iterator[Metric]:
+        """Yield the totals of all workers, as a collector of prometheus_client does."""
         totals = self._table.sum(axis=0)
         requests = CounterMetricFamily("sqerr_requests", "Requests answered.", labels=_LABELS)
         durations = HistogramMetricFamily(

@@ -15,6 +15,8 @@ PREFIX = "SQERR_"
 
 
 class Settings(BaseSettings):
+    """These settings come from arguments, or else from the environment."""
+
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
     host: str = "127.0.0.1"
@@ -28,7 +30,7 @@ class Settings(BaseSettings):
 
     @classmethod
     def for_serving(cls, **flags: Any) -> "Settings":
-        """Settings from flags and the environment, unless they are mistyped or unsafe."""
+        """Return the settings of the flags and the environment. Refuse mistyped or unsafe ones."""
         known = [PREFIX + name.upper() for name in cls.model_fields]
         for name in os.environ:
             if name.upper().startswith(PREFIX) and name.upper() not in known:
@@ -58,6 +60,7 @@ class Settings(BaseSettings):
 
     @property
     def is_loopback(self) -> bool:
+        """Return whether only this machine can reach the host."""
         try:
             return ipaddress.ip_address(self.host.strip("[]")).is_loopback
         except ValueError:

@@ -25,7 +25,10 @@ _SAFE_ID = re.compile(r"[A-Za-z0-9._:-]{1,64}")
 
 
 class Telemetry:
-    """WSGI middleware."""
+    """This WSGI middleware logs and counts each request.
+
+    `operations` has the name under which each path is counted. Any other path counts as "other".
+    """
 
     def __init__(
         self,
@@ -56,6 +59,7 @@ class Telemetry:
         return self._app(environ, start)
 
     def record_departure(self, environ: Environ) -> None:
+        """Log and count a request whose caller left before the answer."""
         self._record(environ | {PROBLEM: "caller-left"}, _request_id(environ), _CALLER_LEFT)
 
     def _record(self, environ: Environ, request_id: str, status: int) -> None:
@@ -84,7 +88,7 @@ def _request_id(environ: Environ) -> str:
 
 
 def describe_failure(error: BaseException) -> dict[str, Any]:
-    """The type and the place. The message is left out, as it may quote the data."""
+    """Return the error's type and stack. Its message is left out, as it may quote the data."""
     frames = traceback.extract_tb(error.__traceback__)[-12:]
     stack = [f"{os.path.basename(frame.filename)}:{frame.lineno} {frame.name}" for frame in frames]
     return {"type": type(error).__name__, "stack": stack}

@@ -24,9 +24,12 @@ _TCP_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
 
 
 class Worker(base.Worker):  # type: ignore[misc]
+    """A worker is one process, with one event loop for all its connections."""
+
     metrics_row: int
 
     def run(self) -> None:
+        """Serve until the worker is told to stop."""
         # Beside long work, a small request waits this long whenever it needs the interpreter back.
         sys.setswitchinterval(0.001)
         for listener in self.sockets:

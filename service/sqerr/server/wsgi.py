@@ -20,12 +20,15 @@ FAILURE = "sqerr.failure"
 
 
 class BufferedResponse(NamedTuple):
+    """This is a whole response, with its headers as ASGI takes them."""
+
     status: int
     headers: list[tuple[bytes, bytes]]
     body: bytes
 
 
 def environ_of(scope: dict[str, Any]) -> Environ:
+    """Return the WSGI environ of an ASGI scope, without the body."""
     host, port = scope["server"]
     environ = {
         "REQUEST_METHOD": scope["method"],
@@ -49,6 +52,7 @@ def environ_of(scope: dict[str, Any]) -> Environ:
 
 
 def call(app: WsgiApp, environ: Environ) -> BufferedResponse:
+    """Return the app's whole response to the request."""
     start: list[Any] = []
     pieces = app(environ, lambda *arguments: start.extend(arguments))
     try:

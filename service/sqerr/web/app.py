@@ -19,6 +19,7 @@ from sqerr.web.problems import STATUSES, not_found, problem_response
 
 
 def create_app(settings: Settings | None = None) -> Flask:
+    """Return the app, with a route for each operation. By default, the environment sets it up."""
     settings = settings or Settings()
     app = Flask("sqerr.web", static_folder=None)
     app.url_map.merge_slashes = app.url_map.strict_slashes = False

@@ -35,6 +35,7 @@ class _JobBudget(Budget):
 
 
 def budget_for(environ: Environ, settings: Settings, max_values: int) -> Budget:
+    """Return the limits on what this request's body may expand to."""
     inflated_bytes = min(settings.max_body, _MAX_INFLATED_BATCH)
     if JOB not in environ:
         return Budget(max_values, inflated_bytes)
@@ -44,7 +45,10 @@ def budget_for(environ: Environ, settings: Settings, max_values: int) -> Budget:
 
 
 def read_body(environ: Environ, settings: Settings) -> bytearray:
-    """Leave the bytes unchanged: a request that starts again in another lane reads them anew."""
+    """Return the body, decompressed.
+
+    Leave the bytes unchanged: a request that starts again in another lane reads them anew.
+    """
     coding = environ.get("HTTP_CONTENT_ENCODING", "identity").lower()
     if coding not in ("identity", "gzip", "x-gzip"):
         detail = f"cannot read the Content-Encoding {quoted(coding)}. Use gzip, or none."
@@ -75,6 +79,7 @@ def _read_input(environ: Environ, settings: Settings) -> bytearray:
 def read_up_to_limit(
     stream: IO[bytes] | io.BufferedIOBase, environ: Environ, settings: Settings, when: str = ""
 ) -> bytearray:
+    """Return all bytes of the stream. Refuse more than a body may have."""
     job: Job | None = environ.get(JOB)
     body = bytearray()
     while piece := stream.read(_READ_SIZE):

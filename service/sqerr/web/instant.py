@@ -19,7 +19,7 @@ _WITHIN_LIMITS = engine.WithinLimits()
 
 
 def is_instant(environ: Environ) -> bool:
-    """The request's operation, if the work is sure to be short."""
+    """Return whether the request's work is sure to be short."""
     body: bytearray = environ[BUFFERED_BODY]
     return (
         environ["PATH_INFO"] in _OPERATIONS
@@ -34,7 +34,7 @@ def is_instant(environ: Environ) -> bool:
 
 
 class Shortcut:
-    """WSGI middleware."""
+    """This WSGI middleware answers the requests that the gateway has marked as instant."""
 
     def __init__(self, app: WsgiApp) -> None:
         self._app = app

@@ -64,10 +64,11 @@ _UPLOADS = {
 
 
 def document() -> Json:
-    models: list[Any] = [(spec_errors.Problem, "validation"), (TableOptions, "validation")]
+    """Return the OpenAPI document."""
+    models: list[Any] = [(TableOptions, "validation")]
     for operation in OPERATIONS:
         models += [(operation.request, "validation"), (operation.result, "serialization")]
-    schemas = schemas_of(models)
+    schemas: Json = spec_errors.SCHEMAS | schemas_of(models)
     options = schemas.pop("TableOptions")["properties"]
     paths = {f"/v1/{op.name}": {"post": _operation(op, schemas, options)} for op in OPERATIONS}
     return {
@@ -86,6 +87,7 @@ def document() -> Json:
 
 @cache
 def as_json() -> bytes:
+    """Return the document as JSON."""
     # Its examples run operations, which must not make it wait among a service's long requests.
     with watched_by(lambda: None):
         return orjson.dumps(document())
@@ -93,6 +95,8 @@ def as_json() -> bytes:
 
 @cache
 def as_yaml() -> str:
+    """Return the document as YAML."""
+
     class Dumper(yaml.SafeDumper):
         pass
 
@@ -144,7 +148,7 @@ def _operation(operation: Operation[Any, Any], schemas: Json, table_options: Jso
 
 
 def _short(value: Any) -> Any:
-    """Rounded, so that the document is the same on every processor."""
+    """Return the value rounded, so that the document is the same on every processor."""
     if isinstance(value, dict):
         return {key: _short(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -26,6 +26,7 @@ _WITHIN_LIMITS = engine.WithinLimits()
 
 
 def operate(operation: Operation[Any, Any], settings: Settings) -> Response:
+    """Return the operation's response to the current request, in the format that it accepts."""
     result = engine.run(operation, _read_batch(operation, settings), _WITHIN_LIMITS)
     if operation.has_report:
         # Each type comes in one form, so parameters such as charset or variant choose nothing.
@@ -37,11 +38,12 @@ def operate(operation: Operation[Any, Any], settings: Settings) -> Response:
 
 
 def media_types(operation: Operation[Any, Any]) -> list[str]:
+    """Return the media types of the bodies that the operation reads."""
     return [*MEDIA_TYPES, MULTIPART] if operation.takes_tables else [_JSON]
 
 
 def _read_batch(operation: Operation[Any, Any], settings: Settings) -> Batch:
-    """All rows at once, so that the body is freed before the arithmetic starts."""
+    """Return all rows at once, so that the body is freed before the arithmetic starts."""
     environ = flask.request.environ
     inputs = _inputs(operation, settings)
     words = flask.request.args.to_dict(flat=False) if environ.get("QUERY_STRING") else {}

@@ -15,6 +15,7 @@ from sqerr.web.problems import explanation, not_found
 
 
 def add_pages(app: Flask, metrics: Metrics) -> None:
+    """Add the routes of the health checks, the metrics, the problem types and the docs."""
     for path in HEALTH_PATHS:
         app.add_url_rule(path, path, lambda: {"status": "ok"})
 

@@ -27,6 +27,7 @@ _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
 def problem_response(error: SqerrError) -> Response:
+    """Return the error as a response, with as many of its faults as fit."""
     status = STATUSES[error.code]
     document: dict[str, Any] = {
         "type": f"/problems/{error.code}",
@@ -41,11 +42,13 @@ def problem_response(error: SqerrError) -> Response:
 
 
 def not_found() -> SqerrError:
+    """Return the error for an unknown path."""
     names = ", ".join(operation.name for operation in OPERATIONS)
     return problem("not-found", f"there is nothing here. POST to /v1/ and one of: {names}.")
 
 
 def explanation(code: str) -> dict[str, Any]:
+    """Return the cause and the cure of a type of problem."""
     _, title, cause, cure = PROBLEMS[code]
     described = {"title": title, "status": STATUSES[code], "cause": cause, "cure": cure}
     return {"type": f"/problems/{code}", **described}

@@ -3,36 +3,48 @@
 from typing import Any
 
 from flask import Flask, request
-from pydantic import Field, SecretStr
+from pydantic import SecretStr
 
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.score import SCORE
-from sqerr.schema.results import Record
 from sqerr.server.access import body_too_large, check_headers
 from sqerr.server.in_flight import busy
 from sqerr.server.settings import Settings
 from sqerr.web import problems
 from sqerr.web.operate import operate
 
-
-class Fault(Record):
-    pointer: str = Field(description="A JSON pointer to the field, such as `/y_pred/3`.")
-    detail: str
-    source: str = Field(default_factory=str, description="The table, among several uploads.")
-    line: int = Field(default_factory=int, description="In a text table, from 1.")
-    row: int = Field(default_factory=int, description="In a Parquet or Arrow table, from 0.")
-    column: str = Field(default_factory=str, description="In a table.")
-
-
-class Problem(Record):
-    type: str = Field(description="A path that explains the problem.")
-    title: str
-    status: int
-    detail: str = Field(description="The first fault: its place, its cause and its cure.")
-    errors: list[Fault] = Field(max_length=MAX_FAULTS)
+_TEXT = {"type": "string"}
+_INTEGER = {"type": "integer", "format": "int64"}
+_FAULT = {
+    "pointer": _TEXT | {"description": "A JSON pointer to the field, such as `/y_pred/3`."},
+    "detail": _TEXT,
+    "source": _TEXT | {"description": "The table, among several uploads."},
+    "line": _INTEGER | {"description": "In a text table, from 1."},
+    "row": _INTEGER | {"description": "In a Parquet or Arrow table, from 0."},
+    "column": _TEXT | {"description": "In a table."},
+}
+_PROBLEM = {
+    "type": _TEXT | {"description": "A path that explains the problem."},
+    "title": _TEXT,
+    "status": _INTEGER,
+    "detail": _TEXT | {"description": "The first fault: its place, its cause and its cure."},
+    "errors": {
+        "type": "array",
+        "items": {"$ref": "#/components/schemas/Fault"},
+        "maxItems": MAX_FAULTS,
+    },
+}
+SCHEMAS = {
+    title: {"type": "object", "properties": properties, "required": required, "title": title}
+    for title, properties, required in [
+        ("Fault", _FAULT, ["pointer", "detail"]),
+        ("Problem", _PROBLEM, list(_PROBLEM)),
+    ]
+}
 
 
 def examples(status: int) -> dict[str, Any]:
+    """Return an example of each problem that has this status, by its code."""
     json = "application/json"
     errors = [
         _refusal('{"y_true": [3, 5], "y_pred": [2, NaN]}', json),

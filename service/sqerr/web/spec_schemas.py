@@ -30,6 +30,7 @@ class _Schemas(GenerateJsonSchema):
 
 
 def schemas_of(models: list[tuple[Any, JsonSchemaMode]]) -> Json:
+    """Return the JSON schemas of the models and of all that they refer to, by name."""
     template = "#/components/schemas/{model}"
     _, document = models_json_schema(models, ref_template=template, schema_generator=_Schemas)
     schemas = document["$defs"]

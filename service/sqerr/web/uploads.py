@@ -27,7 +27,7 @@ _CHUNK_BYTES = 2**16
 def read_uploads(
     environ: Environ, boundary: str, settings: Settings, *, is_joined: bool
 ) -> list[Input]:
-    """Parts of one name are the files of one table."""
+    """Return the tables of a form. Parts of one name are the files of one table."""
     tables: dict[str, list[FileTable]] = {}
     size = 0
     for upload in _parts(read_body(environ, settings), boundary):
@@ -49,7 +49,7 @@ def read_uploads(
 
 
 def within_limits(source: Source, environ: Environ, settings: Settings) -> Source:
-    """Whatever a reader would expand all at once is expanded here, up to the limit on a body."""
+    """Return the source with all that a reader would expand at once expanded, up to the limit."""
     if source.is_gzipped:
         with replace(source, encoding="utf-8").open_text() as stream:
             content = read_up_to_limit(stream, environ, settings, " after gzip")

@@ -25,22 +25,29 @@ _CALENDAR_STEPS = {
 
 
 class Tick(NamedTuple):
+    """A tick is a position on an axis, with its text."""
+
     at: float
     text: str
 
 
 class Scale(NamedTuple):
+    """A scale has the ticks of an axis."""
+
     ticks: list[Tick]
     note: str = ""  # for the axis's title: what the ticks count from
 
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis maps the values from `low` to `high` to positions from 0 to 100."""
+
     low: float
     high: float
 
     @classmethod
     def around(cls, low: float, high: float) -> "Axis":
+        """Return the axis from `low` to `high`, with a margin at each end."""
         margin = max(high * 0.04 - low * 0.04, 1e-14 * max(abs(low), abs(high)), SMALLEST * 1e4)
         if low == high:
             margin = max(abs(low) / 10, margin) if low else 1.0
@@ -48,7 +55,7 @@ class Axis:
 
     @classmethod
     def covering(cls, *arrays: Floats) -> "Axis":
-        """All the values, unless a few far ones would squash the rest."""
+        """Return the axis of all the values, unless a few far ones would squash the rest."""
         values = np.concatenate(arrays)
         low, high = values.min(), values.max()
         inner_low, inner_high = np.quantile(values, [0.002, 0.998], method="nearest")
@@ -58,14 +65,16 @@ class Axis:
         return cls.around(low, high)
 
     def at(self, value: Any) -> Any:
+        """Return the position of a value, or of each in an array."""
         # Halved, so that no difference overflows.
         return (value / 2 - self.low / 2) / (self.high / 2 - self.low / 2) * 100
 
     def clamped(self, value: Any) -> Any:
+        """Return the position of a value, or the nearer end if it lies beyond the axis."""
         return np.clip(self.at(value), 0, 100)
 
     def scale(self, width: int = CHART_WIDTH, *, is_change: bool = False) -> Scale:
-        """Round values. Where they need many digits, they count from the first."""
+        """Return ticks at round values. Where they need many digits, they count from the first."""
         rough = self.high / 6 - self.low / 6
         power = 10.0 ** math.floor(math.log10(rough))
         step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
@@ -81,7 +90,7 @@ class Axis:
         return Scale(_thinned(ticks, counts, width), note)
 
     def calendar_scale(self) -> Scale:
-        """Round dates or times, on an axis of seconds since 1970."""
+        """Return ticks at round dates or times, on an axis of seconds since 1970."""
         if self.high - self.low < 2:
             return self.scale(TIMELINE_WIDTH)._replace(note=", in seconds")
         ends = np.array([self.low, self.high]).astype("datetime64[s]")
@@ -109,7 +118,7 @@ class Axis:
 
 
 def _label(count: int, step: float) -> str:
-    """The text of `count` steps."""
+    """Return the text of `count` steps."""
     if not count:
         return "0"
     thousands = min(math.floor(math.log10(step) / 3 + 0.34), 4) if 1e4 <= step < 1e15 else 0
@@ -120,7 +129,7 @@ def _label(count: int, step: float) -> str:
 
 
 def _thinned(ticks: list[Tick], counts: range, width: int) -> list[Tick]:
-    """As many as have room for their labels. That of count 0 stays."""
+    """Return as many ticks as have room for their labels. That of count 0 stays."""
     if len(ticks) < 2:
         return ticks
     needed = (max(len(tick.text) for tick in ticks) + 1.5) / width * 100

@@ -20,19 +20,23 @@ _CURVE_STEPS = 400
 
 
 class Mark(NamedTuple):
+    """A mark is an SVG path, with the CSS class that styles it."""
+
     style: str
     path: str
     opacity: float = 1.0
 
 
-class Key(NamedTuple):
-    """An entry of a legend."""
+class LegendEntry(NamedTuple):
+    """An entry of a legend names the marks of one style."""
 
     style: str
     name: str
 
 
 class Chart(NamedTuple):
+    """A chart has all that the template needs to draw one figure."""
+
     title: str
     caption: str
     x_title: str
@@ -40,13 +44,14 @@ class Chart(NamedTuple):
     x: Scale
     y: Scale
     marks: Sequence[Mark]
-    legend: Sequence[Key] = ()
+    legend: Sequence[LegendEntry] = ()
 
 
 _DIAGONAL = Mark("guide", "M0 100L100 0")
 
 
 def charts_of(sample: Sample, subject: Subject) -> list[Chart]:
+    """Return the scatter plot, the histogram of errors and the calibration curve of a sample."""
     axis = Axis.covering(sample.y_true, sample.y_pred)
     return [
         _scatter(sample, axis, subject),
@@ -56,7 +61,7 @@ def charts_of(sample: Sample, subject: Subject) -> list[Chart]:
 
 
 def line_through(x: Floats, y: Floats) -> str:
-    """A path through the points. It ends in a dot, so that a single point shows."""
+    """Return a path through the points. It ends in a dot, so that a single point shows."""
     return "M" + "L".join(f"{a:.2f} {b:.2f}" for a, b in zip(x, y, strict=True)) + "h0"
 
 
@@ -100,7 +105,7 @@ def _histogram(sample: Sample, subject: Subject) -> Chart:
     legend = []
     if is_predicted.any():
         marks.append(Mark("baseline", _outline(edges, y.at(baseline_shares))))
-        legend = [Key("area", subject.candidate), Key("baseline", subject.baseline)]
+        legend = [LegendEntry("area", subject.candidate), LegendEntry("baseline", subject.baseline)]
     outside = int(np.count_nonzero((places < 0) | (places > 100)))
     return Chart(
         title="Errors",
@@ -115,7 +120,7 @@ def _histogram(sample: Sample, subject: Subject) -> Chart:
 
 
 def _shares(places: Floats, weights: Floats, edges: Floats) -> Floats:
-    """The per cent of the weight between each two edges."""
+    """Return the per cent of the weight between each two edges."""
     sums: Floats = np.histogram(places, edges, weights=weights)[0]
     return 100 * sums / (float(weights.sum()) or 1.0)
 

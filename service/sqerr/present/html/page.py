@@ -19,10 +19,12 @@ NOTEBOOK_ROOM = Room(segments=20, rows=10, models=25, label=120, digits=4)
 
 
 def render(result: ReportedResult) -> str:
+    """Return the report as a whole page."""
     return _fill("page.html", report=content.report_of(result, PAGE_ROOM), version=__version__)
 
 
 def render_fragment(result: Result) -> str:
+    """Return any result as HTML for a notebook's cell."""
     if isinstance(result, GatedResult):
         return _fill("notebook.html", report=content.report_of(result, NOTEBOOK_ROOM))
     sections = content.sections_of(result, NOTEBOOK_ROOM)

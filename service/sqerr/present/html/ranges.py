@@ -13,7 +13,7 @@ _FARTHEST = 1e300
 
 
 class Whisker(NamedTuple):
-    """A range in per cent of the axis. What runs past an end gets an arrow there."""
+    """A whisker is a range in per cent of the axis. What runs past an end gets an arrow there."""
 
     point: float | None  # None if it is past an end
     low: float
@@ -23,16 +23,20 @@ class Whisker(NamedTuple):
 
 
 class Drawing(NamedTuple):
+    """A drawing has the axis and the whiskers of a table's rows."""
+
     scale: Scale
     guide: float
     whiskers: list[Whisker | None]  # one for each row
 
     @property
     def has_arrows(self) -> bool:
+        """Return whether any whisker runs past the axis."""
         return any(each and (each.runs_left or each.runs_right) for each in self.whiskers)
 
 
 def drawing_of(table: Table) -> Drawing | None:
+    """Return the drawing of a table's ranges, or None if it has none."""
     ranges = [row.range for row in table.rows if row.range]
     if table.plot is None or not ranges:
         return None
@@ -45,7 +49,7 @@ def drawing_of(table: Table) -> Drawing | None:
 
 
 def _axis(plot: Plot, ranges: list[Range]) -> Axis:
-    """One huge interval must not squash the others, so it runs off the edge."""
+    """Return an axis that one huge interval runs off, so as not to squash the others."""
     ends = np.array([(each.low, each.point, each.high) for each in ranges])
     ends = ends.clip(-_FARTHEST, _FARTHEST)
     points = ends[[each.must_fit for each in ranges], 1]

@@ -8,13 +8,14 @@ import numpy as np
 from sqerr.evaluation.results import Span
 from sqerr.numerics.arrays import Floats
 from sqerr.present.html.axes import TIMELINE_WIDTH, Axis
-from sqerr.present.html.charts import Chart, Key, Mark, line_through
+from sqerr.present.html.charts import Chart, LegendEntry, Mark, line_through
 from sqerr.present.outline import Subject
 
 _MOST_DOTS = 40
 
 
 def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
+    """Return the charts of the RMSE and of the mean error over time."""
     middles = np.array([_seconds(span.start) / 2 + _seconds(span.end) / 2 for span in spans])
     is_calendar = isinstance(spans[0].start, str)
     time = Axis.around(middles.min(), middles.max())
@@ -26,7 +27,7 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
     baseline = np.sqrt(np.array([span.baseline_mse for span in spans], float))
     size = Axis(0.0, 1.08 * float(np.nanmax([rmse, baseline])) or 1.0)
     has_baseline = not np.isnan(baseline).all()
-    legend = [Key("curve", subject.candidate), Key("baseline", subject.baseline)]
+    legend = [LegendEntry("curve", subject.candidate), LegendEntry("baseline", subject.baseline)]
     errors = Chart(
         title="RMSE over time",
         caption="Each point is a span of time. Lower is better.",
@@ -55,14 +56,14 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
 
 
 def _seconds(time: float | str) -> float:
-    """A date as seconds since 1970 on its own clock, so that ticks read as the table does."""
+    """Return seconds since 1970 on the date's own clock, so that ticks read as the table does."""
     if isinstance(time, str):
         return datetime.fromisoformat(time).replace(tzinfo=UTC).timestamp()
     return time
 
 
 def _series(style: str, x: Floats, heights: Floats) -> list[Mark]:
-    """A line that breaks where a height is NaN, with dots if there are few."""
+    """Return a line that breaks where a height is NaN, with dots if there are few."""
     known = np.flatnonzero(~np.isnan(heights))
     y = 100 - heights
     runs = np.split(known, np.flatnonzero(np.diff(known) > 1) + 1)
