@@ -31,7 +31,8 @@ class ArrowStream(Protocol):
 class LazyFrame(Protocol):
     """A lazy frame of polars has this method."""
 
-    def collect_schema(self) -> object: ...
+    def collect_schema(self) -> object:
+        """Return the names and types of the columns."""
 
 
 Path: TypeAlias = str | PathLike[str]

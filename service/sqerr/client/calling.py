@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, get_args
 
 from sqerr import engine
@@ -96,22 +97,18 @@ def _split(
 
     None and defaults are left out. They would replace the rules of a request that is in a file.
     """
-    arrays = model.data_fields()
+    arrays, defaults = model.data_fields(), _defaults(model)
     given, reading = {}, {}
     for name, value in keywords.items():
-        if (
-            name not in arrays
-            and name not in model.model_fields
-            and name not in Reading.__annotations__
-        ):
-            raise model.unknown(name, [*model.model_fields, *Reading.__annotations__])
+        if name not in defaults and name not in Reading.__annotations__:
+            raise model.unknown(name, [*defaults, *Reading.__annotations__])
         if value is None:
             continue
         if name in arrays:
             given[name] = value
-        elif name in model.model_fields:
-            option, default = _plain(value), model.model_fields[name].default
-            if type(option) is not type(default) or option != default:
+        elif name in defaults:
+            option = _plain(value)
+            if type(option) is not type(defaults[name]) or option != defaults[name]:
                 given[name] = option
         else:
             reading[name] = value
@@ -119,6 +116,11 @@ def _split(
     if isinstance(given.get("na_values"), int | float):
         given["na_values"] = [given["na_values"]]
     return given, reading
+
+
+@cache
+def _defaults(model: type[Request]) -> dict[str, Any]:
+    return {name: field.default for name, field in model.model_fields.items()}
 
 
 def _inputs(data: Table, reading: Keywords) -> list[Input]:
@@ -151,6 +153,8 @@ def _check_reading(reading: Keywords, *, has_data: bool) -> None:
 
 def _plain(option: Any) -> Any:
     """Requests are strict about types, as JSON is. Callers also hold tuples, arrays and paths."""
+    if type(option) in (str, int, float, bool):
+        return option
     if isinstance(option, Mapping):
         return {key: _plain(value) for key, value in option.items()}
     if isinstance(option, list | tuple | range | set | frozenset):
