@@ -274,9 +274,16 @@ def quoted(text: str) -> str:
     return repr(clipped(text))
 
 
+def enumerated(texts: Sequence[str], limit: int) -> str:
+    """Return the first texts and a count of the rest, as in "a, b and 3 more"."""
+    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
+    return ", ".join(texts[:limit]) + more
+
+
 def listed(names: Sequence[str], limit: int = 25) -> str:
-    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(quoted(clipped(name, 40)) for name in names[:limit]) + more
+    """Return the names in quotes, up to the limit, and a count of the rest."""
+    shown = [quoted(clipped(name, 40)) for name in names[:limit]]
+    return enumerated([*shown, *names[limit:]], limit)
 
 
 def unknown_field(name: str, known: Sequence[str]) -> SqerrError:

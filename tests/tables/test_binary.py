@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
-from sqerr.tables.readers import column_names, read_pieces
+from sqerr.tables.readers import read_pieces, read_schema
 from sqerr.tables.storage.sources import Source
 from tests.support import read_batch, refusal
 
@@ -88,7 +88,7 @@ def test_fields_of_structs(write, kind):
     inner = pa.array([{"y": 1, "deep": {"p": [4.0]}}, {"y": 2, "deep": {"p": [5.0]}}])
     seen = pa.StructArray.from_arrays(inner.flatten(), ["y", "deep"], mask=pa.array([False, True]))
     content = write(pa.table({"a": seen, "b": inner, "b.y": [7, 8]}))
-    names = column_names(Source(content, kind), TableQuery([], {}, Dialect()))
+    names = read_schema(Source(content, kind), TableQuery([], {}, Dialect())).names
     assert names == ["a.y", "a.deep.p", "b.deep.p", "b.y"]
     fields = read_batch(content, kind, budget=limited(), y_true="b.y", y_pred="A.deep.P").fields
     np.testing.assert_array_equal([fields["y_true"], fields["y_pred"]], [[7, 8], [4, np.nan]])
@@ -97,7 +97,7 @@ def test_fields_of_structs(write, kind):
 def test_only_the_categories_of_pandas_are_dictionaries():
     frame = pd.DataFrame({"rooms": [3, 3, 4] * 50, "zone": pd.Categorical([7, None, 9] * 50)})
     query = TableQuery([Column("x", name, is_label=False) for name in frame], {}, Dialect())
-    (piece,) = read_pieces(Source(frame.to_parquet(), "parquet"), query, Budget())
+    (piece,) = read_pieces(Source(frame.to_parquet(), "parquet"), query)
     assert [pa.types.is_dictionary(values.type) for values in piece.columns] == [False, True]
     assert piece.columns[1].to_pylist()[:3] == [7, None, 9]
 

@@ -3,7 +3,8 @@ import pytest
 
 from sqerr.evaluation.requests import EvaluationData, RankingData
 from sqerr.operations.ols.request import OlsRequest
-from sqerr.tables.columns import Column, field_names, find_columns, has_column, pick_columns
+from sqerr.tables.columns import Column, find_columns, has_column, pick_columns
+from sqerr.tables.schemas import schema_of_fields
 from tests.support import refusal
 
 
@@ -55,8 +56,8 @@ def test_no_hint_leads_to_the_other_roles_column(fields):
 
 def test_columns_of_a_table_in_memory():
     table = pa.table({"out": [{"p": 1}, None], "y": [3, 4]})
-    assert has_column(" OUT.p", field_names(table.schema))
-    assert not has_column("p", field_names(table.schema))
+    assert has_column(" OUT.p", schema_of_fields(table.schema).names)
+    assert not has_column("p", schema_of_fields(table.schema).names)
     for rows in (table, table.to_batches()[0]):
         piece = pick_columns(wanted(y_true="y", y_pred="out.p"), rows)
         assert [values.to_pylist() for values in piece.columns] == [[3, 4], [1, None]]

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from sqerr import SqerrError
 from sqerr.operations.evaluate import EvaluateRequest
-from sqerr.schema.limits import Budget
 from sqerr.schema.rows import usable_rows
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
@@ -134,7 +133,7 @@ def test_another_encoding_must_be_named(encoding):
 
 def test_a_single_columns_missing_value_is_no_empty_row():
     query = TableQuery([Column("y_true", "y_true", is_label=False)], {}, Dialect())
-    pieces = read_pieces(Source(memoryview(b'y_true\n1\n\n""\n3\n'), "csv"), query, Budget())
+    pieces = read_pieces(Source(memoryview(b'y_true\n1\n\n""\n3\n'), "csv"), query)
     assert [line for piece in pieces for line in piece.lines] == [2, 4, 5]
 
 
@@ -169,7 +168,7 @@ from sqerr.schema.limits import Budget
 query = TableQuery([Column("y", "y", False), Column("group", "s", True)], {}, Dialect())
 text = b'y,s\n"1,208.5",a\n,\nNA,"b\nc"\n'
 for source in Source(text, "csv"), Source(b'[{"y": [1], "s": 2}]', "json"):
-    assert list(read_pieces(source, query, Budget()))
+    assert list(read_pieces(source, query))
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -6,10 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import sqerr
-from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Column
 from sqerr.tables.query import Dialect, TableQuery
-from sqerr.tables.readers import chunks, column_names, read_pieces
+from sqerr.tables.readers import chunks, read_pieces, read_schema
 from sqerr.tables.storage.sources import Source
 from tests.support import read_batch, refusal
 
@@ -24,7 +23,7 @@ def written(records, kind, **options):
 
 def column(content, kind, name, *, is_label=False):
     query = TableQuery([Column("field", name, is_label)], {}, Dialect())
-    pieces = read_pieces(Source(content, kind), query, Budget())
+    pieces = read_pieces(Source(content, kind), query)
     return [value for piece in pieces for value in piece.columns[0].to_pylist()]
 
 
@@ -62,7 +61,10 @@ def test_labels_are_text(given, labels):
 
 def test_a_key_with_a_dot_comes_before_a_nested_field():
     content = written([{"a": None}, {"a": {"b": 1, "c": 2}, "a.b": 3}], "json")
-    assert column_names(Source(content, "json"), TableQuery([], {}, Dialect())) == ["a.c", "a.b"]
+    assert read_schema(Source(content, "json"), TableQuery([], {}, Dialect())).names == [
+        "a.c",
+        "a.b",
+    ]
     assert column(content, "json", "a.b")[1] == 3
 
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from sqerr.engine.encoding import Body, encode
-from sqerr.errors import Fault, SqerrError, clipped, problem, problems, quoted
+from sqerr.errors import Fault, SqerrError, clipped, problem, problems
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import RequestT, ResultT
+from sqerr.tables.storage.urls import Url
 
 if TYPE_CHECKING:
     import requests
@@ -31,10 +32,11 @@ class Http:
 
     def __init__(self, url: str, token: str | None, timeout: float = 300, retries: int = 6) -> None:
         if not url.startswith(("http://", "https://")):
-            raise problem("invalid-value", f"{quoted(url)} must start with http:// or https://.")
+            raise problem("invalid-value", "the service's URL must start with http:// or https://.")
         if token and not token.strip().isprintable():
             raise problem("invalid-value", "the token holds a control character. Remove it.")
         self._url = url.rstrip("/")
+        self._shown_url = Url(self._url).name.rpartition("@")[2]  # without password and query
         self._token = token and token.strip()
         self._timeout = timeout
         self._retries = retries
@@ -47,7 +49,7 @@ class Http:
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
         response = self._post_until_answered(operation.name, encode(request))
         if response.status_code != 200:
-            raise _as_error(response)
+            raise _as_error(response, may_quote="?" not in self._url)
         try:
             return operation.result.model_validate(orjson.loads(response.content))
         except ValueError:
@@ -93,18 +95,19 @@ class Http:
                 if is_last or response.status_code not in _TRY_AGAIN:
                     return response
                 pause += _seconds_asked(response)
-            except requests.RequestException as error:
+            except (requests.RequestException, ValueError) as error:
                 # The second is a connection that broke while the answer was on its way.
                 broken = requests.ConnectionError, requests.exceptions.ChunkedEncodingError
                 timed_out = isinstance(error, requests.Timeout) or _timed_out(error)
                 if is_last or timed_out or not isinstance(error, broken):
-                    host = self._url.rpartition("@")[2]
                     cause = "Timeout" if timed_out else type(error).__name__
-                    detail = f"no answer from {host} ({cause}). Is sqerr there?"
-                    raise problem("service-failure", detail) from error
+                    break
             # Jitter keeps clients that were refused together from returning together.
             time.sleep(pause * random.uniform(1, 1.5))
             attempt += 1
+        # Out here, since the error quotes the URL, and `from None` would keep it as the context.
+        detail = f"no answer from {self._shown_url} ({cause}). Is sqerr there?"
+        raise problem("service-failure", detail)
 
 
 def _timed_out(error: object) -> bool:
@@ -127,7 +130,7 @@ def _seconds_asked(response: "requests.Response") -> float:
     return min(asked, _LONGEST_RETRY_AFTER)
 
 
-def _as_error(response: "requests.Response") -> SqerrError:
+def _as_error(response: "requests.Response", *, may_quote: bool) -> SqerrError:
     try:
         document = orjson.loads(response.content)
         faults = [_as_fault(**entry) for entry in document["errors"]]
@@ -135,7 +138,9 @@ def _as_error(response: "requests.Response") -> SqerrError:
             document["type"].rpartition("/")[2], faults or [Fault("", document["detail"])]
         )
     except (ValueError, KeyError, TypeError, AttributeError):
-        detail = f"the service answered {response.status_code}: {clipped(response.text, 200)!r}"
+        # A proxy's page may repeat the URL.
+        text = f": {clipped(response.text, 200)!r}" if may_quote else "."
+        detail = f"the service answered {response.status_code}{text}"
         return problem(_CODES.get(response.status_code, "service-failure"), detail)
 
 

@@ -1,8 +1,6 @@
 """Reduce batches one by one, so that memory does not grow with the rows."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Generic, NamedTuple
@@ -10,18 +8,16 @@ from typing import Any, Generic, NamedTuple
 from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
 from sqerr.errors import LimitError
-from sqerr.numerics.cores import usable_cores
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.base import Operation, carry_names, refusing_overflow
 from sqerr.operations.reducer import Reducer, ResultT
 from sqerr.schema.results import note
 from sqerr.tables.batches import Batch
 from sqerr.tables.batching.datasets import Tables
+from sqerr.tables.threads import map_in_order
 
 BATCH_ROWS = 400_000
 _BATCH_VALUES = 4_000_000
-# One thread reads, and cannot feed more than these. Each holds a batch.
-_MOST_THREADS = 8
 
 
 class Reduced(NamedTuple):
@@ -84,7 +80,7 @@ class Stream(Generic[ResultT]):
 
     def _run(self, batches: Iterator[Batch] | None) -> ResultT:
         first, batches = first_with_rows(batches or self.batches())
-        return self.finish(reduce_as_tree(_on_all_cores(self.add, batches), self.merge), first)
+        return self.finish(reduce_as_tree(map_in_order(self.add, batches), self.merge), first)
 
     def add(self, batch: Batch) -> Reduced:
         request = self._request(batch)
@@ -138,16 +134,3 @@ def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
         if batch.rows:
             break
     return batch, chain(iter([batch]), batches)
-
-
-def _on_all_cores(add: Callable[[Batch], Reduced], batches: Iterable[Batch]) -> Iterator[Reduced]:
-    """In the batches' order, so that the answer has the same bits on any number of cores."""
-    threads = min(usable_cores(), _MOST_THREADS)
-    running: deque[Future[Reduced]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for batch in batches:
-            running.append(pool.submit(add, batch))
-            if len(running) >= threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()

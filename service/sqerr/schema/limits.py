@@ -3,6 +3,7 @@
 import sys
 
 from sqerr.errors import problem
+from sqerr.numerics.checkpoints import checkpoint
 
 MAX_VALUES = 24_000_000
 # For the operations that need much more memory for each row than the row itself takes.
@@ -47,6 +48,11 @@ class Budget:
     def spend(self, values: int, pointer: str = "") -> None:
         self.expect(values, pointer)
         self.spent += values
+
+    def spend_on_handling(self, values: int) -> None:
+        """Count a batch or a page as a hundred values at least. It costs that, however empty."""
+        checkpoint()
+        self.spend(max(100 - values, 0))
 
     def expect_inflated(self, size: int) -> None:
         cure = "Write the file in smaller batches, or with fewer columns."

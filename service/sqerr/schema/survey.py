@@ -9,8 +9,6 @@ from sqerr.numerics.arrays import Bools, Floats
 from sqerr.schema.missing_codes import extremes_of_present, may_hold_a_code
 from sqerr.schema.numbers import refuse_infinite
 
-_SMALL = 4096
-
 
 class NonNumeric(Protocol):
     """A column of labels or of times."""
@@ -27,7 +25,7 @@ class Survey(NamedTuple):
     labels: dict[str, NonNumeric]  # their blanks are costly to find, and seldom matter
 
     def add_numbers(self, pointer: str, array: Floats) -> None:
-        least, greatest = _extremes(array)
+        least, greatest = float(array.min()), float(array.max())  # NaN if any value is
         if math.isnan(least):
             self.gaps[pointer] = np.isnan(array)
             least, greatest = extremes_of_present(array)
@@ -35,11 +33,3 @@ class Survey(NamedTuple):
             refuse_infinite(array, pointer)
         if may_hold_a_code(array, least, greatest):
             self.suspects.append(pointer)
-
-
-def _extremes(array: Floats) -> tuple[float, float]:
-    """Both are NaN if any value is."""
-    if array.size > _SMALL:
-        return float(array.min()), float(array.max())
-    # A quarter of the cost of a call, but a read-only array is copied first.
-    return array.item(array.argmin()), array.item(array.argmax())

@@ -34,9 +34,7 @@ def to_floats(values: Any, column: Column) -> list[Floats]:
     """
     if not is_numeric(values.type):
         raise _unusable(column, _not_numbers(values.type, column))
-    return [
-        _converted(chunk, column) for chunk in getattr(values, "chunks", [values]) if len(chunk)
-    ]
+    return [_converted(chunk, column) for chunk in chunks_of(values) if len(chunk)]
 
 
 def is_numeric(kind: Any) -> bool:
@@ -45,9 +43,7 @@ def is_numeric(kind: Any) -> bool:
     if isinstance(kind, _LIST_TYPES):
         return is_numeric(kind.value_type)
     # Not of lists, where one long entry could be copied into every row.
-    if pa.types.is_dictionary(kind):
-        kind = kind.value_type
-    return any(test(kind) for test in _NUMBER_TESTS)
+    return any(test(value_type(kind)) for test in _NUMBER_TESTS)
 
 
 def _converted(chunk: Any, column: Column) -> Floats:
@@ -99,7 +95,7 @@ def as_numpy(chunk: Any) -> Floats:
 
 
 def _not_numbers(kind: Any, column: Column) -> str:
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    kind = value_type(kind)
     is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
     if is_instant and column.role == "segment":
         return "it holds dates or times. In `bins`, give it a period, such as week."
@@ -131,3 +127,13 @@ def are_numbers_as_text(values: Any) -> bool:
     cells = pa.chunked_array(texts).cast(pa.large_string()).drop_null()
     share = pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0
     return bool(share > 0.5)
+
+
+def value_type(kind: Any) -> Any:
+    """Return the type of a dictionary's values, or any other type as it is."""
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
+
+
+def chunks_of(values: Any) -> list[Any]:
+    """Return the arrays that make up an Arrow column. There is always one."""
+    return getattr(values, "chunks", None) or [values]

@@ -116,23 +116,18 @@ def can_nest(steps: Steps) -> bool:
     return sum(len(step) + 1 for step in steps) <= _LONGEST_PREFIX
 
 
-def field_names(schema: Any) -> list[str]:
-    """The names of an Arrow schema's columns, with `a.b` for each field of a struct."""
-    return [name for name, _ in dotted(steps for steps, _ in _leaves(schema))]
-
-
 def find_fields(wanted: Sequence[Column], schema: Any) -> list[Steps]:
     """As `find_columns`, in an Arrow schema."""
-    leaves = list(_leaves(schema))
-    paths = find_paths(wanted, (steps for steps, _ in leaves))
-    fields = dict(leaves)
+    found = list(leaves(schema))
+    paths = find_paths(wanted, (steps for steps, _ in found))
+    fields = dict(found)
     counts = Counter(schema.names)
     for column, steps in zip(wanted, paths, strict=True):
         if counts[steps[0]] > 1:
             detail = f"two columns are named {quoted(steps[0])}. Rename one."
             raise problem("ambiguous-table", detail, f"/{column.field}")
         # Without pandas, a period would read as the number of months since 1970.
-        if _is_from_pandas(fields[steps]):
+        if is_from_pandas(fields[steps]):
             detail = f"column {quoted(column.name)} has a type of pandas' own. Store it as text."
             raise problem("invalid-value", detail, f"/{column.field}")
     return paths
@@ -151,17 +146,17 @@ def column_at(table: Any, steps: Steps) -> Any:
     return values
 
 
-def _leaves(fields: Any, above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+def leaves(fields: Any, above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
     import pyarrow as pa
 
     for field in fields:
         steps = (*above, field.name)
-        if pa.types.is_struct(field.type) and can_nest(steps) and not _is_from_pandas(field):
-            yield from _leaves(field.type, steps)
+        if pa.types.is_struct(field.type) and can_nest(steps) and not is_from_pandas(field):
+            yield from leaves(field.type, steps)
         else:
             yield steps, field
 
 
-def _is_from_pandas(field: Any) -> bool:
+def is_from_pandas(field: Any) -> bool:
     stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
     return str(getattr(field.type, "extension_name", stored)).startswith("pandas.")

@@ -1,5 +1,6 @@
 """What a caller names as data, as a dataset. All three surfaces come through here."""
 
+import codecs
 import os
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -7,24 +8,25 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
-from sqerr.errors import Fault, listed, naming_source, problem, problems, quoted
+import msgspec
+
+from sqerr.errors import Fault, enumerated, listed, naming_source, problem, problems, quoted
 from sqerr.schema.json_body import read_fields
 from sqerr.schema.limits import Budget
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
 from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
-from sqerr.tables.columns import folded
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
-from sqerr.tables.joining.joined_table import JoinedTable, Side
-from sqerr.tables.partitions import is_stored_unpadded, partitions_of, unpadded
+from sqerr.tables.joining.joined_table import JoinedTable
+from sqerr.tables.partitions import partitions_of, pooled_notes, spelled_as_stored
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
 from sqerr.tables.readers.file_table import FileTable, as_parts
 from sqerr.tables.storage.listing import STANDARD_INPUT, File, find_files
 from sqerr.tables.storage.locations import Location, PipeCopy, location_of
 from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_of, format_of_name
-from sqerr.tables.table import Table
+from sqerr.tables.table import Concatenation, Table
 
 _FILES_IN_A_TITLE = 3
 
@@ -93,29 +95,24 @@ def dataset_of(
         if isinstance(table, FileTable) and (_holds_a_request(table) or not model.data_fields()):
             if len(tables) == 1:
                 return _request_in(table, model, given, budget)
+            _refuse_what_is_no_object(table)
             detail = "a JSON request cannot be one of several tables. Use records, or CSV."
             raise problems("unsupported-media-type", [Fault("", detail, source=table.name)])
 
-    query = TableQuery.of(model, given)
+    query = replace(TableQuery.of(model, given), budget=budget)
     _check_join(inputs, query)
-    inputs = _with_folders_spelled_as_stored(inputs, query)
-    main = _named_apart(inputs[0].tables)
+    sides = spelled_as_stored({each.name: each.tables for each in inputs}, query)
+    main = _named_apart(sides[inputs[0].name])
     return Tables(
         model,
-        main if len(inputs) == 1 else [JoinedTable([Side(i.name, i.tables) for i in inputs])],
+        main
+        if len(inputs) == 1
+        else [JoinedTable({n: Concatenation(own) for n, own in sides.items()})],
         query,
-        title=title_of(inputs),
+        title=enumerated([title for each in inputs for title in each.titles], _FILES_IN_A_TITLE),
         has_several_files=len(main) > 1,
-        notes=[*ignored_notes(inputs), *_pooled_notes(inputs, query)],
-        budget=budget,
+        notes=[*ignored_notes(inputs), *pooled_notes(sides, query)],
     )
-
-
-def title_of(inputs: Sequence[Input]) -> str | None:
-    titles = [title for each in inputs for title in each.titles]
-    more = len(titles) - _FILES_IN_A_TITLE
-    shown = ", ".join(titles[:_FILES_IN_A_TITLE])
-    return f"{shown} and {more:,} more" if more > 0 else shown or None
 
 
 def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
@@ -159,6 +156,19 @@ def _holds_a_request(table: Table) -> bool:
         return table.source.holds_a_request()
 
 
+def _refuse_what_is_no_object(file: FileTable) -> None:
+    """Any JSON file that starts no array is taken for a request, also an empty or broken one."""
+    with naming_source(file.name):
+        text = file.source.read_text().removeprefix(codecs.BOM_UTF8)
+        if not text.strip():
+            raise problem("no-rows", "the file is empty. Write one JSON object for each row.")
+        try:
+            msgspec.json.decode(text, type=msgspec.Struct)  # keeps none of its members
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            detail = "this is no JSON array or object. Correct it, or name its `format`."
+            raise problem("unreadable-body", detail) from None
+
+
 def _request_in(
     file: FileTable, model: type[Request], given: Mapping[str, Any], budget: Budget
 ) -> Batch:
@@ -167,6 +177,7 @@ def _request_in(
     options = {name: value for name, value in given.items() if value is not None}
     for name, value in options.items():
         if name == "on" or (name in data and names_columns(data[name], value)):
+            _refuse_what_is_no_object(file)
             detail = (
                 "this names a column, but one JSON object is a request, and has none. "
                 "Leave it out. For JSON Lines, set `format` to jsonl."
@@ -206,36 +217,3 @@ def _refuse_a_file_on_two_sides(inputs: Sequence[Input]) -> None:
             if (side := sides.setdefault(location.identity(), each.name)) != each.name:
                 detail = f"it is in the table {quoted(side)} too. Do not join a file to itself."
                 raise problems("conflicting-fields", [Fault("", detail, source=location.name)])
-
-
-def _partition_values(side: Input) -> dict[str, set[str | None]]:
-    partitions = [table.partitions for table in side.tables if isinstance(table, FileTable)]
-    keys = dict.fromkeys(key for own in partitions for key in own)
-    return {key: {own.get(key) for own in partitions} for key in keys}
-
-
-def _is_used(key: str, side: Input, query: TableQuery) -> bool:
-    used = {folded(name) for name in [*query.keys, *(column.name for column in query.columns)]}
-    return bool(used & {folded(key), folded(f"{side.name}.{key}")})
-
-
-def _with_folders_spelled_as_stored(inputs: Sequence[Input], query: TableQuery) -> list[Input]:
-    tables = [table for each in inputs for table in each.tables]
-    used = {key for each in inputs for key in _partition_values(each) if _is_used(key, each, query)}
-    keys = [key for key in used if is_stored_unpadded(key, tables, query)]
-    return [replace(each, tables=[unpadded(t, keys) for t in each.tables]) for each in inputs]
-
-
-def _pooled_notes(inputs: Sequence[Input], query: TableQuery) -> list[Note]:
-    """Folders such as model=a/ and model=b/ may not belong in one figure."""
-    pooled = [
-        f"{quoted(key)} ({len(values):,} values)"
-        for each in inputs
-        for key, values in _partition_values(each).items()
-        if len(values) > 1 and not _is_used(key, each, query)
-    ]
-    message = (
-        f"The rows of all folders were pooled over the partition columns {', '.join(pooled)}. "
-        "To keep them apart, name one folder, or use the column as a segment."
-    )
-    return [note("pooled-partitions", None, message)] if pooled else []

@@ -1,22 +1,24 @@
 """The columns that Hive's folder names give their rows, as in day=2026-01-01/."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import unquote
 
-from sqerr.errors import SqerrError
+from sqerr.errors import SqerrError, quoted
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import Budget
-from sqerr.tables.columns import Column
+from sqerr.schema.results import Note, note
+from sqerr.tables.columns import Column, has_column
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.table import Table
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 _PADDING = re.compile(r"^0+(?=\d+$)")
+Sides = Mapping[str, Sequence[Table]]  # the files of the main table and of any joined ones
 
 
 def partitions_of(path: PurePath) -> dict[str, str | None]:
@@ -25,7 +27,39 @@ def partitions_of(path: PurePath) -> dict[str, str | None]:
     return {key: None if value == _NULL else value for key, sign, value in parted if key and sign}
 
 
-def is_stored_unpadded(key: str, tables: Sequence[Table], query: TableQuery) -> bool:
+def spelled_as_stored(sides: Sides, query: TableQuery) -> Sides:
+    """Return the tables without the leading zeros in folders' names that stored columns lack."""
+    tables = [table for own in sides.values() for table in own]
+    used = {key for key, _, is_used in _partition_columns(sides, query) if is_used}
+    keys = [key for key in used if _is_stored_unpadded(key, tables, query)]
+    return {side: [_unpadded(table, keys) for table in own] for side, own in sides.items()}
+
+
+def pooled_notes(sides: Sides, query: TableQuery) -> list[Note]:
+    """Return a note on folders such as model=a/ and model=b/, which may not belong together."""
+    pooled = [
+        f"{quoted(key)} ({count:,} values)"
+        for key, count, is_used in _partition_columns(sides, query)
+        if count > 1 and not is_used
+    ]
+    message = (
+        f"The rows of all folders were pooled over the partition columns {', '.join(pooled)}. "
+        "To keep them apart, name one folder, or use the column as a segment."
+    )
+    return [note("pooled-partitions", None, message)] if pooled else []
+
+
+def _partition_columns(sides: Sides, query: TableQuery) -> Iterator[tuple[str, int, bool]]:
+    """Yield each column's name, its count of values, and whether the query uses it."""
+    used = [*query.keys, *(column.name for column in query.columns)]
+    for side, tables in sides.items():
+        partitions = [table.partitions for table in tables if isinstance(table, FileTable)]
+        for key in dict.fromkeys(key for own in partitions for key in own):
+            is_used = has_column(key, used) or has_column(f"{side}.{key}", used)
+            yield key, len({own.get(key) for own in partitions}), is_used
+
+
+def _is_stored_unpadded(key: str, tables: Sequence[Table], query: TableQuery) -> bool:
     """Return whether a table holds as 1 what a folder names as 01.
 
     A folder's name has no type. month=01 may be a number that was padded to sort well, and
@@ -40,8 +74,7 @@ def is_stored_unpadded(key: str, tables: Sequence[Table], query: TableQuery) -> 
     return False
 
 
-def unpadded(table: Table, keys: Sequence[str]) -> Table:
-    """Return the table with no leading zeros in the whole numbers that these folders name."""
+def _unpadded(table: Table, keys: Sequence[str]) -> Table:
     if not isinstance(table, FileTable):
         return table
     own = table.partitions.items()
@@ -53,10 +86,10 @@ def unpadded(table: Table, keys: Sequence[str]) -> Table:
 def _stored_labels(
     key: str, tables: Sequence[Table], query: TableQuery
 ) -> Iterator[set[str | None]]:
-    only_key = replace(query, columns=[Column("on", key, is_label=True)])
+    only_key = replace(query, columns=[Column("on", key, is_label=True)], budget=Budget())
     for table in tables:
         stored = replace(table, partitions={}) if isinstance(table, FileTable) else table
         # Most tables lack the column. Any other fault shows when the table is read.
         with suppress(SqerrError):
-            for block in stored.blocks(only_key, Budget()):
+            for block in stored.blocks(only_key):
                 yield set(Labels.of(block.columns[0], "").names.to_pylist())

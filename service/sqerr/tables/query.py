@@ -1,14 +1,14 @@
 """What a caller asks of a table: which columns, how to read them, and the operation's options."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from sqerr.errors import problem
 from sqerr.schema.fields import Data
-from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, Budget, check_limit
 from sqerr.schema.requests import Request
 from sqerr.tables.columns import Column
 
@@ -47,6 +47,7 @@ class TableQuery:
     options: dict[str, Any]
     dialect: Dialect
     keys: list[str] = field(default_factory=list)
+    budget: Budget = field(default_factory=Budget)
     # Filled in as files are read: the lines that `totals` dropped from each.
     dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 
@@ -74,6 +75,10 @@ class TableQuery:
         if not columns:
             raise problem("invalid-value", "name at least one column.")
         return cls(columns, options, table_options, keys)
+
+    def asking_for(self, columns: Iterable[Column]) -> Self:
+        """Return the query for other columns, which are read in the same way."""
+        return replace(self, columns=list(columns))
 
 
 def names_columns(data: Data, value: object) -> bool:

@@ -1,11 +1,16 @@
-"""The one interface of files, frames and joins."""
+"""The one interface of files, frames and joins.
 
-from collections.abc import Iterator
+A step, such as a join, takes tables and is a table again. It answers `schema` from theirs, and
+`blocks` by asking them for the columns that it needs.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from sqerr.schema.limits import Budget
 from sqerr.tables.places import Locate, shifted
 from sqerr.tables.query import TableQuery
+from sqerr.tables.schemas import Schema
 
 
 class Block(NamedTuple):
@@ -30,9 +35,32 @@ class Block(NamedTuple):
 
 
 class Table(Protocol):
+    """A table has named columns, and can be read any number of times."""
+
     @property
-    def name(self) -> str | None: ...
+    def name(self) -> str | None:
+        """Return what an error calls the table: its file, if it is one."""
 
-    def column_names(self, query: TableQuery, budget: Budget) -> list[str]: ...
+    def schema(self, query: TableQuery) -> Schema:
+        """Return all its columns. The query's help to find a header, and may be absent."""
 
-    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]: ...
+    def blocks(self, query: TableQuery) -> Iterator[Block]:
+        """Yield all its rows in order, with the query's columns."""
+
+
+@dataclass(frozen=True)
+class Concatenation:
+    """Several tables are read one after the other, and have the schema of the first."""
+
+    tables: Sequence[Table]
+
+    @property
+    def name(self) -> str | None:
+        return self.tables[0].name if len(self.tables) == 1 else None
+
+    def schema(self, query: TableQuery) -> Schema:
+        return self.tables[0].schema(query)
+
+    def blocks(self, query: TableQuery) -> Iterator[Block]:
+        for table in self.tables:
+            yield from table.blocks(query)

@@ -5,7 +5,6 @@ again, to see whether another column tells them apart.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -15,7 +14,6 @@ from sqerr.errors import Fault, InvalidInputError, SqerrError, problems
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import MISSING_WORDS, Labels
-from sqerr.schema.limits import Budget
 from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, folded
 from sqerr.tables.query import TableQuery
@@ -42,7 +40,7 @@ class Copies:
             both.add(name, part)
         return both
 
-    def refuse(self, files: Sequence[FileTable], query: TableQuery, budget: Budget) -> None:
+    def refuse(self, files: Sequence[FileTable], query: TableQuery) -> None:
         """A file may repeat one other, or all others, as where parts lie beside their whole."""
         prints = [(file, own) for file in files if (own := self._files.get(file.name)) and own.rows]
         alike: dict[Fingerprint, list[FileTable]] = {}
@@ -50,7 +48,7 @@ class Copies:
             if own.is_telling:
                 alike.setdefault(own, []).append(file)
         for own, group in alike.items():
-            if len(group) > 1 and (pair := _twins([[file] for file in group], query, budget)):
+            if len(group) > 1 and (pair := _twins([[file] for file in group], query)):
                 first, second = (group[at].name for at in pair)
                 raise _repeated(second, own.rows, f"{first}", "Leave one of them out.")
         if len(prints) < 3:
@@ -59,20 +57,18 @@ class Copies:
         for own, (whole, *_) in alike.items():
             if own.plus(own) == everything:
                 parts = [file for file, _ in prints if file is not whole]
-                if _twins([[whole], parts], query, budget):
+                if _twins([[whole], parts], query):
                     others = "the other files together"
                     raise _repeated(whole.name, own.rows, others, "Leave it out.")
 
 
-def _twins(
-    sides: list[list[FileTable]], query: TableQuery, budget: Budget
-) -> tuple[int, int] | None:
+def _twins(sides: list[list[FileTable]], query: TableQuery) -> tuple[int, int] | None:
     """Return the positions of the first two sides that no other column of theirs tells apart."""
     shared: set[str] = set.intersection(
-        *({*map(folded, file.column_names(query, budget))} for side in sides for file in side)
+        *({*map(folded, file.schema(query).names)} for side in sides for file in side)
     )
     names = sorted(shared - {folded(column.name) for column in query.columns})
-    digests = [_digests(side, names, query, budget) for side in sides]
+    digests = [_digests(side, names, query) for side in sides]
     # A copy in another format may write a column in another way, as 1/2/2026 for 2026-01-02.
     comparable = [
         at
@@ -87,17 +83,15 @@ def _twins(
     return None
 
 
-def _digests(
-    files: list[FileTable], names: list[str], query: TableQuery, budget: Budget
-) -> list[_Digests]:
+def _digests(files: list[FileTable], names: list[str], query: TableQuery) -> list[_Digests]:
     """Return the digests of these columns. One that holds no labels, such as lists, has none."""
     if not names:
         return []
     others = [Column("other", name, is_label=True, is_named=True) for name in names]
-    wider = replace(query, columns=[*query.columns, *others])
+    wider = query.asking_for([*query.columns, *others])
     found: list[_Digests] = [{} for _ in names]
     try:
-        for block in (each for file in files for each in file.blocks(wider, budget)):
+        for block in (each for file in files for each in file.blocks(wider)):
             for digests, values in zip(found, block.columns[-len(names) :], strict=True):
                 checkpoint()
                 for notation, digest in _digests_of(Labels.of(values, "")):
@@ -106,7 +100,7 @@ def _digests(
         if len(names) == 1:
             return [{}]
         halves = names[: len(names) // 2], names[len(names) // 2 :]
-        return [digests for half in halves for digests in _digests(files, half, query, budget)]
+        return [digests for half in halves for digests in _digests(files, half, query)]
     return found
 
 

@@ -1,14 +1,13 @@
 """A dataset is one batch that is in memory already, or tables that yield batches."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from sqerr.errors import Fault, SqerrError, naming_source, problems
+from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems
 from sqerr.numerics.checkpoints import checkpoint
-from sqerr.schema.limits import Budget
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
@@ -40,7 +39,8 @@ class Tables:
     title: str | None = None  # the files, as an answer names them
     has_several_files: bool = False
     notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
-    budget: Budget = field(default_factory=Budget)
+    # Each wraps a table and gives one again. They apply to every table, or part of one, alone.
+    steps: Sequence[Callable[[Table], Table]] = ()
 
     @property
     def is_in_memory(self) -> bool:
@@ -74,14 +74,13 @@ class Tables:
 
     def finish_reading(self, copies: Copies) -> None:
         """Refuse files that repeat others, and note the totals that were dropped."""
-        copies.refuse(self._files, self.query, self.budget)
+        copies.refuse(self._files, self.query)
         places = [
             f"line {line:,}" + (f" of {name}" if name else "")
             for name, lines in self.query.dropped_totals.items()
             for line in lines
         ]
-        more = f" and {len(places) - _PLACES_NAMED:,} more" if len(places) > _PLACES_NAMED else ""
-        message = f"Left out as totals: {', '.join(places[:_PLACES_NAMED])}{more}."
+        message = f"Left out as totals: {enumerated(places, _PLACES_NAMED)}."
         if places and (dropped := note("dropped-totals", None, message)) not in self.notes:
             self.notes.append(dropped)
 
@@ -102,19 +101,21 @@ class Tables:
             with naming_source(table.name):
                 if not columns:
                     columns += self._with_categories_apart(block)
-                gatherer = gatherer or Gatherer(columns, self.budget)
+                gatherer = gatherer or Gatherer(columns, self.query.budget)
                 gatherer.add(block)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table)
                 gatherer = None
                 is_empty = False
         if gatherer or is_empty:
-            gatherer = gatherer or Gatherer(columns or self.query.columns, self.budget)
+            gatherer = gatherer or Gatherer(columns or self.query.columns, self.query.budget)
             yield self._completed(gatherer.finish(), table)
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
+        for step in self.steps:
+            table = step(table)
         try:
-            for block in table.blocks(self.query, self.budget):
+            for block in table.blocks(self.query):
                 yield from block.split(rows)
         except SqerrError as error:
             if not (cure := self._further_cure(error)):

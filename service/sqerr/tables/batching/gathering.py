@@ -9,7 +9,7 @@ import pyarrow as pa
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
-from sqerr.tables.arrow_types import to_floats
+from sqerr.tables.arrow_types import chunks_of, to_floats
 from sqerr.tables.batches import Array, Batch, as_fields, first_of_each_array
 from sqerr.tables.columns import Column
 from sqerr.tables.places import Places
@@ -47,7 +47,7 @@ class Gatherer:
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
             labels = block.columns[self._positions[first][0]]
-            for piece in getattr(labels, "chunks", None) or [labels]:
+            for piece in chunks_of(labels):
                 self._spend_on_text(piece, pieces)
                 pieces.append(piece)
         for first, matrix in self._numbers.items():

@@ -18,13 +18,15 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.errors import clipped, naming_source, problem, quoted
-from sqerr.schema.limits import Budget
 from sqerr.schema.numbers import to_floats
-from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical
-from sqerr.tables.columns import find_columns, folded, has_column, pick_columns
+from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical, value_type
+from sqerr.tables.columns import find_columns, folded, has_column, is_from_pandas, pick_columns
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
+from sqerr.tables.schemas import ColumnKind, Schema, kind_of_field
 from sqerr.tables.table import Block
+
+_ROWS_THAT_SHOW_A_TYPE = 200  # of a column of Python objects
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
@@ -65,7 +67,11 @@ class Frame(ABC):
     def columns(self, positions: Sequence[int]) -> list[Any]:
         """The columns at these positions in `names`, as their own library holds them."""
 
-    def select(self, names: Sequence[str]) -> "pa.Table":
+    def head(self) -> "Frame":
+        """Return a frame of the same types with few rows or none, for which nothing is computed."""
+        return self
+
+    def select(self, names: Sequence[str]) -> pa.Table:
         distinct = list(dict.fromkeys(names))
         known = self.names
         for name in distinct:
@@ -90,6 +96,9 @@ class _Pandas(Frame):
     def columns(self, positions: Sequence[int]) -> list[Any]:
         return [self._column(position) for position in positions]
 
+    def head(self) -> Frame:
+        return _Pandas(self._frame.iloc[:_ROWS_THAT_SHOW_A_TYPE])
+
     def _column(self, position: int) -> Any:
         if position < len(self.own_names):
             return self._frame.iloc[:, position]
@@ -111,6 +120,9 @@ class _Polars(Frame):
             # By position, since polars would take a name such as "*" for a pattern.
             return list(frame.select(polars.nth(list(positions))).collect())
 
+    def head(self) -> Frame:
+        return _Polars(self._frame.clear())
+
 
 class _Dask(Frame):
     def __init__(self, frame: Any) -> None:
@@ -121,6 +133,12 @@ class _Dask(Frame):
         with _reading(ValueError):
             computed = self._frame.iloc[:, list(positions)].compute()
         return [column for _, column in computed.items()]
+
+    def head(self) -> Frame:
+        pandas = sys.modules["pandas"]
+        return _Pandas(
+            pandas.concat([pandas.Series(dtype=each) for each in self._frame.dtypes], axis=1)
+        )
 
 
 class _Arrow(Frame):
@@ -143,7 +161,7 @@ def _reading(library_error: type[Exception]) -> Iterator[None]:
         raise problem("invalid-value", detail) from error
 
 
-def _as_arrow(column: Any) -> "pa.Array | pa.ChunkedArray":
+def _as_arrow(column: Any) -> pa.Array | pa.ChunkedArray:
     """A frame's column. What Arrow has no type for, such as a mix of kinds, becomes text."""
     if isinstance(column, pa.ChunkedArray):
         return column
@@ -178,12 +196,11 @@ def holds_categories(column: Any, pointer: str) -> bool:
     return is_categorical(values.type)
 
 
-def _from_objects(values: Any, is_missing: Any) -> "pa.Array | pa.ChunkedArray":
+def _from_objects(values: Any, is_missing: Any) -> pa.Array | pa.ChunkedArray:
     try:
         array = pa.array(values, from_pandas=True)
-        kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
         # Periods and intervals would read as the integers that they are stored as.
-        if not getattr(kind, "extension_name", "").startswith("pandas."):
+        if not is_from_pandas(pa.field("", value_type(array.type))):
             return array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass
@@ -207,10 +224,16 @@ class FrameTable:
     frame: Frame
     name: str | None = None
 
-    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
-        return self.frame.names
+    def schema(self, query: TableQuery) -> Schema:
+        names = self.frame.names
 
-    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
+        def kind_of(name: str) -> ColumnKind:
+            (column,) = self.frame.head().columns([names.index(name)])
+            return kind_of_field(pa.field(name, _as_arrow(column).type))
+
+        return Schema(names, kind_of)
+
+    def blocks(self, query: TableQuery) -> Iterator[Block]:
         names = self.frame.names
         holders = {c: [name for name in names if _holds(name, c.name)] for c in query.columns}
         with naming_source(self.name):

@@ -1,6 +1,7 @@
 """Several tables as one, matched by key. The first gives the rows, and their order."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,111 +9,107 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.errors import listed, problem, quoted
-from sqerr.numerics.arrays import Ints
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
-from sqerr.tables.arrow_types import as_numpy, is_numeric, to_floats
+from sqerr.tables.arrow_types import as_numpy, chunks_of, is_numeric, to_floats
 from sqerr.tables.columns import Column, folded, has_column, rivals_of
 from sqerr.tables.joining.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
 from sqerr.tables.places import Place, Places
 from sqerr.tables.query import TableQuery
+from sqerr.tables.schemas import Schema
 from sqerr.tables.table import Block, Table
-
-
-class Side(NamedTuple):
-    """One table of a join. Its files are read one after the other."""
-
-    name: str
-    tables: Sequence[Table]
 
 
 class _Home(NamedTuple):
     """Where a wanted column is stored."""
 
-    side: int
+    side: str
     column: Column  # as that side names it
 
 
 @dataclass(frozen=True)
 class JoinedTable:
-    """The wanted columns of all sides are held in memory."""
+    """The first side gives the rows. The wanted columns of all sides are held in memory."""
 
-    sides: Sequence[Side]
+    sides: Mapping[str, Table]  # by the name in front of their columns, as in new.price
     name: None = None
 
-    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
-        return [
-            f"{side.name}.{name}"
-            for side in self.sides
-            for name in side.tables[0].column_names(query, budget)
-        ]
+    def schema(self, query: TableQuery) -> Schema:
+        """Return the keys once, and with its side's name each column that several sides have."""
+        schemas = self._schemas(query)
+        counts = Counter(folded(name) for own in schemas.values() for name in own.names)
+        homes: dict[str, tuple[Schema, str]] = {}
+        for number, (side, own) in enumerate(schemas.items()):
+            for name in own.names:
+                if not has_column(name, query.keys):
+                    homes[name if counts[folded(name)] == 1 else f"{side}.{name}"] = own, name
+                elif not number:
+                    homes[name] = own, name
+        return Schema(list(homes), lambda name: homes[name][0].kind_of(homes[name][1]))
 
-    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
-        keys = [Column("on", name, is_label=True, is_named=True) for name in query.keys]
-        names = [
-            side.tables[0].column_names(replace(query, columns=keys), budget) for side in self.sides
-        ]
-        homes = {column: self._home(column, names, query.keys) for column in query.columns}
+    def blocks(self, query: TableQuery) -> Iterator[Block]:
+        names = {side: schema.names for side, schema in self._schemas(query).items()}
+        homes = {column: _home(column, names, query.keys) for column in query.columns}
         # The joined columns are counted as they are gathered. This count bounds the reading.
-        reading = Budget(budget.left, budget.inflated_bytes)
-        all_keys = []
-        stored_columns = []
-        for number, side in enumerate(self.sides):
-            wanted = [home.column for home in homes.values() if home.side == number]
-            own_keys, own_columns = _read(side, query, keys, wanted, reading)
-            all_keys.append(own_keys)
-            stored_columns.append(own_columns)
-        main = all_keys[0]
-        places = [each.places for each in all_keys]
-        matches = [None, *match_rows(main, all_keys[1:])]
+        reading = replace(query, budget=Budget(query.budget.left, query.budget.inflated_bytes))
+        keys, stored = {}, {}
+        for side, table in self.sides.items():
+            wanted = [home.column for home in homes.values() if home.side == side]
+            keys[side], stored[side] = _read(side, table, reading.asking_for(wanted))
+        first, *others = self.sides
+        main = keys[first]
+        places = {side: own.places for side, own in keys.items()}
+        matches = dict(zip(others, match_rows(main, [keys[side] for side in others]), strict=True))
 
         # Each side is freed as soon as its columns are in the main table's order.
-        del all_keys, own_keys, own_columns
-        for number, match in enumerate(matches):
-            stored_columns[number] = _in_main_order(stored_columns[number], match)
+        del keys
+        for side, match in matches.items():
+            rows = pa.array(match, mask=match == NO_MATCH)
+            stored[side] = {column: values.take(rows) for column, values in stored[side].items()}
         in_order = [homes[column] for column in query.columns]
-        columns = [stored_columns[home.side][home.column] for home in in_order]
+        columns = [stored[home.side][home.column] for home in in_order]
         _refuse_a_copied_target(query.columns, in_order, columns)
         side_of = {column.name: home.side for column, home in homes.items()}
 
         def locate(row: int, column: str | None) -> Place:
-            number = 0 if column is None else side_of[column]
-            match = matches[number]
-            if match is None:
-                return main.places.locate(row, column)
-            if match[row] != NO_MATCH:
-                return places[number].locate(int(match[row]), column)
-            side = self.sides[number]
-            source = side.tables[0].name if len(side.tables) == 1 else None
-            count = np.count_nonzero(match == NO_MATCH)
-            more = f", nor {count - 1:,} more of the keys in {main.table}" if count > 1 else ""
-            return Place(source or side.name, row, cause=f"no row has {main.spell(row)}{more}")
+            side = first if column is None else side_of[column]
+            own_row = int(matches[side][row]) if side in matches else row
+            if own_row != NO_MATCH:
+                return places[side].locate(own_row, column)
+            count = np.count_nonzero(matches[side] == NO_MATCH)
+            more = f", nor {count - 1:,} more of the keys in {first}" if count > 1 else ""
+            cause = f"no row has {main.spell(row)}{more}"
+            return Place(self.sides[side].name or side, row, cause=cause)
 
         yield Block(columns, locate)
 
-    def _home(self, column: Column, names: list[list[str]], keys: list[str]) -> _Home:
-        if has_column(column.name, keys):
-            return _Home(0, column)
-        for number, side in enumerate(self.sides):
-            rest = column.name.removeprefix(f"{side.name}.")
-            if rest != column.name and has_column(rest, names[number]):
-                return _Home(number, column._replace(name=rest))
-        homes = [number for number, own in enumerate(names) if has_column(column.name, own)]
-        if len(homes) == 1:
-            return _Home(homes[0], column)
-        if homes:
-            choices = listed([f"{self.sides[number].name}.{column.name}" for number in homes])
-            detail = f"several tables have a column {quoted(column.name)}. Name one of: {choices}."
-            raise problem("ambiguous-table", detail, f"/{column.field}")
-        everything = [
-            f"{side.name}.{name}"
-            for side, own in zip(self.sides, names, strict=True)
-            for name in own
-            if not has_column(name, keys)
-        ]
-        detail = f"no table has a column {quoted(column.name)}. Name one of: {listed(everything)}."
-        raise problem("unknown-column", detail, f"/{column.field}")
+    def _schemas(self, query: TableQuery) -> dict[str, Schema]:
+        only_keys = query.asking_for(_key_columns(query))
+        return {side: table.schema(only_keys) for side, table in self.sides.items()}
+
+
+def _key_columns(query: TableQuery) -> list[Column]:
+    return [Column("on", name, is_label=True, is_named=True) for name in query.keys]
+
+
+def _home(column: Column, names: dict[str, list[str]], keys: list[str]) -> _Home:
+    if has_column(column.name, keys):
+        return _Home(next(iter(names)), column)
+    for side, own in names.items():
+        rest = column.name.removeprefix(f"{side}.")
+        if rest != column.name and has_column(rest, own):
+            return _Home(side, column._replace(name=rest))
+    sides = [side for side, own in names.items() if has_column(column.name, own)]
+    if len(sides) == 1:
+        return _Home(sides[0], column)
+    if sides:
+        choices = listed([f"{side}.{column.name}" for side in sides])
+        detail = f"several tables have a column {quoted(column.name)}. Name one of: {choices}."
+        raise problem("ambiguous-table", detail, f"/{column.field}")
+    others = [f"{side}.{n}" for side, own in names.items() for n in own if not has_column(n, keys)]
+    detail = f"no table has a column {quoted(column.name)}. Name one of: {listed(others)}."
+    raise problem("unknown-column", detail, f"/{column.field}")
 
 
 def _refuse_a_copied_target(wanted: list[Column], homes: list[_Home], columns: list[Any]) -> None:
@@ -140,19 +137,18 @@ def _are_copies(first: Any, second: Any) -> bool:
     return Fingerprint.of(hash_rows([shared]), shared).is_telling
 
 
-def _read(
-    side: Side, query: TableQuery, keys: list[Column], wanted: list[Column], budget: Budget
-) -> tuple[Keys, dict[Column, Any]]:
+def _read(side: str, table: Table, query: TableQuery) -> tuple[Keys, dict[Column, Any]]:
+    keys, wanted, budget = _key_columns(query), query.columns, query.budget
     # A key that is also wanted, as the row's id, is read once.
-    as_read = {c: c for c in keys} | {c: _as_key(c, keys) or c for c in wanted}
+    by_name = {key.name: key for key in keys}
+    as_read = {c: by_name.get(c.name, c) if c.is_label else c for c in [*keys, *wanted]}
     pieces: dict[Column, list[Any]] = {column: [] for column in as_read.values()}
     places = Places()
-    for table in side.tables:
-        for block in table.blocks(replace(query, columns=list(pieces)), budget):
-            places.add(block.rows, block.locate)
-            for own, values in zip(pieces.values(), block.columns, strict=True):
-                budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
-                own += getattr(values, "chunks", None) or [values]
+    for block in table.blocks(query.asking_for(pieces)):
+        places.add(block.rows, block.locate)
+        for own, values in zip(pieces.values(), block.columns, strict=True):
+            budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
+            own += chunks_of(values)
     with places.naming_faults(list(pieces)):
         for key in keys:
             refuse_lost_digits(pieces[key], key.pointer)
@@ -161,7 +157,7 @@ def _read(
     if budget.is_limited:
         for key in keys:
             _spend_on_spelling(labels[key.name], key, budget)
-    return Keys(labels, places, side.name), {c: columns[as_read[c]] for c in wanted}
+    return Keys(labels, places, side), {c: columns[as_read[c]] for c in wanted}
 
 
 def _spend_on_spelling(labels: Labels, key: Column, budget: Budget) -> None:
@@ -172,10 +168,6 @@ def _spend_on_spelling(labels: Labels, key: Column, budget: Budget) -> None:
     if pa.types.is_dictionary(labels.column.type):
         lengths = pc.binary_length(labels.names).take(labels.codes)
         budget.spend((pc.sum(lengths).as_py() or 0) // BYTES_PER_VALUE)
-
-
-def _as_key(column: Column, keys: list[Column]) -> Column | None:
-    return next((key for key in keys if column.is_label and key.name == column.name), None)
 
 
 def _as_one(pieces: list[Any], column: Column) -> Any:
@@ -194,10 +186,3 @@ def _as_one(pieces: list[Any], column: Column) -> Any:
 def _is_plain_number(piece: Any) -> bool:
     """Categories stay as they are, for an operation that takes them as factors."""
     return is_numeric(piece.type) and not pa.types.is_dictionary(piece.type)
-
-
-def _in_main_order(columns: dict[Column, Any], match: Ints | None) -> dict[Column, Any]:
-    if match is None:
-        return columns
-    rows = pa.array(match, mask=match == NO_MATCH)
-    return {column: values.take(rows) for column, values in columns.items()}

@@ -14,6 +14,7 @@ from sqerr.numerics.runs import distinct, rising_order
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, matches
 from sqerr.schema.labels.items import may_have_lost_digits
+from sqerr.tables.arrow_types import value_type
 from sqerr.tables.places import Places, at_place
 
 NO_MATCH = -1
@@ -43,7 +44,7 @@ class Keys:
         return problems("unmatched-rows", [at_place(Fault("", detail), place)])
 
 
-class Numbered(NamedTuple):
+class KeyCodes(NamedTuple):
     """For each table, a code for each row. A key of the first table has one code everywhere."""
 
     codes: list[Ints]
@@ -54,7 +55,7 @@ def refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:
     """Of a key column as it is stored. A rounded id could match its neighbour's row."""
     start = 0
     for piece in pieces:
-        kind = piece.type.value_type if pa.types.is_dictionary(piece.type) else piece.type
+        kind = value_type(piece.type)
         if pa.types.is_floating(kind):
             is_lost = may_have_lost_digits(piece.cast(kind).to_numpy(zero_copy_only=False))
             if is_lost.any():
@@ -94,7 +95,7 @@ def _rows_by_code(keys: Keys, codes: Ints, count: int) -> Ints:
     return rows
 
 
-def _number_keys(tables: Sequence[Keys]) -> Numbered:
+def _number_keys(tables: Sequence[Keys]) -> KeyCodes:
     first, *more = tables[0].columns
     numbered = _number_column(tables, first)
     for name in more:
@@ -104,7 +105,7 @@ def _number_keys(tables: Sequence[Keys]) -> Numbered:
     return numbered
 
 
-def _number_column(tables: Sequence[Keys], name: str) -> Numbered:
+def _number_column(tables: Sequence[Keys], name: str) -> KeyCodes:
     columns = [_comparable(keys, name) for keys in tables]
     if all(column.type == pa.int64() for column in columns):
         return _number_integers([_as_numpy(column.chunks) for column in columns])
@@ -113,7 +114,7 @@ def _number_column(tables: Sequence[Keys], name: str) -> Numbered:
     texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
     codes = _as_numpy([chunk.indices for chunk in texts.dictionary_encode().chunks])
     ends = np.cumsum([len(column) for column in columns])
-    return Numbered(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
+    return KeyCodes(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
 
 
 def _refuse_unlike_clocks(tables: Sequence[Keys], name: str) -> None:
@@ -149,13 +150,13 @@ def _comparable(keys: Keys, name: str) -> Any:
     return column
 
 
-def _number_integers(columns: Sequence[Ints]) -> Numbered:
+def _number_integers(columns: Sequence[Ints]) -> KeyCodes:
     """Either way is faster than a hash table, in a fraction of its memory."""
     filled = [column for column in columns if len(column)]
     low = min((int(column.min()) for column in filled), default=0)
     count = max((int(column.max()) for column in filled), default=0) - low + 1
     if count <= 4 * len(columns[0]):  # ids that lie close together are their own codes
-        return Numbered([(column - low).astype(np.int32) for column in columns], count)
+        return KeyCodes([(column - low).astype(np.int32) for column in columns], count)
 
     known = distinct(columns[0])
     count = len(known)
@@ -165,7 +166,7 @@ def _number_integers(columns: Sequence[Ints]) -> Numbered:
         lacking = np.flatnonzero(codes == NO_MATCH)
         codes[lacking] = count + np.arange(len(lacking))
         count += len(lacking)
-    return Numbered(numbered, count)
+    return KeyCodes(numbered, count)
 
 
 def _places_in(known: Ints, column: Ints) -> Ints:

@@ -1,12 +1,12 @@
-"""One reader for each format. Each yields the wanted columns, a piece at a time."""
+"""One reader for each format: a module with `read_pieces` and `read_schema`."""
 
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Protocol, cast
+from types import ModuleType
 
-from sqerr.schema.limits import Budget
 from sqerr.tables.columns import Piece
 from sqerr.tables.query import TableQuery
+from sqerr.tables.schemas import Schema
 from sqerr.tables.storage.sources import Format, Source
 
 _MODULES: dict[Format, str] = {
@@ -19,27 +19,18 @@ _MODULES: dict[Format, str] = {
 }
 
 
-class _Reader(Protocol):
-    """What each of those modules offers."""
-
-    def read_pieces(self, source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]: ...
-
-    def column_names(self, source: Source, query: TableQuery, budget: Budget) -> list[str]: ...
+def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    """Yield the query's columns. A source of the format `json` is an array of records."""
+    pieces: Iterator[Piece] = _reader(source).read_pieces(source, query)
+    return pieces
 
 
-def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
-    """A source of the format `json` is an array of records."""
-    return _reader(source).read_pieces(source, query, budget)
+def read_schema(source: Source, query: TableQuery) -> Schema:
+    """Return the source's schema, from its metadata or its first rows. Nothing is spent."""
+    schema: Schema = _reader(source).read_schema(source, query)
+    return schema
 
 
-def column_names(source: Source, query: TableQuery, budget: Budget | None = None) -> list[str]:
-    """The names of a table's columns, with `a.b` for nested fields. Nothing is spent.
-
-    The query's columns help to find a CSV's header. It is no error here if one is absent.
-    """
-    return _reader(source).column_names(source, query, budget or Budget())
-
-
-def _reader(source: Source) -> _Reader:
+def _reader(source: Source) -> ModuleType:
     # Imported on demand, because each reader loads its own part of pyarrow.
-    return cast(_Reader, import_module(f"{__name__}.{_MODULES[source.format]}"))
+    return import_module(f"{__name__}.{_MODULES[source.format]}")

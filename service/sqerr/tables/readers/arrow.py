@@ -7,24 +7,24 @@ from typing import Any
 import pyarrow as pa
 
 from sqerr.errors import problem
-from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.limits import Budget
-from sqerr.tables.columns import Piece, column_at, field_names, find_fields
+from sqerr.tables.columns import Piece, column_at, find_fields
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.arrow_sizes import inflated_sizes
+from sqerr.tables.schemas import Schema, schema_of_fields
 from sqerr.tables.storage.sources import Source
 
 _FILE_MAGIC = b"ARROW1"
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 
-def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+def read_schema(source: Source, query: TableQuery) -> Schema:
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
-        return field_names(_open(stream, is_file, []).schema)
+        return schema_of_fields(_open(stream, is_file, []).schema)
 
 
-def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         schema = _open(stream, is_file, []).schema
@@ -36,16 +36,14 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
             if stream.read() != _END_OF_STREAM:
                 detail = "the Arrow stream has no end marker. Close its writer, and send it whole."
                 raise problem("unreadable-body", detail)
-        if budget.is_limited:
-            _check_compression(stream, is_file, budget)
+        if query.budget.is_limited:
+            _check_compression(stream, is_file, query.budget)
 
         reader = _open(stream, is_file, positions)
         batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
         for batch in batches:
-            checkpoint()
-            # A batch costs about as much to handle as a hundred values, however empty it is.
-            budget.spend(max(100 - batch.num_rows, 0))
-            budget.expect(batch.num_rows * len(paths))
+            query.budget.spend_on_handling(batch.num_rows)
+            query.budget.expect(batch.num_rows * len(paths))
             batch.validate(full=True)
             yield Piece([column_at(batch, steps) for steps in paths])
         if not is_file and stream.read(1):

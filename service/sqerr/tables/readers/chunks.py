@@ -1,26 +1,17 @@
 """Text in pieces that end at a line's end."""
 
 import codecs
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
-from typing import IO, Any, TypeVar
+from collections.abc import Iterator
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 
 from sqerr.errors import problem
 from sqerr.numerics.arrays import Bools, Ints
-from sqerr.numerics.checkpoints import checkpoint
-from sqerr.schema.limits import Budget
 
-Item = TypeVar("Item")
-Ready = TypeVar("Ready")
 CHUNK_BYTES = 2 * 2**20
 LONGEST_LINE = 4 * 2**20
-_MOST_THREADS = 8
-_THREADS_UNDER_A_LIMIT = 2  # each holds a chunk in memory
 
 
 def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
@@ -36,27 +27,6 @@ def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
             raise problem("too-large", "a line is over 4 MiB. Write one row on each line.")
     if rest:
         yield rest
-
-
-def ahead(
-    items: Iterator[Item], prepare: Callable[[Item], Ready], budget: Budget
-) -> Generator[tuple[Item, Ready], None, None]:
-    """Each item, and what `prepare` makes of it on a thread while earlier items are in use."""
-    first = list(islice(items, 2))
-    if len(first) < 2:
-        yield from ((item, prepare(item)) for item in first)
-        return
-    threads = min(pa.cpu_count(), _THREADS_UNDER_A_LIMIT if budget.is_limited else _MOST_THREADS)
-    coming: deque[tuple[Item, Future[Ready]]] = deque()
-    with ThreadPoolExecutor(threads) as helpers:
-        for item in chain(first, items):
-            checkpoint()
-            coming.append((item, helpers.submit(prepare, item)))
-            if len(coming) > threads:
-                oldest, future = coming.popleft()
-                yield oldest, future.result()
-        for item, future in coming:
-            yield item, future.result()
 
 
 def arrow_buffer(text: bytes | memoryview) -> Any:

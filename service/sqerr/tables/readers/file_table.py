@@ -8,12 +8,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from sqerr.errors import naming_source, rewording
-from sqerr.schema.limits import Budget
+from sqerr.errors import naming_source
 from sqerr.tables import readers
 from sqerr.tables.columns import folded, has_column
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
+from sqerr.tables.schemas import ColumnKind, Schema, kind_of_texts
 from sqerr.tables.storage.sources import Source
 from sqerr.tables.table import Block, Table
 
@@ -29,21 +29,25 @@ class FileTable:
     partitions: Mapping[str, str | None] = field(default_factory=dict)
     first_row: int = 0  # of a part, in its file
 
-    def column_names(self, query: TableQuery, budget: Budget) -> list[str]:
-        """The query's columns help to find a header."""
-        with self._naming_it():
-            stored = readers.column_names(self.source, self._without_partitions(query), budget)
-        return stored + [key for key in self.partitions if not has_column(key, stored)]
+    def schema(self, query: TableQuery) -> Schema:
+        stored = self._stored_schema(query)
+        added = {k: v for k, v in self.partitions.items() if not has_column(k, stored.names)}
 
-    def blocks(self, query: TableQuery, budget: Budget) -> Iterator[Block]:
+        def kind_of(name: str) -> ColumnKind:
+            with naming_source(self.name):
+                return kind_of_texts([added[name]]) if name in added else stored.kind_of(name)
+
+        return Schema([*stored.names, *added], kind_of)
+
+    def blocks(self, query: TableQuery) -> Iterator[Block]:
         streams: list[Any] = []
         row = self.first_row
         done = 0
-        with self._naming_it():
-            constants = self._constants(query, budget)
+        with naming_source(self.name):
+            constants = self._constants(query)
             stored = [column for column in query.columns if column.name not in constants]
             source = replace(self.source, on_open=streams.append)
-            for piece in readers.read_pieces(source, replace(query, columns=stored), budget):
+            for piece in readers.read_pieces(source, query.asking_for(stored)):
                 if piece.totals:
                     query.dropped_totals[self.name] = piece.totals
                 rows = len(piece.columns[0])
@@ -66,7 +70,7 @@ class FileTable:
             return [self]
         from sqerr.tables.readers.parquet import row_group_sizes
 
-        with self._naming_it():
+        with naming_source(self.name):
             sizes = row_group_sizes(self.source)
         if len(sizes) < 2:
             return [self]
@@ -83,25 +87,23 @@ class FileTable:
             parts.append(part)
         return parts
 
-    def _constants(self, query: TableQuery, budget: Budget) -> dict[str, Any]:
+    def _constants(self, query: TableQuery) -> dict[str, Any]:
         """The wanted columns that only the folder names hold, each with its value."""
         values = {folded(key): value for key, value in self.partitions.items()}
         wanted = [column for column in query.columns if folded(column.name) in values]
         if not wanted or len(wanted) == len(query.columns):
             return {}
-        stored = readers.column_names(self.source, self._without_partitions(query), budget)
+        stored = self._stored_schema(query).names
         return {
             column.name: _scalar(values[folded(column.name)], is_label=column.is_label)
             for column in wanted
             if not has_column(column.name, stored)
         }
 
-    def _without_partitions(self, query: TableQuery) -> TableQuery:
-        keys = set(map(folded, self.partitions))
-        return replace(query, columns=[c for c in query.columns if folded(c.name) not in keys])
-
-    def _naming_it(self) -> rewording:
-        return naming_source(self.name)
+    def _stored_schema(self, query: TableQuery) -> Schema:
+        stored = (c for c in query.columns if not has_column(c.name, self.partitions))
+        with naming_source(self.name):
+            return readers.read_schema(self.source, query.asking_for(stored))
 
 
 def as_parts(tables: Sequence[Table]) -> Sequence[Table]:
@@ -117,12 +119,12 @@ def as_parts(tables: Sequence[Table]) -> Sequence[Table]:
     }
     if len(sources) < 2:
         return tables
-    from sqerr.tables.readers.jsonl import Parts
+    from sqerr.tables.readers.jsonl import JsonParts
 
     for at, source in sources.items():
         with naming_source(tables[at].name):
             sources[at] = replace(source, format="jsonl") if source.holds_a_request() else source
-    parts = Parts({tables[at].name: source for at, source in sources.items()})
+    parts = JsonParts({tables[at].name: source for at, source in sources.items()})
     return [
         replace(table, source=replace(sources[at], keys_of_all_parts=parts.keys))
         if isinstance(table, FileTable) and at in sources

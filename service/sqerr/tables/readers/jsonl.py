@@ -11,6 +11,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -19,7 +20,6 @@ import pyarrow.json
 
 from sqerr.errors import Fault, SqerrError, clipped, naming_source, problem, problems
 from sqerr.numerics.checkpoints import checkpoint
-from sqerr.schema.limits import Budget
 from sqerr.tables.columns import (
     Column,
     Piece,
@@ -34,7 +34,9 @@ from sqerr.tables.columns import (
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers import chunks, json_values
 from sqerr.tables.readers.json_array import record_lines
+from sqerr.tables.schemas import ColumnKind, Schema, kind_of_texts
 from sqerr.tables.storage.sources import Source
+from sqerr.tables.threads import map_in_order
 
 _NAMES_WITHIN_RECORDS = 1000
 _MOST_NAMES = 100_000
@@ -89,25 +91,26 @@ class _JsonField(NamedTuple):
     kind: Any
 
 
-class Parts:
+@dataclass
+class JsonParts:
     """The JSON files of one table. Their keys are read only if one of them lacks a wanted key."""
 
-    def __init__(self, sources: Mapping[str | None, Source]) -> None:
-        self._sources = sources
-        self._examples: dict[Steps, Any] | None = None
+    sources: Mapping[str | None, Source]
+    _examples: dict[Steps, Any] | None = None
 
     def keys(self) -> dict[Steps, Any]:
         """Return the first value of each key that any of the files has."""
         if self._examples is None:
             examples: dict[Steps, Any] = {}
-            for name, source in self._sources.items():
+            for name, source in self.sources.items():
                 with naming_source(name), _opened(source) as (own, _):
                     examples = own | examples
             self._examples = examples
         return self._examples
 
 
-def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    budget = query.budget
     with _opened(source) as (examples, body):
         names = _names(examples)
         if not all(has_column(column.name, names) for column in query.columns):
@@ -117,7 +120,12 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
             _JsonField(column, steps, json_values.expected_type(examples[steps], column))
             for column, steps in zip(query.columns, paths, strict=True)
         ]
-        attempts = chunks.ahead(body, lambda chunk: _read_quickly(chunk, keys), budget)
+        attempts = map_in_order(
+            lambda chunk: (chunk, _read_quickly(chunk, keys)),
+            body,
+            ahead=1,
+            frugal=budget.is_limited,
+        )
         with closing(attempts):
             for chunk, piece in attempts:
                 budget.expect(len(chunk.lines) * len(keys))
@@ -125,9 +133,19 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
                 budget.spend(0 if piece else len(chunk.lines))
 
 
-def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
-    with _opened(source) as (examples, _):
-        return _names(_with_other_parts(examples, source))
+def read_schema(source: Source, query: TableQuery) -> Schema:
+    with _opened(source) as (examples, body):
+        paths = dict(dotted(_with_other_parts(examples, source)))
+        head = list(islice(body, 1))
+    sample = cache(lambda: [each for chunk in head for _, each in islice(chunk.records(), 200)])
+
+    def kind_of(name: str) -> ColumnKind:
+        try:
+            return kind_of_texts(json_values.label(_value_at(r, paths[name])) for r in sample())
+        except ValueError:
+            return "other"
+
+    return Schema(list(paths), kind_of)
 
 
 def _names(examples: dict[Steps, Any]) -> list[str]:

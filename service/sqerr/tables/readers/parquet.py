@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sqerr.errors import problem, quoted
-from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.limits import Budget
 from sqerr.tables.arrow_types import to_floats
 from sqerr.tables.columns import (
@@ -18,17 +17,16 @@ from sqerr.tables.columns import (
     Piece,
     Steps,
     column_at,
-    field_names,
     find_fields,
     has_column,
 )
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.parquet_sizes import Page, check_footer, pages
+from sqerr.tables.schemas import Schema, schema_of_fields
 from sqerr.tables.storage.sources import Source
 
 _BATCH_VALUES = 2**19
 _BATCH_BYTES = 32 * 2**20
-_BATCH_COST = 100  # a page or a batch takes as long as this many values, however empty it is
 _BYTES_PER_ENTRY = 16  # of a dictionary or a list, once it is decoded
 _MOST_FOOTER_ENTRIES = 100_000  # in one list, for which pyarrow makes room before it reads any
 _ODD_METADATA = (ValueError, LookupError, TypeError, RecursionError)
@@ -42,7 +40,8 @@ class _Cost(NamedTuple):
     as_dictionary: bool
 
 
-def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    budget = query.budget
     with source.open_seekable() as stream:
         outline = _outline(stream, budget)
         metadata = outline.metadata
@@ -60,8 +59,7 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
         for group in groups:
             unread = sizes[group]
             for batch in _batches(stream, metadata, group, leaves, budget):
-                checkpoint()
-                budget.spend(max(_BATCH_COST - batch.num_rows, 0))
+                budget.spend_on_handling(batch.num_rows)
                 batch.validate(full=True)
                 unread -= batch.num_rows
                 yield Piece([_column(batch, steps, categories) for steps in paths])
@@ -69,9 +67,9 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
                 raise pa.ArrowInvalid("rows are missing from a row group")
 
 
-def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+def read_schema(source: Source, query: TableQuery) -> Schema:
     with source.open_seekable() as stream:
-        return field_names(_outline(stream, budget).schema_arrow)
+        return schema_of_fields(_outline(stream, query.budget).schema_arrow)
 
 
 def row_group_sizes(source: Source) -> list[int]:
@@ -189,8 +187,7 @@ def _measured_cost(stored: Iterator[Page], leaf: Any, budget: Budget) -> _Cost:
     longest_value = max(leaf.length, 0)
     as_dictionary = False
     for page in stored:
-        checkpoint()
-        budget.spend(max(_BATCH_COST - page.values, 0))
+        budget.spend_on_handling(page.values)
         has_entries = page.is_dictionary or leaf.max_repetition_level
         entry_bytes = max(_BYTES_PER_ENTRY, leaf.length) if has_entries else 0
         inflated_bytes += max(page.inflated_bytes, page.values * entry_bytes)

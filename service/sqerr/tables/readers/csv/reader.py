@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from itertools import chain
 
 from sqerr.errors import problem
-from sqerr.schema.limits import Budget
-from sqerr.tables.columns import Piece
+from sqerr.tables.columns import Piece, has_column
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers import chunks
 from sqerr.tables.readers.csv.converter import Converter
@@ -14,19 +14,26 @@ from sqerr.tables.readers.csv.footer import ParsedRows, without_totals
 from sqerr.tables.readers.csv.layout import find_layout, header_names
 from sqerr.tables.readers.csv.parser import parse
 from sqerr.tables.readers.csv.rows import data_rows
+from sqerr.tables.schemas import Schema, kind_of_texts
 from sqerr.tables.storage.sources import SAVE_AS_CSV, Source
+from sqerr.tables.threads import map_in_order
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[Piece]:
+def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
     with source.open_text() as stream:
         texts = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
         head = _head(texts)
         layout = find_layout(head, query, _usual_delimiter(source))
         converter = Converter(layout, query.dialect.decimal)
-        body = data_rows(chain([head[layout.body_start :]], texts), layout, budget)
-        parsed = chunks.ahead(body, lambda rows: parse(rows, layout, converter.mark), budget)
+        body = data_rows(chain([head[layout.body_start :]], texts), layout, query.budget)
+        parsed = map_in_order(
+            lambda rows: (rows, parse(rows, layout, converter.mark)),
+            body,
+            ahead=1,
+            frugal=query.budget.is_limited,
+        )
         with closing(parsed):
             read = (
                 ParsedRows(rows, converter.convert(columns, rows.lines)) for rows, columns in parsed
@@ -34,10 +41,18 @@ def read_pieces(source: Source, query: TableQuery, budget: Budget) -> Iterator[P
             yield from without_totals(read, layout, query.dialect.totals)
 
 
-def column_names(source: Source, query: TableQuery, budget: Budget) -> list[str]:
+def read_schema(source: Source, query: TableQuery) -> Schema:
     with source.open_text() as stream:
         head = _head(chunks.line_chunks(stream, chunks.CHUNK_BYTES))
-        return header_names(head, query, _usual_delimiter(source))
+    names = header_names(head, query, _usual_delimiter(source))
+    present = query.asking_for(c for c in query.columns if has_column(c.name, names))
+
+    @cache
+    def sample() -> dict[str, list[str]]:
+        layout = find_layout(head, present, _usual_delimiter(source))
+        return {name: [row[at] for row in layout.sample] for at, name in enumerate(layout.names)}
+
+    return Schema(names, lambda name: kind_of_texts(sample().get(name, ())))
 
 
 def _head(texts: Iterator[bytes]) -> bytes:

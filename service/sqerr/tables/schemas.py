@@ -1,0 +1,66 @@
+"""What a table can tell of its columns before it is read: their names, and their kinds."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
+
+import pyarrow as pa
+
+from sqerr.schema.labels import MISSING_WORDS
+from sqerr.tables.arrow_types import is_numeric, is_text, value_type
+from sqerr.tables.columns import dotted, is_from_pandas, leaves
+
+ColumnKind = Literal["numbers", "whole numbers", "labels", "dates", "other"]
+
+_WHOLE_NUMBER = re.compile(r"[-+]?\d+")
+_NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
+_CODE = re.compile(r"0\d+")  # 007 is not 7
+
+
+class Schema(NamedTuple):
+    """The names of a table's columns, with `a.b` for nested fields, and the kind of each.
+
+    A kind is that of the stored type or, in a text file, what the first rows show. It is worked
+    out only when it is asked for. Lists, and columns with no value to go by, are `other`.
+    """
+
+    names: list[str]
+    kind_of: Callable[[str], ColumnKind]
+
+
+def schema_of_fields(fields: Any) -> Schema:
+    """Return the schema of a table that has these Arrow fields."""
+    by_path = list(leaves(fields))
+    by_name = {".".join(steps): field for steps, field in sorted(by_path, key=lambda p: -len(p[0]))}
+    names = [name for name, _ in dotted(steps for steps, _ in by_path)]
+    return Schema(names, lambda name: kind_of_field(by_name[name]))
+
+
+def kind_of_field(field: Any) -> ColumnKind:
+    """Return the kind of an Arrow field. Categories are labels, whatever their values."""
+    kind = field.type
+    if is_from_pandas(field) or pa.types.is_null(kind) or pa.types.is_nested(kind):
+        return "other"
+    if pa.types.is_date(value_type(kind)) or pa.types.is_timestamp(value_type(kind)):
+        return "dates"
+    if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind) or is_text(kind):
+        return "labels"
+    if pa.types.is_integer(kind):
+        return "whole numbers"
+    return "numbers" if is_numeric(kind) else "other"
+
+
+def kind_of_texts(cells: Iterable[str | None]) -> ColumnKind:
+    """Return the narrowest kind that holds all these cells, but for missing ones."""
+    from sqerr.schema.labels.dates import DAY_FIRST, MONTH_FIRST, to_iso
+    from sqerr.schema.labels.instants import is_instant
+
+    texts = list({(cell or "").strip() for cell in cells} - {"", *MISSING_WORDS})
+    if not texts:
+        return "other"
+    if all(map(_WHOLE_NUMBER.fullmatch, texts)):
+        return "labels" if any(map(_CODE.fullmatch, texts)) else "whole numbers"
+    for day_format in (DAY_FIRST, MONTH_FIRST):
+        if is_instant(to_iso(pa.array(texts, pa.string()), day_format)).all():
+            return "dates"
+    return "numbers" if all(map(_NUMBER.fullmatch, texts)) else "labels"
