@@ -2880,6 +2880,7 @@ components:
             In a matrix, only its cell is dropped.'
       required: [y_true, y_pred]
       title: ScoreRequest
+      description: Asks for the scores of predictions.
       additionalProperties: false
     Note:
       type: object
@@ -2893,6 +2894,7 @@ components:
         message: {type: string}
       required: [code, field, message]
       title: Note
+      description: Says why a figure is null, or how to read it.
     Scores:
       type: object
       properties:
@@ -2959,6 +2961,7 @@ components:
           description: The scores of each column of a matrix. Null for one that has no value left.
       required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, outputs]
       title: ScoreResult
+      description: Holds the scores, overall and for each output.
     EvaluateRequest:
       type: object
       properties:
@@ -4102,6 +4105,7 @@ components:
         hessian: {type: boolean, default: false, description: Also return the diagonal of the Hessian.}
       required: [y_true, y_pred]
       title: GradientRequest
+      description: Asks for a loss and its derivatives.
       additionalProperties: false
     GradientResult:
       type: object
@@ -4139,6 +4143,7 @@ components:
           description: ∂²value/∂y_pred², if asked for.
       required: [n, dropped, notes, names, value, gradient, hessian]
       title: GradientResult
+      description: Holds a loss and its derivatives.
     BestConstantRequest:
       type: object
       properties:
@@ -4198,6 +4203,7 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
       required: [y_true]
       title: BestConstantRequest
+      description: Asks for the constant with the least squared error.
       additionalProperties: false
     Candidate:
       type: object
@@ -4208,6 +4214,7 @@ components:
         derivative: {type: number, description: 'The slope of the MSE there: 2 (constant − mean).', format: double}
       required: [constant, mse, excess, derivative]
       title: Candidate
+      description: Compares one constant with the best.
     Group:
       type: object
       properties:
@@ -4221,6 +4228,7 @@ components:
         mse: {type: number, format: double}
       required: [value, n, constant, mse]
       title: Group
+      description: Holds the best constant of one group.
     BestConstantResult:
       type: object
       properties:
@@ -4263,6 +4271,7 @@ components:
       required: [n, dropped, notes, names, constant, mse, median, median_mae, candidates, groups, within_variance,
         between_variance]
       title: BestConstantResult
+      description: Holds the best constants, overall and by group.
     OlsRequest:
       type: object
       properties:
@@ -4393,6 +4402,7 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
       required: [y]
       title: OlsRequest
+      description: Asks for a least-squares fit.
       additionalProperties: false
     Term:
       type: object
@@ -4418,6 +4428,7 @@ components:
           description: Two-sided, from Student's t.
       required: [name, coefficient, standard_error, interval, p_value]
       title: Term
+      description: Holds one coefficient and its uncertainty.
     OlsResult:
       type: object
       properties:
@@ -4539,6 +4550,7 @@ components:
         residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
         prediction_intervals]
       title: OlsResult
+      description: Holds a least-squares fit, with its standard errors.
     DecomposeRequest:
       type: object
       properties:
@@ -4585,6 +4597,7 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
       required: [y_true, y_pred]
       title: DecomposeRequest
+      description: Asks for the parts of a model's MSE.
       additionalProperties: false
     DecomposeResult:
       type: object
@@ -4608,6 +4621,7 @@ components:
       required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
         names]
       title: DecomposeResult
+      description: Splits the MSE into offset and spread, and into calibration terms.
     BiasVarianceRequest:
       type: object
       properties:
@@ -4672,6 +4686,7 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
       required: [y_true, y_pred]
       title: BiasVarianceRequest
+      description: Asks for the bias and the variance of retrained models.
       additionalProperties: false
     BiasVarianceResult:
       type: object
@@ -4703,6 +4718,7 @@ components:
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
       required: [n, dropped, notes, names, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
       title: BiasVarianceResult
+      description: Splits the MSE into bias, variance and noise.
     GaussianNllRequest:
       type: object
       properties:
@@ -4773,6 +4789,7 @@ components:
           description: Or its square, likewise.
       required: [y_true, y_pred]
       title: GaussianNllRequest
+      description: Asks for the likelihood of the errors under a Gaussian.
       additionalProperties: false
     Coverage:
       type: object
@@ -4785,6 +4802,7 @@ components:
           description: The weighted share of rows inside it.
       required: [level, observed]
       title: Coverage
+      description: Says how many rows a central interval holds.
     GaussianNllResult:
       type: object
       properties:
@@ -4819,6 +4837,7 @@ components:
           items: {$ref: '#/components/schemas/Coverage'}
       required: [n, dropped, notes, names, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
+      description: Holds the negative log-likelihood, and the coverage of its intervals.
     GradientDescentRequest:
       type: object
       properties:
@@ -4887,6 +4906,7 @@ components:
             draws., format: int64}
       required: [x, y]
       title: GradientDescentRequest
+      description: Asks for gradient descent on the MSE of a linear model.
       additionalProperties: false
     TracePoint:
       type: object
@@ -4895,6 +4915,7 @@ components:
         mse: {type: number, format: double}
       required: [step, mse]
       title: TracePoint
+      description: Holds the MSE after one step.
     GradientDescentResult:
       type: object
       properties:
@@ -4945,6 +4966,7 @@ components:
       required: [n, dropped, notes, names, status, learning_rate, critical_learning_rate, eigenvalue_min,
         eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
+      description: Sets the descent beside the exact optimum.
     RobustFitRequest:
       type: object
       properties:
@@ -4998,6 +5020,7 @@ components:
             draws., format: int64}
       required: [x, y]
       title: RobustFitRequest
+      description: Asks for a fit that a few wild points cannot drag away.
       additionalProperties: false
     Line:
       type: object
@@ -5008,6 +5031,7 @@ components:
         intercept: {type: number, format: double}
       required: [coefficients, intercept]
       title: Line
+      description: Holds the parameters of a linear model.
     RobustFitResult:
       type: object
       properties:
@@ -5037,6 +5061,7 @@ components:
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
       required: [coefficients, intercept, n, dropped, notes, names, method, scale, outliers, ols]
       title: RobustFitResult
+      description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
       type: object
       properties:
@@ -5091,6 +5116,7 @@ components:
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
       required: [x, y]
       title: ValidationCurveRequest
+      description: Asks for the errors of polynomials of rising degree.
       additionalProperties: false
     Degree:
       type: object
@@ -5117,6 +5143,7 @@ components:
           description: Null without `f_true`.
       required: [degree, train_mse, validation_mse, bias_squared, variance]
       title: Degree
+      description: Holds the errors of the polynomial of one degree.
     ValidationCurveResult:
       type: object
       properties:
@@ -5141,6 +5168,7 @@ components:
           items: {$ref: '#/components/schemas/Degree'}
       required: [n, dropped, notes, names, best_degree, degrees]
       title: ValidationCurveResult
+      description: Holds the errors by degree, and names the best.
   responses:
     Unreadable:
       description: '- `unreadable-body`: The body cannot be read.'

@@ -11,7 +11,7 @@ MAX_FAULTS = 20
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing that is wrong, and where. `line` counts from 1, and `row` from 0.
+    """A fault says what is wrong, and where. `line` counts from 1, and `row` from 0.
 
     `detail` has the names of fields in backticks, so that the command can show them as flags.
     """
@@ -25,11 +25,12 @@ class Fault:
 
     @property
     def field(self) -> str:
+        """Return the request's field that the fault is in."""
         return field_of(self.pointer)
 
     @property
     def place(self) -> str:
-        """The place in the caller's file, or else the JSON pointer."""
+        """Return the place in the caller's file, or else the JSON pointer."""
         parts = [
             None if self.line is None else f"line {self.line}",
             None if self.row is None else f"row {self.row}",
@@ -43,7 +44,7 @@ class Fault:
 
 
 class SqerrError(Exception):
-    """Any failure. `code` names the problem, and `errors` lists the places."""
+    """Every failure is one of these. `code` names the problem, and `errors` lists the places."""
 
     def __init__(self, code: str, errors: Sequence[Fault]) -> None:
         super().__init__(code, errors)
@@ -92,6 +93,8 @@ NOT_THE_INPUT = (ServiceError, BusyError, UnauthorizedError)
 
 
 class Problem(NamedTuple):
+    """An entry of the catalogue explains one error code."""
+
     kind: type[SqerrError]
     title: str
     cause: str
@@ -229,16 +232,18 @@ PROBLEMS = {
 
 
 def problem(code: str, detail: str, pointer: str = "") -> SqerrError:
+    """Return the error of this code, with one fault."""
     return problems(code, [Fault(pointer, detail)])
 
 
 def problems(code: str, faults: Iterable[Fault]) -> SqerrError:
+    """Return the error of this code, with the first few of the faults."""
     kind = PROBLEMS[code].kind if code in PROBLEMS else ServiceError
     return kind(code, list(islice(faults, MAX_FAULTS)))
 
 
 class rewording:
-    """A context that changes each fault of an error that the input caused."""
+    """Change each fault of an error that the input causes in this context."""
 
     def __init__(self, change: Callable[[Fault], Fault]) -> None:
         self._change = change
@@ -252,25 +257,28 @@ class rewording:
 
 
 def naming_source(name: str | None) -> rewording:
+    """Return a context in which faults that name no file get this one."""
     return rewording(lambda fault: replace(fault, source=fault.source or name))
 
 
 def field_of(pointer: str) -> str:
-    """The request's field that the pointer starts with, or "" for the request as a whole."""
+    """Return the field that the pointer starts with, or "" for the request as a whole."""
     return pointer.removeprefix("/").partition("/")[0]
 
 
 def pointer_to(*steps: object) -> str:
+    """Return the JSON pointer that takes these steps."""
     escaped = (clipped(str(step)).replace("~", "~0").replace("/", "~1") for step in steps)
     return "".join(f"/{step}" for step in escaped)
 
 
 def clipped(text: str, limit: int = 60) -> str:
+    """Return the text, cut to `limit` characters."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def quoted(text: str) -> str:
-    """A caller's text for a message: short, and with control characters spelled out."""
+    """Return a caller's text for a message: short, and with control characters spelled out."""
     return repr(clipped(text))
 
 
@@ -287,6 +295,7 @@ def listed(names: Sequence[str], limit: int = 25) -> str:
 
 
 def unknown_field(name: str, known: Sequence[str]) -> SqerrError:
+    """Return the error for an unknown field, which suggests the nearest known one."""
     nearest = get_close_matches(clipped(name).lower(), known, n=1, cutoff=0)[0]
     detail = f"unknown field. Did you mean {nearest}? The fields are {', '.join(known)}."
     return problem("unknown-field", detail, pointer_to(name))

@@ -11,44 +11,45 @@ from typing import Literal
 
 import numpy as np
 
+from sqerr.linear.design import Observations
 from sqerr.linear.fit import Fit
-from sqerr.linear.observations import Observations
 from sqerr.numerics.arrays import Floats, Ints, norms
 from sqerr.numerics.runs import Runs, group_rows
 
 Covariance = Literal["classical", "hc3"]
 
 # Nearer to a leverage of 1 than this, r / (1 − h) loses digits, and the row is really left out.
-_LEAST_SLACK = 1e-3
+_NEAR_FULL_LEVERAGE = 1e-3
 _MOST_REFITS = 8
-_NO_SLACK = 1e-9
+_FULL_LEVERAGE = 1e-9
 # A robust error that is this small a share of the moves that cancel in it is their rounding.
 _CANCELLED = 1e-10
 
 
 def classical_errors(fit: Fit) -> Floats:
+    """Return the standard errors that assume one variance for all rows."""
     return _in_caller_units(fit, _sigma(fit) * norms(fit.covariance_root))
 
 
 def hc3_errors(fit: Fit) -> Floats:
-    """From how far the parameters move as each row is left out: C q r / (1 − h)."""
+    """Return the HC3 errors, from how far leaving out a row moves the fit: C q r / (1 − h)."""
     if fit.is_exact:
         return classical_errors(fit)
     design, moves = fit.design, _Sandwich(fit)
     influential: list[int] = []
     for rows in design.row_blocks():
-        basis, residuals = fit.solution.weighted(design, rows)
-        slack = _slack(basis)
-        is_influential = slack < _LEAST_SLACK
+        basis, residuals = fit.solution.weighted(rows)
+        one_minus_h = _one_minus_leverage(basis)
+        is_influential = one_minus_h < _NEAR_FULL_LEVERAGE
         influential += (rows.start + np.flatnonzero(is_influential)).tolist()
-        moves.add(basis * np.where(is_influential, 0.0, residuals / slack)[:, None])
+        moves.add(basis * np.where(is_influential, 0.0, residuals / one_minus_h)[:, None])
     if len(influential) > _MOST_REFITS:
         return np.hypot(moves.lengths(), _moves_by_formula(fit, np.array(influential)))
     return norms(np.column_stack([moves.lengths(), *_moves_by_refits(fit, influential)]))
 
 
 def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
-    """From each cluster's sum of C q r, with the small-sample factor of Stata and statsmodels."""
+    """Return the errors from each cluster's Σ C q r, with Stata's small-sample factor."""
     if fit.is_exact:
         return classical_errors(fit)
     if clusters < 2:
@@ -59,7 +60,7 @@ def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
     open_sum, open_code = np.zeros(fit.rank), codes[order[0]]
     for block in design.row_blocks():
         rows = order[block]
-        basis, residuals = fit.solution.weighted(design, rows)
+        basis, residuals = fit.solution.weighted(rows)
         scores = np.vstack([open_sum, basis * residuals[:, None]])
         sums = np.add.reduceat(scores, Runs.of_sorted(np.append(open_code, codes[rows])).starts)
         moves.add(sums[:-1], terms=scores[1:])
@@ -70,11 +71,9 @@ def clustered_errors(fit: Fit, codes: Ints, clusters: int) -> Floats:
 
 
 def prediction_errors(fit: Fit, observations: Observations) -> Floats:
-    """The standard deviation of a new observation of weight 1 about each row's prediction."""
+    """Return the standard deviation of a new observation of weight 1 about each prediction."""
     design = fit.design
-    lengths = np.empty(len(observations))
-    for rows in design.row_blocks(len(observations)):
-        lengths[rows] = norms(fit.solution.project(design, observations[rows]).basis)
+    lengths = design.by_row(observations, lambda block: norms(fit.solution.project(block).basis))
     of_the_mean = np.ldexp(_sigma(fit) * lengths, design.y_scaling.exponent)
     return np.where(
         fit.can_predict(observations), np.hypot(fit.residual_sd or 0.0, of_the_mean), np.nan
@@ -111,23 +110,23 @@ def _moves_by_refits(fit: Fit, influential: list[int]) -> Iterator[Floats]:
     residuals = fit.residuals(design.observations)
     for row in influential:
         # A fit to the residuals gives the move itself, not two close fits to subtract.
-        refit = Fit(design.refitting(np.delete(np.arange(len(residuals)), row), residuals))
+        others = np.delete(np.arange(len(residuals)), row)
+        refit = Fit(design.refitting(others, residuals, design.weights))
         yield np.where(refit.is_determined, refit.parameters, np.nan)
 
 
 def _moves_by_formula(fit: Fit, influential: Ints) -> Floats:
     """For many such rows, as where many levels of a factor have one row each."""
-    basis, residuals = fit.solution.weighted(fit.design, influential)
-    slack = _slack(basis)
-    is_pinned = slack < _NO_SLACK
+    basis, residuals = fit.solution.weighted(influential)
+    one_minus_h = _one_minus_leverage(basis)
+    is_pinned = one_minus_h < _FULL_LEVERAGE
     pulls = fit.covariance_root @ basis.T
-    lengths = norms(pulls * np.where(is_pinned, 0.0, residuals / slack))
+    lengths = norms(pulls * np.where(is_pinned, 0.0, residuals / one_minus_h))
     rests_on_one_row = norms(pulls[:, is_pinned]) > _CANCELLED * norms(fit.covariance_root)
     return _in_caller_units(fit, np.where(rests_on_one_row, np.nan, lengths))
 
 
-def _slack(basis: Floats) -> Floats:
-    """1 − the leverage."""
+def _one_minus_leverage(basis: Floats) -> Floats:
     return np.asarray(1 - np.einsum("ij,ij->i", basis, basis))
 
 

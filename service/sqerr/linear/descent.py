@@ -18,7 +18,7 @@ _CONVERGED, _DIVERGED, _HOPELESS = 1e-10, 1e3, 1e100
 
 
 class QuadraticLoss:
-    """The MSE as a function of θ = (intercept, coefficients).
+    """The MSE is a quadratic function of θ = (intercept, coefficients).
 
     It is ‖Aθ − b‖² for a small triangular A, so a full-batch step never touches the rows.
     """
@@ -40,9 +40,11 @@ class QuadraticLoss:
             self.eigenvalue_min = min(representable(smallest, nonzero=True), self.eigenvalue_max)
 
     def mse(self, theta: Floats) -> float:
+        """Return the MSE at θ."""
         return float(np.maximum(np.square(self.a @ theta - self.b).sum(), self.fit.mse))
 
     def safe_rate(self, optimizer: Optimizer, batch_size: int) -> float:
+        """Return a learning rate at which the optimizer does not diverge."""
         if optimizer == "adam":
             # Adam moves each parameter by about the rate, whatever the gradient.
             return 0.01 * (float(np.sqrt(2 * self.start_mse / self.eigenvalue_max)) or 1.0)
@@ -54,13 +56,15 @@ class QuadraticLoss:
 
 
 class Descent(NamedTuple):
+    """A descent ends at `theta`, and its trace has the MSE at some of the steps."""
+
     status: Status
     theta: Floats
     trace: list[tuple[int, float]]
 
 
 def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
-    """The columns at mean 0 and variance 1, with their means and standard deviations."""
+    """Return the columns at mean 0 and variance 1, with their means and standard deviations."""
     columns = moments.accumulate(x.T.ravel(), None, Runs.equal(x.shape[1], len(x)))
     spread = np.ldexp(np.sqrt(columns.variance_in(columns.exponent)), columns.exponent)
     is_constant = spread <= 2 * EPSILON * np.abs(columns.mean)
@@ -75,6 +79,7 @@ def standardized(x: Floats) -> tuple[Floats, Floats, Floats]:
 def descend(
     loss: QuadraticLoss, optimizer: Optimizer, rate: float, steps: int, batch_size: int, seed: int
 ) -> Descent:
+    """Run the optimizer from θ = 0."""
     is_full = batch_size == len(loss.y)
     iterates = _iterates(
         loss, optimizer, rate, None if is_full else _batches(loss, batch_size, seed)

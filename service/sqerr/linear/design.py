@@ -3,14 +3,13 @@
 Both steps are exact in double-double, so the fit is that of the caller's own numbers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from sqerr.linear.lapack import qr_triangle
-from sqerr.linear.observations import Factor, Observations
 from sqerr.linear.polynomials import NewtonBasis
 from sqerr.numerics import double_double
 from sqerr.numerics.arrays import (
@@ -24,23 +23,67 @@ from sqerr.numerics.arrays import (
     weight_exponent,
 )
 from sqerr.numerics.double_double import DoubleDouble
+from sqerr.numerics.runs import take
 from sqerr.numerics.tree import reduce_as_tree
 
 
+@dataclass(frozen=True)
+class Factor:
+    """A factor stands for a 0/1 column for each level but 0. They are made a block at a time."""
+
+    codes: Ints
+    levels: int
+
+
+@dataclass(frozen=True)
+class Observations:
+    """The rows of a regression hold numbers, the levels of factors and perhaps the target."""
+
+    x: Floats
+    y: Floats | None = None
+    factors: tuple[Factor, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def __getitem__(self, rows: slice | Ints) -> "Observations":
+        return Observations(
+            x=self.x[rows],
+            y=None if self.y is None else self.y[rows],
+            factors=tuple(Factor(each.codes[rows], each.levels) for each in self.factors),
+        )
+
+    @property
+    def indicators(self) -> int:
+        """Return the number of 0/1 columns."""
+        return sum(factor.levels - 1 for factor in self.factors)
+
+    def write_indicators(self, columns: Floats) -> None:
+        """Write the factors' 0/1 columns into `columns`."""
+        start = 0
+        for factor in self.factors:
+            stop = start + factor.levels - 1
+            columns[:, start:stop] = 0.0
+            rows = np.flatnonzero(factor.codes)
+            columns[rows, start - 1 + factor.codes[rows]] = 1.0
+            start = stop
+
+
 def are_mild(weights: Floats | None) -> bool:
-    """Whether working weights are too much alike for any row to drown in another's rounding."""
+    """Return whether working weights are too alike for any row to drown in another's rounding."""
     return weights is None or bool(weights.min() > 1e-6)
 
 
 @dataclass(frozen=True)
 class ColumnScaling:
-    """value = centre + 2**exponent · working value, for each column."""
+    """In each column, a value is centre + 2**exponent · its working value."""
 
     centre: Floats
     exponent: Ints
 
     @classmethod
     def of(cls, columns: Floats, weights: Floats | None, *, centred: bool) -> "ColumnScaling":
+        """Return the scaling that brings each column within ±1."""
         total = len(columns) if weights is None else weights.sum()
         tops, bottoms, means = [], [], []
         for rows in blocks(len(columns), BLOCK // (columns.shape[1] + 1) + 1):
@@ -63,10 +106,11 @@ class ColumnScaling:
 
     @property
     def offset(self) -> Floats:
-        """The centre in working units."""
+        """Return the centre in working units."""
         return np.ldexp(self.centre, -self.exponent)
 
     def exact(self, columns: Floats) -> DoubleDouble:
+        """Return the working values in double-double."""
         # Column by column: NumPy broadcasts slowly along short rows.
         high, low = double_double.two_difference(np.asfortranarray(columns), self.centre)
         shrink = np.ldexp(1.0, -self.exponent)
@@ -75,12 +119,13 @@ class ColumnScaling:
         return high, low
 
     def write_rounded(self, columns: Floats, transposed: Floats) -> None:
+        """Write the working values in float64, with a row for each column."""
         np.subtract(columns.T, self.centre[:, None], out=transposed)
         transposed *= np.ldexp(1.0, -self.exponent)[:, None]
 
 
 class Design:
-    """The matrix [1, x or its polynomials, indicators, y] in working units, a block at a time."""
+    """The design matrix is [1, x or its polynomials, indicators, y], in working units."""
 
     def __init__(
         self,
@@ -104,36 +149,47 @@ class Design:
         self.x_columns = slice(int(intercept), intercept + x.shape[1] * degree)
         self.parameters = self.x_columns.stop + self.observations.indicators
 
-    def refitting(self, rows: Ints, y: Floats) -> "Design":
-        """The same model for some of the rows, and the target `y` of all of them."""
-        observations = self.observations[rows]
+    def refitting(self, rows: Ints | slice, y: Floats, weights: Floats | None) -> "Design":
+        """Return the same model for some of the rows. `y` and `weights` cover all of them."""
+        kept = self.observations[rows]
         return Design(
-            observations.x,
+            kept.x,
             y[rows],
-            None if self.weights is None else self.weights[rows],
-            factors=observations.factors,
+            take(weights, rows),
+            factors=kept.factors,
             intercept=self.intercept,
             degree=self.degree,
         )
 
     @property
     def total_weight(self) -> float:
+        """Return the sum of the working weights."""
         return len(self.y) if self.weights is None else float(self.weights.sum())
 
     @property
     def offsets(self) -> Floats:
-        """How far each column was shifted, in working units."""
+        """Return how far each column was shifted, in working units."""
         offsets = np.zeros(self.parameters)
         if not self.powers:
             offsets[self.x_columns] = self.x_scaling.offset
         return offsets
 
     def row_blocks(self, rows: int | None = None) -> Iterator[slice]:
+        """Yield blocks that fit the cache, over this many rows or the design's own."""
         size = max(min(32_768 // (self.parameters + 1), 4095), 2 * self.parameters)
         return blocks(len(self.y) if rows is None else rows, size)
 
+    def by_row(
+        self, observations: Observations, compute: Callable[[Observations], Floats], *width: int
+    ) -> Floats:
+        """Return what `compute` gives for each row, worked out a block at a time."""
+        result = np.empty((len(observations), *width))
+        for rows in self.row_blocks(len(observations)):
+            result[rows] = compute(observations[rows])
+        return result
+
     def exact(self, observations: Observations) -> DoubleDouble:
-        """The working matrix of these rows. Without a target, its last column is zero."""
+        """Return the working matrix of these rows. Without a target, its last column is zero."""
         high, low = np.zeros((2, self.parameters + 1, len(observations))).transpose(0, 2, 1)
         high[:, : self.x_columns.start] = 1.0
         if self.powers:
@@ -149,7 +205,7 @@ class Design:
         return high, low
 
     def rounded(self, observations: Observations) -> Floats:
-        """The same in float64."""
+        """Return the working matrix of these rows in float64."""
         columns = np.empty((self.parameters + 1, len(observations)))
         columns[: self.x_columns.start] = 1.0
         if self.powers:
@@ -164,14 +220,14 @@ class Design:
         return columns.T
 
     def weighted(self, rows: slice | Ints) -> Floats:
-        """The working matrix in float64, each row times the root of its weight."""
+        """Return the working matrix in float64, each row times the root of its weight."""
         block = self.rounded(self.observations[rows])
         if self.weights is not None:
             block *= np.sqrt(self.weights[rows, None])
         return block
 
     def triangle(self) -> Floats:
-        """R of the QR factorisation of the whole working matrix, a block at a time."""
+        """Return R of the QR factorisation of the whole working matrix."""
         width = self.parameters + 1
         # Combining as a tree keeps the rounding from growing with the number of blocks.
         parts = (qr_triangle(self.weighted(rows)) for rows in self.row_blocks())
@@ -180,7 +236,7 @@ class Design:
 
     @cached_property
     def to_caller(self) -> tuple[DoubleDouble, Ints]:
-        """(M, e): the caller's coefficients are M @ the working ones, times 2**e for each row.
+        """Return M and e, such that the caller's coefficients are (M @ the working ones) · 2**e.
 
         The intercept comes first, and still lacks the centre of y.
         """

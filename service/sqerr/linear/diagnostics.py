@@ -16,6 +16,8 @@ _LEAST_DEGREES_OF_FREEDOM = 10
 
 
 class ResidualDiagnostics(NamedTuple):
+    """Each flag says that the residuals contradict an assumption of the standard errors."""
+
     is_heteroscedastic: bool = (
         False  # the residuals' size follows a column, the fit or the leverage
     )
@@ -23,11 +25,12 @@ class ResidualDiagnostics(NamedTuple):
 
 
 def diagnose_residuals(fit: Fit) -> ResidualDiagnostics:
+    """Test a sample of the residuals for plain heteroscedasticity and autocorrelation."""
     design, solution = fit.design, fit.solution
     if fit.degrees_of_freedom < _LEAST_DEGREES_OF_FREEDOM or _is_rounding(fit):
         return ResidualDiagnostics()
     rows = _stretches(len(design.y))
-    basis, residuals = solution.weighted(design, rows, roughly=True)
+    basis, residuals = solution.weighted(rows, roughly=True)
     leverage = np.einsum("ij,ij->i", basis, basis)
     is_free = leverage < 0.99
     residuals = np.where(is_free, residuals, 0.0) / np.sqrt(np.where(is_free, 1 - leverage, 1.0))

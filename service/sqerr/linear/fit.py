@@ -4,9 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.lapack import finite
-from sqerr.linear.observations import Observations
 from sqerr.linear.solver import DOUBLE_DOUBLE_NOISE, solve
 from sqerr.numerics import double_double
 from sqerr.numerics.arrays import EPSILON, Bools, Floats, exponent_of, representable
@@ -14,7 +13,7 @@ from sqerr.numerics.double_double import DoubleDouble
 
 
 class Fit:
-    """Vectors of parameters hold the intercept first, where one is fitted."""
+    """A fit solves a design. Its vectors of parameters hold the intercept first, if it has one."""
 
     def __init__(self, design: Design) -> None:
         self.design = design
@@ -28,7 +27,7 @@ class Fit:
 
     @cached_property
     def is_determined(self) -> Bools:
-        """For each parameter, whether all the solutions that fit equally well agree on it."""
+        """Return, for each parameter, whether all solutions that fit equally well agree on it."""
         null_space = self.solution.rank.null_space
         moves = np.abs(self._to_caller[0] @ null_space)
         if self.design.intercept and null_space.size:  # the columns' centres cancel in it
@@ -38,12 +37,14 @@ class Fit:
 
     @property
     def mse(self) -> float:
+        """Return the weighted mean of the squared residuals."""
         design = self.design
         mse = np.ldexp(self.solution.sse / design.total_weight, 2 * design.y_scaling.exponent[0])
         return representable(float(mse), nonzero=not self.is_exact)
 
     @property
     def residual_sd(self) -> float | None:
+        """Return the residual standard deviation, or None without degrees of freedom."""
         if not self.degrees_of_freedom:
             return None
         half, odd = divmod(self.design.weight_exponent, 2)
@@ -52,18 +53,19 @@ class Fit:
 
     @cached_property
     def covariance_root(self) -> Floats:
-        """C, which takes orthonormal coordinates to the parameters, but for their `exponents`."""
+        """Return C, which maps orthonormal coordinates to the parameters, `exponents` aside."""
         transform = self.solution.transform
         if not (self.solution.is_polished or self.design.powers):
             return self._to_caller[0] @ transform
         return self._map((transform, np.zeros_like(transform)))[0] @ self.solution.polish
 
     def inverse_gram_root(self) -> Floats:
-        """S with S Sᵀ = (XᵀX)⁻¹ in the caller's units, for an unweighted fit of full rank."""
+        """Return S with S Sᵀ = (XᵀX)⁻¹ in the caller's units, for full rank and no weights."""
         exponents = self.exponents - self.design.y_scaling.exponent
         return np.asarray(np.ldexp(self.covariance_root, exponents[:, None]))
 
     def predict(self, observations: Observations) -> Floats:
+        """Return the prediction for each row."""
         design = self.design
         result = np.empty(len(observations))
         for rows in design.row_blocks(len(observations)):
@@ -73,16 +75,13 @@ class Fit:
         return np.asarray(np.ldexp(result, design.y_scaling.exponent))
 
     def residuals(self, observations: Observations) -> Floats:
-        """Without the rounding that subtracting predictions would add."""
-        design = self.design
-        result = np.empty(len(observations))
-        for rows in design.row_blocks(len(observations)):
-            result[rows] = self.solution.project(design, observations[rows]).residuals
-        result[np.isnan(result)] = np.inf  # a row so far out that its working values overflow
-        return np.asarray(np.ldexp(result, design.y_scaling.exponent))
+        """Return y − the prediction, without the rounding that subtracting would add."""
+        working = self.design.by_row(observations, lambda b: self.solution.project(b).residuals)
+        working[np.isnan(working)] = np.inf  # a row so far out that its working values overflow
+        return np.asarray(np.ldexp(working, self.design.y_scaling.exponent))
 
     def can_predict(self, observations: Observations) -> Bools:
-        """For each row, whether it keeps the dependencies among the columns."""
+        """Return, for each row, whether it keeps the dependencies among the columns."""
         design, null_space = self.design, self.solution.rank.null_space
         result = np.ones(len(observations), dtype=bool)
         for rows in design.row_blocks(len(observations)) if null_space.size else ():
@@ -92,11 +91,8 @@ class Fit:
         return result
 
     def basis(self, observations: Observations) -> Floats:
-        """All these rows in the coordinates of `Solution.project`."""
-        result = np.empty((len(observations), self.rank))
-        for rows in self.design.row_blocks(len(observations)):
-            result[rows] = self.solution.project(self.design, observations[rows]).basis
-        return result
+        """Return the rows in the orthonormal coordinates of `Solution.project`."""
+        return self.design.by_row(observations, lambda b: self.solution.project(b).basis, self.rank)
 
     def _map(self, working: DoubleDouble) -> DoubleDouble:
         """M @ working. Most rows of M are those of the identity."""

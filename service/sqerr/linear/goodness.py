@@ -11,6 +11,8 @@ from sqerr.numerics.arrays import Floats
 
 
 class GoodnessOfFit(NamedTuple):
+    """A figure is None where it is undefined."""
+
     r2: float | None
     adjusted_r2: float | None
     log_likelihood: float | None
@@ -19,6 +21,7 @@ class GoodnessOfFit(NamedTuple):
 
 
 def goodness_of_fit(fit: Fit, weights: Floats | None) -> GoodnessOfFit:
+    """Return R², the Gaussian log-likelihood and the information criteria."""
     design, sse = fit.design, fit.solution.sse
     n = len(design.y)
     target = moments.accumulate(design.y, design.weights)

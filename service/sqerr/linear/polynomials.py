@@ -23,6 +23,8 @@ from sqerr.numerics.double_double import DoubleDouble
 
 
 class NewtonBasis:
+    """The basis holds the nodes and the scales of the polynomials, up to a degree."""
+
     def __init__(self, x: Floats, weights: Floats | None, degree: int, intercept: bool) -> None:
         self.first, self.unit = int(intercept), int(exponent_of(np.abs(x).max()))
         self.nodes: list[float] = []
@@ -44,6 +46,7 @@ class NewtonBasis:
             column *= 2.0 ** -self.exponents[-1]
 
     def exact(self, x: Floats) -> Iterator[DoubleDouble]:
+        """Yield each polynomial's values at x, in double-double."""
         column: DoubleDouble = np.ones(1), np.zeros(1)
         for node, exponent in zip(self.nodes, self.exponents, strict=True):
             high, low = double_double.two_sum(x, -node)
@@ -51,13 +54,14 @@ class NewtonBasis:
             yield column
 
     def write_rounded(self, x: Floats, transposed: Floats) -> None:
+        """Write the values at x in float64, with a row for each polynomial."""
         np.subtract(x, np.array(self.nodes)[:, None], out=transposed)
         transposed *= np.ldexp(1.0, -np.array(self.exponents))[:, None]
         for before, column in pairwise(transposed):
             column *= before
 
     def to_powers(self) -> tuple[DoubleDouble, Ints]:
-        """Each basis polynomial as a column of coefficients of (x / 2**unit)**j, and j · unit."""
+        """Return each polynomial's coefficients of (x / 2**unit)**j as a column, and j · unit."""
         size = len(self.nodes) + 1
         high, low = np.eye(size), np.zeros((size, size))
         for k, (node, exponent) in enumerate(zip(self.nodes, self.exponents, strict=True)):
@@ -74,7 +78,7 @@ class NewtonBasis:
     def least_norm(
         self, working: DoubleDouble, y_unit: int, y_centre: float
     ) -> tuple[DoubleDouble, Floats]:
-        """Among equally good polynomials, the one of least norm: in this basis, and by power.
+        """Return the polynomial of least norm among equally good ones, in this basis and by power.
 
         Over timestamps, hundreds of digits cancel here. The system is tiny, so they are cheap.
         """

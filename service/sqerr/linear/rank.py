@@ -10,6 +10,8 @@ from sqerr.numerics.arrays import EPSILON, Floats, Ints, norms
 
 
 class ColumnRank(NamedTuple):
+    """The rank says which columns are independent, and how the others depend on them."""
+
     kept: Ints  # independent columns of the working matrix, in rising order
     null_space: Floats  # one column for each dependency among the working columns
     condition_number: float | None  # of the centred columns at unit length

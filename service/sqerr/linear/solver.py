@@ -54,7 +54,7 @@ class _Start(NamedTuple):
 
 
 def solve(design: Design, *, residuals_only: bool = False) -> Solution:
-    """With `residuals_only`, the coefficients in the caller's units need not keep their digits."""
+    """Solve the design. With `residuals_only`, the caller's coefficients may lose digits."""
     is_large = len(design.y) * design.parameters > _SMALL
     may_be_quick = is_large and (residuals_only or not design.powers)
     start = (_start_by_cholesky(design) if may_be_quick else None) or _start_by_qr(design)
@@ -139,6 +139,7 @@ def _correct_in_float64(design: Design, start: _Start) -> Solution:
     polish = _polish_of(reduce_as_tree(grams, np.add)) if grams else np.eye(len(transform))
     step = sums[:-1] @ transform @ polish
     return Solution(
+        design=design,
         coefficients=double_double.two_sum(start.coefficients, transform @ (polish @ step)),
         sse=float(sums[-1] - step @ step),
         transform=transform,
@@ -174,6 +175,7 @@ def _correct_in_double_double(design: Design, start: _Start) -> Solution:
     if sse <= noise**2 + 64 * EPSILON * first_sse or len(design.y) == len(polish):
         sse = 0.0
     return Solution(
+        design=design,
         coefficients=coefficients,
         sse=sse,
         transform=transform,
@@ -212,8 +214,5 @@ def _measure(
             )
             scaled = basis if weights is None else basis * weights[rows, None]
             gram = double_double.add(gram, (basis.T @ scaled, 0.0))
-    if start.inflation < 100:  # nothing cancels
-        slope = to_basis.T @ slopes[0]
-    else:
-        slope = double_double.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0]
+    slope = double_double.matmul_termwise((to_basis.T, np.zeros_like(to_basis.T)), slopes)[0]
     return slope[:, 0], float(squares[0]), gram[0]

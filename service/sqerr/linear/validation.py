@@ -9,15 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.lapack import back_substitute
-from sqerr.linear.observations import Observations
 from sqerr.linear.solver import solve
 from sqerr.numerics import double_double
 from sqerr.numerics.arrays import EPSILON, Floats, representable
 
 # Nearer to a leverage of 1 than this, r / (1 − h) loses digits, and the row is really left out.
-_LEAST_SLACK = 1e-2
+_NEAR_FULL_LEVERAGE = 1e-2
 
 
 class DegreeErrors(NamedTuple):
@@ -32,6 +31,7 @@ class DegreeErrors(NamedTuple):
 def errors_by_degree(
     x: Floats, y: Floats, max_degree: int, f_true: Floats | None, noise_variance: float | None
 ) -> list[DegreeErrors]:
+    """Return the errors of the polynomial of each degree from 0 to `max_degree`."""
     fits = _NestedFits(x, y, max_degree)
     train, validation = fits.mse(), _leave_one_out(fits)
     bias = None if f_true is None else _NestedFits(x, f_true, max_degree).mse()
@@ -48,7 +48,7 @@ def errors_by_degree(
 
 
 def best_degree(degrees: list[DegreeErrors], y: Floats) -> int | None:
-    """The lowest degree whose validation error is the least, but for the rounding of y."""
+    """Return the lowest degree whose validation error is the least, but for the rounding of y."""
     known = {
         at: d.validation_mse**0.5 for at, d in enumerate(degrees) if d.validation_mse is not None
     }
@@ -98,14 +98,14 @@ def _leave_one_out(fits: _NestedFits) -> list[float | None]:
     sums = [np.zeros(fits.count)]
     influential = {}  # the rows of high leverage, each with the degrees at which it has that
     for rows in design.row_blocks():
-        basis, residuals = fits.solution.weighted(design, rows)
-        slack = 1 - np.tri(fits.count) @ np.square(basis.T)
-        for row in np.flatnonzero(slack[-1] < _LEAST_SLACK).tolist():
-            influential[rows.start + row] = is_high = slack[:, row] < _LEAST_SLACK
-            slack[is_high, row] = np.inf
+        basis, residuals = fits.solution.weighted(rows)
+        one_minus_h = 1 - np.tri(fits.count) @ np.square(basis.T)
+        for row in np.flatnonzero(one_minus_h[-1] < _NEAR_FULL_LEVERAGE).tolist():
+            influential[rows.start + row] = is_high = one_minus_h[:, row] < _NEAR_FULL_LEVERAGE
+            one_minus_h[is_high, row] = np.inf
         errors = fits.unexplained.T @ basis.T
         errors += residuals
-        errors /= slack
+        errors /= one_minus_h
         sums.append(np.square(errors, out=errors).sum(axis=1))
 
     x, y = design.observations.x[:, 0], design.y

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sqerr.linear.design import Design, are_mild
+from sqerr.linear.design import are_mild
 from sqerr.linear.fit import Fit
 from sqerr.numerics.arrays import EPSILON, SMALLEST, norms
 
@@ -11,7 +11,7 @@ _RESOLVED = 2.0**-72
 
 
 def weights_hide_rows(fit: Fit) -> bool:
-    """Whether the fit rests on rows so light that they drown in the rounding of the heavy ones.
+    """Return whether the fit rests on rows so light that they drown in the others' rounding.
 
     Positive weights change neither the rank nor exactness, so an unweighted fit can tell.
     """
@@ -22,15 +22,7 @@ def weights_hide_rows(fit: Fit) -> bool:
         return True
     if fit.rank == design.parameters and not _residuals_drown(fit):
         return False
-    unweighted = Fit(
-        Design(
-            design.observations.x,
-            design.y,
-            factors=design.observations.factors,
-            intercept=design.intercept,
-            degree=design.degree,
-        )
-    )
+    unweighted = Fit(design.refitting(slice(None), design.y, None))
     return fit.rank < unweighted.rank or (_residuals_drown(fit) and not unweighted.is_exact)
 
 

@@ -28,6 +28,7 @@ np.empty(32 * BLOCK)
 
 
 def blocks(length: int, size: int = BLOCK) -> Iterator[slice]:
+    """Yield slices that cover `length` rows. The work can be stopped before each."""
     for start in range(0, length, size):
         checkpoint()
         yield slice(start, min(start + size, length))
@@ -41,39 +42,40 @@ def with_checkpoints(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def all_or_none(items: Iterable[Item | None]) -> list[Item] | None:
+    """Return the items as a list, or None if any of them is None."""
     listed = list(items)
     present = [item for item in listed if item is not None]
     return present if len(present) == len(listed) else None
 
 
 def exponent_of(magnitude: Any) -> Ints:
-    """The power of two that brings `magnitude` below 1. Its inverse is always finite."""
+    """Return the power of two that brings `magnitude` below 1. Its inverse is always finite."""
     exponent: Ints = np.frexp(np.maximum(magnitude, SMALLEST))[1]
     return exponent
 
 
 def exponent_of_number(magnitude: float) -> int:
-    """As `exponent_of`, in a tenth of the time."""
+    """Return `exponent_of` a single number, in a tenth of the time."""
     return math.frexp(max(magnitude, SMALLEST))[1]
 
 
 def weight_exponent(weights: Floats | None) -> int:
-    """The power of two that brings all the weights below 1."""
+    """Return the power of two that brings all the weights below 1."""
     return 0 if weights is None else exponent_of_number(weights.max())
 
 
 def unit_scale(largest: float) -> float:
-    """The power of two that, as a factor, puts this magnitude just below 1."""
+    """Return the power of two that, as a factor, puts this magnitude just below 1."""
     return 2.0 ** -exponent_of_number(largest)
 
 
 def unit_scaled(values: Floats) -> Floats:
-    """`values` times the power of two that puts the largest just below 1."""
+    """Return the values times the power of two that puts the largest just below 1."""
     return values * unit_scale(max(values.max(), -values.min()))
 
 
 def norms(matrix: Floats) -> Floats:
-    """The length of each row, also where its squares would overflow."""
+    """Return the length of each row, also where its squares would overflow."""
     lengths: Floats = np.hypot.reduce(matrix, axis=-1, initial=0.0)
     return lengths
 

@@ -10,13 +10,15 @@ import numpy as np
 
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.centring import Scaled, WeightedRuns
-from sqerr.numerics.chance_miscalibration import chance_miscalibration
+from sqerr.numerics.chance_miscalibration import OrderedRows, chance_miscalibration
+from sqerr.numerics.double_double import DoubleDouble
 from sqerr.numerics.moments import accumulate
-from sqerr.numerics.ordered_rows import OrderedRows
 from sqerr.numerics.runs import Runs, take
 
 
 class CalibrationTerms(NamedTuple):
+    """The terms add up to the MSE, and the line is that of the target on the prediction."""
+
     miscalibration: float
     chance_miscalibration: float
     discrimination: float
@@ -25,63 +27,17 @@ class CalibrationTerms(NamedTuple):
     intercept: float | None
 
 
-class IsotonicFit(NamedTuple):
-    """The rows in rising order of prediction, and the steps of E[y_true | y_pred] over them."""
-
-    y_true: Floats
-    y_pred: Floats
-    weights: Floats | None
-    steps: Runs
-
-
-class _Centred(NamedTuple):
-    """A mean, and the deviations from it in units of 2**exponent."""
-
-    mean: float
-    mean_low: float
-    deviations: Floats
-    exponent: int
-
-    @classmethod
-    def of(cls, values: Floats, whole: WeightedRuns) -> "_Centred":
-        scaled = Scaled.of_rows(whole.runs, values, None)
-        mean, deviations = whole.centre(scaled.high)
-        assert deviations is not None
-        high, low = (math.ldexp(part, scaled.exponent) for part in mean)
-        return cls(high, low, deviations, scaled.exponent)
-
-
-class _Line(NamedTuple):
-    """The target's moments, and its least squares line on the prediction."""
-
-    mean: float
-    mean_low: float
-    variance: float
-    slope: float | None
-    intercept: float | None
-
-    @classmethod
-    def of(cls, y_true: Floats, y_pred: Floats, weights: Floats | None) -> "_Line":
-        whole = WeightedRuns.of_rows(Runs.whole(len(y_true)), weights)
-        y = _Centred.of(y_true, whole)
-        p = _Centred.of(y_pred, whole)
-        products = y.deviations * p.deviations
-        covariance = whole.mean(products)
-        spread = whole.mean(np.square(p.deviations, products))
-        variance = math.ldexp(whole.mean(np.square(y.deviations, products)), 2 * y.exponent)
-        if not spread:
-            return cls(y.mean, y.mean_low, variance, None, None)
-        slope = math.ldexp(covariance / spread, y.exponent - p.exponent)
-        return cls(y.mean, y.mean_low, variance, slope, y.mean - slope * p.mean)
-
-
-def isotonic_fit(y_true: Floats, y_pred: Floats, weights: Floats | None) -> IsotonicFit:
+def isotonic_fit(
+    y_true: Floats, y_pred: Floats, weights: Floats | None
+) -> tuple[Floats, Floats, Floats | None, Runs]:
+    """Return the arguments in rising order of prediction, and the steps of E[y_true | y_pred]."""
     rows = OrderedRows.of(y_true, y_pred, weights)
-    return IsotonicFit(rows.y_true, rows.y_pred, rows.weights, _steps(rows))
+    return rows.y_true, rows.y_pred, rows.weights, _steps(rows)
 
 
 def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> CalibrationTerms:
-    line = _Line.of(y_true, y_pred, weights)
+    """Return the CORP decomposition of the MSE, and the calibration line."""
+    target_mean, variance, slope, intercept = _regression_line(y_true, y_pred, weights)
     ordered = OrderedRows.of(y_true, y_pred, weights)
     heights = []
     shares = []
@@ -89,7 +45,7 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
     # Some steps at a time, as there can be one for each row.
     for span, steps in _steps(ordered).in_batches():
         levels = accumulate(ordered.y_true[span], take(ordered.weights, span), steps, order=1)
-        heights.append((levels.mean - line.mean) + (levels.mean_low - line.mean_low))
+        heights.append((levels.mean - target_mean[0]) + (levels.mean_low - target_mean[1]))
         if ordered.shares is None:
             shares.append(steps.sizes / len(y_true))
         else:
@@ -107,10 +63,32 @@ def calibrate(y_true: Floats, y_pred: Floats, weights: Floats | None) -> Calibra
         miscalibration=max(math.fsum(excess), 0.0),
         chance_miscalibration=chance_miscalibration(ordered),
         discrimination=_variance(np.concatenate(heights), np.concatenate(shares)),
-        uncertainty=line.variance,
-        slope=line.slope,
-        intercept=line.intercept,
+        uncertainty=variance,
+        slope=slope,
+        intercept=intercept,
     )
+
+
+def _regression_line(
+    y_true: Floats, y_pred: Floats, weights: Floats | None
+) -> tuple[DoubleDouble, float, float | None, float | None]:
+    """Return the target's mean and variance, and its slope and intercept on the prediction."""
+    whole = WeightedRuns.of_rows(Runs.whole(len(y_true)), weights)
+
+    def centred(values: Floats) -> tuple[DoubleDouble, Floats, int]:
+        scaled = Scaled.of_rows(whole.runs, values, None)
+        (high, low), deviations = whole.centre(scaled.high)
+        unit = scaled.exponent
+        return (np.ldexp(high, unit), np.ldexp(low, unit)), deviations, unit
+
+    y_mean, y, y_unit = centred(y_true)
+    p_mean, p, p_unit = centred(y_pred)
+    covariance = whole.mean(y * p)
+    variance = math.ldexp(whole.mean(np.square(y, out=y)), 2 * y_unit)
+    if not (p_variance := whole.mean(np.square(p, out=p))):
+        return y_mean, variance, None, None
+    slope = math.ldexp(covariance / p_variance, y_unit - p_unit)
+    return y_mean, variance, slope, float(y_mean[0] - slope * p_mean[0])
 
 
 def _steps(rows: OrderedRows) -> Runs:
@@ -129,6 +107,6 @@ def _steps(rows: OrderedRows) -> Runs:
 
 
 def _variance(deviations: Floats, shares: Floats) -> float:
-    """Of deviations from a mean that is right but for rounding."""
+    """Return the variance of deviations from a mean that is right but for rounding."""
     centred = deviations - np.add.reduce(shares * deviations) / np.add.reduce(shares)
     return float(np.add.reduce(shares * centred * centred)) if len(shares) > 1 else 0.0

@@ -15,7 +15,7 @@ from sqerr.numerics.runs import Runs
 
 
 class Scaled(NamedTuple):
-    """Values as high + low, in units of 2**exponent, which leaves each run's below 1."""
+    """Values are held as high + low, in units of 2**exponent, which leaves each run's below 1."""
 
     high: Floats
     low: Floats | None
@@ -24,24 +24,21 @@ class Scaled(NamedTuple):
 
     @classmethod
     def of_rows(cls, runs: Runs, values: Floats, minus: Floats | None) -> "Scaled":
+        """Scale `values − minus`, which is taken without rounding."""
         high, low = (values, None) if minus is None else double_double.two_difference(values, minus)
         return cls.of(runs, high, low, runs.max(np.abs(high)))
 
     @classmethod
     def of(cls, runs: Runs, high: Floats, low: Floats | None, largest: Floats) -> "Scaled":
+        """Scale `high + low` by the largest magnitude of each run."""
         if not largest[largest.argmax()] < np.inf:
             raise OverflowError("outside the range of float64")
         exponent, shrink = _scaling(runs, largest)
         return cls(high * shrink, None if low is None else low * shrink, largest, exponent)
 
 
-class Centred(NamedTuple):
-    mean: DoubleDouble
-    deviations: Floats | None  # from the mean, if they were asked for
-
-
 class WeightedRuns(NamedTuple):
-    """Runs with their rows' weights, in units of 2**exponent, which leaves each at most 1.
+    """Runs hold their rows' weights in units of 2**exponent, which leaves each at most 1.
 
     For a single run, its figures are numbers, which NumPy handles far faster than arrays of one.
     """
@@ -55,6 +52,7 @@ class WeightedRuns(NamedTuple):
 
     @classmethod
     def of_rows(cls, runs: Runs, weights: Floats | None) -> "WeightedRuns":
+        """Return the runs with a weight for each row, or with equal ones."""
         if weights is None:
             sizes = _unwrapped(runs.sizes) * 1.0
             exponent = np.zeros(len(runs), np.int32)
@@ -67,7 +65,7 @@ class WeightedRuns(NamedTuple):
 
     @classmethod
     def of_totals(cls, runs: Runs, totals: DoubleDouble, exponents: Ints) -> "WeightedRuns":
-        """Each row has the weight totals · 2**exponents."""
+        """Return the runs in which each row has the weight totals · 2**exponents."""
         exponent = runs.max(exponents + exponent_of(totals[0]))
         shift = exponents - runs.spread(exponent)
         high, low = np.ldexp(totals[0], shift), np.ldexp(totals[1], shift)
@@ -76,7 +74,7 @@ class WeightedRuns(NamedTuple):
         )
 
     def to_power(self, power: int) -> "WeightedRuns":
-        """Those weights are rounded, so their total needs no low part."""
+        """Raise the weights to a power. That rounds them, so their total needs no low part."""
         if self.weights is None or power == 1:
             return self
         powered = self.weights
@@ -88,12 +86,12 @@ class WeightedRuns(NamedTuple):
         )
 
     def mean(self, values: Floats) -> Any:
-        """By a plain pairwise sum: right to about 1e-16 of the values' mean magnitude."""
+        """Return each run's mean by a pairwise sum, to about 1e-16 of the mean magnitude."""
         terms = values if self.weights is None else values * self.weights
         return _unwrapped(self.runs.sum(terms)) / self.total[0]
 
-    def centre(self, values: Floats) -> Centred:
-        """The mean is right to about 1e-16 of the run's spread."""
+    def centre(self, values: Floats) -> tuple[DoubleDouble, Floats]:
+        """Return each run's mean, to about 1e-16 of its spread, and the deviations from it."""
         spread = self.runs.spread
         pivot = values[self.heaviest]
         deviations = values - spread(pivot)
@@ -101,22 +99,22 @@ class WeightedRuns(NamedTuple):
         np.subtract(values, spread(rough), deviations)
         shift = self.mean(deviations)
         deviations -= spread(shift)
-        return Centred(double_double.two_sum(rough, shift), deviations)
+        return double_double.two_sum(rough, shift), deviations
 
     def centre_exactly(
         self, values: Floats, low: Floats | None, *, with_deviations: bool
-    ) -> Centred:
-        """Of `Scaled` values. The mean keeps its digits also where they cancel."""
+    ) -> tuple[DoubleDouble, Floats | None]:
+        """Centre `Scaled` values. The mean keeps its digits also where they cancel."""
         spread = self.runs.spread
         if self._vary_plainly(values):
             mean = double_double.divide(self._exact_sum(values, low), self.total)
             if not with_deviations:
-                return Centred(mean, None)
+                return mean, None
             deviations = values - spread(mean[0])
             deviations -= spread(mean[1])
             if low is not None:
                 deviations += low
-            return Centred(mean, deviations)
+            return mean, deviations
         pivot = values[self.heaviest]
         pivot_low = 0.0 if low is None else low[self.heaviest]
         deviations, rest = double_double.two_difference(values, spread(pivot))
@@ -128,7 +126,7 @@ class WeightedRuns(NamedTuple):
             rest -= spread(shift[1])
             deviations += rest
         mean = double_double.add((pivot, pivot_low), shift)
-        return Centred(mean, deviations if with_deviations else None)
+        return mean, deviations if with_deviations else None
 
     def _vary_plainly(self, values: Floats) -> bool:
         """Whether each run's ends alone give it a spread that dwarfs an exact sum's error, 2**-88.

@@ -1,22 +1,47 @@
 """The miscalibration that a calibrated model would show, as an isotonic fit also fits noise."""
 
-from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.numerics.arrays import EPSILON, Floats, Ints
-from sqerr.numerics.ordered_rows import OrderedRows
-from sqerr.numerics.runs import Runs
+from sqerr.numerics.arrays import EPSILON, SMALLEST, Floats, unit_scale
+from sqerr.numerics.runs import Runs, rising_order
 
 _NEIGHBOURS = 10
 # Few rows need several draws to give a steady figure. Many rows average by themselves.
 _MOST_DRAWS = 8
 _ROWS_FOR_CHANCE = 400_000
-_KEPT_SIGNS = 131_072
+
+
+class OrderedRows(NamedTuple):
+    """The rows are in rising order of prediction, as an isotonic fit needs them."""
+
+    y_true: Floats
+    y_pred: Floats
+    weights: Floats | None
+    shares: Floats | None  # of the total weight, and never 0
+    ties: Runs  # of equal predictions
+
+    @classmethod
+    def of(cls, y_true: Floats, y_pred: Floats, weights: Floats | None) -> "OrderedRows":
+        """Sort the rows by their prediction."""
+        order, y_pred = rising_order(y_pred)
+        shares = None
+        if weights is not None:
+            weights = weights.take(order)
+            shares = weights * unit_scale(weights.max())
+            shares /= shares.sum()
+            np.maximum(shares, SMALLEST, out=shares)
+        return cls(y_true.take(order), y_pred, weights, shares, Runs.of_sorted(y_pred))
+
+    @property
+    def has_ties(self) -> bool:
+        """Return whether any two rows have the same prediction."""
+        return len(self.ties) < self.ties.length
 
 
 def chance_miscalibration(rows: OrderedRows) -> float:
-    """The mean miscalibration of made-up targets: the predictions, plus these rows' own noise.
+    """Return the mean miscalibration of made-up targets: the predictions, plus the rows' noise.
 
     The noise gets random signs, which makes the model calibrated. The seed is fixed.
     """
@@ -26,7 +51,8 @@ def chance_miscalibration(rows: OrderedRows) -> float:
     predictions = rows.y_pred[rows.ties.starts] if rows.has_ties else rows.y_pred
     draws = min(max(_ROWS_FOR_CHANCE // len(noise), 1), _MOST_DRAWS)
     spaced = _end_to_end(predictions, noise, draws)
-    errors = (_signs(len(spaced)).reshape(draws, -1) * noise).ravel()
+    signs = np.random.default_rng(0).integers(0, 2, len(spaced), dtype=np.int8) * 2 - 1
+    errors = (signs.reshape(draws, -1) * noise).ravel()
     weights = None if shares is None else np.concatenate([shares] * draws)
     gaps = isotonic_regression(spaced + errors, weights=weights)["x"]
     gaps -= spaced
@@ -48,20 +74,6 @@ def _end_to_end(predictions: Floats, noise: Floats, draws: int) -> Floats:
     steps[:, 0] = reach
     steps[:, 1:] = np.minimum(predictions[1:] - predictions[:-1], reach)
     return steps.cumsum()
-
-
-def _signs(count: int) -> Ints:
-    """Always the same. Seeding takes longer than fitting few rows, so those signs are kept."""
-    return _first_signs()[:count] if count <= _KEPT_SIGNS else _drawn_signs(count)
-
-
-@cache
-def _first_signs() -> Ints:
-    return _drawn_signs(_KEPT_SIGNS)
-
-
-def _drawn_signs(count: int) -> Ints:
-    return np.random.default_rng(0).integers(0, 2, count, dtype=np.int8) * 2 - 1
 
 
 def _noise_by_prediction(rows: OrderedRows) -> tuple[Floats, Floats | None]:

@@ -13,6 +13,7 @@ memory_listener: ContextVar[Callable[[int], None] | None] = ContextVar("memory",
 
 
 def checkpoint() -> None:
+    """Call the watcher of this context, if there is one."""
     if watcher := _watcher.get():
         watcher()
 
@@ -28,6 +29,6 @@ def watched_by(watcher: Callable[[], None]) -> Iterator[None]:
 
 
 def expect_memory(size: int) -> None:
-    """`size` is roughly the bytes at the peak. Like `checkpoint`, this may stop the work."""
+    """Announce the bytes at the peak, so that a service can run the work alone, or stop it."""
     if listener := memory_listener.get():
         listener(size)

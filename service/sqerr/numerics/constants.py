@@ -1,7 +1,5 @@
 """The best constant prediction: overall, by group, and under absolute error."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sqerr.numerics.arrays import EPSILON, Floats, Ints, blocks, unit_scaled
@@ -10,14 +8,10 @@ from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, mean, p
 from sqerr.numerics.sums import BlockSums
 
 
-class BayesRule(NamedTuple):
-    groups: Moments
-    within_variance: float
-    between_variance: float
-
-
-def bayes_rule(values: Floats, weights: Floats | None, codes: Ints, count: int) -> BayesRule:
-    """Split the variance into the part inside the groups and the part between their means."""
+def bayes_rule(
+    values: Floats, weights: Floats | None, codes: Ints, count: int
+) -> tuple[Moments, float, float]:
+    """Return the groups' moments, the variance within them, and that between their means."""
 
     def by_group(quantity: Quantity) -> Moments:
         return accumulate_groups({0: quantity}, weights, codes, count)[0]
@@ -29,10 +23,11 @@ def bayes_rule(values: Floats, weights: Floats | None, codes: Ints, count: int) 
         centre = np.broadcast_to(between.mean, values.shape)
         between = pool(by_group(Quantity(values, minus=centre, order=1)).without_spread())
     within = mean(groups.variance, groups.weight_over(between))
-    return BayesRule(groups, within, float(between.variance[0]))
+    return groups, within, float(between.variance[0])
 
 
 def mean_distance(values: Floats, weights: Floats | None, constant: float) -> float:
+    """Return the mean absolute error of a constant."""
     sums = BlockSums(weights)
     for rows in blocks(len(values)):
         sums.add(rows, np.abs(values[rows] - constant))
@@ -40,7 +35,7 @@ def mean_distance(values: Floats, weights: Floats | None, constant: float) -> fl
 
 
 def median(values: Floats, weights: Floats | None) -> float:
-    """The middle of the constants with the least weighted mean absolute error."""
+    """Return the middle of the constants with the least weighted mean absolute error."""
     if weights is None:
         # Partitioning at one place is several times faster than at two.
         middle = len(values) // 2

@@ -14,14 +14,14 @@ _SPLITTER = 2.0**27 + 1
 
 
 def two_sum(a: Any, b: Any) -> DoubleDouble:
-    """a + b, and what rounding lost."""
+    """Return a + b, and what rounding lost."""
     total = a + b
     shifted = total - a
     return total, (a - (total - shifted)) + (b - shifted)
 
 
 def two_difference(a: Any, b: Any) -> DoubleDouble:
-    """a − b, and what rounding lost."""
+    """Return a − b, and what rounding lost."""
     total = a - b
     shifted = a - total
     lost = a - (total + shifted)
@@ -37,7 +37,7 @@ def _halves(a: Any) -> DoubleDouble:
 
 
 def two_product(a: Any, b: Any) -> DoubleDouble:
-    """a · b, and what rounding lost."""
+    """Return a · b, and what rounding lost."""
     product = a * b
     a1, a2 = _halves(a)
     b1, b2 = _halves(b)
@@ -50,16 +50,19 @@ def two_product(a: Any, b: Any) -> DoubleDouble:
 
 
 def add(a: tuple[Any, Any], b: tuple[Any, Any]) -> DoubleDouble:
+    """Return a + b."""
     high, low = two_sum(a[0], b[0])
     return two_sum(high, low + (a[1] + b[1]))
 
 
 def multiply(a: tuple[Any, Any], b: tuple[Any, Any]) -> DoubleDouble:
+    """Return a · b."""
     high, low = two_product(a[0], b[0])
     return two_sum(high, low + (a[0] * b[1] + a[1] * b[0]))
 
 
 def divide(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
+    """Return a / b."""
     quotient = a[0] / b[0]
     product, lost = two_product(quotient, b[0])
     return two_sum(quotient, ((a[0] - product) - lost + a[1] - quotient * b[1]) / b[0])
@@ -74,7 +77,7 @@ def round_to_grid(values: Floats, bits: int) -> Floats:
 
 
 class SplitMatrix(NamedTuple):
-    """A matrix of magnitude at most 1, as two layers with few bits and a rest.
+    """A matrix of magnitude at most 1 is split into two layers with few bits, and a rest.
 
     This is Ozaki's scheme: BLAS multiplies the short layers without rounding.
     """
@@ -85,6 +88,7 @@ class SplitMatrix(NamedTuple):
 
     @classmethod
     def of(cls, value: tuple[Floats, Any], bits: int) -> "SplitMatrix":
+        """Split a double-double matrix into layers of this many bits."""
         first = round_to_grid(value[0], bits)
         rest = value[0] - first
         second = round_to_grid(rest, 2 * bits)
@@ -93,10 +97,11 @@ class SplitMatrix(NamedTuple):
         return cls(first, second, rest)
 
     def transposed(self) -> "SplitMatrix":
+        """Return the transpose."""
         return SplitMatrix(self.first.T, self.second.T, self.rest.T)
 
     def times(self, other: tuple[Floats, Any], bits: int) -> DoubleDouble:
-        """The product, to about 2**-(53 + 2·bits) of each column's largest entry in `other`."""
+        """Return the product, to about 2**-(53 + 2·bits) of each column's largest in `other`."""
         scale = np.ldexp(1.0, exponent_of(np.abs(other[0]).max(axis=0)))
         a1, a2, a3 = self
         b1, b2, b3 = SplitMatrix.of((other[0] / scale, other[1] / scale), bits)
@@ -105,7 +110,7 @@ class SplitMatrix(NamedTuple):
         return high * scale, low * scale
 
     def roughly_times(self, other: Floats, bits: int) -> Floats:
-        """The product in float64, but right although as many as `bits` bits cancel in it."""
+        """Return the product in float64, right although as many as `bits` bits cancel in it."""
         scale = np.ldexp(1.0, exponent_of(np.abs(other).max(axis=0)))
         short = round_to_grid(other / scale, bits) * scale
         product: Floats = self.first @ (other - short) + (self.second + self.rest) @ other
@@ -114,12 +119,12 @@ class SplitMatrix(NamedTuple):
 
 
 def layer_bits(terms: int) -> int:
-    """The bits in a layer, such that this many products of two add up exactly."""
+    """Return the bits in a layer, such that this many products of two add up exactly."""
     return (52 - terms.bit_length()) // 2
 
 
 def matmul(a: DoubleDouble, b: tuple[Floats, Any]) -> DoubleDouble:
-    """a @ b to about 2**-95 of (a row's largest entry) · (a column's largest entry)."""
+    """Return a @ b, to about 2**-95 of (a row's largest entry) · (a column's largest entry)."""
     scale = np.ldexp(1.0, exponent_of(np.abs(a[0]).max(axis=1, keepdims=True)))
     bits = layer_bits(a[0].shape[1])
     high, low = SplitMatrix.of((a[0] / scale, a[1] / scale), bits).times(b, bits)
@@ -127,7 +132,7 @@ def matmul(a: DoubleDouble, b: tuple[Floats, Any]) -> DoubleDouble:
 
 
 def matmul_termwise(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
-    """a @ b to about 2**-104 of each entry's own terms. Slower: for small, badly scaled input."""
+    """Return a @ b, to about 2**-104 of each entry's terms. This suits small, ill-scaled input."""
     total: DoubleDouble = (np.zeros(()), np.zeros(()))
     for k in range(a[0].shape[1]):
         total = add(total, multiply((a[0][:, k, None], a[1][:, k, None]), (b[0][k], b[1][k])))

@@ -1,6 +1,5 @@
 """Bias, variance and noise from the predictions of retrained models."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,8 @@ _FEW_MODELS = 64
 
 
 class BiasVariance(NamedTuple):
+    """The terms of the bias-variance decomposition are means over the rows."""
+
     mse: float
     bias_squared: float
     variance: float
@@ -22,41 +23,29 @@ class BiasVariance(NamedTuple):
     ensemble_mse: float
 
 
-class _Ensemble(NamedTuple):
-    """For each row, the models' mean, as base + shift, and their variance."""
-
-    base: Floats
-    shift: Floats
-    variance: Floats
-
-
 def bias_variance(
     y_true: Floats, y_pred: Floats, f_true: Floats | None, weights: Floats | None
 ) -> BiasVariance:
-    """`y_pred` has a column for each model."""
-    found = _decompose(y_true, y_pred, f_true, weights, _about_first_model)
+    """Return the bias-variance decomposition. `y_pred` has a column for each model."""
+    found = _decompose(y_true, y_pred, f_true, weights, exact=False)
     if min(found.bias_squared, found.ensemble_mse) < 1e-3 * found.variance:
         # The models' errors cancel so far that the rounding of their mean would show.
-        found = _decompose(y_true, y_pred, f_true, weights, _exactly)
+        found = _decompose(y_true, y_pred, f_true, weights, exact=True)
     is_lost = found.mse < SMALLEST and bool((y_pred != y_true[:, None]).any())
     representable(found.mse, nonzero=is_lost)
     return found
 
 
 def _decompose(
-    y_true: Floats,
-    y_pred: Floats,
-    f_true: Floats | None,
-    weights: Floats | None,
-    ensemble_of: Callable[[Floats], _Ensemble],
+    y_true: Floats, y_pred: Floats, f_true: Floats | None, weights: Floats | None, *, exact: bool
 ) -> BiasVariance:
     sums = BlockSums(weights)
     for rows in blocks(len(y_pred), BLOCK // y_pred.shape[1] + 1):
-        ensemble = ensemble_of(y_pred[rows])
-        miss = (y_true[rows] - ensemble.base) - ensemble.shift
-        terms = [ensemble.variance, miss * miss]
+        base, shift, spread = _across_models(y_pred[rows], exact=exact)
+        miss = (y_true[rows] - base) - shift
+        terms = [spread, miss * miss]
         if f_true is not None:
-            bias = (f_true[rows] - ensemble.base) - ensemble.shift
+            bias = (f_true[rows] - base) - shift
             noise = y_true[rows] - f_true[rows]
             terms += [bias * bias, noise * noise, noise * bias]
         sums.add(rows, *terms)
@@ -72,8 +61,12 @@ def _decompose(
     )
 
 
-def _about_first_model(predictions: Floats) -> _Ensemble:
-    """The mean is right to 1e-16 of the models' spread, whatever their offset."""
+def _across_models(predictions: Floats, *, exact: bool) -> tuple[Floats, Floats, Floats]:
+    """Return each row's mean over the models, as the sum of two parts, and its variance."""
+    if exact:
+        moments = accumulate(predictions.ravel(), None, Runs.equal(*predictions.shape))
+        return moments.mean, moments.mean_low, moments.variance
+    # About the first model, the mean is right to 1e-16 of the spread, whatever the offset.
     models = predictions.shape[1]
     # NumPy is slow along short rows, and does not add pairwise across long ones.
     deviations = predictions.copy(order="F" if models <= _FEW_MODELS else "C")
@@ -82,9 +75,4 @@ def _about_first_model(predictions: Floats) -> _Ensemble:
     shift = np.add.reduce(deviations, 1) / models
     deviations -= shift[:, None]
     deviations *= deviations
-    return _Ensemble(first, shift, np.add.reduce(deviations, 1) / models)
-
-
-def _exactly(predictions: Floats) -> _Ensemble:
-    moments = accumulate(predictions.ravel(), None, Runs.equal(*predictions.shape))
-    return _Ensemble(moments.mean, moments.mean_low, moments.variance)
+    return first, shift, np.add.reduce(deviations, 1) / models

@@ -13,7 +13,7 @@ from sqerr.numerics.arrays import SMALL_BLOCK, Floats, blocks, weight_exponent
 
 
 class ErrorSums(NamedTuple):
-    """With e = y_true − y_pred and d = y_true − pivot. A matrix has an array for each `Any`."""
+    """The sums are of e = y_true − y_pred and d = y_true − pivot, with arrays for a matrix."""
 
     weight: float  # Σ w, with w in units of 2**weight_exponent
     weight_exponent: int
@@ -26,25 +26,27 @@ class ErrorSums(NamedTuple):
     target_squared: Any  # Σ w d²
 
     def target_variance(self) -> Any:
+        """Return the variance of y_true."""
         shift = self.shift / self.weight
         return self.target_squared / self.weight - shift * shift
 
     def target_is_centred(self) -> Any:
-        """Whether the pivot is within one deviation of the mean, and the squares are in range."""
+        """Return whether the pivot is within a deviation of the mean, with squares in range."""
         is_near = 2 * self.shift * self.shift < self.weight * self.target_squared
         return is_near & (self.target_squared > 1e-280) & (self.target_squared < 1e280)
 
     def mean_error_is_sound(self) -> Any:
-        """Not where the errors cancel, as rounding may then move it by more than 1e-14 of itself.
+        """Return whether the plain sum of the errors is good enough for their mean.
 
-        Nor where they are all but equal, as their spread is then no larger than that rounding.
+        It is not where they cancel, as rounding may then move it by more than 1e-14 of itself. Nor
+        is it where they are all but equal, as their spread is then no larger than that.
         """
         square = self.signed * self.signed
         return (square > 1e-4 * self.squared) & (square < 0.999999 * self.weight * self.squared)
 
 
 def sum_errors(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorSums:
-    """Of vectors, or of matrices with a row for each output. NumPy adds only rows pairwise."""
+    """Sum vectors, or matrices with a row for each output, as NumPy adds only rows pairwise."""
     *outputs, length = y_true.shape
     sample = y_true[..., :: length // 16 + 1]
     pivot = np.add.reduce(sample, -1) / sample.shape[-1]

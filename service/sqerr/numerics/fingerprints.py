@@ -16,27 +16,28 @@ Hashes = NDArray[np.uint64]
 _TELLING_DIGITS = 16
 _ROWS_LOOKED_AT = 16_384
 _SEED = 0x9E3779B97F4A7C15
-# The finaliser of SplitMix64. NumPy takes arrays without axes faster than it takes numbers.
-_SHIFTS = [np.array(bits, np.uint64) for bits in (30, 27, 31)]
-_FACTORS = [np.array(odd, np.uint64) for odd in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)]
 
 
 class Fingerprint(NamedTuple):
+    """A fingerprint identifies a set of rows, whatever their order."""
+
     digest: int  # the sum of the rows' hashes, modulo 2**64
     rows: int
     is_telling: bool  # whether other rows could not be equal to these by chance
 
     @classmethod
     def of(cls, hashes: Hashes, target: Floats) -> "Fingerprint":
+        """Return the fingerprint of the rows that have these hashes and targets."""
         return cls(int(hashes.sum()), len(hashes), _digits_in(hashes, target) >= _TELLING_DIGITS)
 
     def plus(self, other: "Fingerprint") -> "Fingerprint":
+        """Return the fingerprint of both sets of rows together."""
         digest = (self.digest + other.digest) % 2**64
         return Fingerprint(digest, self.rows + other.rows, self.is_telling or other.is_telling)
 
 
 def hash_rows(columns: Sequence[Floats | Hashes], earlier: Hashes | None = None) -> Hashes:
-    """One hash for each row. Summaries store sums of these, so the function never changes.
+    """Return a hash of each row. Summaries store sums of these, so the function never changes.
 
     `earlier` has the hashes of any columns that come before these.
     """
@@ -45,11 +46,12 @@ def hash_rows(columns: Sequence[Floats | Hashes], earlier: Hashes | None = None)
         state = hashes[rows]
         for column in columns:
             state ^= _bits(column[rows])
-            state ^= state >> _SHIFTS[0]
-            state *= _FACTORS[0]
-            state ^= state >> _SHIFTS[1]
-            state *= _FACTORS[1]
-            state ^= state >> _SHIFTS[2]
+            # This is the finaliser of SplitMix64.
+            state ^= state >> 30
+            state *= 0xBF58476D1CE4E5B9
+            state ^= state >> 27
+            state *= 0x94D049BB133111EB
+            state ^= state >> 31
     return hashes
 
 

@@ -14,12 +14,15 @@ _BOUNDS = [NormalDist().inv_cdf((1 + level) / 2) for level in COVERAGE_LEVELS]
 
 
 class Likelihood(NamedTuple):
+    """The negative log-likelihood comes as a sum and a mean, with the intervals' coverage."""
+
     nll: float
     mean_nll: float
     coverage: list[float]  # one for each of COVERAGE_LEVELS
 
 
 def mean_squared_error(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
+    """Return the weighted mean of the squared errors."""
     sums = BlockSums(weights)
     for rows in blocks(len(y_true), SMALL_BLOCK):
         sums.add(rows, np.square(y_true[rows] - y_pred[rows]))
@@ -30,7 +33,7 @@ def mean_squared_error(y_true: Floats, y_pred: Floats, weights: Floats | None) -
 def gaussian(
     y_true: Floats, y_pred: Floats, weights: Floats | None, *, sigma: Floats, mse: float
 ) -> Likelihood:
-    """`sigma` is one positive number, or one for each row."""
+    """Return the Gaussian likelihood. `sigma` is one positive number, or one for each row."""
     sums = BlockSums(weights)
     for rows in blocks(len(y_true), SMALL_BLOCK):
         distance = np.abs(y_true[rows] - y_pred[rows])

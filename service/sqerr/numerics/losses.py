@@ -15,6 +15,8 @@ _Terms = tuple[Floats, Floats, Floats | float]
 
 
 class Derivatives(NamedTuple):
+    """A loss has a value, a gradient and, if it was asked for, the diagonal of its Hessian."""
+
     value: float
     gradient: Floats
     hessian: Floats | None
@@ -31,7 +33,7 @@ def differentiate(
     delta: float,
     with_hessian: bool,
 ) -> Derivatives:
-    """The reduced loss of two matrices, and its derivatives in their shape. Weights are by row."""
+    """Return the reduced loss of two matrices, and its derivatives. Weights are by row."""
     y, p = y_true.ravel(), y_pred.ravel()
     if weights is not None and len(weights) < len(y):
         weights = weights.repeat(y_true.shape[1])

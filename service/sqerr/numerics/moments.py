@@ -21,7 +21,7 @@ Key = TypeVar("Key")
 
 @dataclass(slots=True)
 class Moments:
-    """One entry for each group."""
+    """Each array has an entry for each group."""
 
     count: Ints
     weight: Floats  # with weight_low, in units of 2**weight_exponent
@@ -35,7 +35,7 @@ class Moments:
 
     @classmethod
     def empty(cls, order: int) -> "Moments":
-        """Of no groups."""
+        """Return the moments of no groups."""
         floats, integers = np.empty(0), np.empty(0, dtype=np.int64)
         return cls(integers, floats, floats, integers, *[floats] * (2 + order))
 
@@ -46,37 +46,42 @@ class Moments:
         return Moments(*[column[groups] for column in self.columns().values()])
 
     def columns(self) -> dict[str, Any]:
+        """Return the arrays that are present, by name."""
         named = ((name, getattr(self, name)) for name in self.__slots__)
         return {name: column for name, column in named if column is not None}
 
     @property
     def exponent(self) -> Ints:
+        """Return the exponent of each group's unit."""
         return exponent_of(self.largest)
 
     @property
     def variance(self) -> Floats:
+        """Return each group's variance, in the units of its values."""
         return self.variance_in(0)
 
     def variance_in(self, exponent: Ints | int) -> Floats:
-        """The variance of the values divided by 2**exponent."""
+        """Return the variance of the values divided by 2**exponent."""
         assert self.second is not None
         return np.ldexp(self.second, 2 * (self.exponent - exponent))
 
     def mean_minus(self, other: "Moments") -> Floats:
+        """Return the difference of the means, which an offset costs no digits."""
         return (self.mean - other.mean) + (self.mean_low - other.mean_low)
 
     def weight_over(self, other: "Moments") -> Floats:
+        """Return the ratio of the total weights."""
         return np.asarray(
             np.ldexp(self.weight / other.weight, self.weight_exponent - other.weight_exponent)
         )
 
     def without_spread(self) -> "Moments":
-        """As if every row held its group's mean. Pooled, this gives the variance between groups."""
+        """Return the moments of the groups' means, which pool to the variance between groups."""
         return replace(self, largest=np.abs(self.mean), second=np.zeros(len(self)), third=None)
 
 
 class Quantity(NamedTuple):
-    """A value for each row, and which of its moments are wanted."""
+    """A quantity has a value for each row, and says which of its moments are wanted."""
 
     values: Floats
     minus: Floats | None = None  # subtracted from `values` without rounding
@@ -101,7 +106,7 @@ def accumulate(
     power: int = 1,
     exact: bool = True,
 ) -> Moments:
-    """The moments of one `Quantity`, for each run."""
+    """Return the moments of one `Quantity`, for each run."""
     quantities = {0: Quantity(values, minus, order, power, exact)}
     runs = runs or Runs.whole(len(values))
     return _pooled(_of_blocks(quantities, weights, runs), quantities)[0]
@@ -113,7 +118,7 @@ def accumulate_groups(
     codes: Ints | None = None,
     groups: int = 1,
 ) -> dict[Key, Moments]:
-    """Each quantity's moments, with an entry for each code that occurs, in rising order.
+    """Return each quantity's moments, with an entry for each code that occurs, in rising order.
 
     `codes` has each row's group, below `groups` and in any order. Without them, all rows are one.
     """
@@ -124,11 +129,12 @@ def accumulate_groups(
 
 
 def mean(values: Floats, weights: Floats | None = None) -> float:
-    """Of values that have one sign."""
+    """Return the weighted mean of values that have one sign."""
     return float(accumulate(values, weights, order=1, exact=False).mean[0])
 
 
 def concatenate(parts: Sequence[Moments]) -> Moments:
+    """Return the entries of all the parts, end to end."""
     columns = [[getattr(part, name) for part in parts] for name in parts[0].columns()]
     return Moments(*map(np.concatenate, columns))
 
@@ -174,12 +180,9 @@ def _of_blocks(
         plain = WeightedRuns.of_rows(local, take(weights, rows))
         weighted = {power: plain.to_power(power) for power in powers}
         moments = {}
-        previous = None
         for key, quantity in quantities.items():
-            if previous is None or not _have_same_rows(quantity, previous):
-                scaled = Scaled.of_rows(local, quantity.values[rows], take(quantity.minus, rows))
+            scaled = Scaled.of_rows(local, quantity.values[rows], take(quantity.minus, rows))
             moments[key] = _of_rows(scaled, weighted[quantity.power], quantity)
-            previous = quantity
         yield numbers, moments
 
 
@@ -195,30 +198,26 @@ def _pooled(found: Iterable[_Block[Key]], quantities: Mapping[Key, Quantity]) ->
     return {key: pool(concatenate([each[key] for each in moments]), keys) for key in quantities}
 
 
-def _have_same_rows(first: Quantity, second: Quantity) -> bool:
-    return first.values is second.values and first.minus is second.minus
-
-
 def _of_rows(scaled: Scaled, weighted: WeightedRuns, quantity: Quantity) -> Moments:
-    has_spread = quantity.order > 1
+    has_variance = quantity.order > 1
     if quantity.exact or scaled.low is not None:
         mean, deviations = weighted.centre_exactly(
-            scaled.high, scaled.low, with_deviations=has_spread
+            scaled.high, scaled.low, with_deviations=has_variance
         )
-    elif has_spread:
+    elif has_variance:
         mean, deviations = weighted.centre(scaled.high)
     else:
         plain = weighted.mean(scaled.high)
         mean = (plain, plain * 0)
         deviations = None
-    spreads = []
+    central = []
     if deviations is not None:
         squares = deviations * deviations
-        spreads.append(weighted.mean(squares))
+        central.append(weighted.mean(squares))
         if quantity.order > 2:
             squares *= deviations
-            spreads.append(weighted.mean(squares))
-    return _moments(weighted.runs.sizes, weighted, scaled, mean, spreads)
+            central.append(weighted.mean(squares))
+    return _moments(weighted.runs.sizes, weighted, scaled, mean, central)
 
 
 def _pool_runs(parts: Moments, runs: Runs) -> Moments:
@@ -243,32 +242,25 @@ def _of_parts(parts: Moments, runs: Runs) -> Moments:
     mean, deviations = weighted.centre_exactly(
         scaled.high, scaled.low, with_deviations=parts.second is not None
     )
-    spreads = []
+    central = []
     if deviations is not None:
         exponent = runs.spread(scaled.exponent)
         within = parts.variance_in(exponent)
         squares = deviations * deviations
-        spreads.append(weighted.mean(within + squares))
+        central.append(weighted.mean(within + squares))
         if parts.third is not None:
             skew = np.ldexp(parts.third, 3 * (parts.exponent - exponent))
-            spreads.append(weighted.mean(skew + deviations * (3 * within + squares)))
-    return _moments(runs.sum(parts.count), weighted, scaled, mean, spreads)
+            central.append(weighted.mean(skew + deviations * (3 * within + squares)))
+    return _moments(runs.sum(parts.count), weighted, scaled, mean, central)
 
 
 def _moments(
-    count: Ints, weighted: WeightedRuns, scaled: Scaled, mean: DoubleDouble, spreads: list[Floats]
+    count: Ints, weighted: WeightedRuns, scaled: Scaled, mean: DoubleDouble, central: list[Floats]
 ) -> Moments:
     # A single run's figures come as numbers.
-    table = np.array([*weighted.total, *mean, *spreads]).reshape(-1, len(count))
-    means = np.ldexp(table[2:4], scaled.exponent)
+    table = np.array([*weighted.total, *mean, *central]).reshape(-1, len(count))
+    weight, weight_low = table[:2]
+    high, low = np.ldexp(table[2:4], scaled.exponent)
     return Moments(
-        count=count,
-        weight=table[0],
-        weight_low=table[1],
-        weight_exponent=weighted.exponent,
-        mean=means[0],
-        mean_low=means[1],
-        largest=scaled.largest,
-        second=table[4] if len(spreads) > 0 else None,
-        third=table[5] if len(spreads) > 1 else None,
+        count, weight, weight_low, weighted.exponent, high, low, scaled.largest, *table[4:]
     )

@@ -1,6 +1,7 @@
 """Rows arranged so that each group is one run. The cost never grows as rows × groups."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,33 +12,34 @@ Values = TypeVar("Values", Floats, Ints)
 
 
 class Groups(NamedTuple):
-    """Each row's number in `names`. Every name has at least one row."""
+    """Each row's code is its number in `names`. Every name has at least one row."""
 
     codes: Ints
     names: list[str | None]
 
 
+@dataclass(eq=False)
 class Runs:
-    """Consecutive, non-empty runs that cover `length` rows."""
+    """Runs are consecutive, are never empty, and cover `length` rows."""
 
-    __slots__ = ("_sizes", "length", "starts")
-
-    def __init__(self, starts: Ints, length: int, sizes: Ints | None = None) -> None:
-        self.starts = starts
-        self.length = length
-        self._sizes = sizes
+    starts: Ints
+    length: int
+    _sizes: Ints | None = None
 
     @classmethod
     def whole(cls, length: int) -> "Runs":
+        """Return one run of all the rows, or none if there are no rows."""
         count = min(length, 1)
         return cls(np.zeros(count, np.intp), length, np.array([length] * count, np.intp))
 
     @classmethod
     def equal(cls, count: int, size: int) -> "Runs":
+        """Return `count` runs of `size` rows each."""
         return cls(np.arange(count) * size, count * size)
 
     @classmethod
     def of_sorted(cls, keys: Ints | Floats) -> "Runs":
+        """Return the runs of equal keys."""
         is_first = np.empty(len(keys), dtype=bool)
         is_first[:1] = True
         np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
@@ -48,37 +50,38 @@ class Runs:
 
     @property
     def sizes(self) -> Ints:
+        """Return the number of rows in each run."""
         if self._sizes is None:
             self._sizes = self.length - self.starts
             self._sizes[:-1] = self.starts[1:] - self.starts[:-1]
         return self._sizes
 
     def spread(self, per_run: Any) -> Any:
-        """One value for each run, as something that broadcasts against the rows."""
+        """Repeat each run's value, so that it broadcasts against the rows."""
         return per_run if len(self.starts) == 1 else per_run.repeat(self.sizes)
 
     def sum(self, values: Any) -> Any:
+        """Return the sum of each run."""
         # reduceat adds pairwise. bincount adds in sequence, and loses three digits on 1e6 rows.
         return np.add.reduceat(values, self.starts)
 
     def max(self, values: Any) -> Any:
+        """Return the greatest value of each run."""
         return np.maximum.reduceat(values, self.starts)
 
     def min(self, values: Any) -> Any:
+        """Return the least value of each run."""
         return np.minimum.reduceat(values, self.starts)
 
     def in_batches(self) -> Iterator[tuple[slice, "Runs"]]:
-        """The rows of some whole runs at a time, and those runs."""
-        if 0 < len(self) <= BLOCK:
-            yield slice(0, self.length), self
-            return
+        """Yield the rows of some whole runs at a time, and those runs."""
         for batch in blocks(len(self)):
             first = int(self.starts[batch.start])
             end = int(self.starts[batch.stop]) if batch.stop < len(self) else self.length
             yield slice(first, end), Runs(self.starts[batch] - first, end - first)
 
     def in_blocks(self) -> Iterator[tuple[slice, "Runs", Ints]]:
-        """Each block's rows, its own runs, and the number of the run that each one continues."""
+        """Yield each block's rows, its own runs, and the number of the run that each continues."""
         if 0 < self.length <= BLOCK:
             yield slice(0, self.length), self, np.arange(len(self))
             return
@@ -89,13 +92,13 @@ class Runs:
 
 
 def group_rows(codes: Ints) -> tuple[Ints, Runs]:
-    """The stable order that brings equal codes together, and their runs in that order."""
+    """Return the stable order that brings equal codes together, and their runs in that order."""
     order = stable_order(codes)
     return order, Runs.of_sorted(codes.take(order))
 
 
 def stable_order(codes: Ints) -> Ints:
-    """The order in which codes rise. None is negative."""
+    """Return the stable order in which the codes rise. No code may be negative."""
     greatest = int(codes.max(initial=0))
     row_bits = len(codes).bit_length()
     bits = greatest.bit_length() + row_bits
@@ -112,7 +115,7 @@ def stable_order(codes: Ints) -> Ints:
 
 
 def rising_order(values: Values) -> tuple[Ints, Values]:
-    """The order in which the values rise, and the values in that order."""
+    """Return the order in which the values rise, and the values in that order."""
     order = _nearly_rising(values) if len(values) > BLOCK else None
     if order is not None:
         ordered = values.take(order)
@@ -139,15 +142,16 @@ def _nearly_rising(values: Floats | Ints) -> Ints | None:
 
 
 def reordered(values: Floats, order: Ints) -> Floats:
-    """Of a block. A copy draws it into cache, which makes up for its own cost three times over."""
+    """Return a block in this order. A copy draws it into cache, which pays three times over."""
     return values.copy().take(order)
 
 
 def distinct(keys: Ints) -> Ints:
-    """In rising order. np.unique hashes integers, which is far slower than sorting them."""
+    """Return the distinct keys, rising. np.unique hashes integers, which is far slower."""
     ordered = np.sort(keys)
     return np.asarray(ordered[Runs.of_sorted(ordered).starts])
 
 
 def take(values: Floats | None, rows: Ints | slice) -> Floats | None:
+    """Return these rows of an array that may be absent."""
     return None if values is None else values[rows]

@@ -23,6 +23,8 @@ _SLAB_COLUMNS = 256
 
 
 class ErrorScores(NamedTuple):
+    """These are the scores of one output, or of all together."""
+
     mse: float
     rmse: float
     sse: float
@@ -31,24 +33,9 @@ class ErrorScores(NamedTuple):
     mean_error: float
     r2: float | None  # None for a constant target
 
-    @classmethod
-    def of(
-        cls,
-        mse: float,
-        sse: float,
-        mae: float,
-        max_error: float,
-        mean_error: float,
-        unexplained: float,
-        variance: float,
-    ) -> "ErrorScores":
-        """The last two are the MSE and the target's variance, in any one unit."""
-        r2 = 1 - unexplained / variance if variance else None
-        return cls(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
-
 
 class ErrorMoments(NamedTuple):
-    """All that the scores need, in a form that merges. There is an entry for each output."""
+    """These moments hold all that the scores need, and merge. Each output has an entry."""
 
     target: Moments
     error: Moments
@@ -57,7 +44,7 @@ class ErrorMoments(NamedTuple):
 
     @classmethod
     def of(cls, y_true: Floats, y_pred: Floats, weights: Floats | None) -> "ErrorMoments":
-        """Of vectors, or of matrices with a column for each output."""
+        """Return the moments of vectors, or of matrices with a column for each output."""
         if not len(y_true):
             return cls(Moments.empty(2), Moments.empty(2), Moments.empty(1), Moments.empty(1))
         if y_true.ndim == 2 and y_true.shape[1] > _SLAB_COLUMNS:
@@ -107,10 +94,11 @@ class ErrorMoments(NamedTuple):
         return self._joined([self, other]).pooled(outputs)
 
     def pooled(self, keys: Ints | None = None) -> "ErrorMoments":
+        """Merge the entries that share a key, or all of them."""
         return ErrorMoments(*(pool(moments, keys) for moments in self))
 
     def scores(self) -> list[ErrorScores]:
-        """One for each entry."""
+        """Return the scores of each entry."""
         mse, largest = self.squared.mean, self.error.largest
         representable(float(mse.max()), nonzero=bool(largest.any()))
         sse = np.ldexp(mse * self.squared.weight, self.squared.weight_exponent)
@@ -122,7 +110,7 @@ class ErrorMoments(NamedTuple):
             unexplained = np.where(mse < SMALLEST, scaled, unexplained)
         variance = self.target.variance_in(unit)
         columns = mse, sse, self.absolute.mean, largest, self.error.mean, unexplained, variance
-        return [ErrorScores.of(*row) for row in np.array(columns).T.tolist()]
+        return [_scores(*row) for row in np.array(columns).T.tolist()]
 
     def overall_and_outputs(self) -> tuple[ErrorScores, list[ErrorScores]]:
         """Return the scores of all values together, and those of each entry."""
@@ -135,12 +123,12 @@ class ErrorMoments(NamedTuple):
 
 
 def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorScores:
-    """Of vectors that merge with nothing, so that their sums need not become moments."""
+    """Return the scores of vectors that merge with nothing, and so seldom need moments."""
     sums = sum_errors(y_true, y_pred, weights)
     if not (sums.mean_error_is_sound() and sums.target_is_centred()):
         return ErrorMoments._of_sums(sums, y_true, y_pred, weights).scores()[0]
     mse = representable(sums.squared / sums.weight, nonzero=True)
-    return ErrorScores.of(
+    return _scores(
         mse=mse,
         sse=math.ldexp(mse * sums.weight, sums.weight_exponent),
         mae=sums.absolute / sums.weight,
@@ -152,22 +140,29 @@ def score(y_true: Floats, y_pred: Floats, weights: Floats | None) -> ErrorScores
 
 
 def psnr(mse: float, data_range: float | None) -> float | None:
+    """Return the peak signal-to-noise ratio in decibels, or None where it is undefined."""
     return 20 * math.log10(data_range) - 10 * math.log10(mse) if mse and data_range else None
 
 
+def _scores(
+    mse: float,
+    sse: float,
+    mae: float,
+    max_error: float,
+    mean_error: float,
+    unexplained: float,
+    variance: float,
+) -> ErrorScores:
+    """`unexplained` and `variance` are the MSE and the target's variance, in any one unit."""
+    r2 = 1 - unexplained / variance if variance else None
+    return ErrorScores(mse, math.sqrt(mse), sse, mae, max_error, mean_error, r2)
+
+
 def _of_mean(mean: Any, largest: Floats, sums: ErrorSums, count: Ints) -> Moments:
-    table = np.zeros((4, len(count)))
-    table[0] = sums.weight
-    table[2] = mean
-    return Moments(
-        count=count,
-        weight=table[0],
-        weight_low=table[1],
-        weight_exponent=np.array([sums.weight_exponent] * len(count)),
-        mean=table[2],
-        mean_low=table[3],
-        largest=largest,
-    )
+    weight, weight_low, high, low = np.zeros((4, len(count)))
+    weight[:], high[:] = sums.weight, mean
+    exponent = np.array([sums.weight_exponent] * len(count))
+    return Moments(count, weight, weight_low, exponent, high, low, largest)
 
 
 def _target(y_true: Floats, sums: ErrorSums, count: Ints) -> Moments:

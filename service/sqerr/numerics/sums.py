@@ -8,7 +8,7 @@ from sqerr.numerics.arrays import Bools, Floats, weight_exponent
 
 
 class BlockSums:
-    """Pairwise sums. Each is right to about 1e-16 of the sum of its terms' magnitudes."""
+    """Sums are pairwise, and right to about 1e-16 of the sum of their terms' magnitudes."""
 
     def __init__(self, weights: Floats | None) -> None:
         self._weights = weights
@@ -17,7 +17,7 @@ class BlockSums:
         self._sums: list[list[float]] = []
 
     def add(self, rows: slice, *terms: Floats | Bools) -> None:
-        """Each term has a value for each of these rows."""
+        """Add a block. Each term has a value for each of these rows."""
         if self._weights is None:
             self._totals.append(rows.stop - rows.start)
             self._sums.append([_sum(term) for term in terms])
@@ -27,12 +27,13 @@ class BlockSums:
             self._sums.append([_sum(term * weights) for term in terms])
 
     def means(self) -> list[float]:
+        """Return the weighted mean of each term."""
         weight = math.fsum(self._totals)
         sums = np.array(self._sums, order="F").sum(axis=0)
         return [total / weight for total in sums.tolist()]
 
     def times_weight(self, mean: float) -> float:
-        """The weighted sum that has this mean."""
+        """Return the weighted sum that has this mean."""
         return math.ldexp(mean * math.fsum(self._totals), self._exponent)
 
 

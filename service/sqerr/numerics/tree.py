@@ -7,7 +7,7 @@ Part = TypeVar("Part")
 
 
 def reduce_as_tree(parts: Iterable[Part], combine: Callable[[Part, Part], Part]) -> Part:
-    """Like `functools.reduce`, in order, but as a balanced tree that holds log(n) parts."""
+    """Reduce the parts in order, as a balanced tree that holds log(n) of them at once."""
     stack: list[Part] = []
     for count, part in enumerate(parts, 1):
         stack.append(part)

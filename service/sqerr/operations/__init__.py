@@ -24,7 +24,7 @@ NAMES = (
 
 
 def operation_named(name: str) -> Operation[Any, Any]:
-    """Only its own module is loaded, so a command does not wait for all the others."""
+    """Return an operation, loading only its module so that a command starts quickly."""
     module = name.replace("-", "_")
     operation: Operation[Any, Any] = getattr(import_module(f"{__name__}.{module}"), module.upper())
     return operation

@@ -20,6 +20,8 @@ Answer = TypeVar("Answer")
 
 @dataclass(frozen=True, eq=False)
 class Operation(Generic[RequestT, ResultT]):
+    """An operation joins a request model, a result model and the function between them."""
+
     name: str
     request: type[RequestT]
     result: type[ResultT]
@@ -36,41 +38,47 @@ class Operation(Generic[RequestT, ResultT]):
 
     @property
     def summary(self) -> str:
+        """Return the first paragraph of the operation's documentation."""
         return cleandoc(self.compute.__doc__ or "").partition("\n\n")[0]
 
     @property
     def description(self) -> str:
+        """Return the rest of the operation's documentation."""
         return cleandoc(self.compute.__doc__ or "").partition("\n\n")[2]
 
     @property
     def example_request(self) -> Mapping[str, Any]:
+        """Return the fields of the example."""
         return self.example() if callable(self.example) else self.example
 
     @property
     def takes_tables(self) -> bool:
+        """Return whether a table can hold the request's data."""
         return bool(self.request.data_fields())
 
     def check_service_limits(self, request: RequestT) -> None:
-        # The instant operations have no labels, and no limit on rows of their own.
-        for pointer, array in () if self.is_instant else request.row_fields():
+        """Refuse a request that would take a shared worker too much memory or time."""
+        for pointer, array in request.row_fields():
             check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
             if isinstance(array, Labels):
                 array.check_service_limits(pointer, is_grouping=pointer != "/row_id")
         request.check_service_limits()
 
     def run(self, request: RequestT) -> ResultT:
+        """Return the result of a request whose rows are all at hand."""
         result = refusing_overflow(self.compute, request)
         carry_names(request, result)
         return result
 
 
 def carry_names(request: Request, result: Result) -> None:
+    """Copy the names of the request's columns to the result."""
     if isinstance(request, RowsRequest) and request.names:
         result.names = request.names | result.names
 
 
 def refusing_overflow(compute: Callable[..., Answer], *arguments: Any) -> Answer:
-    """Infinities may arise on the way. No result model accepts one."""
+    """Call `compute`, and refuse a result that is infinite. Infinities may arise on the way."""
     try:
         with np.errstate(all="ignore"):
             return compute(*arguments)

@@ -17,6 +17,8 @@ _BYTES_FOR_A_RECORD = 1_500
 
 
 class BestConstantRequest(RowsRequest):
+    """Asks for the constant with the least squared error."""
+
     y_true: Target = Field(description="The observed values.")
     group: LabelColumn | None = Field(None, description="Asks for the best constant of each group.")
     sample_weight: WeightColumn | None = weights_field()
@@ -24,6 +26,7 @@ class BestConstantRequest(RowsRequest):
     missing: Missing = missing_field()
 
     def check_service_limits(self) -> None:
+        """Refuse too many groups or candidates."""
         groups = 0 if self.group is None else self.group.distinct
         candidates = 0 if self.candidates is None else len(self.candidates)
         check_limit(groups, MAX_GROUPS, "groups", "Use coarser ones.", "/group")
@@ -32,6 +35,8 @@ class BestConstantRequest(RowsRequest):
 
 
 class Candidate(Record):
+    """Compares one constant with the best."""
+
     constant: float
     mse: float
     excess: float = Field(description="Its MSE above the least: (constant − mean)².")
@@ -39,6 +44,8 @@ class Candidate(Record):
 
 
 class Group(Record):
+    """Holds the best constant of one group."""
+
     value: str | None = Field(description="The label. Blank labels are the group null.")
     n: int
     constant: float
@@ -46,6 +53,8 @@ class Group(Record):
 
 
 class BestConstantResult(Result):
+    """Holds the best constants, overall and by group."""
+
     constant: float = Field(description="The mean, which has the least MSE.")
     mse: float = Field(description="Its MSE, which is the variance.")
     median: float = Field(description="The middle of the constants with the least MAE.")
@@ -74,13 +83,12 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
     variance = float(whole.variance[0])
     representable(variance, nonzero=variance < SMALLEST and bool(y.min() < y.max()))
     median = constants.median(y, weights)
-    rule = None
-    groups = None
+    groups = within = between = None
     notes: list[Note] = []
     if request.group is not None:
         codes, names = request.group.groups(rows.kept)
-        rule = constants.bayes_rule(y, weights, codes, len(names))
-        groups = _groups(names, rule.groups)
+        moments, within, between = constants.bayes_rule(y, weights, codes, len(names))
+        groups = _groups(names, moments)
         notes = twin_label_notes("groups", "group", names)
     return BestConstantResult(
         constant=whole.mean[0],
@@ -89,8 +97,8 @@ def best_constant(request: BestConstantRequest) -> BestConstantResult:
         median_mae=constants.mean_distance(y, weights, median),
         candidates=None if request.candidates is None else _candidates(request.candidates, whole),
         groups=groups,
-        within_variance=rule.within_variance if rule else None,
-        between_variance=rule.between_variance if rule else None,
+        within_variance=within,
+        between_variance=between,
         n=rows.n,
         dropped=rows.dropped,
         notes=notes,

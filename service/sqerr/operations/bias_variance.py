@@ -15,6 +15,8 @@ from sqerr.schema.rows import usable_rows
 
 
 class BiasVarianceRequest(RowsRequest):
+    """Asks for the bias and the variance of retrained models."""
+
     y_true: Target = Field(description="The observed values.")
     y_pred: PredictionMatrix = Field(description="A column for each retrained model.")
     f_true: Vector | None = Field(None, description="The signal without noise, where it is known.")
@@ -23,6 +25,8 @@ class BiasVarianceRequest(RowsRequest):
 
 
 class BiasVarianceResult(Result):
+    """Splits the MSE into bias, variance and noise."""
+
     mse: float = Field(description="The mean over rows and models.")
     bias_squared: float
     variance: float = Field(description="Of the models about their mean, divided by their number.")

@@ -13,10 +13,12 @@ from sqerr.schema.rows import usable_rows
 
 
 class DecomposeRequest(PredictionsRequest):
-    pass
+    """Asks for the parts of a model's MSE."""
 
 
 class DecomposeResult(Result, Decomposition):
+    """Splits the MSE into offset and spread, and into calibration terms."""
+
     calibration: Calibration
 
 

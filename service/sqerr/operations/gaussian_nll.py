@@ -14,6 +14,8 @@ from sqerr.schema.rows import usable_rows
 
 
 class GaussianNllRequest(PredictionsRequest):
+    """Asks for the likelihood of the errors under a Gaussian."""
+
     sigma: NumberOrVector | None = Field(
         None, description="The standard deviation: one number, or one for each row."
     )
@@ -31,11 +33,15 @@ class GaussianNllRequest(PredictionsRequest):
 
 
 class Coverage(Record):
+    """Says how many rows a central interval holds."""
+
     level: float = Field(description="The probability of the central interval.")
     observed: float | None = Field(description="The weighted share of rows inside it.")
 
 
 class GaussianNllResult(Result):
+    """Holds the negative log-likelihood, and the coverage of its intervals."""
+
     nll: float | None = Field(description="The weighted sum.")
     mean_nll: float | None
     sigma: float | None = Field(description="Null where it was given by row.")

@@ -19,6 +19,8 @@ from sqerr.schema.rows import usable_rows
 
 
 class GradientRequest(RowsRequest):
+    """Asks for a loss and its derivatives."""
+
     y_true: TargetMatrix = Field(description="The targets: a vector or a matrix.")
     y_pred: PredictionMatrix = Field(description="The predictions, in the same shape.")
     sample_weight: WeightColumn | None = weights_field()
@@ -35,6 +37,8 @@ class GradientRequest(RowsRequest):
 
 
 class GradientResult(Result):
+    """Holds a loss and its derivatives."""
+
     value: float = Field(description="The reduced loss.")
     gradient: OutputArray = Field(description="∂value/∂y_pred, in the shape of `y_pred`.")
     hessian: OutputArray | None = Field(description="∂²value/∂y_pred², if asked for.")

@@ -3,7 +3,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sqerr.linear.descent import Optimizer, QuadraticLoss, Status, descend, standardized
-from sqerr.linear.threads import single_threaded
+from sqerr.linear.lapack import single_threaded
 from sqerr.numerics.arrays import Floats
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest
@@ -18,6 +18,8 @@ MAX_WORK = 2 * 10**9
 
 
 class GradientDescentRequest(RegressionRequest):
+    """Asks for gradient descent on the MSE of a linear model."""
+
     learning_rate: float | None = Field(None, gt=0, description="By default, a safe one.")
     steps: Annotated[int, Field(ge=1), WHOLE] = Field(1000, description="At most 1,000,000.")
     standardize: bool = Field(False, description="Descend on columns of mean 0 and variance 1.")
@@ -28,6 +30,7 @@ class GradientDescentRequest(RegressionRequest):
     seed: Seed = 0
 
     def rows_in_a_step(self, n: int) -> int:
+        """Return the size of a batch, out of n rows."""
         usual = 32 if self.optimizer == "sgd" else n
         return n if self.optimizer == "gd" else min(self.batch_size or usual, n)
 
@@ -42,11 +45,15 @@ class GradientDescentRequest(RegressionRequest):
 
 
 class TracePoint(Record):
+    """Holds the MSE after one step."""
+
     step: int
     mse: float
 
 
 class GradientDescentResult(Result):
+    """Sets the descent beside the exact optimum."""
+
     status: Status = Field(
         description="`converged`: `mse` exceeds the optimum by at most 1e-10 of the mean of y²."
     )

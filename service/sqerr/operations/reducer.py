@@ -17,9 +17,10 @@ Call = Callable[[Any, Any], Any]
 
 
 class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
-    """Each batch is a request with the run's options. A state's size does not grow with the rows.
+    """A reducer runs an operation on batches, each of which is a request with the run's options.
 
-    States merge as a tree, always a state with the one that follows it. They travel by pickle.
+    A state's size does not grow with the rows. States merge as a tree, always a state with the one
+    that follows it. They travel by pickle.
     """
 
     # Whether several files are always added one by one, however few their rows.
@@ -35,15 +36,16 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
 
     @abstractmethod
     def add(self, batch: RequestT, origin: Origin) -> StateT:
-        """The state of one batch, which may have no usable row."""
+        """Return the state of one batch, which may have no usable row."""
 
     def add_through(self, call: Call, batch: RequestT, origin: Origin) -> StateT | None:
-        """The same, worked out by a service. None if no operation gives this state."""
+        """Return the same state from a service, or None if no operation gives it."""
         return None
 
     @abstractmethod
-    def merge(self, earlier: StateT, later: StateT) -> StateT: ...
+    def merge(self, earlier: StateT, later: StateT) -> StateT:
+        """Return the state of the rows of both."""
 
     @abstractmethod
     def finish(self, state: StateT, options: RequestT) -> ResultT:
-        """`options` is any one batch. Its rows are in `state` already."""
+        """Return the result. `options` is any one batch, whose rows are in `state` already."""

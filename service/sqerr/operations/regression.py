@@ -20,6 +20,8 @@ _BYTES_FOR_A_ROW, _BYTES_FOR_TWO_COLUMNS = 60, 450
 
 
 class RegressionRequest(RowsRequest):
+    """Asks for a linear model of y on x."""
+
     x: FeatureMatrix = Field(
         description="The features: a vector, or a matrix with a column for each."
     )
@@ -28,13 +30,16 @@ class RegressionRequest(RowsRequest):
 
     @property
     def columns(self) -> int:
+        """Return the number of columns of x."""
         return int(as_matrix(self.x).shape[1])
 
     def check_service_limits(self) -> None:
+        """Refuse a design that is too large."""
         check_size(len(self.y), self.columns, "/x")
 
 
 def check_size(rows: int, columns: int, pointer: str) -> None:
+    """Refuse a design that is too large for a service, and announce the memory of any other."""
     check_limit(columns, MAX_COLUMNS, "columns", "Send fewer, or fit in process.", pointer)
     cure = "Send fewer rows or columns, or fit in process."
     check_limit(rows * columns**2, MAX_WORK, "rows × columns²", cure, pointer)
@@ -42,7 +47,7 @@ def check_size(rows: int, columns: int, pointer: str) -> None:
 
 
 def x_names_of(given: Sequence[str], columns: int) -> list[str]:
-    """The given names, if there is one for each column. Or else x, or x0, x1 and so on."""
+    """Return the given names if each column has one, or else x, or x0, x1 and so on."""
     if len(given) == columns:
         return list(given)
     return ["x"] if columns == 1 else [f"x{column}" for column in range(columns)]
@@ -51,7 +56,7 @@ def x_names_of(given: Sequence[str], columns: int) -> list[str]:
 def dependency_notes(
     fit: Fit, field: str, names: Sequence[str], consequence: str = ""
 ) -> list[Note]:
-    """`names` has one for each parameter but the intercept."""
+    """Return a note on any dependent columns. `names` omits the intercept."""
     is_open = ~fit.is_determined[int(fit.design.intercept) :]
     open_names = [names[column] for column in np.flatnonzero(is_open).tolist()]
     if not open_names:

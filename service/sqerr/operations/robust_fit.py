@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 from sqerr.errors import problem
 from sqerr.linear.design import Design
 from sqerr.linear.fit import Fit
+from sqerr.linear.lapack import single_threaded
 from sqerr.linear.robust import Method
 from sqerr.linear.robust.huber import huber
 from sqerr.linear.robust.mm import mm
@@ -13,7 +14,6 @@ from sqerr.linear.robust.outliers import RobustFit
 from sqerr.linear.robust.ransac import ransac
 from sqerr.linear.robust.reweighting import MAX_ITERATIONS
 from sqerr.linear.robust.theil_sen import theil_sen
-from sqerr.linear.threads import single_threaded
 from sqerr.numerics.checkpoints import expect_memory
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
@@ -30,6 +30,8 @@ MAX_COLUMNS = {"mm": 200, "huber": 200, "ransac": 50, "theil_sen": 1}
 
 
 class RobustFitRequest(RegressionRequest):
+    """Asks for a fit that a few wild points cannot drag away."""
+
     method: Method = Field(
         "mm", description="`huber` resists only wild y. The others also resist far x."
     )
@@ -49,6 +51,7 @@ class RobustFitRequest(RegressionRequest):
         return self
 
     def check_service_limits(self) -> None:
+        """Refuse a design that is too large, and announce the method's memory."""
         super().check_service_limits()
         n = len(self.y)
         if self.method == "theil_sen":  # a sample of the slopes, then those near the median
@@ -58,11 +61,15 @@ class RobustFitRequest(RegressionRequest):
 
 
 class Line(Record):
+    """Holds the parameters of a linear model."""
+
     coefficients: list[float]
     intercept: float
 
 
 class RobustFitResult(Result, Line):
+    """Sets a robust fit beside least squares."""
+
     method: Method
     scale: float = Field(description="The median of |residual|, divided by 0.6745.")
     outliers: list[int] = Field(description="The rows whose |residual| is above 3 × `scale`.")

@@ -30,6 +30,8 @@ _BYTES_FOR_AN_OUTPUT = 3_000
 
 
 class ScoreRequest(RowsRequest):
+    """Asks for the scores of predictions."""
+
     y_true: TargetMatrix = Field(
         description="The observed values: a vector, or a column an output."
     )
@@ -50,6 +52,7 @@ class ScoreRequest(RowsRequest):
         return self
 
     def check_service_limits(self) -> None:
+        """Refuse too many outputs."""
         if self.y_true.ndim == 2:
             cure = "To score all values as one output, send them as a vector."
             check_limit(self.y_true.shape[1], MAX_OUTPUTS, "columns", cure, "/y_true")
@@ -57,12 +60,16 @@ class ScoreRequest(RowsRequest):
 
 
 class ScoreResult(Result, Scores):
+    """Holds the scores, overall and for each output."""
+
     outputs: list[Scores | None] | None = Field(
         description="The scores of each column of a matrix. Null for one that has no value left."
     )
 
 
 class Scored(NamedTuple):
+    """The state of `score` holds each output's moments, and the counts of rows."""
+
     moments: ErrorMoments
     outputs: Ints  # the column of each entry; a column with no value left has none
     width: int
@@ -71,6 +78,7 @@ class Scored(NamedTuple):
 
     @classmethod
     def of(cls, request: ScoreRequest, rows: Rows) -> "Scored":
+        """Return the state of these rows of a request."""
         y_true, y_pred, weights = _used(request, rows)
         width = as_matrix(y_true).shape[1]
         if width > 1 and rows.n and request.survey.gaps:
@@ -86,10 +94,14 @@ class Scored(NamedTuple):
 
 
 class ScoreReducer(Reducer[ScoreRequest, Scored, ScoreResult]):
+    """Score rows that come a batch at a time."""
+
     def add(self, batch: ScoreRequest, origin: Origin) -> Scored:
+        """Return the state of one batch."""
         return Scored.of(batch, usable_rows(batch, allow_none=True, by_cell=True))
 
     def merge(self, earlier: Scored, later: Scored) -> Scored:
+        """Merge two states, which must have the same outputs."""
         if earlier.used and later.used and earlier.width != later.width:
             detail = (
                 f"some rows have {earlier.width:,} values and others {later.width:,}. "
@@ -106,6 +118,7 @@ class ScoreReducer(Reducer[ScoreRequest, Scored, ScoreResult]):
         )
 
     def finish(self, state: Scored, options: ScoreRequest) -> ScoreResult:
+        """Return the scores of all the batches."""
         if not state.used:
             usable_rows(options, by_cell=True)  # refuses that batch, and says why no row counts
         overall, found = state.moments.overall_and_outputs()
@@ -138,9 +151,8 @@ def score(request: ScoreRequest) -> ScoreResult:
 
 
 def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | None]:
-    y_true, y_pred, weights = request.y_true, request.y_pred, request.sample_weight
-    if rows.kept is not None:
-        y_true, y_pred, weights = rows.of(y_true), rows.of(y_pred), rows.of(weights)
+    y_true, y_pred = rows.of(request.y_true), rows.of(request.y_pred)
+    weights = rows.of(request.sample_weight)
     if y_true.size == len(y_true):
         return y_true.ravel(), y_pred.ravel(), weights
     return y_true, y_pred, weights

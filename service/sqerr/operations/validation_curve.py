@@ -4,7 +4,7 @@ from pydantic import Field, model_validator
 
 from sqerr.errors import problem
 from sqerr.linear import validation
-from sqerr.linear.threads import single_threaded
+from sqerr.linear.lapack import single_threaded
 from sqerr.operations.base import Operation
 from sqerr.operations.regression import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, FeatureVector, Response, Vector
@@ -17,6 +17,8 @@ MAX_WORK = 260_000_000
 
 
 class ValidationCurveRequest(RowsRequest):
+    """Asks for the errors of polynomials of rising degree."""
+
     x: FeatureVector = Field(description="The single feature.")
     y: Response = Field(description="The target.")
     max_degree: Annotated[int, Field(ge=0, le=MAX_DEGREE), WHOLE] = Field(
@@ -37,6 +39,8 @@ class ValidationCurveRequest(RowsRequest):
 
 
 class Degree(Record):
+    """Holds the errors of the polynomial of one degree."""
+
     degree: int
     train_mse: float | None
     validation_mse: float | None = Field(description="Exact leave-one-out.")
@@ -45,6 +49,8 @@ class Degree(Record):
 
 
 class ValidationCurveResult(Result):
+    """Holds the errors by degree, and names the best."""
+
     best_degree: int | None = Field(description="The lowest with the least `validation_mse`.")
     degrees: list[Degree]
 

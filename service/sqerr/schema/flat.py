@@ -16,7 +16,7 @@ _ARROW_TYPES = {float: "float64", int: "int64", bool: "bool", str: "string"}
 
 
 def numbers_of(record: BaseModel, prefix: str = "") -> Iterator[tuple[str, float]]:
-    """Every number that is not in a list, and the ends of intervals."""
+    """Yield every number that is not in a list, and the ends of intervals, by name."""
     for field, value in record:
         if isinstance(value, BaseModel):
             yield from numbers_of(value, _prefix_inside(prefix, field))
@@ -28,6 +28,7 @@ def numbers_of(record: BaseModel, prefix: str = "") -> Iterator[tuple[str, float
 
 
 def table_of(record: BaseModel, name: str) -> "pa.Table":
+    """Return the list of records that has this name, as a flat table."""
     import pyarrow as pa
 
     lists = {path: (kind, rows) for path, kind, rows in _lists_of_records(record, "")}

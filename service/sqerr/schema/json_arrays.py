@@ -32,14 +32,14 @@ _DECODE_CAREFULLY = msgspec.json.Decoder(list[float | None]).decode
 
 
 def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
-    """A vector or a matrix, from the text of one JSON array. null becomes NaN."""
+    """Return a vector or a matrix from the text of one JSON array. null becomes NaN."""
     if _STARTS_NESTED.match(text):
         return _read_matrix(text, pointer, budget)
     return _read_flat(text[1:-1], pointer, budget, None)
 
 
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
-    """Labels or times, from the text of one JSON array whose syntax has been checked."""
+    """Return labels or times from the text of one JSON array whose syntax has been checked."""
     from sqerr.schema.labels.arrays import convert_items
     from sqerr.schema.labels.chunks import concatenate
 
@@ -60,13 +60,13 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
     return Labels(*concatenate(pieces))
 
 
-def packed(numbers: list[float]) -> Floats:
+def _packed(numbers: list[float]) -> Floats:
     """Several times as fast as np.array."""
     return np.frombuffer(struct.Struct(f"{len(numbers)}d").pack(*numbers))
 
 
 def count_bytes(text: memoryview | bytes, wanted: bytes) -> int:
-    """Several times faster than `bytes.count`."""
+    """Count one byte, several times as fast as `bytes.count`."""
     codes = np.frombuffer(text, np.uint8)
     starts = range(0, len(codes), _SLICE)
     return sum(int(np.count_nonzero(codes[at : at + _SLICE] == ord(wanted))) for at in starts)
@@ -100,10 +100,6 @@ def _index_in(error: msgspec.ValidationError) -> int:
 
 def _read_flat(text: memoryview, pointer: str, budget: Budget, width: int | None) -> Floats:
     """The values between the outer brackets. With a `width`, the rows' brackets are skipped."""
-    if len(text) <= _SLICE and width is None:
-        values = _decode(text, pointer, 0, None)
-        budget.spend(len(values), pointer)
-        return values
     size = count_bytes(text, b",") + 1
     budget.spend(size, pointer)
     values = np.empty(size)
@@ -124,7 +120,7 @@ def _decode(items: memoryview | bytes, pointer: str, first: int, width: int | No
     # struct would take true and false for numbers. No number holds a t or an f.
     if not (b"t" in array or b"f" in array or b"{" in array or array.find(b"[", 1) > 0):
         try:
-            return _with_nulls(array) if b"n" in array else packed(orjson.loads(array))
+            return _with_nulls(array) if b"n" in array else _packed(orjson.loads(array))
         except (ValueError, struct.error):
             pass  # the slower way below finds the place of a fault
     if foreign := _NOT_A_NUMBER.search(array, 1):
@@ -149,7 +145,7 @@ def _with_nulls(array: bytes) -> Floats:
     if codes[starts - 1].tobytes().strip(b"[, \t\r\n"):
         raise ValueError("a null follows a digit or a sign")
     words[starts] = _FOR_NULL
-    values = packed(orjson.loads(patched)).copy()
+    values = _packed(orjson.loads(patched)).copy()
     nulls = (values == float(_FOR_NULL)).nonzero()[0]
     if len(nulls) != len(starts):
         raise ValueError("the rare number is in the data")

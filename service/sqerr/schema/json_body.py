@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from functools import cache
 from typing import Any
 
 import msgspec
@@ -10,7 +9,7 @@ import orjson
 
 from sqerr.errors import SqerrError, pointer_to, problem
 from sqerr.schema.fields import Data
-from sqerr.schema.json_arrays import count_bytes, packed, read_labels, read_numbers
+from sqerr.schema.json_arrays import count_bytes, read_labels, read_numbers
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Record
@@ -18,8 +17,7 @@ from sqerr.schema.results import Record
 Bytes = bytes | bytearray
 _MAX_KEYS = 256  # above the 200 that `models` may have
 _FOR_RECORDS = "For an object on each line, use .jsonl or application/x-ndjson."
-_SMALL = 32 * 1024
-_decode_vectors = msgspec.json.Decoder(dict[str, list[float]]).decode
+_CHECKED_FOR_UTF8 = 32 * 1024
 _NOT_UTF8 = "it is not UTF-8. Name its encoding with charset or --encoding"
 _OBJECT_COSTS = {b",": 8, b"[": 16, b"{": 16, b":": 48}
 _LONGEST_COPY = 16 * 2**20
@@ -42,12 +40,12 @@ class _MemberName:
 
 
 def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any]:
-    if len(body) <= _SMALL and (plain := _read_plain(body, model, budget)):
-        return plain
+    """Return the fields of a JSON body, with its data as arrays, within the budget."""
     data_fields = model.data_fields()
+    numeric = {name for name, data in data_fields.items() if data.is_numeric and not data.named}
     fields: dict[str, Any] = {}
     try:
-        for name, text in _members(body, _numeric_fields(model)):
+        for name, text in _members(body, numeric):
             if name not in data_fields and name not in model.model_fields:
                 raise model.unknown(name)
             if name in fields:
@@ -61,7 +59,7 @@ def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
 
 
 def read_document(body: Bytes) -> dict[str, Any]:
-    """Any JSON object, whole. For trusted files."""
+    """Return any JSON object, whole. This is for trusted files."""
     try:
         return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
@@ -69,26 +67,8 @@ def read_document(body: Bytes) -> dict[str, Any]:
 
 
 def write_result(result: Record) -> bytes:
+    """Return a result as JSON."""
     return orjson.dumps(result, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _read_plain(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any] | None:
-    """The commonest body, vectors of numbers and nothing else, in one call."""
-    try:
-        vectors = _decode_vectors(body)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return None
-    # Each colon follows a key, so fewer keys than colons means that one was repeated.
-    if not vectors.keys() <= _numeric_fields(model) or body.count(b":") != len(vectors):
-        return None
-    budget.spend(sum(map(len, vectors.values())))
-    return {name: packed(items) for name, items in vectors.items()}
-
-
-@cache
-def _numeric_fields(model: type[Request]) -> set[str]:
-    data = model.data_fields()
-    return {name for name in data if data[name].is_numeric and not data[name].named}
 
 
 def _members(body: Bytes, numeric: set[str]) -> list[tuple[str, memoryview]]:
@@ -176,7 +156,7 @@ def _malformed(body: Bytes, cause: str = _NOT_UTF8) -> SqerrError:
     """Parse the body whole, so that the position counts from its start."""
     try:
         skipped = len(codecs.BOM_UTF8) * body.startswith(codecs.BOM_UTF8)
-        codecs.utf_8_decode(body[:_SMALL])
+        codecs.utf_8_decode(body[:_CHECKED_FOR_UTF8])
         msgspec.json.decode(memoryview(body)[skipped:], type=msgspec.Raw)
     except UnicodeDecodeError:
         cause = _NOT_UTF8

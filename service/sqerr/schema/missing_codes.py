@@ -23,7 +23,7 @@ _MOST_OUTPUTS = 100
 
 
 def may_hold_a_code(values: Floats, least: float, greatest: float) -> bool:
-    """Whether a well-known code is at one end of the values, or of those of one output."""
+    """Return whether a well-known code is at one end of the values, or of those of one output."""
     if least > _GREATEST_CODE and greatest < _HUGE:
         return False
     ends = [least, greatest]
@@ -37,7 +37,7 @@ def _is_well_known(value: float) -> bool:
 
 
 def holds_codes(array: Floats, codes: Sequence[float]) -> Bools:
-    """Where `array` holds one of the codes, also as it was rounded to be stored."""
+    """Return where `array` holds one of the codes, also as it was rounded to be stored."""
     found = np.zeros(array.shape, dtype=bool)
     for code in codes:
         if (huge := _huge_code_near(code)) is not None:
@@ -52,7 +52,7 @@ def holds_codes(array: Floats, codes: Sequence[float]) -> Bools:
 
 
 def stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
-    """A well-known code that is the least or the greatest value, and far from the others.
+    """Return a well-known code that is the least or the greatest value, and far from the others.
 
     Far is half the code's own size and three standard deviations from the nearest of them. Where
     `values` has too few others to tell, those of the arrays `beside` it count too.
@@ -85,7 +85,7 @@ def _stray_code(values: Floats, beside: Sequence[Floats]) -> float | None:
 
 
 def extremes_of_present(array: Floats) -> tuple[float, float]:
-    """The least and the greatest value that is not NaN."""
+    """Return the least and the greatest value that is not NaN."""
     return float(np.fmin.reduce(array, axis=None)), float(np.fmax.reduce(array, axis=None))
 
 

@@ -15,16 +15,15 @@ from sqerr.errors import MAX_FAULTS, Fault, SqerrError, clipped, problem, proble
 from sqerr.numerics.arrays import Bools, Floats
 
 _PLAIN = {float, int, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_}
-_PLAIN_OR_BOOL = _PLAIN | {bool}
 
 
 def to_floats(value: Any, pointer: str, *, booleans: bool = False) -> Floats:
-    """A contiguous, aligned float64 array, so that sums are taken in one order.
+    """Return a contiguous, aligned float64 array, so that sums are taken in one order.
 
     An array of booleans is zeros and ones. In a list, they count only with `booleans`, since
     `true` among a JSON request's numbers is a mistake.
     """
-    if type(value) is np.ndarray and value.dtype.char == "d" and value.dtype.isnative:
+    if type(value) is np.ndarray and value.dtype == np.float64:
         array = value
     elif isinstance(value, list | tuple | range | deque):
         array = _from_sequence(value, pointer, booleans)
@@ -32,8 +31,7 @@ def to_floats(value: Any, pointer: str, *, booleans: bool = False) -> Floats:
         raise problem("invalid-value", "expected numbers, not bool.", pointer)
     else:
         array = _from_array(value, pointer)
-    flags = array.flags
-    return array if flags.c_contiguous and flags.aligned else array.copy(order="C")
+    return array if array.flags.c_contiguous and array.flags.aligned else array.copy(order="C")
 
 
 def refuse_where(is_bad: Bools, code: str, detail: str, pointer: str) -> None:
@@ -43,10 +41,12 @@ def refuse_where(is_bad: Bools, code: str, detail: str, pointer: str) -> None:
 
 
 def refuse_infinite(array: Floats, pointer: str) -> None:
+    """Raise with the first positions of infinite values, if there are any."""
     refuse_where(np.isinf(array), "invalid-value", "infinite. Send finite numbers.", pointer)
 
 
 def faults_at(is_bad: Bools, detail: str, pointer: str) -> list[Fault]:
+    """Return a fault for each of the first positions at which `is_bad` holds."""
     flat, start = is_bad.reshape(-1), 0
     faults: list[Fault] = []
     while len(faults) < MAX_FAULTS and flat[start:].any():
@@ -58,6 +58,7 @@ def faults_at(is_bad: Bools, detail: str, pointer: str) -> list[Fault]:
 
 
 def ragged(row: int, pointer: str) -> SqerrError:
+    """Return the error for a row that is not shaped like the first."""
     detail = "this row is not shaped like the first. Give every row the same number of values."
     return problem("shape-mismatch", detail, f"{pointer}/{row}")
 
@@ -83,12 +84,12 @@ def _from_array(value: Any, pointer: str) -> Floats:
         shown = "text" if array.dtype.kind in "UST" else kind
         raise problem("invalid-value", f"expected a list of numbers, not {shown}.", pointer)
     floats = np.asarray(array, dtype=np.float64)
-    mask = getattr(array, "mask", np.False_)
-    return np.where(mask, np.nan, floats) if mask.any() else floats
+    mask = getattr(array, "mask", None)
+    return floats if mask is None else np.where(mask, np.nan, floats)
 
 
 def as_numpy(value: Any) -> NDArray[Any]:
-    """The values, as a masked array where they have a mask."""
+    """Return the values in NumPy, as a masked array where they have a mask."""
     if isinstance(value, np.ndarray):
         return value
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
@@ -121,7 +122,7 @@ def _from_sequence(items: Sequence[Any], pointer: str, booleans: bool) -> Floats
     kinds = set(map(type, items))
     if kinds == {list} and len(set(map(len, items))) == 1:
         kinds = set(map(type, chain.from_iterable(items)))
-    if kinds <= (_PLAIN_OR_BOOL if booleans else _PLAIN):
+    if kinds <= (_PLAIN | {bool} if booleans else _PLAIN):
         try:
             return np.array(items, dtype=np.float64)
         except OverflowError:

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 
 class Origin(NamedTuple):
-    """The place of a row, or of the first row of a batch."""
+    """An origin is the place of a row, or of the first row of a batch."""
 
     source: str | None  # the file, where there are several
     row: int  # within it, from 0
 
 
 def name_columns(field: str, columns: Sequence[str]) -> dict[str, str]:
-    """The entries of `names` for a field that has these columns."""
+    """Return the entries of `names` for a field that has these columns."""
     if len(columns) == 1:
         return {field: columns[0]}
     return {f"{field}.{position}": name for position, name in enumerate(columns)}
 
 
 def column_names(names: Mapping[str, str], field: str) -> list[str]:
-    """The names of a field's columns, or none if they have no names."""
+    """Return the names of a field's columns, or none if they have no names."""
     if field in names:
         return [names[field]]
     keys = (f"{field}.{position}" for position in count())

@@ -17,7 +17,7 @@ _FIRST_IN_REPR = ("n", "best", "mse", "rmse", "gate.passed")
 
 
 class Record(BaseModel):
-    """Any object in an answer. None of its numbers is ever NaN or infinite."""
+    """Every object in an answer is a record. None of its numbers is ever NaN or infinite."""
 
     model_config = ConfigDict(
         allow_inf_nan=False, defer_build=True, json_schema_serialization_defaults_required=True
@@ -31,16 +31,21 @@ class Record(BaseModel):
 
 
 class Note(Record):
+    """Says why a figure is null, or how to read it."""
+
     code: str = Field(description="A stable name for the kind of note.")
     field: str | None = Field(description="The field of the answer that it concerns.")
     message: str
 
 
 def note(code: str, field: str | None, message: str) -> Note:
+    """Return a note on a field of the answer."""
     return Note(code=code, field=field, message=message)
 
 
 class Result(Record):
+    """Every result counts its rows, and carries notes."""
+
     n: int = Field(description="The rows used: complete, and of positive weight.")
     dropped: int = Field(description="The rows left out for a missing value.")
     notes: list[Note] = Field(description="Why a figure is null, or how to read it.")
@@ -51,7 +56,7 @@ class Result(Record):
     )
 
     def metrics(self) -> dict[str, float]:
-        """The result's numbers as a flat dict, such as `mlflow.log_metrics` takes.
+        """Return the result's numbers as a flat dict, such as `mlflow.log_metrics` takes.
 
         Scores go by their own names (`mse`), and other nested numbers by their path
         (`comparison.p_value`, `mse_interval.low`). True is 1. Nulls and lists are left out.
@@ -59,7 +64,7 @@ class Result(Record):
         return dict(flat.numbers_of(self))
 
     def to_table(self, name: str) -> "pyarrow.Table":
-        """A list of records, such as `"segments"` or `"gate.checks"`, as a flat pyarrow table.
+        """Return a list of records, such as `"segments"` or `"gate.checks"`, as a pyarrow table.
 
         Columns are named as in `metrics`. Call `.to_pandas()` on it, or `polars.from_arrow`.
         """
@@ -88,14 +93,16 @@ class Result(Record):
 
 
 class ReportedResult(Result):
+    """This kind of result can also be shown as a report."""
+
     def to_html(self) -> str:
-        """The report, as one HTML page that loads nothing. Save it as UTF-8."""
+        """Return the report, as one HTML page that loads nothing. Save it as UTF-8."""
         from sqerr import present
 
         return present.as_html(self)
 
     def to_markdown(self) -> str:
-        """The report as Markdown, of a size that fits a pull request or a CI job's summary."""
+        """Return the report as Markdown, of a size that fits a pull request or a CI summary."""
         from sqerr import present
 
         return present.as_markdown(self)

@@ -19,13 +19,13 @@ _ONE_KIND = "Give every row a number, or every row a date or timestamp."
 
 
 class TimeScale(NamedTuple):
-    """What a column's values mean. Instants are microseconds since 1970 in UTC."""
+    """A scale says what a column's values mean. Instants are microseconds since 1970 in UTC."""
 
     kind: TimeKind
     zone: str | None = None  # a name such as Europe/Berlin, or an offset such as +01:00
 
     def spell(self, value: float) -> float | str:
-        """For an answer: the number, or ISO text on the column's own clock."""
+        """Return a time for an answer: the number, or ISO text on the column's own clock."""
         if self.kind == "number":
             return float(value)
         instant = _EPOCH + datetime.timedelta(microseconds=int(value))
@@ -39,6 +39,7 @@ class TimeScale(NamedTuple):
         return instant.replace(tzinfo=datetime.UTC).astimezone(zone).isoformat()
 
     def merged(self, other: "TimeScale") -> "TimeScale":
+        """Return the scale of two columns together. Numbers beside dates are refused."""
         if self == other:
             return self
         if "number" in (self.kind, other.kind):
@@ -48,12 +49,15 @@ class TimeScale(NamedTuple):
 
 
 class Times:
+    """Times are float64 values on a scale."""
+
     def __init__(self, values: Floats, scale: TimeScale) -> None:
         self.values = values  # NaN where the time is missing
         self.scale = scale
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Times":
+        """Return any array-like as times."""
         from sqerr.schema.labels.measures import find_day_format
 
         if isinstance(value, Times):
@@ -85,10 +89,12 @@ class Times:
 
     @property
     def kind(self) -> TimeKind:
+        """Return whether the times are numbers, dates or timestamps."""
         return self.scale.kind
 
     @property
     def zone(self) -> str | None:
+        """Return the time zone, if the times have one."""
         return self.scale.zone
 
     def __len__(self) -> int:
@@ -98,11 +104,12 @@ class Times:
         return Times(self.values[rows], self.scale)
 
     def is_blank(self) -> Bools:
+        """Return which rows have no time."""
         return np.isnan(self.values)
 
     @property
     def column(self) -> "pa.ChunkedArray":
-        """An Arrow column, from which the same times follow."""
+        """Return an Arrow column, from which the same times follow."""
         import pyarrow as pa
 
         is_missing = self.is_blank()
@@ -112,7 +119,7 @@ class Times:
         return pa.chunked_array([pa.array(ticks, pa.timestamp("us", self.zone), mask=is_missing)])
 
     def to_list(self) -> list[Any]:
-        """Values for JSON, from which the same times follow."""
+        """Return values for JSON, from which the same times follow."""
         if self.kind == "number":
             return list(self.column.to_pylist())
         is_named = self.zone is not None and self.zone != "UTC" and self.zone[0] not in "+-"

@@ -16,6 +16,8 @@ _FARTHEST = 1e60  # in spreads, so that the products of a few such values stay i
 
 
 class TrialFit(NamedTuple):
+    """A trial fit passes exactly through a few random rows."""
+
     typical: float  # the residual that a majority of the rows are within
     coordinates: Floats
 
@@ -27,7 +29,7 @@ class _Standardized(NamedTuple):
 
 
 class Subsample:
-    """Some thousands of rows, in a basis that is well conditioned for most of them.
+    """A subsample holds some thousands of rows, in a basis that is well conditioned for most.
 
     Targets and residuals are in units of `spread`.
     """
@@ -44,15 +46,16 @@ class Subsample:
         self.degrees_of_freedom = len(self.y) - self.size
 
     def residuals(self, coordinates: Floats) -> Floats:
+        """Return the residuals of the fit that has these coordinates."""
         return self.target - self.basis @ coordinates
 
     def typical(self, residuals: Floats) -> float:
-        """The median size, but for the rows that any exact fit passes through."""
+        """Return the median size, leaving out the rows that any exact fit passes through."""
         majority = len(residuals) - self.degrees_of_freedom // 2 - 1
         return float(np.partition(np.abs(residuals), majority)[majority])
 
     def candidates(self, random: np.random.Generator) -> list[TrialFit]:
-        """The best first."""
+        """Return many trial fits, the best first."""
         # Enough trials to draw clean rows once, with probability 0.999, where half are outliers.
         wanted = np.clip(7 * 2.0 ** min(self.size, 20), _LEAST_TRIALS, _MOST_TRIALS)
         found = []
@@ -69,7 +72,7 @@ def _drawn_rows(plain: Fit, random: np.random.Generator) -> Ints:
     is_drawn = np.zeros(len(design.y), dtype=bool)
     is_drawn[random.permutation(len(design.y))[:_ROWS]] = True
     for rows in design.row_blocks() if len(design.y) > _ROWS else ():
-        basis = plain.solution.weighted(design, rows, roughly=True).basis
+        basis = plain.solution.weighted(rows, roughly=True).basis
         chance = _ROWS_OF_A_RARE_KIND * np.einsum("ij,ij->i", basis, basis)
         is_drawn[rows] |= random.random(len(chance)) < chance
     return np.flatnonzero(is_drawn)

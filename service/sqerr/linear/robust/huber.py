@@ -4,9 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.fit import Fit
-from sqerr.linear.observations import Observations
 from sqerr.linear.robust.outliers import (
     MAD_OF_NORMAL,
     RobustFit,
@@ -21,7 +20,7 @@ TUNING = 1.345
 
 
 def huber(x: Floats, y: Floats) -> RobustFit:
-    """Reweighted least squares, with the scale taken anew from each round's residuals."""
+    """Fit by reweighted least squares, with the scale taken anew from each round's residuals."""
     observations, rounding = Observations(x), rounding_of(y)
     weigh = partial(huber_weights, rounding=rounding)
     # Starting from clipped targets spares a wild one hundreds of rounds. The limit is the same.
@@ -53,6 +52,7 @@ def huber(x: Floats, y: Floats) -> RobustFit:
 
 
 def huber_weights(residuals: Floats, rounding: float) -> RobustWeights:
+    """Return Huber's weights at the MAD scale of these residuals."""
     sizes = np.abs(residuals)
     cutoff = max(TUNING * float(np.median(sizes)) / MAD_OF_NORMAL, rounding, SMALLEST)
     return RobustWeights(cutoff / np.maximum(sizes, cutoff), cutoff)

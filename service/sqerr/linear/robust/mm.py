@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.fit import Fit
-from sqerr.linear.observations import Observations
 from sqerr.linear.robust.candidates import Subsample
 from sqerr.linear.robust.huber import huber_weights
 from sqerr.linear.robust.outliers import RobustFit, rounding_of, with_outliers
@@ -25,7 +24,7 @@ from sqerr.numerics.arrays import SMALLEST, Floats
 # The bisquare's cutoffs, in scales: for a breakdown point of 50%, and for an efficiency of 95%.
 _S_TUNING, _M_TUNING = 1.547645, 4.685061
 # The starts that go on, and the rounds that each then gets.
-_HEATS = [(64, 3), (12, 8), (4, 24), (1, 200)]
+_STAGES = [(64, 3), (12, 8), (4, 24), (1, 200)]
 _HUBER_ROUNDS = 20
 _REMOTE = 4.0
 
@@ -39,7 +38,7 @@ class _Estimate(NamedTuple):
 
 
 def mm(plain: Fit, seed: int) -> RobustFit:
-    """`plain` is least squares on all the rows."""
+    """Return the MM-estimate. `plain` is least squares on all the rows."""
     x, y = plain.design.observations.x, plain.design.y
     if plain.is_exact:
         return with_outliers(x, y, plain.parameters, np.zeros(len(y)))
@@ -102,7 +101,7 @@ def _s_estimate(sample: Subsample, rounding: float, seed: int) -> _Estimate:
     starts = [huber_start(np.maximum(sample.remoteness / _REMOTE, 1.0) ** -8), huber_start(1.0)]
     candidates = sample.candidates(np.random.default_rng(seed))
     starts += [candidate.coordinates for candidate in candidates]
-    for count, rounds in _HEATS:
+    for count, rounds in _STAGES:
         estimates = [refined(start, weigh, rounds) for start in starts[:count]]
         estimates.sort(key=lambda estimate: (estimate.cutoff, estimate.rejected, estimate.distance))
         starts = [estimate.coordinates for estimate in estimates]

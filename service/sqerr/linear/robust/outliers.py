@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.fit import Fit
-from sqerr.linear.observations import Observations
 from sqerr.numerics.arrays import EPSILON, Bools, Floats
 
 OUTLIER_SCALES = 3.0
@@ -15,6 +14,8 @@ MAD_OF_NORMAL = NormalDist().inv_cdf(0.75)
 
 
 class RobustFit(NamedTuple):
+    """A robust fit has a scale, by which each row is an outlier or not."""
+
     parameters: Floats  # the intercept, then the coefficients
     scale: float
     is_outlier: Bools
@@ -22,7 +23,7 @@ class RobustFit(NamedTuple):
 
 
 def with_outliers(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -> RobustFit:
-    """Add the MAD scale and the outliers. A scale within the rounding of the rows is 0."""
+    """Return the fit with its MAD scale and outliers. A scale within the rows' rounding is 0."""
     sizes = np.abs(residuals)
     is_rounded = (x != np.rint(x)).any(axis=0) | (np.abs(x).max(axis=0) > 2.0**53)
     rounding = EPSILON * (np.abs(y) + np.abs(x) @ np.abs(parameters[1:] * is_rounded))
@@ -34,7 +35,7 @@ def with_outliers(x: Floats, y: Floats, parameters: Floats, residuals: Floats) -
 
 
 def refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | None:
-    """Least squares on some rows, if they determine as many parameters as all rows do."""
+    """Return least squares on some rows, if they determine as many parameters as all rows do."""
     if not is_inlier.any():
         return None
     fit = Fit(Design(x[is_inlier], y[is_inlier]))
@@ -46,6 +47,6 @@ def refitted(x: Floats, y: Floats, is_inlier: Bools, rank: int) -> RobustFit | N
 
 
 def rounding_of(y: Floats) -> float:
-    """That of a typical target. Residuals cannot be told apart more finely."""
+    """Return the rounding of a typical target, below which residuals cannot be told apart."""
     typical = np.median(np.abs(y)) or np.abs(y[y != 0]).min(initial=np.inf if y.any() else 0)
     return EPSILON * float(typical)

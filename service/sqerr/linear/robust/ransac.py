@@ -11,7 +11,7 @@ _MOST_REFITS = 20
 
 
 def ransac(plain: Fit, seed: int) -> RobustFit:
-    """`plain` is least squares on all the rows."""
+    """Return the RANSAC fit. `plain` is least squares on all the rows."""
     x, y = plain.design.observations.x, plain.design.y
     random = np.random.default_rng(seed)
     sample = Subsample(plain, random)

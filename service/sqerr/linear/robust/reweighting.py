@@ -13,11 +13,15 @@ _BLOCK = 4096
 
 
 class RobustWeights(NamedTuple):
+    """A robust loss gives each residual a weight."""
+
     weights: Floats
     cutoff: float  # the size of residual at which the loss changes its form
 
 
 class Iteration(NamedTuple):
+    """An iteration holds the state after one step of reweighted least squares."""
+
     moved: Floats  # the sum of the steps so far, as coordinates in the basis
     residuals: Floats
     weights: Floats  # of those residuals, as is the cutoff
@@ -25,13 +29,14 @@ class Iteration(NamedTuple):
     change: float  # how far the last step moved a row that counts
 
     def has_converged(self, rounding: float, tolerance: float = 1e-12) -> bool:
+        """Return whether the last step was negligible beside the cutoff or the rounding."""
         return self.change <= tolerance * self.cutoff + rounding / 16
 
 
 def reweighted(
     basis: Floats, residuals: Floats, weigh: Callable[[Floats], RobustWeights]
 ) -> Iterator[Iteration]:
-    """Round after round, for as long as the caller asks. `basis` must be well conditioned."""
+    """Yield iterations for as long as the caller asks. `basis` must be well conditioned."""
     moved = np.zeros(basis.shape[1])
     weights, cutoff = weigh(residuals)
     while True:

@@ -9,7 +9,7 @@ from sqerr.numerics.arrays import Floats, with_checkpoints
 
 
 def theil_sen(x: Floats, y: Floats) -> RobustFit:
-    """The median slope of all pairs with distinct x, and the median of what that leaves."""
+    """Return the line with the median slope of all pairs with distinct x, and median residual 0."""
     column = x[:, 0]
     order = np.argsort(column)
     slope = _median_slope(column[order], y[order])

@@ -9,10 +9,10 @@ from sqerr.linear.covariance import (
     hc3_errors,
     prediction_errors,
 )
+from sqerr.linear.design import Observations
 from sqerr.linear.fit import Fit
 from sqerr.linear.goodness import goodness_of_fit
-from sqerr.linear.observations import Observations
-from sqerr.linear.threads import single_threaded
+from sqerr.linear.lapack import single_threaded
 from sqerr.linear.weights import weights_hide_rows
 from sqerr.numerics.arrays import Floats, all_or_none
 from sqerr.numerics.runs import Groups

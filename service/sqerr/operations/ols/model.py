@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from sqerr.errors import listed, pointer_to, problem, quoted
-from sqerr.linear.design import Design
-from sqerr.linear.observations import Factor, Observations
+from sqerr.linear.design import Design, Factor, Observations
 from sqerr.numerics.runs import Groups
 from sqerr.operations.ols.request import OlsRequest, check_indicators
 from sqerr.operations.regression import x_names_of
@@ -18,6 +17,8 @@ from sqerr.schema.rows import Rows
 
 
 class OlsModel:
+    """The model holds the design of a request, and the sorted levels of its factors."""
+
     def __init__(self, request: OlsRequest, rows: Rows) -> None:
         self._request = request
         found = {name: labels.groups(rows.kept) for name, labels in (request.factors or {}).items()}
@@ -37,7 +38,7 @@ class OlsModel:
 
     @property
     def column_names(self) -> list[str]:
-        """One for each parameter but the intercept."""
+        """Return a name for each parameter but the intercept."""
         request = self._request
         given = request.x_names or column_names(request.names or {}, "x")
         names = x_names_of(given, request.columns)
@@ -47,6 +48,7 @@ class OlsModel:
         return names
 
     def new_observations(self) -> Observations | None:
+        """Return the rows to predict, or None if the request has none."""
         request = self._request
         if (rows := request.new_rows) is None:
             return None

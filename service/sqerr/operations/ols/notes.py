@@ -11,6 +11,7 @@ from sqerr.schema.results import Note, note
 
 
 def notes_on(result: OlsResult, model: OlsModel, fit: Fit) -> list[Note]:
+    """Return the notes on a least-squares fit."""
     undefined = "Their standard errors and p-values, and the condition number, are undefined."
     notes = dependency_notes(fit, "standard_errors", model.column_names, undefined)
     if not fit.degrees_of_freedom:

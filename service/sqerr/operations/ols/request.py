@@ -28,6 +28,8 @@ NewFeatures = Annotated[
 
 
 class OlsRequest(RowsRequest):
+    """Asks for a least-squares fit."""
+
     x: Features | None = Field(
         None,
         description="The features: a vector, or a matrix with a column for each. "
@@ -62,11 +64,12 @@ class OlsRequest(RowsRequest):
 
     @property
     def columns(self) -> int:
+        """Return the number of columns of x."""
         return 0 if self.x is None else int(as_matrix(self.x).shape[1])
 
     @property
     def new_rows(self) -> int | None:
-        """How many rows to predict, if any were sent."""
+        """Return the number of rows to predict, or None if none were sent."""
         if self.x_new is not None:
             return len(self.x_new)
         return next(map(len, (self.factors_new or {}).values()), None)
@@ -129,6 +132,7 @@ class OlsRequest(RowsRequest):
                 raise problem("shape-mismatch", detail, pointer_to("factors_new", name))
 
     def check_service_limits(self) -> None:
+        """Refuse a design, or rows to predict, that would be too large."""
         indicators = sum(
             max(labels.distinct - 1 - bool(labels.is_blank().any()), 0)
             for labels in (self.factors or {}).values()
@@ -154,6 +158,6 @@ class OlsRequest(RowsRequest):
 
 
 def check_indicators(count: int) -> None:
-    """This holds in process too, where a column of ids would otherwise exhaust the memory."""
+    """Refuse too many 0/1 columns, in process too, where ids would exhaust the memory."""
     cure = "Leave out columns of ids or free text, or merge rare levels."
     check_limit(count, MAX_COLUMNS, "0/1 columns for the factors' levels", cure, "/factors")

@@ -8,6 +8,8 @@ from sqerr.schema.results import Record, Result
 
 
 class Term(Record):
+    """Holds one coefficient and its uncertainty."""
+
     name: str = Field(description="`intercept`, a column, `column^2`, or `factor=level`.")
     coefficient: float
     standard_error: float | None
@@ -16,6 +18,8 @@ class Term(Record):
 
 
 class OlsResult(Result):
+    """Holds a least-squares fit, with its standard errors."""
+
     terms: list[Term] = Field(description="The intercept first, then `x`, then the factors.")
     reference_levels: dict[str, str] = Field(
         description="Each factor's first level, from which its terms are differences."

@@ -21,6 +21,7 @@ _PLAIN_TYPES = ({int, np.int64, float, np.float64}, {bool})
 
 
 def convert(value: Any, pointer: str) -> Converted:
+    """Return any array-like as a column of labels."""
     if isinstance(value, pa.Array | pa.ChunkedArray):
         return _from_arrow(value, pointer)
     if isinstance(value, list | tuple | range):
@@ -38,7 +39,7 @@ def convert(value: Any, pointer: str) -> Converted:
 
 
 def convert_items(items: Any, pointer: str, first_row: int = 0) -> Converted:
-    """From a sequence of Python values, which may be of several types."""
+    """Return Python values, which may be of several types, as a column of labels."""
     # These fail for a number among strings, a very long integer, or half of a surrogate pair.
     with suppress(pa.ArrowException, OverflowError, UnicodeError):
         if isinstance(next((item for item in items if not _is_gap(item)), ""), str):

@@ -15,12 +15,14 @@ CATEGORIES = pa.dictionary(pa.int32(), pa.string())
 
 
 class Converted(NamedTuple):
+    """A converted column remembers whether it can serve as ids."""
+
     column: pa.ChunkedArray
     inexact_row: int | None = None  # the first with a float that cannot stand for an id
 
 
 def in_runs(pieces: Sequence[Any]) -> Iterator[Any]:
-    """Neighbours of one Arrow type as one piece, so that a shared dictionary is converted once."""
+    """Yield neighbours of one Arrow type as one piece, to convert a shared dictionary once."""
     for kind, run in groupby(pieces, key=lambda piece: getattr(piece, "type", None)):
         if isinstance(kind, pa.DataType):
             chunks = [chunk for piece in run for chunk in getattr(piece, "chunks", [piece])]
@@ -30,7 +32,7 @@ def in_runs(pieces: Sequence[Any]) -> Iterator[Any]:
 
 
 def concatenate(pieces: Sequence[Converted]) -> Converted:
-    """Pieces of unlike types meet as text."""
+    """Join the pieces. Those of unlike types meet as text."""
     rows = 0
     inexact_row = None
     for piece in pieces:
@@ -51,7 +53,7 @@ def concatenate(pieces: Sequence[Converted]) -> Converted:
 
 
 def factorize(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
-    """Each row's number among the distinct values, which are in order of first appearance."""
+    """Return each row's code, and the distinct values in order of first appearance."""
     if not len(values):
         return np.empty(0, dtype=np.int32), pa.array([], pa.string())
     if pa.types.is_dictionary(values.type):
@@ -65,7 +67,7 @@ def factorize(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
 
 
 def identity(texts: pa.Array) -> tuple[int, ...]:
-    """Equal for dictionaries that chunks share."""
+    """Return a key that is equal for dictionaries that chunks share."""
     return (*(buffer.address for buffer in texts.buffers() if buffer), texts.offset, len(texts))
 
 

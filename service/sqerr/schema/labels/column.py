@@ -29,20 +29,21 @@ class Labels:
 
     @classmethod
     def of(cls, value: Any, pointer: str) -> "Labels":
+        """Return any array-like as labels."""
         from sqerr.schema.labels.arrays import convert
 
         return value if isinstance(value, Labels) else cls(*convert(value, pointer))
 
     @classmethod
     def concatenate(cls, pieces: Sequence[Any], pointer: str) -> "Labels":
-        """One column from the pieces of several batches or files, whose types may differ."""
+        """Join the pieces of several batches or files, whose types may differ."""
         from sqerr.schema.labels.chunks import Converted, concatenate, in_runs
 
         parts = [cls.of(piece, pointer) for piece in in_runs(pieces)]
         return cls(*concatenate([Converted(part.column, part._inexact_row) for part in parts]))
 
     def refuse_fractions(self, pointer: str) -> None:
-        """For ids. Segments may hold measurements, which go into bands."""
+        """Refuse floats that cannot be ids. Segments may hold them, as they go into bands."""
         if self._inexact_row is not None:
             raise problem("invalid-value", INEXACT, f"{pointer}/{self._inexact_row}")
 
@@ -53,6 +54,7 @@ class Labels:
         return Labels(self.column[rows])
 
     def texts(self, rows: Ints) -> list[str | None]:
+        """Return the texts of a few rows."""
         import pyarrow as pa
 
         from sqerr.schema.labels.spelling import canonical
@@ -66,10 +68,11 @@ class Labels:
         return list(canonical(pa.array(values, self.column.type)).to_pylist())
 
     def all_texts(self) -> list[str | None]:
+        """Return the text of every row, or None for a blank."""
         return list(self.canonical().to_pylist())
 
     def canonical(self) -> "pa.ChunkedArray":
-        """The text of every row, or null for a blank."""
+        """Return the text of every row in Arrow, with null for a blank."""
         import pyarrow as pa
 
         from sqerr.schema.labels.spelling import canonical
@@ -82,7 +85,7 @@ class Labels:
         return pa.chunked_array(texts, pa.string())
 
     def hashes(self) -> Hashes:
-        """For each row's text. It is the same in every process and release."""
+        """Return a hash of each row's text, which is the same in every process and release."""
         from sqerr.schema.labels.spelling import hash_texts, hashed_text
 
         chunks = [self._distinct_values[1]] if self._is_factorized else self.column.chunks
@@ -92,7 +95,7 @@ class Labels:
         return hashes[self._distinct_values[0]] if self._is_factorized else hashes
 
     def to_list(self) -> list[Any]:
-        """Values for JSON, from which the same labels, bands and periods follow."""
+        """Return values for JSON, from which the same labels, bands and periods follow."""
         import pyarrow as pa
 
         from sqerr.schema.labels.spelling import as_written
@@ -103,24 +106,26 @@ class Labels:
 
     @property
     def codes(self) -> Ints:
-        """Each row's number in `names`."""
+        """Return each row's number in `names`."""
         return self._factors[0]
 
     @property
     def names(self) -> "pa.Array":
-        """The distinct texts, in order of first appearance."""
+        """Return the distinct texts, in order of first appearance."""
         return self._factors[1]
 
     @property
     def distinct(self) -> int:
+        """Return the number of distinct labels."""
         return len(self.names)
 
     def is_blank(self) -> Bools:
+        """Return which rows have no label."""
         blank: Bools = self.names.is_null().to_numpy(zero_copy_only=False)[self.codes]
         return blank
 
     def groups(self, rows: Ints | None) -> Groups:
-        """The groups among `rows`, or among all rows, in order of first appearance."""
+        """Return the groups among `rows`, or among all rows, in order of first appearance."""
         import pyarrow as pa
 
         from sqerr.schema.labels.chunks import factorize
@@ -131,7 +136,7 @@ class Labels:
         return Groups(codes, self.names.take(present).to_pylist() if len(rows) else [])
 
     def check_service_limits(self, pointer: str, *, is_grouping: bool) -> None:
-        """A label's text is copied as it is tidied, and again into each answer that shows it."""
+        """Refuse long labels, whose text is copied as it is tidied and into each answer."""
         import pyarrow as pa
         import pyarrow.compute as pc
 
@@ -183,5 +188,5 @@ class Labels:
 
 
 def canonical_labels(texts: Sequence[str | None]) -> list[str | None]:
-    """Each text in its one spelling. Two that differed may now be equal."""
+    """Return each text in its one spelling. Two that differed may now be equal."""
     return Labels.of(list(texts), "").all_texts()

@@ -57,7 +57,7 @@ def spell_numbers(numbers: Floats) -> pa.Array:
 
 
 class OpenDates:
-    """Gathers the open dates of a column, a piece at a time, to find their one format."""
+    """Gather the open dates of a column, a piece at a time, to find their one format."""
 
     def __init__(self) -> None:
         # Each date's three numbers as they were written. A month alone has 0 for the first.
@@ -69,12 +69,14 @@ class OpenDates:
         return self._has_text or self._lead > 0
 
     def add_texts(self, texts: pa.Array | pa.ChunkedArray) -> None:
+        """Add the texts that are open dates."""
         if (is_open := matches(texts, _OPEN_DAY)).any():
             parts = pc.extract_regex(texts.filter(is_open), _OPEN_DAY).flatten()
             self._add(*(part.cast(pa.int64()).to_numpy() for part in parts))
             self._has_text = True
 
     def add_numbers(self, numbers: Floats) -> None:
+        """Add the numbers that could be dates, and count those that could not."""
         numbers = numbers[~np.isnan(numbers)]
         self._lead -= len(numbers)
         if _split_digits(numbers[:: len(numbers) // 100 + 1])[0].any():

@@ -31,29 +31,33 @@ WITHOUT_ZONE = rf"^\s*{_DATE}(?:[T ]{_TIME})?\s*$"
 
 
 class Instants(NamedTuple):
+    """Instants are held in UTC, with the offsets that their texts had."""
+
     utc: Ints  # microseconds since 1970. Text without an offset is taken as UTC.
     offsets: Ints  # microseconds by which the local clock is ahead
     has_offset: Bools
 
 
 def matches(texts: pa.Array, pattern: str) -> Bools:
+    """Return which texts match the pattern. A null does not."""
     found = pc.match_substring_regex(texts, pattern)
     return np.asarray(found.fill_null(False).to_numpy(zero_copy_only=False))
 
 
 def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
-    """Looking is several times faster than replacing, and mostly there is nothing to replace."""
+    """Replace each text's first match. Looking first is several times faster where none has one."""
     if not matches(texts, pattern).any():
         return texts
     return pc.replace_substring_regex(texts, pattern, replacement, max_replacements=1)
 
 
 def is_instant(texts: pa.Array) -> Bools:
+    """Return which texts are a date or an instant in ISO."""
     return matches(texts, _INSTANT)
 
 
 def parse_instants(texts: pa.Array) -> Instants:
-    """For texts that `is_instant` accepts. Digits beyond a microsecond are cut."""
+    """Parse texts that `is_instant` accepts. Digits beyond a microsecond are cut."""
     texts = replaced(texts, r"\[.*", "")
     texts = replaced(texts, r" ?UTC$", "Z")
     texts = replaced(texts, r" ([Z+-])", r"\1")
@@ -70,6 +74,7 @@ def parse_instants(texts: pa.Array) -> Instants:
 
 
 def find_zone(name: str) -> datetime.tzinfo | None:
+    """Return the time zone of this name or offset, or None if there is none."""
     try:
         if name.startswith(("+", "-")):
             return datetime.datetime.strptime(name, "%z").tzinfo

@@ -19,7 +19,7 @@ INEXACT = (
 
 
 def label_text(item: Any, pointer: str) -> str | None:
-    """A text for the item, though not yet its canonical one. NaN is a blank."""
+    """Return a text for the item, though not yet its canonical one. NaN is a blank."""
     if isinstance(item, str):
         return item.encode(errors="replace").decode()
     if item is None or item is np.ma.masked or type(item).__name__ in ("NAType", "NaTType"):
@@ -53,12 +53,13 @@ def label_text(item: Any, pointer: str) -> str | None:
 
 
 def is_inexact(floats: Any) -> Any:
-    """Whether a float cannot stand for an id: it has a fraction, or its neighbours are 2 apart."""
+    """Return which floats cannot be ids, as they have a fraction or may have lost digits."""
     floats = np.asarray(floats)
     return may_have_lost_digits(floats) | (np.floor(floats) < floats)
 
 
 def may_have_lost_digits(floats: Any) -> Any:
+    """Return which floats are so large that their neighbours are 2 or more apart."""
     return np.abs(floats) >= 2.0 ** (np.finfo(floats.dtype).nmant + 1)
 
 

@@ -30,7 +30,7 @@ _YEARS_1_TO_9999 = (-62_135_510_400e6, 253_402_214_400e6)  # less a day, for any
 
 
 class Clock(NamedTuple):
-    """Instants in microseconds since 1970, with NaN for a missing one."""
+    """A clock holds instants in microseconds since 1970, with NaN for a missing one."""
 
     utc: Floats
     local: Floats  # as the column's own clock reads
@@ -38,7 +38,7 @@ class Clock(NamedTuple):
 
 
 def holds_numbers(column: pa.ChunkedArray) -> bool:
-    """By its type, or else by its first value."""
+    """Return whether the column holds numbers, by its type or else by its first value."""
     if not holds_text(column.type):
         return _is_numeric(column.type)
     for chunk in column.chunks:
@@ -60,6 +60,7 @@ def measurements(column: pa.ChunkedArray) -> Floats | None:
 
 
 def add_open_dates(dates: OpenDates, column: pa.ChunkedArray) -> OpenDates:
+    """Add the column's open dates to `dates`, and return that."""
     if (numbers := _numbers_or_none(column)) is not None:
         dates.add_numbers(numbers)
     elif holds_text(column.type):
@@ -96,7 +97,7 @@ def _numbers_or_none(column: pa.ChunkedArray) -> Floats | None:
 
 
 def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
-    """A missing one is NaN. In text, the decimal mark is a point or a comma."""
+    """Return the numbers, with NaN for a missing one. In text, a comma may be the decimal mark."""
     if _is_numeric(column.type):
         return _floats(column)
     if (plain := _plainly_cast(column, pa.float64())) is not None:
@@ -115,6 +116,7 @@ def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
 
 
 def read_clock(column: pa.ChunkedArray, day_format: str | None, pointer: str, cure: str) -> Clock:
+    """Return the instants of a column of dates, timestamps or text."""
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
     elif column.type == pa.string():

@@ -36,7 +36,7 @@ _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
 def as_written(values: pa.Array) -> pa.Array:
-    """As text that loses nothing: an instant keeps its offset."""
+    """Return the values as text that loses nothing: an instant keeps its offset."""
     if pa.types.is_duration(values.type):
         return _duration_texts(values)
     return values.cast(pa.string())
@@ -72,7 +72,7 @@ def hashed_text(values: pa.Array) -> pa.Array:
 
 
 def hash_texts(texts: pa.Array) -> Hashes:
-    """From each text's length and its bytes, eight at a time. A blank has length 0."""
+    """Hash each text from its length and its bytes, eight at a time. A blank has length 0."""
     texts = texts.fill_null("")
     lengths = pc.binary_length(texts).to_numpy().astype(np.int64)
     padded = np.concatenate([_bytes_of(texts), np.zeros(8, np.uint8)])
@@ -91,6 +91,7 @@ def hash_texts(texts: pa.Array) -> Hashes:
 
 
 def holds_text(kind: pa.DataType) -> bool:
+    """Return whether the type is that of text or of categories."""
     return bool(kind == pa.string() or pa.types.is_dictionary(kind))
 
 

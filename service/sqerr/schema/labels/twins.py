@@ -10,14 +10,14 @@ if TYPE_CHECKING:
 
 
 def case_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
-    """Pairs of labels that differ only in letter case."""
+    """Return the pairs of labels that differ only in letter case."""
     import pyarrow.compute as pc
 
     return _twins(labels, pc.utf8_lower)
 
 
 def zero_twins(labels: "Sequence[str | None] | pa.Array") -> list[tuple[str, str]]:
-    """Pairs such as 1.5 and 1.50, which are one number but may be two versions or codes."""
+    """Return pairs such as 1.5 and 1.50, which are one number but may be two versions or codes."""
     from sqerr.schema.labels.instants import replaced
 
     return _twins(labels, lambda texts: replaced(texts, r"^(-?\d+[.,]\d*[1-9])0+$", r"\1"))
