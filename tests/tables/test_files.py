@@ -28,7 +28,7 @@ def test_files_whose_inode_is_0_stay_apart(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "stat", without_inode)
     found = find_files([str(tmp_path)])
-    assert [os.path.basename(file.name) for file in found.files] == ["a.csv", "b.csv"]
+    assert [os.path.basename(file.name) for file, _ in found.files] == ["a.csv", "b.csv"]
 
 
 @pytest.fixture

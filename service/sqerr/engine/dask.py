@@ -12,7 +12,7 @@ from sqerr.engine.streaming import Reduced, Stream, first_with_rows
 from sqerr.errors import clipped, problem, quoted
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.reducer import ResultT
-from sqerr.tables.batching.copies import Copies
+from sqerr.tables.batching.copies import FilePrint
 
 _CONNECT_SECONDS = 10
 # Long enough for a cluster that starts its workers only once it has tasks.
@@ -21,13 +21,14 @@ WAIT_FOR_A_WORKER_SECONDS = 30
 
 class _Part(NamedTuple):
     reduced: Reduced
-    copies: Copies
+    prints: list[FilePrint]
     dropped_totals: dict[str | None, Sequence[int]]
 
 
 def reduce_on_dask(
     address: str, stream: Stream[ResultT], advance: Callable[[int], None]
 ) -> ResultT:
+    """Return the stream's answer, from the cluster whose scheduler is at the address."""
     with _connect(address) as client, client.as_current():
         return stream.settling(partial(_reduce, client, advance))
 
@@ -48,7 +49,7 @@ def _reduce(client: Any, advance: Callable[[int], None], stream: Stream[ResultT]
     finally:
         client.cancel(leaves)  # a run that starts again must not wait for these
     stream.tables.query.dropped_totals.update(whole.dropped_totals)
-    stream.tables.finish_reading(whole.copies)
+    stream.tables.finish_reading(whole.prints)
     return stream.finish(whole.reduced, first)
 
 
@@ -87,20 +88,20 @@ def _wait_for(client: Any, future: Any) -> None:
 
 
 def _reduce_part(stream: Stream[Any]) -> _Part:
-    copies = Copies()
+    prints: list[FilePrint] = []
 
     def states() -> Iterator[Reduced]:
         for batch in stream.batches():
             if batch.has_several_files:
-                copies.add(stream.tables.tables[0].name, batch.fingerprint())
+                prints.append((stream.tables.tables[0].name, batch.fingerprint()))
             yield stream.add(batch)
 
-    return _Part(reduce_as_tree(states(), stream.merge), copies, stream.tables.query.dropped_totals)
+    return _Part(reduce_as_tree(states(), stream.merge), prints, stream.tables.query.dropped_totals)
 
 
 def _merge(stream: Stream[Any], earlier: _Part, later: _Part) -> _Part:
     return _Part(
         stream.merge(earlier.reduced, later.reduced),
-        earlier.copies.plus(later.copies),
+        earlier.prints + later.prints,
         earlier.dropped_totals | later.dropped_totals,
     )

@@ -15,6 +15,7 @@ DateFormats = Mapping[Column, str | None]
 
 
 def has_open_dates(batch: Batch) -> bool:
+    """Return whether a date of the batch needs its whole column to show its format."""
     return any(add_open_dates(OpenDates(), labels.column) for _, labels in _date_columns(batch))
 
 

@@ -23,12 +23,15 @@ _JSON_OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_PASSTHROUGH_DATACLASS
 
 
 class Body(NamedTuple):
+    """A body goes with its media type, and with a query string that names its columns."""
+
     content: bytes
     media_type: str
     query: str = ""
 
 
 def encode(request: Request) -> Body:
+    """Return the body that says the same as the request."""
     given = {name: getattr(request, name) for name in sorted(request.model_fields_set)}
     given = {name: value for name, value in given.items() if value is not None}
     values = sum(getattr(array, "size", len(array)) for _, array in request.row_fields())

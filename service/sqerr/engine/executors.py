@@ -8,16 +8,18 @@ from sqerr.operations.reducer import RequestT, ResultT
 
 
 class Here:
-    """In this process."""
+    """This executor computes in this process."""
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        """Return the operation's answer to the request."""
         return operation.run(request)
 
 
 class WithinLimits(Here):
-    """In this process, which is a service's worker and has other callers too."""
+    """This executor computes in a service's worker, which has other callers too."""
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        """Return the operation's answer, unless the request is over the service's limits."""
         operation.check_service_limits(request)
         return operation.run(request)
 
@@ -36,6 +38,7 @@ class OnService:
     connection: Http
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        """Return the service's answer to the request."""
         result = self.connection.run(operation, request)
         if operation.restore:
             operation.restore(request, result)

@@ -26,6 +26,7 @@ def run(
     executor: Executor | None = None,
     advance: Advance = lambda _: None,
 ) -> ResultT:
+    """Return the operation's answer for the dataset, with the notes from reading it."""
     executor = executor or Here()
     if isinstance(executor, OnDask):
         result = _run_on_dask(operation, dataset, executor, advance)

@@ -25,7 +25,7 @@ _CODES = {401: "unauthorized", 413: "too-large", 429: "busy", 503: "busy"}
 
 
 class Http:
-    """Safe to share among threads and forked processes, and to pickle.
+    """This connection is safe to share among threads and forked processes, and to pickle.
 
     Every operation is a pure function, so any request is safe to repeat.
     """
@@ -47,6 +47,7 @@ class Http:
         return Http, (self._url, self._token, self._timeout, self._retries)
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
+        """Return the service's answer, or raise the error that it sent."""
         response = self._post_until_answered(operation.name, encode(request))
         if response.status_code != 200:
             raise _as_error(response, may_quote="?" not in self._url)
@@ -56,6 +57,7 @@ class Http:
             raise problem("service-failure", "the answer is not sqerr's. Check the URL.") from None
 
     def close(self) -> None:
+        """Close this process's connections."""
         if session := self._sessions.pop(os.getpid(), None):
             session.close()
 

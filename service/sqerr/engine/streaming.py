@@ -21,6 +21,8 @@ _BATCH_VALUES = 4_000_000
 
 
 class Reduced(NamedTuple):
+    """This is the reducer's state for some batches."""
+
     state: Any
     is_local: bool  # some rows were reduced in this process
 
@@ -35,6 +37,8 @@ class _OpenOptionsError(Exception):
 
 @dataclass(frozen=True)
 class Stream(Generic[ResultT]):
+    """A stream runs an operation on tables, a batch at a time."""
+
     operation: Operation[Any, ResultT]
     tables: Tables
     service: OnService | None = None
@@ -44,23 +48,32 @@ class Stream(Generic[ResultT]):
 
     @property
     def reducer(self) -> Reducer[Any, Any, ResultT]:
+        """Return the operation's reducer."""
         assert self.operation.reducer
         return self.operation.reducer
 
     def batches(self) -> Iterator[Batch]:
+        """Return the tables' batches, from the start."""
         width = len(self.tables.query.columns)
         return self.tables.batches(min(BATCH_ROWS, _BATCH_VALUES // width))
 
     def run(self, batches: Iterator[Batch]) -> ResultT:
-        """`batches` are the stream's own, of which some may have been read already."""
-        return self.settling(lambda stream: stream._run(batches if stream is self else None))
+        """Return the answer for the stream's batches, of which some may have been read already."""
+
+        def reduce(stream: Stream[ResultT]) -> ResultT:
+            first, rest = first_with_rows(batches if stream is self else stream.batches())
+            return stream.finish(
+                reduce_as_tree(map_in_order(stream.add, rest), stream.merge), first
+            )
+
+        return self.settling(reduce)
 
     def settling(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
         """Run the stream. If a batch cannot be read alone, look at them all and start again."""
         try:
             return self._settling_options(run)
         except _OpenDatesError:
-            pass
+            pass  # and go on outside the handler, whose traceback holds batches
         return replace(self, formats=find_formats(self.batches()))._settling_options(run)
 
     def _settling_options(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
@@ -68,8 +81,7 @@ class Stream(Generic[ResultT]):
             return run(self)
         except _OpenOptionsError:
             pass
-        except LimitError as error:
-            # Too many segments, which bands may cure.
+        except LimitError as error:  # bands may cure too many segments
             if error.errors[0].pointer != f"/{self.operation.request.field_with('segment')}":
                 raise
         first, batches = first_with_rows(self.batches())
@@ -78,11 +90,8 @@ class Stream(Generic[ResultT]):
             options = self.reducer.settle(request, lambda: map(self._parse, batches))
         return run(replace(self, options=options))
 
-    def _run(self, batches: Iterator[Batch] | None) -> ResultT:
-        first, batches = first_with_rows(batches or self.batches())
-        return self.finish(reduce_as_tree(map_in_order(self.add, batches), self.merge), first)
-
     def add(self, batch: Batch) -> Reduced:
+        """Return the state for one batch, from the service if there is one and it can."""
         request = self._request(batch)
         try:
             with batch.naming_faults():
@@ -99,10 +108,12 @@ class Stream(Generic[ResultT]):
         return self.merge(*map(self.add, batch.halves()))
 
     def merge(self, earlier: Reduced, later: Reduced) -> Reduced:
+        """Return the state for the rows of both."""
         state = refusing_overflow(self.reducer.merge, earlier.state, later.state)
         return Reduced(state, earlier.is_local or later.is_local)
 
     def finish(self, reduced: Reduced, first: Batch) -> ResultT:
+        """Return the answer for the state of all rows. `first` gives the options."""
         request = self._request(first)
         result = refusing_overflow(self.reducer.finish, reduced.state, request)
         carry_names(request, result)
@@ -129,7 +140,7 @@ class Stream(Generic[ResultT]):
 
 
 def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
-    """That batch, and the batches from it on. Where none has rows, the last stands for all."""
+    """Return that batch, and the batches from it on. If none has rows, the last stands in."""
     for batch in batches:
         if batch.rows:
             break

@@ -37,7 +37,7 @@ def _list_of(items: Mapping[str, Any], **bounds: int) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Data:
-    """Marks a field that holds an array. Those with `by_row` have one row for each observation."""
+    """This marks a field that holds an array. With `by_row`, it has a row an observation."""
 
     kind: Kind
     role: Role = "other"
@@ -47,6 +47,7 @@ class Data:
 
     @property
     def is_numeric(self) -> bool:
+        """Return whether the field holds numbers, and not labels or times."""
         return self.kind not in ("labels", "times")
 
     def __get_pydantic_core_schema__(
@@ -109,7 +110,7 @@ class Data:
 
 
 def named_columns(value: Any, pointer: str) -> dict[str, Any]:
-    """From a mapping, a table of pandas, polars or pyarrow, or one series with a name."""
+    """Return the columns of a mapping, of a frame, or of one series with a name."""
     if len(getattr(value, "shape", ())) == 1:
         name = getattr(value, "name", None)
         pairs = None if name is None or name == "" else [(name, value)]

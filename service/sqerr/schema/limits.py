@@ -19,26 +19,30 @@ SEND_LESS = "Send fewer rows, or run it in process. To evaluate, summarize parts
 
 
 def check_limit(amount: float, limit: float, what: str, cure: str, pointer: str = "") -> None:
+    """Refuse an amount that is over the limit."""
     if amount > limit:
         detail = f"{amount:,.0f} {what} are over the limit of {limit:,.0f}. {cure}"
         raise problem("too-large", detail, pointer)
 
 
 class Budget:
-    """Counts values as they are decoded, so that a small body cannot expand without bound."""
+    """A budget counts values as they are decoded, so that a small body cannot expand freely."""
 
     def __init__(self, values: int = sys.maxsize, inflated_bytes: int = sys.maxsize) -> None:
         self.limit, self.inflated_bytes, self.spent = values, inflated_bytes, 0
 
     @property
     def is_limited(self) -> bool:
+        """Return whether there is a limit, as on a service."""
         return self.limit < sys.maxsize
 
     @property
     def left(self) -> int:
+        """Return how many more values may be decoded."""
         return self.limit - self.spent
 
     def expect(self, values: int, pointer: str = "") -> None:
+        """Refuse values that would pass the limit, before they are decoded."""
         if values > self.left:
             detail = (
                 f"the request holds more than the {self.limit:,} values that this operation takes."
@@ -46,6 +50,7 @@ class Budget:
             raise problem("too-large", f"{detail} {SEND_LESS}", pointer)
 
     def spend(self, values: int, pointer: str = "") -> None:
+        """Count decoded values, and refuse those that pass the limit."""
         self.expect(values, pointer)
         self.spent += values
 
@@ -55,5 +60,6 @@ class Budget:
         self.spend(max(100 - values, 0))
 
     def expect_inflated(self, size: int) -> None:
+        """Refuse data that would inflate to more bytes than the limit."""
         cure = "Write the file in smaller batches, or with fewer columns."
         check_limit(size, self.inflated_bytes, "bytes after decompression", cure)

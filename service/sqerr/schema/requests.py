@@ -19,6 +19,8 @@ RowValues = Floats | NonNumeric
 
 
 class Request(BaseModel):
+    """A request holds an operation's data and options, strictly typed and frozen."""
+
     model_config = ConfigDict(
         extra="forbid", strict=True, allow_inf_nan=False, frozen=True, defer_build=True
     )
@@ -28,12 +30,14 @@ class Request(BaseModel):
 
     @classmethod
     def unknown(cls, name: str, known: Sequence[str] = ()) -> SqerrError:
+        """Return the error for a field that this request does not have."""
         if name in cls.declined:
             return problem("conflicting-fields", cls.declined[name], f"/{name}")
         return unknown_field(name, known or list(cls.model_fields))
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
+        """Return the request with these fields, or raise an error that points to the fault."""
         try:
             return cast(Self, cls.__pydantic_validator__.validate_python(fields))
         except ValidationError as error:
@@ -42,7 +46,7 @@ class Request(BaseModel):
     @classmethod
     @cache
     def data_fields(cls) -> dict[str, Data]:
-        """The fields that hold arrays. All others are options."""
+        """Return the fields that hold arrays. All others are options."""
         found = {}
         for name, field in cls.model_fields.items():
             optional = (getattr(part, "__metadata__", ()) for part in get_args(field.annotation))
@@ -62,7 +66,7 @@ class Request(BaseModel):
         return self.data_fields()[field_of(pointer)].role
 
     def row_fields(self) -> Iterator[tuple[str, RowValues]]:
-        """The pointer and the column of each given field that has a row for each observation."""
+        """Yield the pointer and the values of each column with a row for each observation."""
         for name, data in self.data_fields().items():
             value = getattr(self, name)
             if value is None or not data.by_row:
@@ -95,17 +99,19 @@ def _raised_by_a_check(error: ValidationError) -> SqerrError | None:
 
 
 def weights_field(note: str = "") -> Any:
+    """Return the declaration of a field of weights."""
     description = f"Not negative, and not all zero. A row of weight 0 counts for nothing. {note}"
     return Field(None, description=description.strip())
 
 
 def missing_field() -> Any:
+    """Return the declaration of the option `missing`."""
     description = "What a missing value does: `refuse` the request, or `drop` its row and count it."
     return Field("refuse", description=description)
 
 
 class RowsRequest(Request):
-    """The request of an operation on rows, which a table can hold."""
+    """This is the request of an operation on rows, which a table can hold."""
 
     names: dict[str, str] | None = Field(
         None, description="What to call each field in text and reports. Columns fill it in."
@@ -118,6 +124,7 @@ class RowsRequest(Request):
 
     @property
     def survey(self) -> Survey:
+        """Return what validation found in the rows."""
         found: Survey = vars(self)["_survey"]
         return found
 
@@ -171,7 +178,7 @@ def _unlike_lengths(pointer: str, rows: int, first: str, first_rows: int) -> Sqe
 
 
 class PredictionsRequest(RowsRequest):
-    """One observed and one predicted value for each row."""
+    """This request has one observed and one predicted value for each row."""
 
     y_true: Target = Field(description="The observed values.")
     y_pred: Prediction = Field(description="The predictions.")
@@ -180,14 +187,17 @@ class PredictionsRequest(RowsRequest):
 
 
 def as_matrix(array: Floats) -> Floats:
+    """Return a vector as one column, and a matrix as it is."""
     return array[:, np.newaxis] if array.ndim == 1 else array
 
 
 def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
+    """Refuse targets and predictions of unlike shapes."""
     if y_true.shape != y_pred.shape and as_matrix(y_true).shape != as_matrix(y_pred).shape:
         raise unlike_shapes(y_true, y_pred)
 
 
 def unlike_shapes(y_true: Floats, y_pred: Floats) -> SqerrError:
+    """Return the error for targets and predictions of unlike shapes."""
     detail = f"has shape {y_pred.shape}, but `y_true` has {y_true.shape}. Nothing is broadcast."
     return problem("shape-mismatch", detail, "/y_pred")

@@ -18,6 +18,8 @@ _SCORED = ("target", "prediction")
 
 
 class Rows(NamedTuple):
+    """These are the rows of a request that count."""
+
     n: int
     dropped: int
     kept: Ints | None  # None where every row counts
@@ -27,10 +29,11 @@ class Rows(NamedTuple):
     @overload
     def of(self, array: Floats | None) -> Floats | None: ...
     def of(self, array: Floats | None) -> Floats | None:
+        """Return these rows of the array."""
         return array if array is None or self.kept is None or not array.ndim else array[self.kept]
 
     def in_input(self, rows: Ints) -> Ints:
-        """The input's numbers of these used rows."""
+        """Return the input's numbers of these used rows."""
         return rows if self.kept is None else self.kept[rows]
 
 

@@ -11,10 +11,11 @@ from sqerr.schema.numbers import refuse_infinite
 
 
 class NonNumeric(Protocol):
-    """A column of labels or of times."""
+    """This is a column of labels or of times."""
 
     def __len__(self) -> int: ...
-    def is_blank(self) -> Bools: ...
+    def is_blank(self) -> Bools:
+        """Return which rows have no value."""
 
 
 class Survey(NamedTuple):
@@ -25,6 +26,7 @@ class Survey(NamedTuple):
     labels: dict[str, NonNumeric]  # their blanks are costly to find, and seldom matter
 
     def add_numbers(self, pointer: str, array: Floats) -> None:
+        """Record a column's gaps and whether it may hold a code. Refuse an infinity."""
         least, greatest = float(array.min()), float(array.max())  # NaN if any value is
         if math.isnan(least):
             self.gaps[pointer] = np.isnan(array)

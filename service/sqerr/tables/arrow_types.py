@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import Fault, SqerrError, problems, quoted
+from sqerr.errors import Fault, SqerrError, problem, problems, quoted
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.tables.columns import Column
 
@@ -28,7 +28,7 @@ _LIST_TYPES = (
 
 
 def to_floats(values: Any, column: Column) -> list[Floats]:
-    """The chunks of an Arrow column as float64, with NaN for null. Plain float64 is not copied.
+    """Return an Arrow column's chunks as float64, with NaN for null. Float64 is not copied.
 
     Booleans are 0 and 1, and a list of one number is that number. Any other type is refused.
     """
@@ -38,6 +38,7 @@ def to_floats(values: Any, column: Column) -> list[Floats]:
 
 
 def is_numeric(kind: Any) -> bool:
+    """Return whether `to_floats` takes this type."""
     if isinstance(kind, pa.FixedShapeTensorType | pa.Bool8Type):
         return is_numeric(kind.storage_type)
     if isinstance(kind, _LIST_TYPES):
@@ -78,13 +79,13 @@ def _unwrapped(lists: Any, column: Column) -> Floats:
 
 
 def to_arrow(values: Floats | Ints) -> Any:
-    """Without a copy. `pa.array` would import pandas wherever it is installed."""
+    """Return the array as Arrow's, without a copy. `pa.array` would import pandas."""
     buffers = [None, pa.py_buffer(values)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def as_numpy(chunk: Any) -> Floats:
-    """An array of float64, with NaN for null. `to_numpy` would import pandas as well."""
+    """Return float64 as NumPy's, with NaN for null. `to_numpy` would import pandas."""
     validity, data = chunk.buffers()
     values = np.frombuffer(data, np.float64, len(chunk), 8 * chunk.offset)
     if not chunk.null_count:
@@ -107,26 +108,9 @@ def _unusable(column: Column, detail: str) -> SqerrError:
     return problems("invalid-value", [Fault(column.pointer, detail, column=column.name)])
 
 
-def is_categorical(kind: Any) -> bool:
-    return pa.types.is_dictionary(kind) or is_text(kind)
-
-
 def is_text(kind: Any) -> bool:
+    """Return whether this is one of Arrow's string types."""
     return kind in (pa.string(), pa.large_string(), pa.string_view())
-
-
-def are_numbers_as_text(values: Any) -> bool:
-    """Return whether most cells are numbers, which CSV would give as numbers and not as text."""
-    import pyarrow.compute as pc
-
-    chunks = getattr(values, "chunks", [values])
-    # A dictionary's entries stand for its rows, into which one long entry could be copied.
-    texts = [each.dictionary if pa.types.is_dictionary(each.type) else each for each in chunks]
-    if not (texts and is_text(texts[0].type)):
-        return False
-    cells = pa.chunked_array(texts).cast(pa.large_string()).drop_null()
-    share = pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0
-    return bool(share > 0.5)
 
 
 def value_type(kind: Any) -> Any:
@@ -137,3 +121,24 @@ def value_type(kind: Any) -> Any:
 def chunks_of(values: Any) -> list[Any]:
     """Return the arrays that make up an Arrow column. There is always one."""
     return getattr(values, "chunks", None) or [values]
+
+
+def is_factor(values: Any, pointer: str, cure: str, *, is_declared: bool) -> bool:
+    """Return whether a column is text or categorical. Text that is mostly numbers is refused.
+
+    CSV would give those as numbers. With `is_declared`, a dictionary is the caller's own choice.
+    """
+    is_dictionary = pa.types.is_dictionary(values.type)
+    if not is_text(value_type(values.type)) or (is_dictionary and is_declared):
+        return bool(is_dictionary)
+    import pyarrow.compute as pc
+
+    # A dictionary's entries stand for its rows, into which one long entry could be copied.
+    texts = [
+        each.dictionary if is_dictionary else each for each in getattr(values, "chunks", [values])
+    ]
+    cells = pa.chunked_array(texts, value_type(values.type)).cast(pa.large_string()).drop_null()
+    if (pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0) > 0.5:
+        detail = "it is text, but most of its values are numbers. Store it as numbers"
+        raise problem("invalid-value", f"{detail}, without any words{cure}", pointer)
+    return True

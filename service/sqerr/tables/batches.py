@@ -23,7 +23,7 @@ Array = Floats | Labels
 
 @dataclass(frozen=True)
 class Batch:
-    """Arrays that a caller passed, or a JSON request, are a batch with no columns."""
+    """A batch holds a request's fields. One of arrays or of a JSON request has no columns."""
 
     fields: Mapping[str, Any]  # data and options
     columns: Sequence[Column] = ()
@@ -36,26 +36,32 @@ class Batch:
 
     @property
     def rows(self) -> int:
+        """Return the number of rows that came from tables."""
         return self.places.rows
 
     def naming_faults(self) -> rewording:
+        """Return a context in which every fault gets its file, line and column."""
         return rewording(lambda fault: self.reword(self.places.place(fault, self.columns)))
 
     def origin(self, row: int) -> Origin:
+        """Return the row's number in its file, and that file if there are several."""
         if not self.rows:
             return Origin(None, 0)
         place = self.places.locate(row, None)
         return Origin(place.source if self.has_several_files else None, place.row)
 
     def with_options(self, options: Mapping[str, Any]) -> "Batch":
+        """Return the batch with these fields added or replaced."""
         return replace(self, fields={**self.fields, **options})
 
     def halves(self) -> tuple["Batch", "Batch"]:
+        """Return the first and the second half of the rows."""
         middle = self.rows // 2
         return self._between(0, middle), self._between(middle, self.rows)
 
     def fingerprint(self) -> Fingerprint:
-        arrays = {column: _get(self.fields, column) for column in first_of_each_array(self.columns)}
+        """Return the fingerprint of the rows, which their order does not change."""
+        arrays = {column: _get(self.fields, column) for column in positions_by_array(self.columns)}
         numbers = [v for a in arrays.values() if isinstance(a, np.ndarray) for v in as_matrix(a).T]
         labels = [_hashable(a, column) for column, a in arrays.items() if isinstance(a, Labels)]
         return Fingerprint.of(hash_rows([*numbers, *labels]), numbers[0])
@@ -63,12 +69,12 @@ class Batch:
     def _between(self, start: int, stop: int) -> "Batch":
         places = Places()
         places.add(stop - start, shifted(self.places.locate, start))
-        arrays = {c: _get(self.fields, c)[start:stop] for c in first_of_each_array(self.columns)}
+        arrays = {c: _get(self.fields, c)[start:stop] for c in positions_by_array(self.columns)}
         return replace(self, fields={**self.fields, **as_fields(arrays)}, places=places)
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
-    """Of batches with the same columns."""
+    """Return one batch with the rows of several that have the same columns."""
     batches = [batch for batch in batches if batch.rows] or batches[:1]
     first = batches[0]
     if len(batches) == 1:
@@ -79,7 +85,7 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     whole = replace(first, places=places)
     arrays: dict[Column, Array] = {}
     with whole.naming_faults():
-        for column in first_of_each_array(first.columns):
+        for column in positions_by_array(first.columns):
             pieces = [_get(batch.fields, column) for batch in batches]
             if isinstance(pieces[0], np.ndarray):
                 arrays[column] = np.concatenate(pieces)
@@ -88,15 +94,16 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
     return whole.with_options(as_fields(arrays))
 
 
-def first_of_each_array(columns: Sequence[Column]) -> list[Column]:
-    """The columns of a matrix make one array. Every other column is an array of its own."""
-    firsts: dict[object, Column] = {}
-    for column in columns:
-        firsts.setdefault(column if column.is_named else column.field, column)
-    return list(firsts.values())
+def positions_by_array(columns: Sequence[Column]) -> dict[Column, list[int]]:
+    """Return the positions of each array's columns, by its first. Only a matrix has several."""
+    arrays: dict[object, list[int]] = {}
+    for position, column in enumerate(columns):
+        arrays.setdefault(column if column.is_named else column.field, []).append(position)
+    return {columns[positions[0]]: positions for positions in arrays.values()}
 
 
 def as_fields(arrays: Mapping[Column, Array]) -> dict[str, Any]:
+    """Return the arrays as the fields of a request."""
     fields: dict[str, Any] = {}
     for column, array in arrays.items():
         if column.is_named:
@@ -119,7 +126,7 @@ def _get(fields: Mapping[str, Any], column: Column) -> Any:
 
 
 def with_given_names(names: Mapping[str, str], fields: Mapping[str, Any]) -> Any:
-    """A caller's name for a field replaces those of its columns. An empty one removes them."""
+    """Return `names` with the caller's own in their place. An empty one removes them."""
     given = fields.get("names") or {}
     if not isinstance(given, Mapping):
         return given  # the request model explains it

@@ -10,7 +10,7 @@ from sqerr.errors import SqerrError, listed, pointer_to, problem, quoted
 from sqerr.schema.fields import Role
 
 # The names that lead to a column: its own, after those of the structs or objects around it.
-Steps = tuple[str, ...]
+FieldPath = tuple[str, ...]
 
 _TARGETS = ("target", "response")
 _PREDICTORS = ("prediction", "feature")
@@ -19,7 +19,7 @@ _LONGEST_PREFIX = 200  # every field inside a struct repeats the struct's name
 
 
 class Column(NamedTuple):
-    """A column that a field asks for."""
+    """A field of the request asks for this column."""
 
     field: str
     name: str
@@ -34,33 +34,34 @@ class Column(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """Some rows of the wanted columns, as pyarrow arrays in the order of the query."""
+    """A reader yields some rows at a time, as Arrow arrays in the order of the query."""
 
     columns: list[Any]
     lines: Sequence[int] | None = None  # in a text file, the line on which each row starts
     totals: Sequence[int] = ()  # the lines of the file that were dropped as totals
 
 
-def folded(name: str) -> str:
+def normalized(name: str) -> str:
+    """Return the name without its case, its outer spaces and its Unicode variants."""
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def has_column(name: str, names: Iterable[str]) -> bool:
-    """Whether `find_columns` would find the name."""
-    return folded(name) in map(folded, names)
+    """Return whether `find_columns` would find the name."""
+    return normalized(name) in map(normalized, names)
 
 
 def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
-    """The position of each wanted column. Case and spaces count only where they tell two apart."""
+    """Return each wanted column's position. Case and spaces count only to tell two apart."""
     alike: dict[str, list[int]] = {}
     for position, name in enumerate(names):
-        alike.setdefault(folded(name), []).append(position)
+        alike.setdefault(normalized(name), []).append(position)
     matches = []
     for column in wanted:
-        found = alike.get(folded(column.name), [])
+        found = alike.get(normalized(column.name), [])
         matches.append([at for at in found if names[at] == column.name] or found)
 
-    for column, found, rivals in zip(wanted, matches, rivals_of(wanted), strict=True):
+    for column, found, rivals in zip(wanted, matches, counterparts_of(wanted), strict=True):
         taken = {at: wanted[rival] for rival in rivals for at in matches[rival]}
         if not found:
             raise _unknown(column, [name for at, name in enumerate(names) if at not in taken])
@@ -76,8 +77,8 @@ def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
     return [found[0] for found in matches]
 
 
-def rivals_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
-    """For each wanted column, those of the others that must not be the same column."""
+def counterparts_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
+    """Yield for each wanted column the positions of those that must not be the same column."""
     targets = [at for at, column in enumerate(wanted) if column.role in _TARGETS]
     predictors = [at for at, column in enumerate(wanted) if column.role in _PREDICTORS]
     # In matrices, each output has a target and a prediction of its own.
@@ -99,25 +100,26 @@ def _unknown(column: Column, free: list[str]) -> SqerrError:
     return problem("unknown-column", detail, f"/{column.field}")
 
 
-def dotted(paths: Iterable[Steps]) -> list[tuple[str, Steps]]:
-    """Each path with its name. `a.b` is a nested field only where no column has that very name."""
+def with_dotted_names(paths: Iterable[FieldPath]) -> list[tuple[str, FieldPath]]:
+    """Return each path with its name. `a.b` is nested only where no column has that name."""
     named = [(".".join(steps), steps) for steps in paths]
     plain = {name for name, steps in named if len(steps) == 1}
     return [(name, steps) for name, steps in named if len(steps) == 1 or name not in plain]
 
 
-def find_paths(wanted: Sequence[Column], paths: Iterable[Steps]) -> list[Steps]:
-    named = dotted(paths)
+def find_paths(wanted: Sequence[Column], paths: Iterable[FieldPath]) -> list[FieldPath]:
+    """Return the path of each wanted column."""
+    named = with_dotted_names(paths)
     return [named[at][1] for at in find_columns(wanted, [name for name, _ in named])]
 
 
-def can_nest(steps: Steps) -> bool:
-    """Whether the fields inside this struct or object get names."""
+def can_nest(steps: FieldPath) -> bool:
+    """Return whether the fields inside this struct or object get names."""
     return sum(len(step) + 1 for step in steps) <= _LONGEST_PREFIX
 
 
-def find_fields(wanted: Sequence[Column], schema: Any) -> list[Steps]:
-    """As `find_columns`, in an Arrow schema."""
+def find_fields(wanted: Sequence[Column], schema: Any) -> list[FieldPath]:
+    """Return the path of each wanted column in an Arrow schema."""
     found = list(leaves(schema))
     paths = find_paths(wanted, (steps for steps, _ in found))
     fields = dict(found)
@@ -134,11 +136,12 @@ def find_fields(wanted: Sequence[Column], schema: Any) -> list[Steps]:
 
 
 def pick_columns(wanted: Sequence[Column], table: Any) -> Piece:
-    """The wanted columns of an Arrow table or record batch."""
+    """Return the wanted columns of an Arrow table or record batch."""
     return Piece([column_at(table, steps) for steps in find_fields(wanted, table.schema)])
 
 
-def column_at(table: Any, steps: Steps) -> Any:
+def column_at(table: Any, steps: FieldPath) -> Any:
+    """Return the column at this path in an Arrow table or record batch."""
     values = table.column(steps[0])
     for step in steps[1:]:
         # Unlike `field`, `flatten` makes a field null where its struct is.
@@ -146,7 +149,8 @@ def column_at(table: Any, steps: Steps) -> Any:
     return values
 
 
-def leaves(fields: Any, above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+def leaves(fields: Any, above: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
+    """Yield the path and the field of each column, inside structs too."""
     import pyarrow as pa
 
     for field in fields:
@@ -158,5 +162,6 @@ def leaves(fields: Any, above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
 
 
 def is_from_pandas(field: Any) -> bool:
+    """Return whether an Arrow field has one of pandas' extension types, such as periods."""
     stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
     return str(getattr(field.type, "extension_name", stored)).startswith("pandas.")

@@ -23,7 +23,7 @@ from sqerr.tables.joining.joined_table import JoinedTable
 from sqerr.tables.partitions import partitions_of, pooled_notes, spelled_as_stored
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
 from sqerr.tables.readers.file_table import FileTable, as_parts
-from sqerr.tables.storage.listing import STANDARD_INPUT, File, find_files
+from sqerr.tables.storage.listing import STANDARD_INPUT, find_files
 from sqerr.tables.storage.locations import Location, PipeCopy, location_of
 from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_of, format_of_name
 from sqerr.tables.table import Concatenation, Table
@@ -33,7 +33,7 @@ _FILES_IN_A_TITLE = 3
 
 @dataclass(frozen=True)
 class Input:
-    """The main table, or one to join to it."""
+    """An input is the main table or one to join to it, in one or several parts."""
 
     name: str  # in front of its columns, as in new.price
     tables: Sequence[Table]
@@ -42,18 +42,20 @@ class Input:
 
     @property
     def locations(self) -> list[Location]:
+        """Return where its files are."""
         contents = [table.source.content for table in self.tables if isinstance(table, FileTable)]
         return [content for content in contents if isinstance(content, Location)]
 
     @property
     def is_a_request(self) -> bool:
+        """Return whether a file of it holds a JSON request, and no rows."""
         return any(map(_holds_a_request, self.tables))
 
 
 def find_input(
     data: Any, name: str | None = None, *, kind: Format | None = None, encoding: str = "utf-8"
 ) -> Input:
-    """`data` is a frame; or a path, a folder, a glob or a URL; or a list of those."""
+    """Return the input for a frame, or for one or several paths, folders, globs and URLs."""
     if frames.is_frame(data):
         return Input(name or "data", [FrameTable(frames.open_frame(data), name)])
     paths = [data] if isinstance(data, str | os.PathLike) else data
@@ -67,12 +69,12 @@ def find_input(
     patterns = [os.fspath(path) for path in paths]
     found = find_files(patterns)
     titles = [location_of(pattern).name for pattern in patterns if pattern != STANDARD_INPUT]
-    tables = [_table_of(file, kind, encoding) for file in found.files]
+    tables = [_table_of(*file, kind, encoding) for file in found.files]
     return Input(name or table_name(patterns[0]), tables, titles, found.ignored)
 
 
 def table_name(path: str) -> str:
-    """The file's stem."""
+    """Return the name of the table in a file, which is the file's stem."""
     name = PurePath(location_of(path).written_path.name.removesuffix(".gz"))
     return name.stem if extension_of(name.name) in EXTENSIONS else name.name
 
@@ -83,9 +85,9 @@ def dataset_of(
     inputs: Sequence[Input],
     budget: Budget | None = None,
 ) -> Dataset:
-    """`given` has the options, and for each data field the names of its columns.
+    """Return the rows of the first input, with any others joined to it.
 
-    The first input is the main table, and any others are joined to it.
+    `given` has the options, and for each data field the names of its columns.
     """
     budget = budget or Budget()
     inputs = [replace(each, tables=as_parts(each.tables)) for each in inputs]
@@ -116,24 +118,22 @@ def dataset_of(
 
 
 def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
+    """Return a note on the hidden files that were passed over, if there were any."""
     ignored = list(dict.fromkeys(name for each in inputs for name in each.ignored))
     message = f"Files and folders that start with . or _ were not read: {listed(ignored, 5)}."
     return [note("ignored-files", None, message)] if ignored else []
 
 
-def _table_of(file: File, kind: Format | None, encoding: str) -> FileTable:
-    with naming_source(file.name):
-        source = _source_of(file, kind, encoding)
-    return FileTable(source, file.name, file.size, partitions_of(file.location.written_path))
-
-
-def _source_of(file: File, kind: Format | None, encoding: str) -> Source:
-    if isinstance(file.location, PipeCopy):
-        return Source.by_content(file.location, kind, encoding)
-    name = file.location.written_path.name
-    is_gzipped = name.lower().endswith(".gz")
-    source = Source(file.location, kind or format_of_name(name), encoding, is_gzipped)
-    return source if kind else source.telling_lines_from_json()
+def _table_of(location: Location, size: int, kind: Format | None, encoding: str) -> FileTable:
+    path = location.written_path
+    with naming_source(location.name):
+        if isinstance(location, PipeCopy):
+            source = Source.by_content(location, kind, encoding)
+        else:
+            is_gzipped = path.name.lower().endswith(".gz")
+            source = Source(location, kind or format_of_name(path.name), encoding, is_gzipped)
+            source = source if kind else source.telling_lines_from_json()
+    return FileTable(source, location.name, size, partitions_of(path))
 
 
 def _named_apart(tables: Sequence[Table]) -> list[Table]:

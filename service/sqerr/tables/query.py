@@ -16,7 +16,7 @@ _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "s
 
 
 class Dialect(Request):
-    """How to read CSV, where the file alone does not tell."""
+    """A dialect says how to read CSV, where the file alone does not tell."""
 
     delimiter: str | None = Field(
         None,
@@ -32,17 +32,20 @@ class Dialect(Request):
 
     @property
     def delimiter_character(self) -> str | None:
+        """Return the delimiter itself, also where it was given by name."""
         return _DELIMITER_NAMES.get(self.delimiter or "", self.delimiter)
 
 
 class TableOptions(Dialect):
-    """What can be said beside an operation's own fields, wherever it gets a table."""
+    """These options can stand beside an operation's own fields, wherever it gets a table."""
 
     on: list[str] | None = Field(None, description="The key column that joins several tables.")
 
 
 @dataclass(frozen=True)
 class TableQuery:
+    """A query says which columns to read, how, and within which budget."""
+
     columns: list[Column]
     options: dict[str, Any]
     dialect: Dialect
@@ -53,7 +56,7 @@ class TableQuery:
 
     @classmethod
     def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:
-        """In `given`, a field with a row for each observation has the names of its columns."""
+        """Return the query for `given`, in which each field of rows names its columns."""
         options = {name: value for name, value in given.items() if value is not None}
         reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
         if "on" in reading:
@@ -82,13 +85,13 @@ class TableQuery:
 
 
 def names_columns(data: Data, value: object) -> bool:
-    """Whether, beside a table, this value of a data field stands for columns."""
+    """Return whether, beside a table, this value of a data field stands for columns."""
     is_one_number = data.kind == "number_or_vector" and not isinstance(value, Iterable)
     return data.by_row and not is_one_number
 
 
 def _is_needed(model: type[Request], name: str, options: Mapping[str, Any]) -> bool:
-    """Whether the field, where it is not given, defaults to the column of its own name."""
+    """Return whether the field, where it is not given, defaults to the column of its own name."""
     data = model.data_fields()[name]
     if data.categories_to and data.by_row:
         return data.categories_to not in options

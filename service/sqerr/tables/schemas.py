@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sqerr.schema.labels import MISSING_WORDS
 from sqerr.tables.arrow_types import is_numeric, is_text, value_type
-from sqerr.tables.columns import dotted, is_from_pandas, leaves
+from sqerr.tables.columns import is_from_pandas, leaves, with_dotted_names
 
 ColumnKind = Literal["numbers", "whole numbers", "labels", "dates", "other"]
 
@@ -18,7 +18,7 @@ _CODE = re.compile(r"0\d+")  # 007 is not 7
 
 
 class Schema(NamedTuple):
-    """The names of a table's columns, with `a.b` for nested fields, and the kind of each.
+    """A schema names a table's columns, with `a.b` for nested fields, and tells their kinds.
 
     A kind is that of the stored type or, in a text file, what the first rows show. It is worked
     out only when it is asked for. Lists, and columns with no value to go by, are `other`.
@@ -32,7 +32,7 @@ def schema_of_fields(fields: Any) -> Schema:
     """Return the schema of a table that has these Arrow fields."""
     by_path = list(leaves(fields))
     by_name = {".".join(steps): field for steps, field in sorted(by_path, key=lambda p: -len(p[0]))}
-    names = [name for name, _ in dotted(steps for steps, _ in by_path)]
+    names = [name for name, _ in with_dotted_names(steps for steps, _ in by_path)]
     return Schema(names, lambda name: kind_of_field(by_name[name]))
 
 

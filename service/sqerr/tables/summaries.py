@@ -15,7 +15,7 @@ _SUMMARY_POINTER = re.compile(r"(?<!\S)/summaries/(\d+)")
 
 
 def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
-    """Each file holds a summary, an answer with one, or a whole request to merge."""
+    """Return the request to merge. A file holds a summary, an answer with one, or a request."""
     fields: dict[str, Any] = {}
     summaries: list[Any] = []
     sources: list[str | None] = []

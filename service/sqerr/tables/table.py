@@ -14,7 +14,7 @@ from sqerr.tables.schemas import Schema
 
 
 class Block(NamedTuple):
-    """Consecutive rows of the wanted columns, as Arrow arrays in the order of the query."""
+    """A block holds consecutive rows of the query's columns, as Arrow arrays in its order."""
 
     columns: list[Any]
     locate: Locate
@@ -22,10 +22,11 @@ class Block(NamedTuple):
 
     @property
     def rows(self) -> int:
+        """Return the number of rows."""
         return len(self.columns[0])
 
     def split(self, rows: int) -> Iterator["Block"]:
-        """Blocks of at most that many rows. There is always one."""
+        """Yield blocks of at most that many rows. There is always one."""
         if self.rows <= rows:
             yield self
             return
@@ -56,11 +57,14 @@ class Concatenation:
 
     @property
     def name(self) -> str | None:
+        """Return the name of the only table, or None if there are several."""
         return self.tables[0].name if len(self.tables) == 1 else None
 
     def schema(self, query: TableQuery) -> Schema:
+        """Return the schema of the first table."""
         return self.tables[0].schema(query)
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
+        """Yield the rows of each table in turn."""
         for table in self.tables:
             yield from table.blocks(query)

@@ -14,7 +14,7 @@ from sqerr.tables.query import TableOptions
 
 
 class OptionSyntax(NamedTuple):
-    """How an option that is a list or a mapping is written as text, and read back."""
+    """A syntax says how a list or a mapping is written as text, and read back."""
 
     form: str
     example: str
@@ -24,7 +24,7 @@ class OptionSyntax(NamedTuple):
 
 @cache
 def text_fields(model: type[Request]) -> dict[str, FieldInfo]:
-    """The fields that text can give: all but summaries, and tables of other rows."""
+    """Return the fields that text can give: all but summaries, and tables of other rows."""
     data = model.data_fields()
     fields = {}
     # In this order they appear in the help, where those that all operations share come last.
@@ -36,6 +36,7 @@ def text_fields(model: type[Request]) -> dict[str, FieldInfo]:
 
 
 def is_repeatable(model: type[Request], name: str) -> bool:
+    """Return whether the field may be given several times."""
     data = model.data_fields().get(name)
     if data is None:
         return name in OPTION_SYNTAXES
@@ -43,11 +44,12 @@ def is_repeatable(model: type[Request], name: str) -> bool:
 
 
 def parse_text_options(model: type[Request], texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """Options get their types. A field with a row for each observation keeps its columns' names."""
+    """Return the options in their types. A field of rows keeps its columns' names."""
     return {name: _value(model, name, own) for name, own in texts.items()}
 
 
 def format_option(name: str, value: Any) -> list[str]:
+    """Return the texts from which the option's value is parsed again."""
     return OPTION_SYNTAXES[name].write(value) if name in OPTION_SYNTAXES else [str(value)]
 
 

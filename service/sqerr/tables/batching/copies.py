@@ -15,7 +15,7 @@ from sqerr.numerics.checkpoints import checkpoint
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import MISSING_WORDS, Labels
 from sqerr.tables.arrow_types import as_numpy
-from sqerr.tables.columns import Column, folded
+from sqerr.tables.columns import Column, normalized
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.file_table import FileTable
 
@@ -23,51 +23,42 @@ _NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _NOTATIONS = (_NUMBER, r"\pL", "/", ",", r"^\d{4}-", "")  # a value has the first that it matches
 # One column's hashes, summed for each notation that its values have.
 _Digests = dict[str, int]
+FilePrint = tuple[str | None, Fingerprint]  # a file's name, and the fingerprint of a batch of it
 
 
-class Copies:
-    """The fingerprint of each file, by its name."""
-
-    def __init__(self) -> None:
-        self._files: dict[str | None, Fingerprint] = {}
-
-    def add(self, name: str | None, part: Fingerprint) -> None:
-        self._files[name] = self._files[name].plus(part) if name in self._files else part
-
-    def plus(self, other: "Copies") -> "Copies":
-        both = Copies()
-        for name, part in [*self._files.items(), *other._files.items()]:
-            both.add(name, part)
-        return both
-
-    def refuse(self, files: Sequence[FileTable], query: TableQuery) -> None:
-        """A file may repeat one other, or all others, as where parts lie beside their whole."""
-        prints = [(file, own) for file in files if (own := self._files.get(file.name)) and own.rows]
-        alike: dict[Fingerprint, list[FileTable]] = {}
-        for file, own in prints:
-            if own.is_telling:
-                alike.setdefault(own, []).append(file)
-        for own, group in alike.items():
-            if len(group) > 1 and (pair := _twins([[file] for file in group], query)):
-                first, second = (group[at].name for at in pair)
-                raise _repeated(second, own.rows, f"{first}", "Leave one of them out.")
-        if len(prints) < 3:
-            return
-        everything = reduce(Fingerprint.plus, (own for _, own in prints))
-        for own, (whole, *_) in alike.items():
-            if own.plus(own) == everything:
-                parts = [file for file, _ in prints if file is not whole]
-                if _twins([[whole], parts], query):
-                    others = "the other files together"
-                    raise _repeated(whole.name, own.rows, others, "Leave it out.")
+def refuse_copies(
+    found: Sequence[FilePrint], files: Sequence[FileTable], query: TableQuery
+) -> None:
+    """Refuse a file that repeats one other, or all others, as a whole beside its parts does."""
+    by_name: dict[str | None, Fingerprint] = {}
+    for name, part in found:
+        by_name[name] = by_name[name].plus(part) if name in by_name else part
+    prints = [(file, own) for file in files if (own := by_name.get(file.name)) and own.rows]
+    alike: dict[Fingerprint, list[FileTable]] = {}
+    for file, own in prints:
+        if own.is_telling:
+            alike.setdefault(own, []).append(file)
+    for own, group in alike.items():
+        if len(group) > 1 and (pair := _twins([[file] for file in group], query)):
+            first, second = (group[at].name for at in pair)
+            raise _repeated(second, own.rows, f"{first}", "Leave one of them out.")
+    if len(prints) < 3:
+        return
+    everything = reduce(Fingerprint.plus, (own for _, own in prints))
+    for own, (whole, *_) in alike.items():
+        parts = (
+            [file for file, _ in prints if file is not whole] if own.plus(own) == everything else []
+        )
+        if parts and _twins([[whole], parts], query):
+            raise _repeated(whole.name, own.rows, "the other files together", "Leave it out.")
 
 
 def _twins(sides: list[list[FileTable]], query: TableQuery) -> tuple[int, int] | None:
     """Return the positions of the first two sides that no other column of theirs tells apart."""
     shared: set[str] = set.intersection(
-        *({*map(folded, file.schema(query).names)} for side in sides for file in side)
+        *({*map(normalized, file.schema(query).names)} for side in sides for file in side)
     )
-    names = sorted(shared - {folded(column.name) for column in query.columns})
+    names = sorted(shared - {normalized(column.name) for column in query.columns})
     digests = [_digests(side, names, query) for side in sides]
     # A copy in another format may write a column in another way, as 1/2/2026 for 2026-01-02.
     comparable = [

@@ -3,17 +3,16 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
-import pyarrow as pa
-
-from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems
+from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems, rewording
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
-from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical
+from sqerr.tables.arrow_types import is_factor
 from sqerr.tables.batches import Batch, concatenate, with_given_names
-from sqerr.tables.batching.copies import Copies
+from sqerr.tables.batching.copies import FilePrint, refuse_copies
 from sqerr.tables.batching.gathering import Gatherer
 from sqerr.tables.columns import Column
 from sqerr.tables.in_memory.frames import FrameTable
@@ -31,7 +30,7 @@ _TO_JOIN = (
 
 @dataclass(frozen=True)
 class Tables:
-    """Tables with the same columns, one after the other."""
+    """This dataset reads tables with the same columns, one after the other."""
 
     model: type[Request]
     tables: Sequence[Table]
@@ -44,11 +43,12 @@ class Tables:
 
     @property
     def is_in_memory(self) -> bool:
+        """Return whether all the tables are frames."""
         return all(isinstance(table, FrameTable) for table in self.tables)
 
     @property
     def is_shared(self) -> bool:
-        """Whether another process can read the tables."""
+        """Return whether another process can read the tables."""
         return all(
             isinstance(table, FileTable) and not isinstance(table.source.content, PipeCopy)
             for table in self.tables
@@ -56,25 +56,27 @@ class Tables:
 
     @property
     def size(self) -> int:
+        """Return the bytes of all the files."""
         return sum(file.size for file in self._files)
 
     def whole(self) -> Batch:
+        """Return all the rows as one batch."""
         return concatenate(list(self.batches(sys.maxsize)))
 
     def batches(self, rows: int) -> Iterator[Batch]:
-        """Each has about that many rows at most, and is of one table. Every table gives one."""
-        copies = Copies()
+        """Yield batches of about that many rows at most. Each table gives its own, one at least."""
+        prints: list[FilePrint] = []
         columns: list[Column] = []
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
                 if len(self.tables) > 1:
-                    copies.add(table.name, batch.fingerprint())
+                    prints.append((table.name, batch.fingerprint()))
                 yield batch
-        self.finish_reading(copies)
+        self.finish_reading(prints)
 
-    def finish_reading(self, copies: Copies) -> None:
+    def finish_reading(self, prints: Sequence[FilePrint]) -> None:
         """Refuse files that repeat others, and note the totals that were dropped."""
-        copies.refuse(self._files, self.query)
+        refuse_copies(prints, self._files, self.query)
         places = [
             f"line {line:,}" + (f" of {name}" if name else "")
             for name, lines in self.query.dropped_totals.items()
@@ -85,7 +87,7 @@ class Tables:
             self.notes.append(dropped)
 
     def split(self) -> list["Tables"]:
-        """Parts that can be read side by side, in order."""
+        """Return parts that can be read side by side, in order."""
         return [replace(self, tables=[part]) for file in self._files for part in file.split()]
 
     @property
@@ -136,19 +138,17 @@ class Tables:
     def _with_categories_apart(self, block: Block) -> Iterator[Column]:
         """Where a matrix has a field for them, text and categorical columns go there."""
         for column, values in zip(self.query.columns, block.columns, strict=True):
-            other_field = self.model.data_fields()[column.field].categories_to
-            if not (other_field and is_categorical(values.type)):
-                yield column
-                continue
-            # Only a frame's dictionary is the caller's choice. Parquet stores any text as one.
-            is_declared = self.is_in_memory and pa.types.is_dictionary(values.type)
-            if not is_declared and are_numbers_as_text(values):
-                detail = (
-                    "it is text, but most of its values are numbers. Store it as numbers, "
-                    f"without any words. {_as_categories(other_field)}"
-                )
-                raise problems("invalid-value", [Fault(column.pointer, detail, column=column.name)])
-            yield column._replace(field=other_field, is_label=True, is_named=True)
+            factors = self.model.data_fields()[column.field].categories_to
+            with rewording(partial(replace, column=column.name)):
+                # Only a frame's dictionary is the caller's choice. Parquet stores any text as one.
+                if factors and is_factor(
+                    values,
+                    column.pointer,
+                    f". {_as_categories(factors)}",
+                    is_declared=self.is_in_memory,
+                ):
+                    column = column._replace(field=factors, is_label=True, is_named=True)
+            yield column
 
     def _completed(self, batch: Batch, table: Table) -> Batch:
         options = self.query.options

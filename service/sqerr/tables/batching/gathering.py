@@ -10,39 +10,33 @@ from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, to_floats
-from sqerr.tables.batches import Array, Batch, as_fields, first_of_each_array
+from sqerr.tables.batches import Array, Batch, as_fields, positions_by_array
 from sqerr.tables.columns import Column
 from sqerr.tables.places import Places
 from sqerr.tables.table import Block
 
 
 class Gatherer:
+    """A gatherer makes one batch of blocks, and charges their values to the budget."""
+
     def __init__(self, columns: Sequence[Column], budget: Budget) -> None:
         self._budget = budget
         self._columns = columns
         self._places = Places()
         self._size = 0
-        self._labels: dict[Column, list[Any]] = {}
-        self._numbers: dict[Column, _Matrix] = {}
-        self._positions: dict[Column, list[int]] = {}
-        for first in first_of_each_array(columns):
-            self._positions[first] = [
-                position
-                for position, column in enumerate(columns)
-                if column == first or (column.field == first.field and not column.is_named)
-            ]
-            if first.is_label:
-                self._labels[first] = []
-            else:
-                self._numbers[first] = _Matrix(len(self._positions[first]))
+        self._positions = positions_by_array(columns)
+        self._labels: dict[Column, list[Any]] = {c: [] for c in self._positions if c.is_label}
+        self._numbers = {c: _Matrix(len(at)) for c, at in self._positions.items() if not c.is_label}
 
     @property
     def rows(self) -> int:
+        """Return the number of rows so far."""
         return self._places.rows
 
     def add(self, block: Block) -> None:
-        columns = self._columns
-        self._budget.spend(block.rows * len(columns))
+        """Append a block's rows."""
+        columns, budget = self._columns, self._budget
+        budget.spend(block.rows * len(columns))
         self._size += block.size
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
@@ -55,25 +49,18 @@ class Gatherer:
                 to_floats(block.columns[position], columns[position])
                 for position in self._positions[first]
             ]
-            matrix.append(numbers, room=self._room())
+            matrix.append(numbers, budget.left // len(columns) if budget.is_limited else None)
 
     def finish(self) -> Batch:
-        arrays: dict[Column, Array] = {}
+        """Return the batch of all the rows."""
         with self._places.naming_faults(self._columns):
-            for first in self._positions:
-                arrays[first] = self._array(first)
+            arrays = {first: self._array(first) for first in self._positions}
         return Batch(as_fields(arrays), self._columns, self._places, size=self._size)
 
     def _array(self, column: Column) -> Array:
         if column.is_label:  # times too: how to read them can depend on other batches
             return Labels.concatenate(self._labels[column], column.pointer)
         return self._numbers[column].filled()
-
-    def _room(self) -> int | None:
-        """The further rows that a limited budget allows."""
-        if not self._budget.is_limited:
-            return None
-        return self._budget.left // len(self._columns)
 
     def _spend_on_text(self, piece: Any, earlier: list[Any]) -> None:
         """Count a piece's bytes beyond one value a row, and a shared dictionary only once."""
@@ -100,7 +87,7 @@ class _Matrix:
         self._rows = 0
 
     def append(self, columns: list[list[Floats]], room: int | None) -> None:
-        """Each column comes in pieces."""
+        """Add rows, whose columns come in pieces. `room` is how many more a limit allows."""
         start = self._rows
         self._rows += sum(map(len, columns[0]))
         if self._rows == start:

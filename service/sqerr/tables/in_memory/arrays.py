@@ -20,7 +20,7 @@ from sqerr.tables.query import TableQuery
 
 
 class Arrays:
-    """`given` has the fields of `model`, data and options. `fields` has them ready to parse."""
+    """This pairs and converts the arrays in `given`, and has them ready to parse in `fields`."""
 
     # How the predictions were rearranged.
     _axis_order: list[int] | None = None
@@ -53,7 +53,7 @@ class Arrays:
         self._fill_fields()
 
     def like_the_predictions(self, values: Floats) -> Floats:
-        """`values` are laid out as the request's `y_pred`. Lay them out as the caller's was."""
+        """Return values that are laid out as the request's predictions, as the caller's were."""
         if self._tensor_shape is not None:
             values = values.reshape(self._tensor_shape)
         if self._column_order is not None:
@@ -151,7 +151,7 @@ def _are_ready(given: Mapping[str, Any], marks: Mapping[str, Data]) -> bool:
 
 
 def beside_a_table(model: type[Request], given: Mapping[str, Any]) -> dict[str, Any]:
-    """`given`, with those data fields converted that hold arrays even beside a table."""
+    """Return `given`, with those data fields converted that hold arrays even beside a table."""
     marks = model.data_fields()
     arrays = {name: given[name] for name in marks if name in given and not marks[name].by_row}
     others = {name: value for name, value in given.items() if name not in arrays}

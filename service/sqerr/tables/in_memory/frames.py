@@ -19,8 +19,8 @@ import pyarrow as pa
 
 from sqerr.errors import clipped, naming_source, problem, quoted
 from sqerr.schema.numbers import to_floats
-from sqerr.tables.arrow_types import are_numbers_as_text, is_categorical, value_type
-from sqerr.tables.columns import find_columns, folded, has_column, is_from_pandas, pick_columns
+from sqerr.tables.arrow_types import is_factor, value_type
+from sqerr.tables.columns import find_columns, has_column, is_from_pandas, normalized, pick_columns
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_field
@@ -30,12 +30,13 @@ _ROWS_THAT_SHOW_A_TYPE = 200  # of a column of Python objects
 
 
 def is_instance(value: object, module: str, *classes: str) -> bool:
-    """As `isinstance`, for the classes of a library that may not be installed."""
+    """Return `isinstance`, for the classes of a library that may not be installed."""
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(value, tuple(getattr(loaded, c) for c in classes))
 
 
 def is_frame(value: object) -> bool:
+    """Return whether the value is a table of one of these libraries, and no single column."""
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "LazyFrame"):
         return True
     if is_instance(value, "dask.dataframe", "DataFrame"):
@@ -46,6 +47,7 @@ def is_frame(value: object) -> bool:
 
 
 def open_frame(value: Any) -> "Frame":
+    """Return the adapter for the value's library."""
     if is_instance(value, "pandas", "DataFrame"):
         return _Pandas(value)
     if is_instance(value, "polars", "DataFrame", "LazyFrame"):
@@ -56,22 +58,26 @@ def open_frame(value: Any) -> "Frame":
 
 
 class Frame(ABC):
+    """A frame gives the columns of any library's table in one way."""
+
     own_names: list[str]  # of its columns, in order. They may repeat.
     index_names: Sequence[str] = ()  # a named pandas index can be used as a column
 
     @property
     def names(self) -> list[str]:
+        """Return the names of its columns, and then those of its index."""
         return [*self.own_names, *self.index_names]
 
     @abstractmethod
     def columns(self, positions: Sequence[int]) -> list[Any]:
-        """The columns at these positions in `names`, as their own library holds them."""
+        """Return the columns at these positions in `names`, as their own library holds them."""
 
     def head(self) -> "Frame":
         """Return a frame of the same types with few rows or none, for which nothing is computed."""
         return self
 
     def select(self, names: Sequence[str]) -> pa.Table:
+        """Return these columns as an Arrow table, each once."""
         distinct = list(dict.fromkeys(names))
         known = self.names
         for name in distinct:
@@ -177,7 +183,7 @@ def _as_arrow(column: Any) -> pa.Array | pa.ChunkedArray:
 
 
 def holds_categories(column: Any, pointer: str) -> bool:
-    """Whether a frame's column is categorical or text. Numbers as text are refused."""
+    """Return whether a column is categorical or text. Numbers as text are refused."""
     dtype = getattr(column, "dtype", None)
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return True
@@ -186,14 +192,7 @@ def holds_categories(column: Any, pointer: str) -> bool:
         and sys.modules["pandas"].api.types.infer_dtype(column) != "string"
     ):
         return False  # also for numbers with a word among them
-    values = _as_arrow(column)
-    if not pa.types.is_dictionary(values.type) and are_numbers_as_text(values):
-        detail = (
-            "it is text, but most of its values are numbers. Store it as numbers, without any "
-            "words, or make it categorical."
-        )
-        raise problem("invalid-value", detail, pointer)
-    return is_categorical(values.type)
+    return is_factor(_as_arrow(column), pointer, ", or make it categorical.", is_declared=True)
 
 
 def _from_objects(values: Any, is_missing: Any) -> pa.Array | pa.ChunkedArray:
@@ -213,7 +212,7 @@ def _from_objects(values: Any, is_missing: Any) -> pa.Array | pa.ChunkedArray:
 
 
 def column_name(label: object) -> str:
-    """pandas allows any label. One of several levels reads like a nested field: a.b."""
+    """Return any label of pandas as text. One of several levels reads as `a.b`."""
     if isinstance(label, tuple):
         return ".".join(str(level) for level in label if level != "")
     return str(label)
@@ -221,10 +220,13 @@ def column_name(label: object) -> str:
 
 @dataclass(frozen=True)
 class FrameTable:
+    """A frame is a table of one block."""
+
     frame: Frame
     name: str | None = None
 
     def schema(self, query: TableQuery) -> Schema:
+        """Return the frame's columns. A struct counts as one."""
         names = self.frame.names
 
         def kind_of(name: str) -> ColumnKind:
@@ -234,6 +236,7 @@ class FrameTable:
         return Schema(names, kind_of)
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
+        """Yield all the rows at once."""
         names = self.frame.names
         holders = {c: [name for name in names if _holds(name, c.name)] for c in query.columns}
         with naming_source(self.name):
@@ -247,5 +250,5 @@ class FrameTable:
 
 
 def _holds(stored: str, wanted: str) -> bool:
-    """Whether a column is the wanted one, or may be a struct around it."""
-    return f"{folded(wanted)}.".startswith(f"{folded(stored)}.")
+    """Return whether a column is the wanted one, or may be a struct around it."""
+    return f"{normalized(wanted)}.".startswith(f"{normalized(stored)}.")

@@ -26,7 +26,7 @@ _PASS_A_TABLE = "Pass a frame or a file as the first argument, or pass the value
 
 @dataclass(slots=True)
 class Operand:
-    """The array of a field, or of one name in it."""
+    """An operand is the array of a field, or of one name in it, apart from its labels."""
 
     field: str
     data: Data
@@ -38,17 +38,19 @@ class Operand:
 
     @property
     def pointer(self) -> str:
+        """Return the pointer to it in a request."""
         return f"/{self.field}" if self.key is None else pointer_to(self.field, self.key)
 
     @property
     def is_grid(self) -> bool:
+        """Return whether it is an xarray array with dimensions."""
         return is_instance(self.values, "xarray", "DataArray") and self.values.ndim > 0
 
 
 def operands_of(
     field: str, value: Any, marks: Mapping[str, Data], factors: Collection[str | None] = ()
 ) -> Iterator[Operand]:
-    """A frame's columns that are among the `factors` are categories, whatever their type."""
+    """Yield a field's operands. A frame's columns among the `factors` are categories."""
     data = marks[field]
     if not data.named and _are_labelled_rows(value):
         labels = value[0].index
@@ -74,7 +76,7 @@ def operands_of(
 
 
 def as_frame_if_labelled(value: Any) -> Any:
-    """A pandas frame for another kind of matrix whose columns have names."""
+    """Return a matrix whose columns have names as a pandas frame, and any other as it is."""
     if _are_labelled_rows(value):
         return sys.modules["pandas"].DataFrame(value).reset_index(drop=True)
     if is_instance(value, "xarray", "DataArray") and value.ndim == 2:
@@ -83,7 +85,7 @@ def as_frame_if_labelled(value: Any) -> Any:
 
 
 def _are_labelled_rows(value: Any) -> bool:
-    """Whether it is a list of series with one set of labels, such as some rows of a frame."""
+    """Return whether it is a list of series with one set of labels, as rows of a frame are."""
     if not isinstance(value, list | tuple) or not value:
         return False
     if not all(is_instance(row, "pandas", "Series") and row.index.is_unique for row in value):
@@ -164,6 +166,7 @@ def _ordinary(value: Any) -> Any:
 
 
 def index_of(value: Any) -> Index | None:
+    """Return the value's pandas index, if it has one."""
     return value.index if is_instance(value, "pandas", "Series", "DataFrame") else None
 
 

@@ -46,7 +46,7 @@ def check_indexes(indexes: Mapping[str, Index], what: str = "index") -> None:
 def column_order(
     names: Sequence[str], wanted: Sequence[str], *, pointer: str, beside: str, may_differ: bool
 ) -> list[int] | None:
-    """The positions in `names` of the `wanted` columns, or None to leave them as they are.
+    """Return the positions in `names` of the `wanted` columns, or None to leave them.
 
     With `may_differ`, other names pair by position, as `price` does with `predicted_price`.
     """
@@ -67,7 +67,7 @@ def column_order(
 
 
 def in_one_order(grids: Mapping[str, Grid], *, may_turn: bool) -> dict[str, Grid]:
-    """The grids with their dimensions in the order of the first that has several.
+    """Return the grids with their dimensions in the order of the first that has several.
 
     With `may_turn`, the dimension that a vector runs along becomes the rows of all.
     """
@@ -90,7 +90,7 @@ def in_one_order(grids: Mapping[str, Grid], *, may_turn: bool) -> dict[str, Grid
 
 
 def check_inner_coordinates(grids: Mapping[str, Grid]) -> None:
-    """As `check_indexes`, along every dimension but that of the rows."""
+    """Refuse what `check_indexes` does, along every dimension but that of the rows."""
     for axis in range(1, max((grid.ndim for grid in grids.values()), default=0)):
         dimensions = {p: grid.dims[axis] for p, grid in grids.items() if grid.ndim > axis}
         indexes = {
@@ -119,7 +119,7 @@ def check_other_coordinates(grids: Mapping[str, Grid]) -> None:
 
 
 def check_items(matrices: Mapping[str, Any]) -> None:
-    """Of two lists of frames or grids, refuse a pair that has one set of labels in two orders."""
+    """Refuse two lists of frames or grids in which a pair has its labels in two orders."""
     (first, items), (second, others) = matrices.items()
     if not (isinstance(items, list | tuple) and isinstance(others, list | tuple)):
         return
@@ -144,7 +144,7 @@ def _axes(item: Any) -> list[Index]:
 
 
 def _is_default(index: Index) -> bool:
-    """Whether it is the 0, 1, 2, … that pandas gives to rows that nobody labelled."""
+    """Return whether it is the 0, 1, 2, … that pandas gives to rows that nobody labelled."""
     if index.name is not None or index.dtype.kind not in "iu":
         return False
     if hasattr(index, "step"):  # a RangeIndex
@@ -153,7 +153,7 @@ def _is_default(index: Index) -> bool:
 
 
 def _numbers_all_rows(index: Index) -> bool:
-    """Whether it is 0, 1, 2, … in some order."""
+    """Return whether it is 0, 1, 2, … in some order."""
     if index.nlevels > 1 or index.hasnans:
         return False
     if index.dtype.kind in "iuf" and index.max() != len(index) - 1:
@@ -208,7 +208,7 @@ def _flat_index(coordinate: Grid) -> Index:
 
 
 def are_numbered(names: Sequence[str]) -> bool:
-    """Whether these are the names that pandas or polars gives to columns that nobody named."""
+    """Return whether these are the names that pandas or polars gives to unnamed columns."""
     return all(name.removeprefix("column_") == str(at) for at, name in enumerate(names))
 
 

@@ -13,7 +13,7 @@ from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import as_numpy, chunks_of, is_numeric, to_floats
-from sqerr.tables.columns import Column, folded, has_column, rivals_of
+from sqerr.tables.columns import Column, counterparts_of, has_column, normalized
 from sqerr.tables.joining.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
 from sqerr.tables.places import Place, Places
 from sqerr.tables.query import TableQuery
@@ -38,17 +38,18 @@ class JoinedTable:
     def schema(self, query: TableQuery) -> Schema:
         """Return the keys once, and with its side's name each column that several sides have."""
         schemas = self._schemas(query)
-        counts = Counter(folded(name) for own in schemas.values() for name in own.names)
+        counts = Counter(normalized(name) for own in schemas.values() for name in own.names)
         homes: dict[str, tuple[Schema, str]] = {}
         for number, (side, own) in enumerate(schemas.items()):
             for name in own.names:
                 if not has_column(name, query.keys):
-                    homes[name if counts[folded(name)] == 1 else f"{side}.{name}"] = own, name
+                    homes[name if counts[normalized(name)] == 1 else f"{side}.{name}"] = own, name
                 elif not number:
                     homes[name] = own, name
         return Schema(list(homes), lambda name: homes[name][0].kind_of(homes[name][1]))
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
+        """Yield all the rows at once, with missing values where a side lacks a key."""
         names = {side: schema.names for side, schema in self._schemas(query).items()}
         homes = {column: _home(column, names, query.keys) for column in query.columns}
         # The joined columns are counted as they are gathered. This count bounds the reading.
@@ -114,9 +115,9 @@ def _home(column: Column, names: dict[str, list[str]], keys: list[str]) -> _Home
 
 def _refuse_a_copied_target(wanted: list[Column], homes: list[_Home], columns: list[Any]) -> None:
     """A file of predictions often carries the target along, under the target's own name."""
-    for at, rivals in enumerate(rivals_of(wanted)):
+    for at, rivals in enumerate(counterparts_of(wanted)):
         for rival in rivals:
-            is_namesake = folded(homes[at].column.name) == folded(homes[rival].column.name)
+            is_namesake = normalized(homes[at].column.name) == normalized(homes[rival].column.name)
             if at > rival and is_namesake and _are_copies(columns[rival], columns[at]):
                 detail = (
                     f"{quoted(wanted[at].name)} has the name and all the values of "
@@ -127,7 +128,7 @@ def _refuse_a_copied_target(wanted: list[Column], homes: list[_Home], columns: l
 
 
 def _are_copies(first: Any, second: Any) -> bool:
-    """Whether they agree wherever both have a number, and in too many digits for chance."""
+    """Return whether they agree wherever both have a number, and in too many digits for chance."""
     if not (first.type == second.type == pa.float64() and len(first)):
         return False
     own, other = (as_numpy(column.combine_chunks()) for column in (first, second))

@@ -23,17 +23,19 @@ _EXAMPLES = 3
 
 @dataclass(frozen=True)
 class Keys:
-    """The key columns of one table."""
+    """These are the key columns of one table."""
 
     columns: dict[str, Labels]
     places: Places
     table: str
 
     def spell(self, row: int) -> str:
+        """Return a row's key as an error shows it."""
         texts = {name: labels.texts(np.array([row]))[0] for name, labels in self.columns.items()}
         return " and ".join(f"{name} = {quoted(text or '')}" for name, text in texts.items())
 
     def refusal(self, is_faulty: Bools, fault: str, cure: str) -> SqerrError:
+        """Return the error for the faulty rows, with their count and some of their keys."""
         rows = np.flatnonzero(is_faulty)
         examples = "; ".join(self.spell(row) for row in rows[:_EXAMPLES])
         count = "1 row has" if len(rows) == 1 else f"{len(rows):,} rows have"
@@ -45,14 +47,14 @@ class Keys:
 
 
 class KeyCodes(NamedTuple):
-    """For each table, a code for each row. A key of the first table has one code everywhere."""
+    """Each row of each table has a code. A key of the first table has one code everywhere."""
 
     codes: list[Ints]
     bound: int  # above every code
 
 
 def refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:
-    """Of a key column as it is stored. A rounded id could match its neighbour's row."""
+    """Refuse a key that is stored as so large a float that it could match its neighbour."""
     start = 0
     for piece in pieces:
         kind = value_type(piece.type)
@@ -68,7 +70,7 @@ def refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:
 
 
 def match_rows(main: Keys, others: Sequence[Keys]) -> list[Ints]:
-    """For each other table, its row for each row of the main one, or NO_MATCH."""
+    """Return for each other table its row for each row of the main one, or NO_MATCH."""
     tables = [main, *others]
     (main_codes, *other_codes), count = _number_keys(tables)
     in_main = _rows_by_code(main, main_codes, count) != NO_MATCH

@@ -19,12 +19,14 @@ _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 
 def read_schema(source: Source, query: TableQuery) -> Schema:
+    """Return the schema that the stream or file states."""
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         return schema_of_fields(_open(stream, is_file, []).schema)
 
 
 def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    """Yield the query's columns, a record batch at a time."""
     with source.open_seekable() as stream:
         is_file = stream.read(len(_FILE_MAGIC)) == _FILE_MAGIC
         schema = _open(stream, is_file, []).schema

@@ -16,7 +16,7 @@ _FOOTER_DICTIONARIES, _FOOTER_BATCHES = 2, 3
 
 
 def inflated_sizes(buffer: Any, is_file: bool) -> Iterator[int]:
-    """For each message, the bytes that it and all dictionaries before it take once inflated."""
+    """Yield the bytes that each message and all dictionaries before it take once inflated."""
     dictionaries = 0
     for message in _file_messages(buffer) if is_file else pa.ipc.MessageReader.open_stream(buffer):
         if message.type not in ("record batch", "dictionary"):

@@ -15,6 +15,7 @@ LONGEST_LINE = 4 * 2**20
 
 
 def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
+    """Yield about `size` bytes of whole lines at a time, without a byte order mark."""
     rest = stream.read(len(codecs.BOM_UTF8)).removeprefix(codecs.BOM_UTF8)
     while block := stream.read(size):
         # A last CR may be half of a CRLF.
@@ -30,14 +31,14 @@ def line_chunks(stream: IO[bytes], size: int) -> Iterator[bytes]:
 
 
 def arrow_buffer(text: bytes | memoryview) -> Any:
-    """A copy that Arrow owns. Its threads abort the process if they free Python's at exit."""
+    """Return a copy that Arrow owns. Its threads abort if they free Python's at exit."""
     buffer = pa.allocate_buffer(len(text))
     memoryview(buffer).cast("B")[:] = text
     return buffer
 
 
 def line_offsets(text: bytes) -> Ints:
-    """Where each line starts, and where the last one ends. Lines end with LF, CRLF or CR."""
+    """Return where each line starts, and where the last ends. LF, CRLF and CR end a line."""
     codes = np.frombuffer(text, np.uint8)
     is_start = np.empty(len(codes) + 1, np.bool_)
     np.equal(codes, ord("\n"), out=is_start[1:])
@@ -49,6 +50,7 @@ def line_offsets(text: bytes) -> Ints:
 
 
 def is_among(codes: Ints, choices: bytes) -> Bools:
+    """Return which bytes are one of the choices."""
     is_found: Bools = codes == choices[0]
     for choice in choices[1:]:
         is_found |= codes == choice

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from sqerr.errors import naming_source
 from sqerr.tables import readers
-from sqerr.tables.columns import folded, has_column
+from sqerr.tables.columns import has_column, normalized
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_texts
@@ -23,6 +23,8 @@ _MOST_PARTS_OF_A_FILE = 256
 
 @dataclass(frozen=True)
 class FileTable:
+    """A file is a table, and so are some row groups of one."""
+
     source: Source
     name: str | None = None
     size: int = 0
@@ -30,6 +32,7 @@ class FileTable:
     first_row: int = 0  # of a part, in its file
 
     def schema(self, query: TableQuery) -> Schema:
+        """Return the stored columns, and then those that only its folders name."""
         stored = self._stored_schema(query)
         added = {k: v for k, v in self.partitions.items() if not has_column(k, stored.names)}
 
@@ -40,6 +43,7 @@ class FileTable:
         return Schema([*stored.names, *added], kind_of)
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
+        """Yield a block for each piece that the format's reader gives."""
         streams: list[Any] = []
         row = self.first_row
         done = 0
@@ -65,7 +69,7 @@ class FileTable:
                 done = position
 
     def split(self) -> list["FileTable"]:
-        """Parts that can be read side by side: a Parquet file's row groups, or the whole file."""
+        """Return parts to read side by side: a Parquet file's row groups, or the whole file."""
         if self.source.format != "parquet" or self.source.is_gzipped:
             return [self]
         from sqerr.tables.readers.parquet import row_group_sizes
@@ -89,13 +93,13 @@ class FileTable:
 
     def _constants(self, query: TableQuery) -> dict[str, Any]:
         """The wanted columns that only the folder names hold, each with its value."""
-        values = {folded(key): value for key, value in self.partitions.items()}
-        wanted = [column for column in query.columns if folded(column.name) in values]
+        values = {normalized(key): value for key, value in self.partitions.items()}
+        wanted = [column for column in query.columns if normalized(column.name) in values]
         if not wanted or len(wanted) == len(query.columns):
             return {}
         stored = self._stored_schema(query).names
         return {
-            column.name: _scalar(values[folded(column.name)], is_label=column.is_label)
+            column.name: _scalar(values[normalized(column.name)], is_label=column.is_label)
             for column in wanted
             if not has_column(column.name, stored)
         }

@@ -16,7 +16,7 @@ _DEPTH_CHANGE = np.array([(code in b"[{") - (code in b"]}") for code in range(25
 
 
 def record_lines(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    """Chunks with one element of the array on each line. The elements are not checked."""
+    """Yield chunks with one element of the array on each line. The elements are not checked."""
     text = stream.read(max(size, 1024)).removeprefix(codecs.BOM_UTF8).lstrip()
     if not text.startswith(b"["):
         raise _malformed("expected an array of objects")

@@ -16,7 +16,7 @@ _SCALAR_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa
 
 
 def expected_type(example: Any, column: Column) -> Any:
-    """The Arrow type that is likely to hold a column which starts with this value."""
+    """Return the Arrow type that is likely to hold a column which starts with this value."""
     if column.is_label:
         return _SCALAR_TYPES.get(type(example), pa.string())
     if isinstance(example, list):
@@ -26,7 +26,7 @@ def expected_type(example: Any, column: Column) -> Any:
 
 
 def from_arrow(values: Any, column: Column) -> Any:
-    """What `label` or `number` would give, for a column that has its expected type."""
+    """Return what `label` or `number` would give, for a column that has its expected type."""
     if not column.is_label:
         if values.type == pa.string():
             return values.cast(pa.float64())
@@ -42,6 +42,7 @@ def from_arrow(values: Any, column: Column) -> Any:
 
 
 def number(value: Any) -> float | None:
+    """Return the value as a number, or None if it is null."""
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
     if value is None or isinstance(value, float):
@@ -56,6 +57,7 @@ def number(value: Any) -> float | None:
 
 
 def label(value: Any) -> str | None:
+    """Return the value as text, or None if it is missing."""
     if isinstance(value, str):
         return value.encode(errors="replace").decode()  # half of a surrogate pair is no text
     if isinstance(value, list | dict):
@@ -68,4 +70,5 @@ def label(value: Any) -> str | None:
 
 
 def unexpected(expected: str, value: Any) -> ValueError:
+    """Return the error for a value of the wrong type."""
     return ValueError(f"expected {expected}, not {clipped(json.dumps(value))}.")

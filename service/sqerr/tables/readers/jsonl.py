@@ -22,14 +22,14 @@ from sqerr.errors import Fault, SqerrError, clipped, naming_source, problem, pro
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.tables.columns import (
     Column,
+    FieldPath,
     Piece,
-    Steps,
     can_nest,
     column_at,
-    dotted,
     find_paths,
-    folded,
     has_column,
+    normalized,
+    with_dotted_names,
 )
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers import chunks, json_values
@@ -87,21 +87,21 @@ class _JsonField(NamedTuple):
     """Where a wanted column is in a record, and the type that pyarrow is to expect there."""
 
     column: Column
-    steps: Steps
+    steps: FieldPath
     kind: Any
 
 
 @dataclass
 class JsonParts:
-    """The JSON files of one table. Their keys are read only if one of them lacks a wanted key."""
+    """These are one table's JSON files. Their keys are read only if one lacks a wanted key."""
 
     sources: Mapping[str | None, Source]
-    _examples: dict[Steps, Any] | None = None
+    _examples: dict[FieldPath, Any] | None = None
 
-    def keys(self) -> dict[Steps, Any]:
+    def keys(self) -> dict[FieldPath, Any]:
         """Return the first value of each key that any of the files has."""
         if self._examples is None:
-            examples: dict[Steps, Any] = {}
+            examples: dict[FieldPath, Any] = {}
             for name, source in self.sources.items():
                 with naming_source(name), _opened(source) as (own, _):
                     examples = own | examples
@@ -110,6 +110,7 @@ class JsonParts:
 
 
 def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    """Yield the query's columns, a chunk of lines at a time."""
     budget = query.budget
     with _opened(source) as (examples, body):
         names = _names(examples)
@@ -134,8 +135,9 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
 
 
 def read_schema(source: Source, query: TableQuery) -> Schema:
+    """Return the keys of the first records, and those of the table's other parts."""
     with _opened(source) as (examples, body):
-        paths = dict(dotted(_with_other_parts(examples, source)))
+        paths = dict(with_dotted_names(_with_other_parts(examples, source)))
         head = list(islice(body, 1))
     sample = cache(lambda: [each for chunk in head for _, each in islice(chunk.records(), 200)])
 
@@ -148,22 +150,22 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
     return Schema(list(paths), kind_of)
 
 
-def _names(examples: dict[Steps, Any]) -> list[str]:
-    return [name for name, _ in dotted(examples)]
+def _names(examples: dict[FieldPath, Any]) -> list[str]:
+    return [name for name, _ in with_dotted_names(examples)]
 
 
-def _with_other_parts(examples: dict[Steps, Any], source: Source) -> dict[Steps, Any]:
+def _with_other_parts(examples: dict[FieldPath, Any], source: Source) -> dict[FieldPath, Any]:
     if source.keys_of_all_parts:
-        own = set(map(folded, _names(examples)))
+        own = set(map(normalized, _names(examples)))
         others = source.keys_of_all_parts().items()
-        absent = {steps: value for steps, value in others if folded(".".join(steps)) not in own}
+        absent = {steps: value for steps, value in others if normalized(".".join(steps)) not in own}
         examples = _without_null_objects(examples | absent)
     if not examples:
         raise problem("no-rows", "the table is empty. Send one JSON object for each row.")
     return examples
 
 
-def _without_null_objects(examples: dict[Steps, Any]) -> dict[Steps, Any]:
+def _without_null_objects(examples: dict[FieldPath, Any]) -> dict[FieldPath, Any]:
     """Return the keys that are columns. A null in place of an object is none."""
     parents = {steps[:depth] for steps in examples for depth in range(1, len(steps))}
     return {
@@ -174,14 +176,14 @@ def _without_null_objects(examples: dict[Steps, Any]) -> dict[Steps, Any]:
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator[tuple[dict[Steps, Any], Iterator[_Chunk]]]:
+def _opened(source: Source) -> Iterator[tuple[dict[FieldPath, Any], Iterator[_Chunk]]]:
     """The first value of each key, and all the chunks."""
     with source.open_text() as stream:
         is_array = source.format == "json"
         split = record_lines if is_array else chunks.line_chunks
         body = _numbered(split(stream, chunks.CHUNK_BYTES), is_array)
         head = list(islice(body, 2))
-        examples: dict[Steps, Any] = {}
+        examples: dict[FieldPath, Any] = {}
         records = chain.from_iterable(chunk.records() for chunk in head)
         for _, record in islice(records, _NAMES_WITHIN_RECORDS):
             _note_examples(record, (), examples)
@@ -196,7 +198,9 @@ def _numbered(texts: Iterator[bytes], is_from_array: bool) -> Iterator[_Chunk]:
         line = lines.stop
 
 
-def _note_examples(record: dict[str, Any], above: Steps, examples: dict[Steps, Any]) -> None:
+def _note_examples(
+    record: dict[str, Any], above: FieldPath, examples: dict[FieldPath, Any]
+) -> None:
     for name, value in record.items():
         steps = (*above, name)
         if isinstance(value, dict) and can_nest(steps):
@@ -230,7 +234,7 @@ def _read_quickly(chunk: _Chunk, keys: list[_JsonField]) -> Piece | None:
     return chunk.piece(columns, chunk.lines)
 
 
-def _fields(leaves: list[tuple[Steps, Any]]) -> list[Any]:
+def _fields(leaves: list[tuple[FieldPath, Any]]) -> list[Any]:
     """Arrow's fields for these paths and types. Where two disagree on a key, one of them wins."""
     kinds = {steps[0]: kind for steps, kind in leaves if len(steps) == 1}
     for name in {steps[0] for steps, _ in leaves if len(steps) > 1}:
@@ -254,7 +258,7 @@ def _read_carefully(chunk: _Chunk, keys: list[_JsonField]) -> Piece:
     return chunk.piece([pa.array(*pair) for pair in zip(cells, kinds, strict=True)], lines)
 
 
-def _value_at(value: Any, steps: Steps) -> Any:
+def _value_at(value: Any, steps: FieldPath) -> Any:
     for step in steps:
         if value is None:
             break

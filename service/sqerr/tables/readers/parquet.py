@@ -14,8 +14,8 @@ from sqerr.schema.limits import Budget
 from sqerr.tables.arrow_types import to_floats
 from sqerr.tables.columns import (
     Column,
+    FieldPath,
     Piece,
-    Steps,
     column_at,
     find_fields,
     has_column,
@@ -41,6 +41,7 @@ class _Cost(NamedTuple):
 
 
 def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    """Yield the query's columns in batches, row group by row group."""
     budget = query.budget
     with source.open_seekable() as stream:
         outline = _outline(stream, budget)
@@ -68,11 +69,13 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
 
 
 def read_schema(source: Source, query: TableQuery) -> Schema:
+    """Return the schema that the footer states."""
     with source.open_seekable() as stream:
         return schema_of_fields(_outline(stream, query.budget).schema_arrow)
 
 
 def row_group_sizes(source: Source) -> list[int]:
+    """Return the number of rows in each row group."""
     with source.open_seekable() as stream:
         return _sizes(_open(stream).metadata)
 
@@ -100,7 +103,7 @@ def _outline(stream: Any, budget: Budget) -> Any:
     return _open(stream, thrift_container_size_limit=_MOST_FOOTER_ENTRIES)
 
 
-def _refuse_nested(wanted: list[Column], paths: list[Steps], schema: Any) -> None:
+def _refuse_nested(wanted: list[Column], paths: list[FieldPath], schema: Any) -> None:
     """Of lists and maps, only numbers are read. Text in them could expand without bound."""
     for column, steps in zip(wanted, paths, strict=True):
         kind = schema.field(steps[0]).type
@@ -113,7 +116,7 @@ def _refuse_nested(wanted: list[Column], paths: list[Steps], schema: Any) -> Non
             to_floats(pa.nulls(0, kind), column)
 
 
-def _leaves(stored: Any, paths: list[Steps]) -> dict[int, Any]:
+def _leaves(stored: Any, paths: list[FieldPath]) -> dict[int, Any]:
     """The stored columns that hold these paths, by position. A list's has a longer path."""
     names = {".".join(steps) for steps in paths}
     lists = tuple(f"{name}." for name in names)
@@ -147,7 +150,7 @@ def _categorical_columns(schema: Any) -> list[str]:
     return []
 
 
-def _column(batch: Any, steps: Steps, categories: list[str]) -> Any:
+def _column(batch: Any, steps: FieldPath, categories: list[str]) -> Any:
     values = column_at(batch, steps)
     is_lost = steps[0] in categories and not pa.types.is_dictionary(values.type)
     return values.dictionary_encode() if is_lost else values
@@ -199,7 +202,7 @@ def _measured_cost(stored: Iterator[Page], leaf: Any, budget: Budget) -> _Cost:
 
 
 def _is_text(leaf: Any) -> bool:
-    """Whether pyarrow can read the column as a dictionary."""
+    """Return whether pyarrow can read the column as a dictionary."""
     return leaf.physical_type == "BYTE_ARRAY" and leaf.logical_type.type in ("STRING", "NONE")
 
 

@@ -33,6 +33,8 @@ _BYTES_PER_FOOTER_BYTE = 16
 
 
 class Page(NamedTuple):
+    """A page's header tells this of it."""
+
     inflated_bytes: int
     values: int
     is_dictionary: bool
@@ -40,7 +42,7 @@ class Page(NamedTuple):
 
 
 def check_footer(stream: Any) -> None:
-    """Three bytes in a footer can become a whole struct in memory. Each struct ends with a zero."""
+    """Refuse a footer of too many structs. Three bytes can make one, and each ends with 0."""
     if (size := stream.seek(0, 2)) < 8:
         return
     stream.seek(size - 8)
@@ -55,7 +57,7 @@ def check_footer(stream: Any) -> None:
 
 
 def pages(stream: Any, column: Any, leaf: Any, budget: Budget) -> Iterator[Page]:
-    """The pages that pyarrow will read for one column of one row group."""
+    """Yield the pages that pyarrow will read for one column of one row group."""
     start = column.data_page_offset
     if column.has_dictionary_page and 0 < column.dictionary_page_offset < start:
         start = column.dictionary_page_offset

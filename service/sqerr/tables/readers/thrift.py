@@ -10,7 +10,7 @@ _MOST_FIELDS = 32
 
 
 def read_struct(stream: Any, depth: int = 1) -> Fields:
-    """A struct's booleans, counts and structs, by field number.
+    """Return a struct's booleans, counts and structs, by field number.
 
     Whatever no writer does is refused, so that pyarrow cannot read a header in another way.
     """
@@ -38,12 +38,14 @@ def read_struct(stream: Any, depth: int = 1) -> Fields:
 
 
 def count(fields: Fields, number: int) -> int:
+    """Return a field that must hold a count."""
     if type(value := fields.get(number)) is not int:
         raise damaged()
     return value
 
 
 def read_varint(stream: Any) -> int:
+    """Return the next unsigned integer of variable length."""
     value = 0
     for shift in range(0, 70, 7):
         byte = _read_byte(stream)
@@ -54,6 +56,7 @@ def read_varint(stream: Any) -> int:
 
 
 def damaged() -> ValueError:
+    """Return the error for a page that no writer would make."""
     return ValueError("a page is damaged")
 
 

@@ -23,25 +23,16 @@ _TABLE_FORMATS = {
 _ICEBERG_METADATA = re.compile(r"v?\d.*\.metadata\.json")
 
 
-@dataclass(frozen=True)
-class File:
-    location: Location
-    size: int
-
-    @property
-    def name(self) -> str:
-        return self.location.name
-
-
 @dataclass
-class Found:
-    """Every file once, however many patterns or links lead to it."""
+class Listing:
+    """A listing has every file once, however many patterns or links lead to it."""
 
-    files: list[File] = field(default_factory=list)
+    files: list[tuple[Location, int]] = field(default_factory=list)  # each with its size
     ignored: list[str] = field(default_factory=list)  # hidden files and markers
     _seen: set[Hashable] = field(default_factory=set)
 
     def add_pattern(self, pattern: str) -> None:
+        """Add the files of a path, a folder, a glob or a URL. It must lead to one."""
         if not pattern:
             # As from an unset shell variable. It would stand for the working folder.
             raise problem("unreadable-body", "a file's name is empty. Give its path.")
@@ -64,7 +55,7 @@ class Found:
                 return 1
             children = location.children()
             if children is None:
-                self.files.append(File(location, location.size()))
+                self.files.append((location, location.size()))
                 return 1
             self._refuse_tables([location])
         count = 0
@@ -98,7 +89,7 @@ class Found:
                     shutil.copyfileobj(pipe, target)
             elif sys.stdin:  # None where it is closed
                 shutil.copyfileobj(sys.stdin.buffer, target)
-        self.files.append(File(copy, copy.size()))
+        self.files.append((copy, copy.size()))
 
     def _visible(self, matches: Sequence[Location], pattern: Location) -> list[Location]:
         """A wildcard passes over what a folder would, unless the pattern starts the name itself."""
@@ -124,10 +115,11 @@ class Found:
         return is_new
 
 
-def find_files(patterns: Sequence[str]) -> Found:
+def find_files(patterns: Sequence[str]) -> Listing:
+    """Return the files of all the patterns, in their order."""
     if not patterns:
         raise problem("no-rows", "the list of files is empty. Name at least one.")
-    found = Found()
+    found = Listing()
     for pattern in patterns:
         found.add_pattern(pattern)
     return found

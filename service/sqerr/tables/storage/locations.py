@@ -18,26 +18,30 @@ _URL = re.compile(r"""[\s'"]*(?:[a-z][\w+.:-]+://|(?:https?|s?ftp):/)""", re.IGN
 
 @dataclass(frozen=True)
 class LocalPath:
+    """This is a file, a folder or a glob on this machine."""
+
     name: str  # as the caller wrote it
     path: Path  # absolute, as a Dask worker has another working folder
 
     @classmethod
     def of(cls, name: str) -> "LocalPath":
+        """Return the path that the caller wrote as `name`."""
         return cls(name, Path(name).expanduser().absolute())
 
     @property
     def written_path(self) -> PurePath:
+        """Return the path as the caller wrote it."""
         return PurePath(self.name)
 
     def matches(self) -> list["LocalPath"] | None:
-        """None if this is no glob."""
+        """Return what the glob matches, or None if this is no glob."""
         if glob.escape(self.name) == self.name or os.path.lexists(self.path):
             return None
         found = glob.glob(os.path.expanduser(self.name), recursive=True, include_hidden=True)
         return [self.of(name) for name in sorted(found)]
 
     def children(self) -> list["LocalPath"] | None:
-        """None if this is no folder."""
+        """Return the folder's entries, or None if this is no folder."""
         if not self.path.is_dir():
             return None
         return [self.of(os.path.join(self.name, entry)) for entry in sorted(os.listdir(self.path))]
@@ -53,14 +57,17 @@ class LocalPath:
         return os.listdir(path) if path.is_dir() else None
 
     def identity(self) -> Hashable:
+        """Return what is equal for two paths of one file."""
         status = self.path.stat()
         # Some network and Windows file systems give every file the inode 0.
         return (status.st_dev, status.st_ino) if status.st_ino else self.path.resolve()
 
     def size(self) -> int:
+        """Return the file's size in bytes."""
         return self.path.stat().st_size
 
     def open(self) -> Any:
+        """Open the file to read bytes."""
         import pyarrow as pa
 
         return pa.OSFile(str(self.path))
@@ -71,6 +78,7 @@ class PipeCopy(LocalPath):
 
     @classmethod
     def empty(cls, name: str) -> "PipeCopy":
+        """Return a new temporary file to copy the pipe into."""
         descriptor, path = tempfile.mkstemp(prefix="sqerr-")
         os.close(descriptor)
         copy = cls(name, Path(path))
@@ -82,4 +90,5 @@ Location = LocalPath | Url
 
 
 def location_of(name: str) -> Location:
+    """Return the URL or the local path that the name stands for."""
     return Url(name) if _URL.match(name) else LocalPath.of(name)

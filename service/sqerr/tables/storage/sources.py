@@ -55,6 +55,8 @@ _STARTS_RECORDS = re.compile(rb"\[\s*+[{\]]")
 
 @dataclass(frozen=True)
 class Source:
+    """A source is a file or some bytes, with the format and the encoding to read it in."""
+
     content: Location | Bytes
     format: Format
     encoding: str = "utf-8"
@@ -66,25 +68,25 @@ class Source:
 
     @classmethod
     def by_content(cls, content: Location | Bytes, kind: Format | None, encoding: str) -> "Source":
-        """For a pipe or an upload, which has no extension to tell its format."""
+        """Return the source for a pipe or an upload, which has no extension to tell its format."""
         with cls(content, "csv")._open() as stream:
             is_gzipped = stream.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
         with cls(content, "csv", is_gzipped=is_gzipped)._open() as stream:
             return cls(content, kind or _format_of(stream.read(_HEAD_BYTES)), encoding, is_gzipped)
 
     def telling_lines_from_json(self) -> "Source":
-        """Spark and pandas also write JSON Lines to files that end in .json."""
+        """Return it as JSON Lines if it is that. Spark and pandas name those .json too."""
         if self.format != "json":
             return self
         is_lines = _format_of(bytes(self.read_text(_HEAD_BYTES)[:_HEAD_BYTES])) == "jsonl"
         return replace(self, format="jsonl") if is_lines else self
 
     def holds_a_request(self) -> bool:
-        """JSON is either a request, which is an object, or a table, which is an array of them."""
+        """Return whether it is JSON that starts no array, as a table of records would."""
         return self.format == "json" and not _STARTS_AN_ARRAY.match(self.read_text(_HEAD_BYTES))
 
     def read_text(self, size: int = -1) -> bytes | bytearray:
-        """The content as UTF-8, or at least that much of it. A body in UTF-8 is not copied."""
+        """Return the content as UTF-8, or at least that much. A body in UTF-8 is not copied."""
         is_plain = self.encoding == "utf-8" and not self.is_gzipped
         if is_plain and isinstance(self.content, bytes | bytearray):
             return self.content
@@ -93,7 +95,7 @@ class Source:
 
     @contextmanager
     def open_text(self) -> Iterator[IO[bytes]]:
-        """The content as UTF-8."""
+        """Open the content as a stream of UTF-8."""
         with self._open() as stream:
             if text_codec(self.encoding) in ("utf-8", "utf-8-sig"):
                 yield stream
@@ -102,6 +104,7 @@ class Source:
 
     @contextmanager
     def open_seekable(self) -> Iterator[Any]:
+        """Open the content of a binary format, whose reader's failures then mean damage."""
         import pyarrow as pa
 
         with self._open() as stream, ExitStack() as stack:
@@ -148,10 +151,12 @@ class _Utf8Reader:
 
 
 def extension_of(name: str) -> str:
+    """Return the extension in lower case, without any .gz."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
 def format_of_name(name: str) -> Format:
+    """Return the format that a file's extension names, or refuse the file."""
     extension = extension_of(name)
     if extension in _WORKBOOK_EXTENSIONS:
         raise problem("unsupported-media-type", SAVE_AS_CSV)
@@ -203,4 +208,5 @@ def _wrong_encoding(encoding: str) -> SqerrError:
 
 
 def broken_gzip() -> SqerrError:
+    """Return the error for damaged gzip data."""
     return problem("unreadable-body", "the gzip data is damaged or cut short. Compress it again.")

@@ -46,7 +46,7 @@ _BACK_ENDS = {
 
 
 class Url:
-    """One run's view of a URL. It keeps its listing, and shares its connection with its entries."""
+    """This is one run's view of a URL. It keeps its listing, and shares its connection."""
 
     def __init__(self, url: str) -> None:
         self._url = url
@@ -61,7 +61,7 @@ class Url:
 
     @property
     def written_path(self) -> PurePath:
-        """Its folders and its extension, which are not those of an archive around it."""
+        """Return its folders and its name, which are not those of an archive around it."""
         return PurePath(_split_off_archive(self.name)[0])
 
     def matches(self) -> list["Url"] | None:
@@ -100,14 +100,17 @@ class Url:
         return None if entries is None else [each.written_path.name for each in entries]
 
     def identity(self) -> Hashable:
+        """Return what is equal for two URLs of one file."""
         return self._url.rstrip("/")
 
     def size(self) -> int:
+        """Return the file's size in bytes."""
         if self._listed.get("type") == "file" and self._listed.get("size"):
             return int(self._listed["size"])
         return int(self.attempt(lambda: self._system.size(self._path)) or 0)
 
     def open(self) -> "_RemoteFile":
+        """Open the file to read bytes."""
         return _RemoteFile(self, self.attempt(lambda: self._system.open(self._path, "rb")))
 
     def attempt(self, call: Callable[[], T]) -> T:

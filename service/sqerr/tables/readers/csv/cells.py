@@ -19,7 +19,7 @@ _MOST_LINES_IN_A_RECORD = 20
 
 
 class CsvRecord(NamedTuple):
-    """Lines count from 0 here."""
+    """A record has the cells of the lines from `start` to `end`, which count from 0."""
 
     start: int
     end: int
@@ -27,11 +27,12 @@ class CsvRecord(NamedTuple):
 
 
 def split(text: str, delimiter: str) -> list[str]:
-    """The cells of one row."""
+    """Return the cells of one row."""
     return next(_reader(io.StringIO(text, newline=""), delimiter, strict=False), [])
 
 
 def records(lines: Sequence[str], delimiter: str) -> Iterator[CsvRecord]:
+    """Yield the records of these lines. A quoted cell may span several."""
     start = 0
     while start < len(lines):
         # A new reader for each record, so that a stray quote in a title spoils only that line.
@@ -47,7 +48,7 @@ def records(lines: Sequence[str], delimiter: str) -> Iterator[CsvRecord]:
 
 
 def unaligned(text: bytes) -> bytes:
-    """Text whose columns are aligned with spaces or tabs, with one space between cells."""
+    """Return text that is aligned with spaces or tabs, with one space between cells."""
     codes = np.frombuffer(text, np.uint8)
     is_gap = (codes == ord(" ")) | (codes == ord("\t"))
     if b'"' in text:
@@ -60,6 +61,7 @@ def unaligned(text: bytes) -> bytes:
 
 
 def ambiguous(detail: str, line: int) -> SqerrError:
+    """Return the error for a line that could be read in two ways."""
     return problems("ambiguous-table", [Fault("", detail, line=line)])
 
 

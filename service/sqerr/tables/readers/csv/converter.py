@@ -26,7 +26,7 @@ class _Shapes(NamedTuple):
 
 
 class Converter:
-    """Remembers what a file's cells have shown about its marks so far."""
+    """A converter remembers what a file's cells have shown about its marks so far."""
 
     def __init__(self, layout: CsvLayout, given_mark: str | None) -> None:
         self._layout = layout
@@ -36,7 +36,7 @@ class Converter:
         self.mark = given_mark or numbers.evident_mark(sample, layout.sample, layout.delimiter)
 
     def convert(self, columns: list[Any], lines: Sequence[int]) -> list[Any]:
-        """The wanted columns, with numbers in place of the text of numeric ones."""
+        """Return the wanted columns, with numbers in place of the text of numeric ones."""
         shapes = {
             index: _shapes(values)
             for index, values in enumerate(columns)

@@ -20,14 +20,18 @@ _SUBTOTAL_WITHIN_ROWS = 10_000
 
 
 class ParsedRows(NamedTuple):
+    """These are raw rows with their wanted columns."""
+
     rows: RawRows
     columns: list[Any]
 
     def figures(self, layout: CsvLayout, rows: slice = slice(None)) -> list[Floats]:
+        """Return these rows of the numeric columns."""
         pairs = zip(self.columns, layout.wanted, strict=True)
         return [to_floats(values[rows], of)[0] for values, of in pairs if not of.is_label]
 
     def row(self, index: int, layout: CsvLayout) -> TotalsCandidate:
+        """Return one row, to be tested for totals."""
         labels = layout.labels(self.rows.cells(index, layout.delimiter))
         start = max(index - _NEARBY_ROWS, 0)
         nearby = np.column_stack(self.figures(layout, slice(start, index + _NEARBY_ROWS)))
@@ -36,6 +40,7 @@ class ParsedRows(NamedTuple):
         return TotalsCandidate(self.rows.lines[index], labels, figures, bool(is_repeated))
 
     def piece(self, count: int | None = None) -> Piece:
+        """Return the first rows, or all."""
         return Piece([values[:count] for values in self.columns], self.rows.lines[:count])
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sqerr.errors import problem
-from sqerr.tables.columns import folded
+from sqerr.tables.columns import normalized
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.csv.cells import records, unaligned
 from sqerr.tables.readers.csv.numbers import is_number_like
@@ -16,6 +16,8 @@ _UNDERLINE = re.compile(r"(?=.*(---|===))[-=+|:\s]++")
 
 
 class Header(NamedTuple):
+    """A header names the columns, and shows the delimiter."""
+
     delimiter: str
     start: int  # its first line, counted from 0
     end: int  # the first line below it
@@ -35,8 +37,8 @@ class _Rank(NamedTuple):
 
 
 def find_header(lines: Sequence[str], query: TableQuery, usual_delimiter: str) -> Header:
-    """The first line that has every wanted name, or failing that, the likeliest header."""
-    keys = {folded(column.name) for column in query.columns}
+    """Return the first line that has every wanted name, or else the likeliest header."""
+    keys = {normalized(column.name) for column in query.columns}
     lines = lines[: HEADER_WITHIN_LINES + 2]
     ranked: list[tuple[_Rank, Header]] = []
     for delimiter in _delimiters(lines, query, usual_delimiter):
@@ -80,10 +82,10 @@ def _candidates(
         if end < len(lines) and _UNDERLINE.fullmatch(lines[end]):
             end += 1
         # numpy.savetxt writes its header as a comment.
-        is_comment = names[0].startswith("#") and folded(names[0]) not in keys
+        is_comment = names[0].startswith("#") and normalized(names[0]) not in keys
         if is_comment:
             names[0] = names[0].lstrip("# ") or names[0]
-        wanted_names = len(keys.intersection(map(folded, names)))
+        wanted_names = len(keys.intersection(map(normalized, names)))
         fits_rows = delimiter != " " or _fits_row_below(names, lines[end:])
         is_sure = wanted_names == len(keys) and fits_rows and not is_comment and len(names) > 1
         has_numbers = not wanted_names and _has_numbers(names)

@@ -21,6 +21,8 @@ _NO_HEADER = "the file has no header. Add a first line that names the columns."
 
 @dataclass(frozen=True)
 class CsvLayout:
+    """A layout says how a file's rows split into cells, and where the wanted columns are."""
+
     delimiter: str
     names: list[str]  # one for each cell of a row
     wanted: Sequence[Column]
@@ -34,12 +36,13 @@ class CsvLayout:
 
     @cached_property
     def numeric_positions(self) -> list[int]:
+        """Return the positions of the wanted columns of numbers."""
         pairs = zip(self.wanted, self.positions, strict=True)
         return [position for column, position in pairs if not column.is_label]
 
     @cached_property
     def plain_positions(self) -> list[int]:
-        """The numeric columns that start with plain numbers, and are no labels as well."""
+        """Return the numeric columns that start with plain numbers, and are no labels too."""
         pairs = zip(self.wanted, self.positions, strict=True)
         labels = {position for column, position in pairs if column.is_label}
         return [
@@ -57,11 +60,13 @@ class CsvLayout:
         return [cells[at].strip() for at in self._label_positions]
 
     def could_be_a_row(self, cells: Sequence[str]) -> bool:
+        """Return whether there are as many cells as names, with numbers where they belong."""
         figures = (cells[at].strip('"') for at in self.numeric_positions)
         is_whole = len(cells) == len(self.names)
         return is_whole and bool(self.numeric_positions) and all(map(is_number_like, figures))
 
     def refusal(self, code: str, detail: str, line: int, position: int) -> SqerrError:
+        """Return the error for a cell, with its line and column."""
         pairs = zip(self.wanted, self.positions, strict=True)
         pointer = next((f"/{column.field}" for column, at in pairs if at == position), "")
         name = self.names[position] or str(position + 1)
@@ -75,11 +80,13 @@ class _SampleRow(NamedTuple):
 
 
 def header_names(head: bytes, query: TableQuery, usual_delimiter: str) -> list[str]:
+    """Return the names in the header of a file that starts with `head`."""
     lines = [line.decode() for line in _first_lines(head)]
     return [name for name in _header(lines, query, usual_delimiter).names if name]
 
 
 def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> CsvLayout:
+    """Return the layout of a file that starts with `head`, or refuse an ambiguous one."""
     written = _first_lines(head)
     lines = [line.decode() for line in written]
     header = _header(lines, query, usual_delimiter)
@@ -131,7 +138,7 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> CsvLayo
 
 
 def is_comment(cells: Sequence[str], width: int, delimiter: str) -> bool:
-    """Whether a line cannot be a row with a # in its first cell."""
+    """Return whether a line cannot be a row with a # in its first cell."""
     if not cells[0].startswith("#"):
         return False
     if delimiter == " " and cells[0] == "#":
@@ -177,7 +184,7 @@ def _is_aligned(header: Header, lines: list[str]) -> bool:
 
 
 def _has_mark(header: Header) -> bool:
-    """Whether the first name may only announce the header, as `#` and `Data:` do."""
+    """Return whether the first name may only announce the header, as `#` and `Data:` do."""
     if header.names[0] == "#":
         return header.delimiter in " \t"
     return header.delimiter == " " and header.names[0].endswith(":")

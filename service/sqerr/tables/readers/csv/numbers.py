@@ -37,29 +37,32 @@ _GROUPED = {mark: _grouped(mark) for mark in OTHER_MARK}
 
 
 def tidy(cell: str) -> str:
+    """Return the cell without outer spaces, and with a plain minus sign."""
     return cell.strip().replace("−", "-")
 
 
 def is_number_like(cell: str) -> bool:
+    """Return whether the cell could be a number under some decimal mark."""
     return len(cell) < 400 and bool(_NUMBER_LIKE.fullmatch(cell))
 
 
 def is_word(cell: str) -> bool:
+    """Return whether the cell has text but no digit."""
     return bool(cell.strip()) and not _DIGIT.search(cell)
 
 
 def is_plain(cell: str) -> bool:
-    """Whether pyarrow can read the cell, given the right decimal mark."""
+    """Return whether pyarrow can read the cell, given the right decimal mark."""
     return cell in MISSING or any(_PLAIN[mark].fullmatch(cell.strip(" ")) for mark in OTHER_MARK)
 
 
 def reads_either_way(cell: str) -> bool:
-    """3,125 is three and an eighth, or three thousand and more."""
+    """Return whether the mark could be either, as in 3,125."""
     return bool(_EITHER_WAY.fullmatch(cell))
 
 
 def parse(cell: str, mark: str) -> float | None:
-    """A tidy cell's number under this decimal mark: NaN if missing, None if it is no number."""
+    """Return a tidy cell's number under this mark: NaN if missing, None if it is no number."""
     if _PLAIN[mark].fullmatch(cell):
         return float(cell.replace(",", "."))
     if cell in _WORDS:
@@ -72,13 +75,13 @@ def parse(cell: str, mark: str) -> float | None:
 
 
 def proves_thousands(cell: str, mark: str) -> bool:
-    """Whether the cell uses the other mark for thousands beyond doubt, as 1,203.5 does."""
+    """Return whether the cell uses the other mark for thousands beyond doubt, as 1,203.5 does."""
     is_grouped = OTHER_MARK[mark] in cell and _GROUPED[mark].fullmatch(cell)
     return bool(is_grouped) and not reads_either_way(cell)
 
 
 def evident_mark(columns: list[list[str]], rows: Sequence[list[str]], delimiter: str) -> str | None:
-    """The decimal mark of the first cell in these columns that only one mark can read.
+    """Return the decimal mark of the first cell in these columns that only one mark reads.
 
     Failing that, a point is the decimal mark unless the columns or the whole `rows` raise a doubt.
     """

@@ -17,7 +17,7 @@ from sqerr.tables.readers.csv.rows import RawRows
 
 
 def parse(rows: RawRows, layout: CsvLayout, mark: str | None) -> list[Any]:
-    """The wanted columns. Numbers stay text unless they are all plain under this decimal mark.
+    """Return the wanted columns. Numbers stay text unless all are plain under this mark.
 
     It changes nothing, so it can run ahead on another thread.
     """

@@ -10,7 +10,7 @@ from sqerr.tables.readers.csv.layout import CsvLayout
 
 
 def row_starts(text: bytes, offsets: Ints, first_line: int, layout: CsvLayout) -> Ints | None:
-    """The lines that start a row, then the one after the last whole row. None if that is all.
+    """Return the lines that start a row, then the one after the last. None means every line.
 
     `offsets` has the start of each line, and the end of the last.
     """
@@ -47,6 +47,7 @@ def row_starts(text: bytes, offsets: Ints, first_line: int, layout: CsvLayout) -
 
 
 def broken_quote(line: int) -> SqerrError:
+    """Return the error for a quoted cell that starts on this line and does not end well."""
     detail = (
         "a quoted cell does not end at a delimiter, or a cell is over 4 MiB. "
         'Close its quote, and write a quote inside it as "".'
@@ -73,7 +74,7 @@ def _unescaped(is_quote: Bools) -> tuple[Ints, Ints]:
 
 
 def _leaves_open(codes: Ints, quotes: Ints, edges: bytes) -> Bools:
-    """Whether a quoted cell is open after each quote.
+    """Return whether a quoted cell is open after each quote.
 
     A quote at a cell's start opens one, or closes the one that is open. Any other leaves none open,
     whether it closes a cell or stands for inches.

@@ -22,6 +22,7 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
+    """Yield the query's columns, a chunk of rows at a time."""
     with source.open_text() as stream:
         texts = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
         head = _head(texts)
@@ -42,6 +43,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
 
 
 def read_schema(source: Source, query: TableQuery) -> Schema:
+    """Return the header's names, with the kinds that the first rows show."""
     with source.open_text() as stream:
         head = _head(chunks.line_chunks(stream, chunks.CHUNK_BYTES))
     names = header_names(head, query, _usual_delimiter(source))

@@ -29,7 +29,7 @@ _SKIPPED_ROW_COST = 4  # in values, so that endless empty lines meet a limit too
 
 @dataclass(frozen=True)
 class RawRows:
-    """Whole rows, one after another."""
+    """These are whole rows as the file has them, one after another."""
 
     text: Any  # a buffer that Arrow owns
     offsets: Ints  # where each row starts in it, and where the last one ends
@@ -39,17 +39,20 @@ class RawRows:
         return len(self.lines)
 
     def written(self, row: int) -> bytes:
+        """Return the bytes of a row."""
         return self._codes[self.offsets[row] : self.offsets[row + 1]].tobytes()
 
     def cells(self, row: int, delimiter: str) -> list[str]:
+        """Return the cells of a row."""
         return split(self.written(row).decode(), delimiter)
 
     def as_arrow(self) -> Any:
+        """Return the rows as an Arrow array of bytes, without a copy."""
         buffers = [None, pa.py_buffer(self.offsets.astype(np.int32, copy=False)), self.text]
         return pa.Array.from_buffers(pa.binary(), len(self), buffers)
 
     def starting_with(self, choices: Sequence[bytes]) -> Ints:
-        """The rows whose first byte is in the first choice, the second in the second, and so on."""
+        """Return the rows whose first byte is in the first choice, and so on."""
         pairs = zip(self._leading_codes, choices, strict=False)
         found = np.flatnonzero(reduce(np.logical_and, starmap(chunks.is_among, pairs)))
         for step, choice in enumerate(choices[2:], 2):
@@ -59,6 +62,7 @@ class RawRows:
         return found
 
     def keeping(self, is_kept: Bools) -> "RawRows":
+        """Return only the marked rows."""
         kept = np.flatnonzero(is_kept)
         _, offsets, text = self.as_arrow().take(to_arrow(kept)).buffers()
         offsets = np.frombuffer(offsets, np.int32, len(kept) + 1)
@@ -79,6 +83,7 @@ class RawRows:
 
 
 def data_rows(texts: Iterator[bytes], layout: CsvLayout, budget: Budget) -> Iterator[RawRows]:
+    """Yield the rows without blank ones, comments and repeats of the header."""
     for rows in _whole_rows(texts, layout):
         budget.expect(len(rows) * min(len(layout.wanted), _SKIPPED_ROW_COST))
         skipped = np.concatenate(

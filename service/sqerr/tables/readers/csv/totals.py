@@ -26,6 +26,8 @@ _DIGITS_BEYOND_CHANCE = 6
 
 
 class TotalsCandidate(NamedTuple):
+    """This row is near an end of the file or near a sum, and may hold totals."""
+
     line: int
     labels: list[str]  # the cells outside the named numeric columns
     figures: Floats
