@@ -133,7 +133,11 @@ def _refuse_unlike_clocks(tables: Sequence[Keys], name: str) -> None:
 def _are_times(keys: Keys, name: str, *, with_zone: bool) -> Bools:
     column = keys.columns[name].column
     if column.type == pa.string() or pa.types.is_dictionary(column.type):
-        return matches(column.cast(pa.string()), WITH_ZONE if with_zone else WITHOUT_ZONE)
+        column = column.cast(pa.string())
+        # A time with a zone has a colon, and most keys are ruled out far sooner by that.
+        if with_zone and not any(b":" in bytes(c.buffers()[2] or b"") for c in column.chunks):
+            return np.zeros(len(column), np.bool_)
+        return matches(column, WITH_ZONE if with_zone else WITHOUT_ZONE)
     is_time = pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
     return np.full(len(column), is_time and bool(getattr(column.type, "tz", None)) == with_zone)
 
