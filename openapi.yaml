@@ -166,16 +166,17 @@ paths:
       tags: [operations]
       summary: 'Whether a model may ship: scores, comparison, segments and a gate.'
       description: |-
-        The comparison is Student's t on the weighted mean of each row's difference in squared error:
+        The verdict rests on the ratio of the two MSEs:
 
-            d = (y_true − y_pred)² − (y_true − baseline)²
+            relative_change = mse / baseline_mse − 1
 
-        Its standard error allows for the dependence between rows:
+        Its test and its interval allow for the dependence between rows:
 
-            cluster, or a row_id that repeats   the jackknife over clusters
-            time or lags                        low cosine transforms of the sums by time
+            cluster, or a row_id that repeats   the jackknife of the log ratio, over clusters
+            time or lags                        the same, from its slow changes over time
             both                                the two together, for a panel
-            neither                             the paired t-test, if the order shows none
+            neither                             the paired t-test with Fieller's interval, unless the
+                                                rows' other columns or their order show dependence
 
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
         undefined figure fails, and so does any gate where a row with a target was dropped.
@@ -206,8 +207,8 @@ paths:
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: independent
         in: query
-        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
-          `false`.'
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
         schema: {type: boolean}
       - name: baseline
         in: query
@@ -247,18 +248,18 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
-      - name: confidence
+      - name: buckets
         in: query
-        description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
-        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
-      - name: min_rows
+        description: Tables only. The column for `buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: date_buckets
         in: query
-        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
-        schema: {type: integer, minimum: 0, format: int64}
-      - name: worst_rows
-        in: query
-        description: 'Tables only. How many of the worst rows to list. Default: `10`.'
-        schema: {type: integer, maximum: 1000, minimum: 0, format: int64}
+        description: Tables only. The column for `date_buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
@@ -273,18 +274,31 @@ paths:
         schema: {type: number, maximum: 1, format: double}
       - name: require_better
         in: query
-        description: 'Tables only. Gate: the verdict is `better`. Default: `false`.'
+        description: 'Tables only. Gate: the verdict is `better`. In a ranking, the best model''s. Default:
+          `false`.'
         schema: {type: boolean}
       - name: max_mse_increase
         in: query
-        description: 'Tables only. Gate: the difference''s interval ends at or below this fraction of
-          the baseline''s MSE.'
-        schema: {type: number, minimum: -1, format: double}
+        description: 'Tables only. Gate: the interval of the MSE''s relative change ends at or below this,
+          such as "2%" or 0.02.'
+        schema: {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
       - name: no_worse_segments
         in: query
         description: 'Tables only. Gate: at least one segment was tested, none is `worse` or plainly worse,
           and nor are all rows together. Default: `false`.'
         schema: {type: boolean}
+      - name: min_rows
+        in: query
+        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: confidence
+        in: query
+        description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+      - name: worst_rows
+        in: query
+        description: 'Tables only. How many of the worst rows to list. Default: `10`.'
+        schema: {type: integer, maximum: 1000, minimum: 0, format: int64}
       - name: names
         in: query
         description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
@@ -379,10 +393,12 @@ paths:
                   passed: true
                   checks:
                   - {rule: require_better, passed: true, detail: 'The verdict is better (-89.0% in MSE,
-                      p < 0.0001).'}
+                      p < 0.0001).', value: null, limit: null}
                 confidence: 0.95
                 method: paired_t
-                method_reason: No dependence was declared, and the rows' order shows none.
+                method_reason: No dependence was declared, and the rows show none.
+                dependent_on: []
+                advice: null
                 ordered_columns: []
                 comparison:
                   n: 8
@@ -390,6 +406,7 @@ paths:
                   baseline_mse: 4.5625
                   difference: -4.0625
                   relative_change: -0.89041096
+                  relative_interval: [-0.96694285, -0.81119408]
                   standard_error: 0.37126112
                   interval: [-5.3622108, -3.1846069]
                   p_value: 1.178058e-05
@@ -422,6 +439,7 @@ paths:
                     baseline_mse: 4.0
                     difference: -3.5625
                     relative_change: -0.890625
+                    relative_interval: [-1.0, -0.74144783]
                     standard_error: 0.1875
                     interval: [-4.1592087, -2.9657913]
                     p_value: 0.00031834344
@@ -444,6 +462,7 @@ paths:
                     baseline_mse: 5.125
                     difference: -4.5625
                     relative_change: -0.8902439
+                    relative_interval: [-1.0, -0.704606]
                     standard_error: 0.66438411
                     interval: [-6.6768668, -2.4481332]
                     p_value: 0.0063229853
@@ -524,8 +543,8 @@ paths:
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: independent
         in: query
-        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
-          `false`.'
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
         schema: {type: boolean}
       - name: baseline
         in: query
@@ -565,18 +584,31 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
+      - name: buckets
+        in: query
+        description: Tables only. The column for `buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: date_buckets
+        in: query
+        description: Tables only. The column for `date_buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: require_better
+        in: query
+        description: 'Tables only. Gate: the verdict is `better`. In a ranking, the best model''s. Default:
+          `false`.'
+        schema: {type: boolean}
+      - name: min_rows
+        in: query
+        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: confidence
         in: query
         description: 'Tables only. Of all intervals and verdicts. Default: `0.95`.'
         schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
-      - name: min_rows
-        in: query
-        description: 'Tables only. Gate: at least this many rows were scored, and compared.'
-        schema: {type: integer, minimum: 0, format: int64}
-      - name: require_better
-        in: query
-        description: 'Tables only. Gate: the best model''s adjusted verdict is `better`. Default: `false`.'
-        schema: {type: boolean}
       - name: names
         in: query
         description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
@@ -670,11 +702,13 @@ paths:
                 gate:
                   passed: true
                   checks:
-                  - {rule: require_better, passed: true, detail: '''ridge'' is the best of 3 models. The
-                      verdict is better (-89.0% in MSE, adjusted p < 0.0001).'}
+                  - {rule: require_better, passed: true, detail: '''ridge'' has the lowest MSE. The verdict
+                      is better (-89.0% in MSE, adjusted p < 0.0001).', value: null, limit: null}
                 confidence: 0.95
                 method: paired_t
-                method_reason: No dependence was declared, and the rows' order shows none.
+                method_reason: No dependence was declared, and the rows show none.
+                dependent_on: []
+                advice: null
                 ordered_columns: []
                 best: ridge
                 best_set: [ridge, lasso]
@@ -684,12 +718,14 @@ paths:
                     r2: 0.95918367, psnr: null}
                   mse_interval: [0.18140614, 0.90336678]
                   in_best_set: true
+                  beaten_by: null
                   comparison:
                     n: 8
                     mse: 0.5
                     baseline_mse: 4.5625
                     difference: -4.0625
                     relative_change: -0.89041096
+                    relative_interval: [-0.96694285, -0.81119408]
                     standard_error: 0.37126112
                     interval: [-5.3622108, -3.1846069]
                     p_value: 1.178058e-05
@@ -701,12 +737,14 @@ paths:
                     r2: 0.95153061, psnr: null}
                   mse_interval: [0.21107389, 0.95134026]
                   in_best_set: true
+                  beaten_by: null
                   comparison:
                     n: 8
                     mse: 0.59375
                     baseline_mse: 4.5625
                     difference: -3.96875
                     relative_change: -0.86986301
+                    relative_interval: [-0.95097536, -0.78031214]
                     standard_error: 0.39369331
                     interval: [-5.351387, -3.0378133]
                     p_value: 2.0288053e-05
@@ -718,12 +756,14 @@ paths:
                     r2: 0.7627551, psnr: null}
                   mse_interval: [2.2453018, 3.823934]
                   in_best_set: false
+                  beaten_by: ridge
                   comparison:
                     n: 8
                     mse: 2.90625
                     baseline_mse: 4.5625
                     difference: -1.65625
                     relative_change: -0.3630137
+                    relative_interval: [-0.53889129, -0.14877915]
                     standard_error: 0.45053911
                     interval: [-2.7216057, -0.59089429]
                     p_value: 0.0078997447
@@ -780,8 +820,8 @@ paths:
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: independent
         in: query
-        description: 'Tables only. Take rows as independent, whatever their order or ids suggest. Default:
-          `false`.'
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
         schema: {type: boolean}
       - name: baseline
         in: query
@@ -821,6 +861,18 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
+      - name: buckets
+        in: query
+        description: Tables only. The column for `buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: date_buckets
+        in: query
+        description: Tables only. The column for `date_buckets`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -917,135 +969,16 @@ paths:
                 notes: []
                 names: {}
                 summary:
-                  format: 2
+                  format: 3
                   fields: []
+                  lags: null
                   independent: false
-                  names: {}
                   bins: {}
-                  sort_keys: {}
+                  names: {}
                   n: 4
                   dropped: 0
                   unscored: 0
                   unexplained: 0
-                  has_format_1_shard: false
-                  shards:
-                  - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
-                  row_counts:
-                    smallest: [2987370194487881, 4784982634263825, 6302687196263423, 7498972925923828]
-                    counts: [1, 1, 1, 1]
-                  scored:
-                    whole:
-                      labels: [null]
-                      figures:
-                        target:
-                          count: [4]
-                          weight: [4.0]
-                          weight_low: [0.0]
-                          weight_exponent: [0]
-                          mean: [5.0]
-                          mean_low: [0.0]
-                          largest: [8.0]
-                          second: [0.013671875]
-                        error:
-                          count: [4]
-                          weight: [4.0]
-                          weight_low: [0.0]
-                          weight_exponent: [0]
-                          mean: [-0.5]
-                          mean_low: [0.0]
-                          largest: [2.0]
-                          second: [0.078125]
-                        absolute:
-                          count: [4]
-                          weight: [4.0]
-                          weight_low: [0.0]
-                          weight_exponent: [0]
-                          mean: [1.0]
-                          mean_low: [0.0]
-                          largest: [2.0]
-                        squared:
-                          count: [4]
-                          weight: [4.0]
-                          weight_low: [0.0]
-                          weight_exponent: [0]
-                          mean: [1.5]
-                          mean_low: [0.0]
-                          largest: [4.0]
-                          second: [0.03515625]
-                          third: [0.005859375]
-                      by_position:
-                        sizes: [4]
-                        place: [0.0, 1.0, 2.0, 3.0]
-                        share: [0.25, 0.25, 0.25, 0.25]
-                        z:
-                          squared: [-0.125, -0.375, 0.625, -0.125]
-                    segments: {}
-                    neighbours:
-                      correlations:
-                        error: [0.15, -0.5, -0.15, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
-                        squared: [-0.47222222]
-                      trend: []
-                      roughness: {}
-                      levels:
-                        error: {mean: -0.5, deviation: 1.118034}
-                        squared: {mean: 1.5, deviation: 1.5}
-                  worst_limit: 1
-                  worst_rows:
-                  - row: 2
-                    row_id: null
-                    source: monday
-                    y_true: 8.0
-                    y_pred: 10.0
-                    weight: 1.0
-                    baseline: null
-                    segments: {}
-                  regressed_rows: []
-        '400': {$ref: '#/components/responses/Unreadable'}
-        '401': {$ref: '#/components/responses/Unauthorized'}
-        '413': {$ref: '#/components/responses/TooLarge'}
-        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
-        '422': {$ref: '#/components/responses/Unusable'}
-        '503': {$ref: '#/components/responses/Busy'}
-  /v1/merge:
-    post:
-      operationId: merge
-      tags: [operations]
-      summary: Merge summaries into the answer that evaluate gives for all their rows.
-      description: |-
-        Moments pool without loss, in any order and as a tree:
-
-            mean = Σ Wᵢ meanᵢ / Σ Wᵢ
-            second = Σ Wᵢ (secondᵢ + (meanᵢ − mean)²) / Σ Wᵢ
-
-        The answer agrees with evaluate to 1e-12, but calibration is null, as it needs all rows at once.
-        Where a test rests on the rows' order alone, it is close to evaluate's, and the order of the
-        summaries counts. The same rows twice are refused.
-      parameters: []
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema: {$ref: '#/components/schemas/MergeRequest'}
-            example:
-              summaries:
-              - format: 2
-                fields: []
-                independent: false
-                names: {}
-                bins: {}
-                sort_keys: {}
-                n: 4
-                dropped: 0
-                unscored: 0
-                unexplained: 0
-                has_format_1_shard: false
-                shards:
-                - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
-                row_counts:
-                  smallest: [2987370194487881, 4784982634263825, 6302687196263423, 7498972925923828]
-                  counts: [1, 1, 1, 1]
-                scored:
                   whole:
                     labels: [null]
                     figures:
@@ -1085,118 +1018,283 @@ paths:
                         largest: [4.0]
                         second: [0.03515625]
                         third: [0.005859375]
+                    accumulators:
+                      by_position:
+                        sizes: [4]
+                        place: [0, 1, 2, 3]
+                        share: [0.25, 0.25, 0.25, 0.25]
+                        z:
+                          squared: [-0.125, -0.375, 0.625, -0.125]
+                      regressed_rows:
+                        limit: 1
+                        rows: []
+                      screen:
+                        sums:
+                        - kind: copies
+                          name: ''
+                          level: -2000
+                          places: [84.0, 135.0, 179.0, 213.0]
+                          exponents: [2]
+                          table: [1.0, -0.5, 0.25, 0.0625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625,
+                            1.0, -0.25, 0.0625, 0.00390625]
+                        - kind: position
+                          name: ''
+                          level: -2000
+                          places: [0.0, 1.0, 2.0, 3.0]
+                          exponents: [2]
+                          table: [1.0, 0.25, 0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, -0.5, 0.25,
+                            0.0625, 1.0, -0.25, 0.0625, 0.00390625]
+                        outcomes:
+                        - kind: position
+                          name: ''
+                          rows: 4
+                          design_effects: [0.0, 0.0]
+                          degrees_of_freedom: [2.0, 2.0]
+                        nested: []
+                        is_discrete: false
+                      shards:
+                        shards:
+                        - name: monday
+                          digest: 652b9a92902a7566
+                          rows: 4
+                          observations: {digest: c25e9ac14cf7386b, is_telling: false}
+                          is_telling: false
+                      worst_rows:
+                        limit: 1
+                        rows:
+                        - row: 2
+                          row_id: null
+                          source: monday
+                          y_true: 8.0
+                          y_pred: 10.0
+                          weight: 1.0
+                          baseline: null
+                          segments: {}
+                  segments: {}
+        '400': {$ref: '#/components/responses/Unreadable'}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '415': {$ref: '#/components/responses/UnsupportedMediaType'}
+        '422': {$ref: '#/components/responses/Unusable'}
+        '503': {$ref: '#/components/responses/Busy'}
+  /v1/merge:
+    post:
+      operationId: merge
+      tags: [operations]
+      summary: Merge summaries into the answer that evaluate gives for all their rows.
+      description: |-
+        Moments pool without loss, in any order and as a tree:
+
+            mean = Σ Wᵢ meanᵢ / Σ Wᵢ
+            second = Σ Wᵢ (secondᵢ + (meanᵢ − mean)²) / Σ Wᵢ
+
+        The answer agrees with evaluate to 1e-12, but calibration is null, as it needs all rows at once.
+        Where a test rests on the rows' order alone, it is close to evaluate's, and the order of the
+        summaries counts. The same rows twice are refused.
+      parameters: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/MergeRequest'}
+            example:
+              summaries:
+              - format: 3
+                fields: []
+                lags: null
+                independent: false
+                bins: {}
+                names: {}
+                n: 4
+                dropped: 0
+                unscored: 0
+                unexplained: 0
+                whole:
+                  labels: [null]
+                  figures:
+                    target:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [5.0]
+                      mean_low: [0.0]
+                      largest: [8.0]
+                      second: [0.013671875]
+                    error:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [-0.5]
+                      mean_low: [0.0]
+                      largest: [2.0]
+                      second: [0.078125]
+                    absolute:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [1.0]
+                      mean_low: [0.0]
+                      largest: [2.0]
+                    squared:
+                      count: [4]
+                      weight: [4.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [1.5]
+                      mean_low: [0.0]
+                      largest: [4.0]
+                      second: [0.03515625]
+                      third: [0.005859375]
+                  accumulators:
                     by_position:
                       sizes: [4]
-                      place: [0.0, 1.0, 2.0, 3.0]
+                      place: [0, 1, 2, 3]
                       share: [0.25, 0.25, 0.25, 0.25]
                       z:
                         squared: [-0.125, -0.375, 0.625, -0.125]
-                  segments: {}
-                  neighbours:
-                    correlations:
-                      error: [0.15, -0.5, -0.15, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-                        0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
-                      squared: [-0.4722222222222222]
-                    trend: []
-                    roughness: {}
-                    levels:
-                      error: {mean: -0.5, deviation: 1.118033988749895}
-                      squared: {mean: 1.5, deviation: 1.5}
-                worst_limit: 1
-                worst_rows:
-                - row: 2
-                  row_id: null
-                  source: monday
-                  y_true: 8.0
-                  y_pred: 10.0
-                  weight: 1.0
-                  baseline: null
-                  segments: {}
-                regressed_rows: []
-              - format: 2
+                    regressed_rows:
+                      limit: 1
+                      rows: []
+                    screen:
+                      sums:
+                      - kind: copies
+                        name: ''
+                        level: -2000
+                        places: [84.0, 135.0, 179.0, 213.0]
+                        exponents: [2]
+                        table: [1.0, -0.5, 0.25, 0.0625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625,
+                          1.0, -0.25, 0.0625, 0.00390625]
+                      - kind: position
+                        name: ''
+                        level: -2000
+                        places: [0.0, 1.0, 2.0, 3.0]
+                        exponents: [2]
+                        table: [1.0, 0.25, 0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, -0.5, 0.25, 0.0625,
+                          1.0, -0.25, 0.0625, 0.00390625]
+                      outcomes:
+                      - kind: position
+                        name: ''
+                        rows: 4
+                        design_effects: [0.0, 0.0]
+                        degrees_of_freedom: [2.0, 2.0]
+                      nested: []
+                      is_discrete: false
+                    shards:
+                      shards:
+                      - name: monday
+                        digest: 652b9a92902a7566
+                        rows: 4
+                        observations: {digest: c25e9ac14cf7386b, is_telling: false}
+                        is_telling: false
+                    worst_rows:
+                      limit: 1
+                      rows:
+                      - row: 2
+                        row_id: null
+                        source: monday
+                        y_true: 8.0
+                        y_pred: 10.0
+                        weight: 1.0
+                        baseline: null
+                        segments: {}
+                segments: {}
+              - format: 3
                 fields: []
+                lags: null
                 independent: false
-                names: {}
                 bins: {}
-                sort_keys: {}
+                names: {}
                 n: 2
                 dropped: 0
                 unscored: 0
                 unexplained: 0
-                has_format_1_shard: false
-                shards:
-                - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
-                row_counts:
-                  smallest: [317809215531571, 3196385122842599]
-                  counts: [1, 1]
-                scored:
-                  whole:
-                    labels: [null]
-                    figures:
-                      target:
-                        count: [2]
-                        weight: [2.0]
-                        weight_low: [0.0]
-                        weight_exponent: [0]
-                        mean: [4.0]
-                        mean_low: [0.0]
-                        largest: [6.0]
-                        second: [0.0625]
-                      error:
-                        count: [2]
-                        weight: [2.0]
-                        weight_low: [0.0]
-                        weight_exponent: [0]
-                        mean: [-1.0]
-                        mean_low: [0.0]
-                        largest: [3.0]
-                        second: [0.25]
-                      absolute:
-                        count: [2]
-                        weight: [2.0]
-                        weight_low: [0.0]
-                        weight_exponent: [0]
-                        mean: [2.0]
-                        mean_low: [0.0]
-                        largest: [3.0]
-                      squared:
-                        count: [2]
-                        weight: [2.0]
-                        weight_low: [0.0]
-                        weight_exponent: [0]
-                        mean: [5.0]
-                        mean_low: [0.0]
-                        largest: [9.0]
-                        second: [0.0625]
-                        third: [0.0]
+                whole:
+                  labels: [null]
+                  figures:
+                    target:
+                      count: [2]
+                      weight: [2.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [4.0]
+                      mean_low: [0.0]
+                      largest: [6.0]
+                      second: [0.0625]
+                    error:
+                      count: [2]
+                      weight: [2.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [-1.0]
+                      mean_low: [0.0]
+                      largest: [3.0]
+                      second: [0.25]
+                    absolute:
+                      count: [2]
+                      weight: [2.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [2.0]
+                      mean_low: [0.0]
+                      largest: [3.0]
+                    squared:
+                      count: [2]
+                      weight: [2.0]
+                      weight_low: [0.0]
+                      weight_exponent: [0]
+                      mean: [5.0]
+                      mean_low: [0.0]
+                      largest: [9.0]
+                      second: [0.0625]
+                      third: [0.0]
+                  accumulators:
                     by_position:
                       sizes: [2]
-                      place: [0.0, 1.0]
+                      place: [0, 1]
                       share: [0.5, 0.5]
                       z:
                         squared: [-2.0, 2.0]
-                  segments: {}
-                  neighbours:
-                    correlations:
-                      error: [-0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-                        0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
-                      squared: [-0.5]
-                    trend: [6.0, 2.0]
-                    roughness: {squared: 0.0}
-                    levels:
-                      error: {mean: -1.0, deviation: 2.0}
-                      squared: {mean: 5.0, deviation: 4.0}
-                worst_limit: 1
-                worst_rows:
-                - row: 1
-                  row_id: null
-                  source: null
-                  y_true: 2.0
-                  y_pred: 5.0
-                  weight: 1.0
-                  baseline: null
-                  segments: {}
-                regressed_rows: []
+                    regressed_rows:
+                      limit: 1
+                      rows: []
+                    screen:
+                      sums:
+                      - kind: copies
+                        name: ''
+                        level: -2000
+                        places: [9.0, 90.0]
+                        exponents: [2]
+                        table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, 0.25, 0.0625, 0.00390625]
+                      outcomes:
+                      - kind: position
+                        name: ''
+                        rows: 2
+                        design_effects: [0.0, 0.0]
+                        degrees_of_freedom: [4.0, 4.0]
+                      nested: []
+                      is_discrete: false
+                    shards:
+                      shards:
+                      - name: null
+                        digest: 63e12109af10dae8
+                        rows: 2
+                        observations: {digest: d7850278a1a20a75, is_telling: false}
+                        is_telling: false
+                    worst_rows:
+                      limit: 1
+                      rows:
+                      - row: 1
+                        row_id: null
+                        source: null
+                        y_true: 2.0
+                        y_pred: 5.0
+                        weight: 1.0
+                        baseline: null
+                        segments: {}
+                segments: {}
               worst_rows: 1
               max_rmse: 2
       responses:
@@ -1218,10 +1316,13 @@ paths:
                 gate:
                   passed: true
                   checks:
-                  - {rule: max_rmse, passed: true, detail: 'The RMSE is 1.633, within the limit of 2.'}
+                  - {rule: max_rmse, passed: true, detail: 'The RMSE is 1.633, within the limit of 2.',
+                    value: 1.6329932, limit: 2.0}
                 confidence: 0.95
                 method: paired_t
-                method_reason: No dependence was declared, and the rows' order shows none.
+                method_reason: No dependence was declared, and the rows show none.
+                dependent_on: []
+                advice: null
                 ordered_columns: []
                 comparison: null
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
@@ -1243,92 +1344,114 @@ paths:
                   share: 0.5625
                 regressed_rows: []
                 summary:
-                  format: 2
+                  format: 3
                   fields: []
+                  lags: null
                   independent: false
-                  names: {data: monday}
                   bins: {}
-                  sort_keys: {}
+                  names: {data: monday}
                   n: 6
                   dropped: 0
                   unscored: 0
                   unexplained: 0
-                  has_format_1_shard: false
-                  shards:
-                  - {name: monday, digest: 652b9a92902a7566, rows: 4, is_telling: false}
-                  - {name: null, digest: 63e12109af10dae8, rows: 2, is_telling: false}
-                  row_counts:
-                    smallest: [317809215531571, 2987370194487881, 3196385122842599, 4784982634263825,
-                      6302687196263423, 7498972925923828]
-                    counts: [1, 1, 1, 1, 1, 1]
-                  scored:
-                    whole:
-                      labels: [null]
-                      figures:
-                        target:
-                          count: [6]
-                          weight: [0.75]
-                          weight_low: [0.0]
-                          weight_exponent: [3]
-                          mean: [4.6666667]
-                          mean_low: [0.0]
-                          largest: [8.0]
-                          second: [0.015190972]
-                        error:
-                          count: [6]
-                          weight: [0.75]
-                          weight_low: [0.0]
-                          weight_exponent: [3]
-                          mean: [-0.66666667]
-                          mean_low: [0.0]
-                          largest: [3.0]
-                          second: [0.13888889]
-                        absolute:
-                          count: [6]
-                          weight: [0.75]
-                          weight_low: [0.0]
-                          weight_exponent: [3]
-                          mean: [1.3333333]
-                          mean_low: [0.0]
-                          largest: [3.0]
-                        squared:
-                          count: [6]
-                          weight: [0.75]
-                          weight_low: [0.0]
-                          weight_exponent: [3]
-                          mean: [2.6666667]
-                          mean_low: [0.0]
-                          largest: [9.0]
-                          second: [0.037326389]
-                          third: [0.0090964988]
+                  whole:
+                    labels: [null]
+                    figures:
+                      target:
+                        count: [6]
+                        weight: [0.75]
+                        weight_low: [0.0]
+                        weight_exponent: [3]
+                        mean: [4.6666667]
+                        mean_low: [0.0]
+                        largest: [8.0]
+                        second: [0.015190972]
+                      error:
+                        count: [6]
+                        weight: [0.75]
+                        weight_low: [0.0]
+                        weight_exponent: [3]
+                        mean: [-0.66666667]
+                        mean_low: [0.0]
+                        largest: [3.0]
+                        second: [0.13888889]
+                      absolute:
+                        count: [6]
+                        weight: [0.75]
+                        weight_low: [0.0]
+                        weight_exponent: [3]
+                        mean: [1.3333333]
+                        mean_low: [0.0]
+                        largest: [3.0]
+                      squared:
+                        count: [6]
+                        weight: [0.75]
+                        weight_low: [0.0]
+                        weight_exponent: [3]
+                        mean: [2.6666667]
+                        mean_low: [0.0]
+                        largest: [9.0]
+                        second: [0.037326389]
+                        third: [0.0090964988]
+                    accumulators:
                       by_position:
                         sizes: [6]
-                        place: [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]
+                        place: [0, 1, 2, 3, 4, 5]
                         share: [0.16666667, 0.16666667, 0.16666667, 0.16666667, 0.16666667, 0.16666667]
                         z:
                           squared: [-0.27777778, -0.44444444, 0.22222222, -0.27777778, -0.27777778, 1.0555556]
-                    segments: {}
-                    neighbours:
-                      correlations:
-                        error: [-0.22916667, -0.18333333, -0.054166667, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-                          0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
-                        squared: [-0.1870155]
-                      trend: []
-                      roughness: {}
-                      levels:
-                        error: {mean: -0.66666667, deviation: 1.490712}
-                        squared: {mean: 2.6666667, deviation: 3.0912062}
-                  worst_limit: 1
-                  worst_rows:
-                  - row: 1
-                    row_id: null
-                    source: null
-                    y_true: 2.0
-                    y_pred: 5.0
-                    weight: 1.0
-                    baseline: null
-                    segments: {}
-                  regressed_rows: []
+                      regressed_rows:
+                        limit: 1
+                        rows: []
+                      screen:
+                        sums:
+                        - kind: copies
+                          name: ''
+                          level: -2000
+                          places: [9.0, 84.0, 90.0, 135.0, 179.0, 213.0]
+                          exponents: [2]
+                          table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, -0.5, 0.25, 0.0625, 1.0, 0.25,
+                            0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625, 1.0,
+                            -0.25, 0.0625, 0.00390625]
+                        - kind: position
+                          name: ''
+                          level: -2000
+                          places: [0.0, 1.0, 2.0, 3.0]
+                          exponents: [2]
+                          table: [1.0, 0.25, 0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, -0.5, 0.25,
+                            0.0625, 1.0, -0.25, 0.0625, 0.00390625]
+                        outcomes:
+                        - kind: position
+                          name: ''
+                          rows: 6
+                          design_effects: [0.0, 0.0]
+                          degrees_of_freedom: [6.0, 6.0]
+                        nested: []
+                        is_discrete: false
+                      shards:
+                        shards:
+                        - name: monday
+                          digest: 652b9a92902a7566
+                          rows: 4
+                          observations: {digest: c25e9ac14cf7386b, is_telling: false}
+                          is_telling: false
+                        - name: null
+                          digest: 63e12109af10dae8
+                          rows: 2
+                          observations: {digest: d7850278a1a20a75, is_telling: false}
+                          is_telling: false
+                      worst_rows:
+                        limit: 1
+                        rows:
+                        - row: 1
+                          row_id: null
+                          source: null
+                          y_true: 2.0
+                          y_pred: 5.0
+                          weight: 1.0
+                          baseline: null
+                          segments: {}
+                  segments: {}
             text/html:
               schema: {type: string, description: The report.}
             text/markdown:
@@ -3014,7 +3137,7 @@ components:
           description: Over how many times dependence reaches, such as twice the forecast horizon. Without
             `time`, a row's position is its time.
         independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their order or ids suggest.'}
+            their columns or their order show.'}
         baseline:
           anyOf:
           - type: array
@@ -3023,7 +3146,8 @@ components:
               format: double
           - {type: 'null'}
           default: null
-          description: Another model's predictions, to compare.
+          description: Another model's predictions, to compare. A row that only it lacks is still scored,
+            under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -3098,17 +3222,37 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
-        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals and verdicts., format: double}
-        min_rows:
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
+            one key is the default.
+        buckets:
           anyOf:
-          - {type: integer, minimum: 0, format: int64}
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: 'Gate: at least this many rows were scored, and compared.'
-        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
-            worst rows to list., format: int64}
+          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
+            values share. A table fills it in.
+        date_buckets:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: The same for columns of dates, as whole numbers that rise with the date.
         max_mse:
           anyOf:
           - {type: number, minimum: 0, format: double}
@@ -3127,16 +3271,28 @@ components:
           - {type: 'null'}
           default: null
           description: 'Gate: R² is at least this.'
-        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
+        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
+            a ranking, the best model''s.'}
         max_mse_increase:
           anyOf:
-          - {type: number, minimum: -1, format: double}
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
-            MSE.'
+          description: 'Gate: the interval of the MSE''s relative change ends at or below this, such as
+            "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        min_rows:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this many rows were scored, and compared.'
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts., format: double}
+        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
+            worst rows to list., format: int64}
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false
@@ -3173,14 +3329,26 @@ components:
           description: Its part of the total weighted squared error.
       required: [row, row_id, source, y_true, y_pred, baseline, segments, share]
       title: WorstRow
+      description: A row that an answer lists, with what it takes to find it again.
     Check:
       type: object
       properties:
         rule: {type: string}
         passed: {type: boolean}
         detail: {type: string, description: 'The reason, in words and figures.'}
-      required: [rule, passed, detail]
+        value:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The figure that the rule holds to its limit.
+        limit:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: A percentage is given as a fraction.
+      required: [rule, passed, detail, value, limit]
       title: Check
+      description: The outcome of one rule of the gate.
     Gate:
       type: object
       properties:
@@ -3190,6 +3358,7 @@ components:
           items: {$ref: '#/components/schemas/Check'}
       required: [passed, checks]
       title: Gate
+      description: The decision on a release, which passes if every check does.
     Comparison:
       type: object
       properties:
@@ -3203,10 +3372,22 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: '`difference` / `baseline_mse`.'
+        relative_interval:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: 'null'}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `relative_change`. Never below −1. An end without a bound is null.
         standard_error:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
+          description: Of `difference`.
         interval:
           anyOf:
           - type: array
@@ -3219,16 +3400,17 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: Two-sided.
+          description: Two-sided, for a ratio of 1.
         method:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
         verdict:
           enum: [better, worse, inconclusive, identical]
           type: string
-      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
-        method, verdict]
+      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
+        interval, p_value, method, verdict]
       title: Comparison
+      description: A model against the baseline. The verdict rests on the ratio of their MSEs.
     Calibration:
       type: object
       properties:
@@ -3276,10 +3458,22 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: '`difference` / `baseline_mse`.'
+        relative_interval:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: 'null'}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `relative_change`. Never below −1. An end without a bound is null.
         standard_error:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
+          description: Of `difference`.
         interval:
           anyOf:
           - type: array
@@ -3292,7 +3486,7 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: Two-sided.
+          description: Two-sided, for a ratio of 1.
         method:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
@@ -3304,11 +3498,12 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-        plainly_worse: {type: boolean, description: 'The MSE is above (4 + 60/n) times the baseline''s,
-            both here and overall. That fails `no_worse_segments`, whatever the verdict.'}
-      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
-        method, verdict, adjusted_p_value, plainly_worse]
+        plainly_worse: {type: boolean, description: 'The MSE is so many times the baseline''s, here and
+            overall, that it needs no test. That fails `no_worse_segments`, whatever the verdict.'}
+      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
+        interval, p_value, method, verdict, adjusted_p_value, plainly_worse]
       title: SegmentComparison
+      description: The comparison within one segment.
     Segment:
       type: object
       properties:
@@ -3346,6 +3541,7 @@ components:
           description: Null where the baseline predicted none of its rows.
       required: [column, value, n, mse, rmse, mae, mse_interval, mean_error, share, comparison]
       title: Segment
+      description: The candidate's errors in one segment.
     Span:
       type: object
       properties:
@@ -3369,6 +3565,7 @@ components:
         mean_error: {type: number, format: double}
       required: [start, end, n, mse, baseline_mse, mean_error]
       title: Span
+      description: The errors in one stretch of time.
     Evaluation:
       type: object
       properties:
@@ -3394,6 +3591,15 @@ components:
           type: string
           description: What the intervals and tests assume of the rows.
         method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
+        dependent_on:
+          type: array
+          items: {type: string}
+          description: The columns that the tests took as clusters or time, declared or found.
+        advice:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: What would settle an inconclusive comparison with the baseline.
         ordered_columns:
           type: array
           items: {type: string}
@@ -3438,8 +3644,9 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
-        scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows]
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
+        ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments, timeline,
+        worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -3496,7 +3703,7 @@ components:
           description: Over how many times dependence reaches, such as twice the forecast horizon. Without
             `time`, a row's position is its time.
         independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their order or ids suggest.'}
+            their columns or their order show.'}
         baseline:
           anyOf:
           - type: array
@@ -3505,7 +3712,8 @@ components:
               format: double
           - {type: 'null'}
           default: null
-          description: Another model's predictions, to compare.
+          description: Another model's predictions, to compare. A row that only it lacks is still scored,
+            under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -3580,17 +3788,47 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
-        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals and verdicts., format: double}
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
+            one key is the default.
+        buckets:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
+            values share. A table fills it in.
+        date_buckets:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: The same for columns of dates, as whole numbers that rise with the date.
+        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
+            a ranking, the best model''s.'}
         min_rows:
           anyOf:
-          - {type: integer, minimum: 0, format: int64}
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
           - {type: 'null'}
           default: null
           description: 'Gate: at least this many rows were scored, and compared.'
-        require_better: {type: boolean, default: false, description: 'Gate: the best model''s adjusted
-            verdict is `better`.'}
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts., format: double}
       required: [y_true, models]
       title: CompareRequest
       additionalProperties: false
@@ -3607,10 +3845,22 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: '`difference` / `baseline_mse`.'
+        relative_interval:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: 'null'}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `relative_change`. Never below −1. An end without a bound is null.
         standard_error:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
+          description: Of `difference`.
         interval:
           anyOf:
           - type: array
@@ -3623,7 +3873,7 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: Two-sided.
+          description: Two-sided, for a ratio of 1.
         method:
           enum: [paired_t, cluster_jackknife, diebold_mariano, panel]
           type: string
@@ -3635,9 +3885,10 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-      required: [n, mse, baseline_mse, difference, relative_change, standard_error, interval, p_value,
-        method, verdict, adjusted_p_value]
+      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
+        interval, p_value, method, verdict, adjusted_p_value]
       title: AdjustedComparison
+      description: One of several comparisons, whose verdict allows for their number.
     RankedModel:
       type: object
       properties:
@@ -3652,13 +3903,19 @@ components:
           - {type: 'null'}
           description: Corrected for skewness. Never below 0.
         in_best_set: {type: boolean}
+        beaten_by:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: The best of the models that rule it out.
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/AdjustedComparison'}
           - {type: 'null'}
           description: Against `baseline`.
-      required: [name, scores, mse_interval, in_best_set, comparison]
+      required: [name, scores, mse_interval, in_best_set, beaten_by, comparison]
       title: RankedModel
+      description: One model of a ranking.
     RankedSegment:
       type: object
       properties:
@@ -3675,6 +3932,7 @@ components:
           description: Of each model, by name.
       required: [column, value, n, mse]
       title: RankedSegment
+      description: Each model's MSE in one segment.
     Ranking:
       type: object
       properties:
@@ -3700,6 +3958,15 @@ components:
           type: string
           description: What the intervals and tests assume of the rows.
         method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
+        dependent_on:
+          type: array
+          items: {type: string}
+          description: The columns that the tests took as clusters or time, declared or found.
+        advice:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: What would settle an inconclusive comparison with the baseline.
         ordered_columns:
           type: array
           items: {type: string}
@@ -3717,8 +3984,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, best,
-        best_set, models, segments]
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
+        ordered_columns, best, best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
@@ -3773,7 +4040,7 @@ components:
           description: Over how many times dependence reaches, such as twice the forecast horizon. Without
             `time`, a row's position is its time.
         independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their order or ids suggest.'}
+            their columns or their order show.'}
         baseline:
           anyOf:
           - type: array
@@ -3782,7 +4049,8 @@ components:
               format: double
           - {type: 'null'}
           default: null
-          description: Another model's predictions, to compare.
+          description: Another model's predictions, to compare. A row that only it lacks is still scored,
+            under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -3857,7 +4125,37 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           default: null
-          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent.
+          description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
+            one key is the default.
+        buckets:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
+            values share. A table fills it in.
+        date_buckets:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: The same for columns of dates, as whole numbers that rise with the date.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         source:
@@ -3899,17 +4197,7 @@ components:
           description: Over how many times dependence reaches, such as twice the forecast horizon. Without
             `time`, a row's position is its time.
         independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their order or ids suggest.'}
-        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
-            all intervals and verdicts., format: double}
-        min_rows:
-          anyOf:
-          - {type: integer, minimum: 0, format: int64}
-          - {type: 'null'}
-          default: null
-          description: 'Gate: at least this many rows were scored, and compared.'
-        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
-            worst rows to list., format: int64}
+            their columns or their order show.'}
         max_mse:
           anyOf:
           - {type: number, minimum: 0, format: double}
@@ -3928,21 +4216,33 @@ components:
           - {type: 'null'}
           default: null
           description: 'Gate: R² is at least this.'
-        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`.'}
+        require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
+            a ranking, the best model''s.'}
         max_mse_increase:
           anyOf:
-          - {type: number, minimum: -1, format: double}
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: the difference''s interval ends at or below this fraction of the baseline''s
-            MSE.'
+          description: 'Gate: the interval of the MSE''s relative change ends at or below this, such as
+            "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        min_rows:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this many rows were scored, and compared.'
+        confidence: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, default: 0.95, description: Of
+            all intervals and verdicts., format: double}
+        worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
+            worst rows to list., format: int64}
         summaries:
           type: array
           items: {$ref: '#/components/schemas/StoredSummary'}
           minItems: 1
-          description: From summarize or merge, in the order of their rows. Format 1 opens too.
+          description: From summarize or merge, in the order of their rows. Older formats open too.
         names:
           anyOf:
           - type: object
@@ -3978,6 +4278,15 @@ components:
           type: string
           description: What the intervals and tests assume of the rows.
         method_reason: {type: string, description: 'Why that method was used, as a sentence.'}
+        dependent_on:
+          type: array
+          items: {type: string}
+          description: The columns that the tests took as clusters or time, declared or found.
+        advice:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: What would settle an inconclusive comparison with the baseline.
         ordered_columns:
           type: array
           items: {type: string}
@@ -4024,9 +4333,9 @@ components:
           description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, ordered_columns, comparison,
-        scores, mse_interval, rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows,
-        summary]
+      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
+        ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments, timeline,
+        worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

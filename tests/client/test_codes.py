@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sqerr
-from sqerr.evaluation.bands import settle_bins
+from sqerr.evaluation.segmenting.bands import settle_bins
 from sqerr.schema.labels import Labels
 from tests.support import refusal
 

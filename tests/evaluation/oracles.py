@@ -34,10 +34,19 @@ def differences(data):
     return (data["y_true"] - data["y_pred"]) ** 2 - (data["y_true"] - data["baseline"]) ** 2
 
 
-def assert_matches(comparison, mean, error, freedom):
+def losses(data):
+    return (data["y_true"] - data["y_pred"]) ** 2, (data["y_true"] - data["baseline"]) ** 2
+
+
+def assert_difference(comparison, mean, error, freedom):
     assert (comparison.difference, comparison.standard_error) == close_to((mean, error), 1e-11)
-    assert comparison.p_value == close_to(2 * stats.t.sf(abs(mean) / error, freedom), 1e-9)
     assert comparison.interval == close_to(stats.t.interval(0.95, freedom, mean, error), 1e-9)
+
+
+def assert_ratio(comparison, centre, variance, freedom):
+    p_value = 2 * stats.t.sf(abs(centre) / variance**0.5, freedom)
+    ends = np.expm1(stats.t.interval(0.95, freedom, centre, variance**0.5))
+    assert (comparison.p_value, *comparison.relative_interval) == close_to((p_value, *ends), 1e-8)
 
 
 def comparable(result):
@@ -96,11 +105,78 @@ def by_time(d, w, time, lags=None):
 
 
 def by_both(d, w, cluster, time):
-    row = by_row(d, w)[0]
-    variances, freedoms = np.array([by_cluster(d, w, cluster), by_time(d, w, time)]).T
+    return _two_way([by_cluster(d, w, cluster), by_time(d, w, time)], by_row(d, w)[0])
+
+
+def _two_way(found, row):
+    variances, freedoms = np.array(found).T
     variances = np.maximum(variances, row)
     total = variances.sum() - row
     return total, max(total**2 / (variances**2 / freedoms).sum(), freedoms.min())
+
+
+def log_ratio(a, b, w):
+    return np.log((w @ a) / (w @ b))
+
+
+def _loss_shares(a, b, w, labels):
+    numbers = np.unique(labels, return_inverse=True)[1]
+    return [np.bincount(numbers, w * loss) / (w @ loss) for loss in (a, b)]
+
+
+def _influence(a, b, w):
+    return a / np.average(a, weights=w) - b / np.average(b, weights=w)
+
+
+def _freedom(shares):
+    odds = shares / (1 - shares)
+    return odds.sum() ** 2 / ((odds**2).sum() + (odds**2).sum() ** 2 - (odds**4).sum())
+
+
+def ratio_by_row(a, b, w):
+    return by_row(_influence(a, b, w), w)
+
+
+def ratio_by_cluster(a, b, w, cluster):
+    first, second = _loss_shares(a, b, w, cluster)
+    mean = (first + second) / 2
+    moved = (first - second) / (1 - mean)
+    return moved @ moved / (mean / (1 - mean)).sum(), _freedom(mean)
+
+
+def _halved(time, most):
+    rank = np.unique(time, return_inverse=True)[1]
+    while rank.max() >= most:
+        rank //= 2
+    return rank
+
+
+def ratio_by_time(a, b, w, time, lags=None):
+    variance, freedom = by_time(_influence(a, b, w), w, time, lags)
+    rank = _halved(time, 128)
+    shares = np.mean(_loss_shares(a, b, w, rank * 16 // (rank.max() + 1)), axis=0)
+    variance *= (1 - 1 / len(shares)) / (1 - shares @ shares)
+    return variance, max(freedom * _freedom(shares) / (len(shares) - 1), 1)
+
+
+def ratio_by_both(a, b, w, cluster, time):
+    found = ratio_by_cluster(a, b, w, cluster), ratio_by_time(a, b, w, time)
+    return _two_way(found, ratio_by_row(a, b, w)[0])
+
+
+def ratios_of_segments(a, b, w, time, masks):
+    """By time, with the persistence that the segments show together."""
+    ranks = [_halved(time[own], 32) for own in masks]
+    parts = [(a[own], b[own], w[own], rank) for own, rank in zip(masks, ranks, strict=True)]
+    series = [np.subtract(*_loss_shares(*part)) for part in parts]
+    lengths = [len(z) for z in series]
+    raw = np.average([z[1:] @ z[:-1] / (z @ z) for z in series], weights=lengths)
+    rho = np.clip((raw * np.mean(lengths) + 1) / (np.mean(lengths) - 4), 0, 0.95)
+    for part, count in zip(parts, lengths, strict=True):
+        inflation = sum(rho ** abs(i - j) for i in range(count) for j in range(count)) / count
+        variance, freedom = ratio_by_cluster(*part)
+        variance *= inflation * (count - 1) / (count - inflation)
+        yield variance, max(freedom / inflation**1.5, 1)
 
 
 def _persistence(sums):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import sqerr
-from sqerr.evaluation.bands import (
+from sqerr.evaluation.segmenting.bands import (
     Bins,
     Cross,
     check_segment_names,

@@ -22,10 +22,10 @@ def rows(random):
 @pytest.mark.parametrize(
     ("declared", "oracle"),
     [
-        ([], oracles.by_row),
-        (["cluster"], oracles.by_cluster),
-        (["time"], oracles.by_time),
-        (["cluster", "time"], oracles.by_both),
+        ([], None),
+        (["cluster"], oracles.ratio_by_cluster),
+        (["time"], oracles.ratio_by_time),
+        (["cluster", "time"], oracles.ratio_by_both),
     ],
 )
 def test_the_best_set_follows_the_tests_of_each_pair(client, rows, declared, oracle):
@@ -34,9 +34,15 @@ def test_the_best_set_follows_the_tests_of_each_pair(client, rows, declared, ora
     losses = {name: (rows["y_true"] - each) ** 2 for name, each in rows["models"].items()}
     lowest_p = dict.fromkeys(losses, 1.0)
     for name, rival in permutations(losses, 2):
-        d = losses[name] - losses[rival]
-        variance, freedom = oracle(d, w, *fields.values())
-        p_value = stats.t.sf(np.average(d, weights=w) / variance**0.5, freedom)
+        a, b = losses[name], losses[rival]
+        if oracle is None:
+            centre, (variance, freedom) = np.average(a - b, weights=w), oracles.by_row(a - b, w)
+        else:
+            centre, (variance, freedom) = (
+                oracles.log_ratio(a, b, w),
+                oracle(a, b, w, *fields.values()),
+            )
+        p_value = stats.t.sf(centre / variance**0.5, freedom)
         lowest_p[name] = min(lowest_p[name], p_value)
     # Levels just either side of the one at which a model leaves the set.
     edge = 7 * max(p_value for p_value in lowest_p.values() if p_value < 0.1)
@@ -113,3 +119,12 @@ def test_refusals(client, count, fields, pointer):
     assert (
         refusal(client.compare, y_true=[1, 2], models=models, **fields).errors[0].pointer == pointer
     )
+
+
+def test_a_runner_up_that_is_ruled_out_first_says_why(client, random):
+    best, other = random.normal(size=(2, 200))
+    models = {"a": best, "b": best * 1.01, "c": other * (1.05 * best.std() / other.std())}
+    found = client.compare(y_true=np.zeros(200), models=models)
+    assert [model.beaten_by for model in found.models] == [None, "a", None]
+    assert "b is ruled out before c" in " ".join(str(found).split())
+    assert found.metrics()["models.b.rmse"] == close_to(1.01 * np.sqrt(np.mean(best**2)))

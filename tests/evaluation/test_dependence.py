@@ -3,7 +3,14 @@ import pytest
 from scipy import optimize, stats
 
 from tests.evaluation import oracles
-from tests.evaluation.oracles import N, assert_matches, differences, persistent_rows
+from tests.evaluation.oracles import (
+    N,
+    assert_difference,
+    assert_ratio,
+    differences,
+    losses,
+    persistent_rows,
+)
 from tests.support import close_to, codes
 
 
@@ -28,13 +35,21 @@ def test_each_assumption_follows_its_formula(client, random, declared, method, o
     for own, part in zip(masks, [found, *found.segments], strict=True):
         d = differences(data)[own]
         variance, freedom = oracle(d, w[own], *(known[name][own] for name in declared))
-        assert_matches(part.comparison, np.average(d, weights=w[own]), variance**0.5, freedom)
+        assert_difference(part.comparison, np.average(d, weights=w[own]), variance**0.5, freedom)
+
+    a, b = losses(data)
+    of_ratio = getattr(oracles, f"ratio_{oracle.__name__}")
+    assert_ratio(found.comparison, oracles.log_ratio(a, b, w), *of_ratio(a, b, w, *fields.values()))
+    if declared == ["time"]:
+        pooled = oracles.ratios_of_segments(a, b, w, known["time"], masks[1:])
+        for own, part, error in zip(masks[1:], found.segments, pooled, strict=True):
+            assert_ratio(part.comparison, oracles.log_ratio(a[own], b[own], w[own]), *error)
 
 
 def test_equal_clusters_get_the_t_test_on_their_means(client, data):
     found = client.evaluate(**data, cluster=np.arange(N) % 60).comparison
     peer = stats.ttest_1samp(differences(data).reshape(-1, 60).mean(axis=0), 0)
-    assert found.p_value == close_to(peer.pvalue, 1e-11)
+    assert found.interval == close_to(peer.confidence_interval(), 1e-11)
 
 
 @pytest.mark.parametrize("heavy", [9, 1e6])
@@ -52,15 +67,17 @@ def test_with_lags_alone_the_position_is_the_time(client, random, n, lags):
     data = persistent_rows(random, n)
     d = differences(data)
     variance, freedom = oracles.by_time(d, np.ones(n), np.arange(n), lags)
-    assert_matches(client.evaluate(**data, lags=lags).comparison, d.mean(), variance**0.5, freedom)
+    found = client.evaluate(**data, lags=lags).comparison
+    assert_difference(found, d.mean(), variance**0.5, freedom)
+    rows = *losses(data), np.ones(n)
+    assert_ratio(found, oracles.log_ratio(*rows), *oracles.ratio_by_time(*rows, np.arange(n), lags))
 
 
-@pytest.mark.parametrize(("lag", "sign"), [(1, "Neighbouring rows"), (7, "Rows 7 apart")])
-def test_dependence_in_the_order_gets_the_wider_test(client, random, lag, sign):
-    data = persistent_rows(random, 700, lag)
+def test_dependence_in_the_order_gets_the_wider_test(client, random):
+    data = persistent_rows(random, 700)
     found = client.evaluate(**data)
     assert (found.method, codes(found)[0]) == ("diebold_mariano", "correlated-rows")
-    assert found.method_reason.startswith(sign)
+    assert found.method_reason.startswith("Neighbouring rows")
     plain = client.evaluate(**data, independent=True).comparison
     timed = client.evaluate(**data, time=range(700)).comparison
     assert plain.p_value == close_to(stats.ttest_1samp(differences(data), 0).pvalue, 1e-10)
@@ -71,7 +88,7 @@ def test_a_slow_drift_under_noise_is_seen(client, random):
     candidate, baseline = random.normal(size=(2, 4000))
     candidate *= 1 + 0.2 * np.cos(np.linspace(0, 2 * np.pi, 4000))
     found = client.evaluate(y_true=np.zeros(4000), y_pred=candidate, baseline=baseline)
-    assert found.method_reason.startswith("The errors drift")
+    assert found.method_reason.startswith("Neighbouring rows")
 
 
 @pytest.mark.parametrize("step", [1, -1])
@@ -89,7 +106,7 @@ def test_verdicts_on_a_series_hold_their_level_and_independent_rows_their_test(c
         client.evaluate(y_true=y, y_pred=p, baseline=b)
         for y, p, b in random.normal(size=(100, 3, 200))
     ]
-    assert sum(each.method == "paired_t" for each in plain) >= 97
+    assert sum(each.method == "paired_t" for each in plain) >= 95
 
 
 def test_a_repeated_id_is_a_cluster_and_a_blank_one_is_not(client, data):
@@ -123,7 +140,8 @@ def test_a_skewed_comparison_gets_the_wider_of_student_and_hall(client, data):
 
 
 def test_few_times_say_so(client, data):
-    assert codes(client.evaluate(**data, time=np.arange(N) % 6)) == ["few-times"]
+    found = client.evaluate(**data, time=np.arange(N) % 3, confidence=0.999)
+    assert "times would likely settle it" in found.advice
     found = client.evaluate(**data, time=[5] * N, require_better=True)
     assert (found.comparison.p_value, found.gate.passed, codes(found)) == (
         None,

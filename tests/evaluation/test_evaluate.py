@@ -6,7 +6,7 @@ from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
 from sqerr.numerics.arrays import blocks
-from tests.evaluation.oracles import N, assert_matches, differences
+from tests.evaluation.oracles import N, assert_difference, differences
 from tests.support import as_json, close_to, codes, refusal
 
 
@@ -34,7 +34,9 @@ def test_weights_get_hc1_and_segments_get_holm(client, data, random):
     masks = [np.full(N, True)] + [labels[s.column] == int(s.value) for s in found.segments]
     for mask, part in zip(masks, [found, *found.segments], strict=True):
         peer = sm.WLS(d[mask], np.ones(mask.sum()), w[mask]).fit(cov_type="HC1")
-        assert_matches(part.comparison, peer.params[0], peer.bse[0], mask.sum() - 1)
+        assert_difference(part.comparison, peer.params[0], peer.bse[0], mask.sum() - 1)
+        t = peer.params[0] / peer.bse[0]
+        assert part.comparison.p_value == close_to(2 * stats.t.sf(abs(t), mask.sum() - 1), 1e-9)
     adjusted = multipletests([s.comparison.p_value for s in found.segments], method="holm")[1]
     assert [s.comparison.adjusted_p_value for s in found.segments] == close_to(adjusted.tolist())
     loss = w * (data["y_true"] - data["y_pred"]) ** 2
@@ -97,7 +99,7 @@ def test_equal_differences_take_the_sign_test(client, n, verdict):
 def test_one_row_or_cluster_cannot_be_tested(client, rows):
     y = np.array(rows["y_true"])
     found = client.evaluate(
-        **rows, y_pred=y, baseline=y + 1, max_mse_increase=9, require_better=True
+        **rows, y_pred=y, baseline=y + 1, max_mse_increase="900%", require_better=True
     )
     comparison = found.comparison
     assert (comparison.verdict, comparison.p_value, comparison.interval) == (
@@ -160,9 +162,11 @@ def test_a_segment_has_the_figures_of_its_own_rows(client, random):
     data = dict(zip(["y_true", "y_pred", "baseline"], random.normal(size=(3, n)), strict=True))
     data["sample_weight"] = random.random(n)
     labels = {"a": random.integers(2, size=n), "b": random.geometric(0.7, n).clip(max=3)}
-    for segment in client.evaluate(**data, segments=labels).segments:
+    for segment in client.evaluate(**data, segments=labels, independent=True).segments:
         own = labels[segment.column] == int(segment.value)
-        alone = client.evaluate(**{name: values[own] for name, values in data.items()})
+        alone = client.evaluate(
+            **{name: values[own] for name, values in data.items()}, independent=True
+        )
         found = segment.rmse, segment.mae, segment.mean_error, *segment.mse_interval
         scores = alone.scores.rmse, alone.scores.mae, alone.scores.mean_error
         assert found == close_to((*scores, *alone.mse_interval), 1e-11)

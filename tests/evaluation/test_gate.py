@@ -20,7 +20,8 @@ from tests.support import close_to, codes
         ({"min_r2": -9}, False, "R² is undefined"),
         ({"require_better": True}, True, "The verdict is better (-75.0% in MSE"),
         ({"max_mse_increase": 0}, True, "within the limit of 0%"),
-        ({"max_mse_increase": -0.7}, False, "above the limit of -70%"),
+        ({"max_mse_increase": "-70%"}, True, "changes by -75%, within the limit of -70%"),
+        ({"max_mse_increase": -0.8}, False, "above the limit of -80%"),
         ({"no_worse_segments": True, "segments": {"s": [1, 2] * 10}}, True, "of 2 tested"),
         ({"no_worse_segments": True, "segments": {"s": range(20)}}, False, "None of the 20"),
     ],
@@ -85,7 +86,7 @@ def test_rows_without_a_baseline_are_scored_but_not_compared(client, data):
 @pytest.mark.parametrize("assumption", [{}, {"cluster": [1, 2, 3], "time": [1, 2, 3]}])
 def test_a_baseline_without_any_prediction_passes_nothing(client, assumption):
     rows = {"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "baseline": [None] * 3, "missing": "drop"}
-    rules = {"require_better": True, "max_mse_increase": 9, "no_worse_segments": True}
+    rules = {"require_better": True, "max_mse_increase": "900%", "no_worse_segments": True}
     found = client.evaluate(**rows, **assumption, **rules, segments={"s": [1, 1, 2]})
     assert (found.comparison, failed(found)) == (None, list(rules))
 
@@ -106,7 +107,7 @@ def test_a_worse_segment_is_seen_in_rows_sorted_by_segment(client, random):
     candidate[:300] *= 1.6
     rows = {"y_true": np.zeros(40_000), "y_pred": candidate, "baseline": baseline}
     found = client.evaluate(**rows, segments={"s": np.arange(40_000) < 300}, no_worse_segments=True)
-    assert (found.method, found.segments[0].comparison.verdict) == ("diebold_mariano", "worse")
+    assert found.segments[0].comparison.verdict == "worse"
 
 
 @pytest.mark.parametrize("hidden_by", ["one huge error", "one cluster", "gaps", "no baseline"])

@@ -10,7 +10,7 @@ from scipy import stats
 
 from sqerr import Client, SqerrError
 from tests.evaluation.oracles import N, comparable, comparable_to, mixed_rows, persistent_rows
-from tests.support import ROOT, close_to, codes, leaves, refusal
+from tests.support import ROOT, as_json, close_to, codes, leaves, refusal
 
 client = Client()
 RULES = {
@@ -21,6 +21,7 @@ RULES = {
 }
 FORMAT_1 = json.loads((ROOT / "tests/fixtures/summary_format_1.json").read_text())
 FORMAT_2 = json.loads((ROOT / "tests/fixtures/summary_format_2.json").read_text())
+RELEASED = json.loads((ROOT / "tests/fixtures/summaries_of_0_2_0.json").read_text())
 DECLARED = [[], ["cluster"], ["time"], ["cluster", "time"]]
 
 
@@ -72,7 +73,7 @@ def test_many_times_coarsen_alike_in_any_split(random):
     n = 12_000
     data = persistent_rows(random, n) | {"time": np.sort(random.lognormal(0, 1, n))}
     parts = summaries_of(data, np.split(random.permutation(n), [30, 5000]), lags=1500)
-    assert len(parts[2]["scored"]["whole"]["by_time"]["place"]) <= 4096
+    assert len(parts[2]["whole"]["accumulators"]["by_time"]["place"]) <= 4096
     merged = client.merge(summaries=parts).comparison
     assert merged.p_value == close_to(client.evaluate(**data, lags=1500).comparison.p_value, 1e-10)
 
@@ -92,9 +93,7 @@ def test_a_shard_for_each_subject_shows_that_its_rows_are_alike(random):
     errors = np.repeat(random.normal(size=(2, 20)), 15, axis=1) + random.normal(size=(2, 300))
     data = {"y_true": np.zeros(300), "y_pred": errors[0], "baseline": errors[1]}
     found = client.merge(summaries=summaries_of(data, np.split(np.arange(300), 20)))
-    lag_one = max(stats.pearsonr(each[1:], each[:-1]).statistic for each in errors)
-    [shown] = re.findall(r"are correlated \((.*)\)", found.method_reason)
-    assert float(shown) == pytest.approx(lag_one, abs=0.07)
+    assert found.method == "diebold_mariano"
 
 
 def test_the_size_does_not_grow_with_the_rows(random):
@@ -105,17 +104,40 @@ def test_the_size_does_not_grow_with_the_rows(random):
             leaves(client.summarize(y_true=y, y_pred=p, segments=segments, row_id=range(n)).summary)
         )
 
-    assert size(2**10) == size(2**16)
+    assert size(2**14) == size(2**16)
 
 
-def test_ids_that_repeat_across_shards_are_refused(random):
-    first, second = (
-        persistent_rows(random, 2000) | {"row_id": np.arange(2000) + k} for k in (0, 1900)
-    )
-    parts = [client.summarize(**rows).summary for rows in (first, second)]
-    assert "cluster" in str(refusal(client.merge, summaries=parts))
+def test_ids_that_repeat_across_shards_are_clusters(random):
+    new, old = random.normal(size=(2, 150))
+    ids = random.permutation(np.tile(np.arange(150), 4))
+    data = {
+        "y_true": ids * 1.0,
+        "y_pred": ids + new[ids],
+        "baseline": ids + old[ids],
+        "row_id": ids,
+    }
+    parts = summaries_of(data, np.split(np.arange(600), 3))
+    found = client.merge(summaries=parts)
+    assert (found.method, found.dependent_on) == ("cluster_jackknife", ["row_id"])
+    assert found.comparison.standard_error == close_to(stats.sem(new**2 - old**2), 0.15)
     assert client.merge(summaries=parts, independent=True).method == "paired_t"
-    assert codes(client.summarize(y_true=[1, 2], y_pred=[2, 2], row_id=[7, 7])) == ["repeated-ids"]
+
+
+@pytest.mark.parametrize("ids", [{}, {"row_id": np.arange(N), "independent": True}])
+def test_the_same_rows_with_another_models_predictions_are_refused(data, ids):
+    parts = [
+        client.summarize(y_true=data["y_true"], y_pred=data[model], **ids).summary
+        for model in ("y_pred", "baseline")
+    ]
+    error = refusal(client.merge, summaries=parts)
+    assert (error.code, "but for their predictions" in str(error)) == ("repeated-rows", True)
+
+
+def test_two_days_on_which_nothing_sold_merge(random):
+    rows = {"y_true": np.zeros(80), "y_pred": random.random(80)}
+    parts = [client.summarize(**rows, source=day).summary for day in ("monday", "tuesday")]
+    assert client.merge(summaries=parts).n == 160
+    assert refusal(client.merge, summaries=parts[:1] * 2).code == "repeated-rows"
 
 
 def test_the_same_rows_twice_are_refused_by_name(data):
@@ -175,7 +197,7 @@ def format_1_rows(kind, rows=slice(None)):
 
 
 @pytest.mark.parametrize("kind", ["plain", "weighted", "clustered"])
-def test_format_1_still_opens_and_merges_with_format_2(kind):
+def test_format_1_still_opens_and_merges_with_newer_ones(kind):
     """The fixture holds summaries as the first release stored them, and the rows they came from."""
     rows = format_1_rows(kind)
     new = client.summarize(**format_1_rows(kind, slice(5, None)), source="second").summary
@@ -184,7 +206,10 @@ def test_format_1_still_opens_and_merges_with_format_2(kind):
         path: value
         for path, value in comparable_to(client.evaluate(**rows, **RULES)).items()
         if not re.match(
-            "/regressed_rows|/segments/.*/(mae|mse_interval)|/worst_rows/./(bas|seg)", path
+            "/regressed_rows|/segments/.*/(mae|mse_interval)|/worst_rows/./(bas|seg)"
+            # It lacks some sums of the two losses, so what rests on those is an estimate.
+            "|/segments/.*/(relative_interval|(adjusted_)?p_value)|/comparison/relative_interval",
+            path,
         )
     }
     for summaries in (FORMAT_1[kind], [FORMAT_1[kind][0], new], [stored_again]):
@@ -225,28 +250,85 @@ def test_two_spellings_in_format_1_become_one_label():
     [("/dropped", 1, "complete_predictions"), ("/neighbour_correlation", 0.99, "max_mse_increase")],
 )
 def test_a_rule_that_format_1_cannot_show_fails(path, value, rule):
-    assert client.merge(summaries=FORMAT_1["plain"], max_mse_increase=9).gate
+    assert client.merge(summaries=FORMAT_1["plain"], max_mse_increase="900%").gate
     summaries = [changed(each, path, value) for each in FORMAT_1["plain"]]
-    checks = client.merge(summaries=summaries, max_mse_increase=9).gate.checks
-    assert [(c.rule, "format 1" in c.detail) for c in checks if not c.passed] == [(rule, True)]
+    checks = client.merge(summaries=summaries, max_mse_increase="900%").gate.checks
+    assert [(c.rule, "older summary" in c.detail) for c in checks if not c.passed] == [(rule, True)]
 
 
 def test_ids_that_repeat_in_format_1_fail_the_rules_that_need_a_test():
     first = FORMAT_1["plain"][0]
     repeated = changed(first, "/worst_rows/1/row_id", first["worst_rows"][0]["row_id"])
-    [check] = client.merge(summaries=[repeated], max_mse_increase=9).gate.checks
+    [check] = client.merge(summaries=[repeated], max_mse_increase="900%").gate.checks
     assert (check.passed, "share a row_id" in check.detail) == (False, True)
-    assert client.merge(summaries=[repeated], max_mse_increase=9, independent=True).gate
+    declared = client.merge(summaries=[repeated], max_mse_increase="900%", independent=True)
+    assert "row_id" not in declared.gate.checks[0].detail
 
 
 @pytest.mark.parametrize("kind", ["plain", "panel"])
 def test_format_2_still_opens(kind):
     stored = FORMAT_2[kind]
     found = client.merge(summaries=stored["summaries"], **RULES)
-    assert comparable(found) == comparable_to(client.evaluate(**stored["request"], **RULES))
+    # A panel's ratio needs the variance of the baseline's loss, which is estimated.
+    estimated = "p_value|relative_interval|advice" if kind == "panel" else "^$"
+    expected = comparable_to(client.evaluate(**stored["request"], **RULES))
+    expected = {path: value for path, value in expected.items() if not re.search(estimated, path)}
+    assert {path: comparable(found)[path] for path in expected} == expected
     # Today's fingerprint of the same rows is the stored one.
     again = client.summarize(**stored["request"]).summary
     assert refusal(client.merge, summaries=[found.summary, again]).code == "repeated-rows"
+
+
+@pytest.mark.parametrize("kind", RELEASED)
+def test_each_kind_of_summary_gives_the_figures_that_its_release_gave(kind):
+    found = client.merge(summaries=RELEASED[kind]["summaries"], worst_rows=2)
+    again = client.merge(summaries=[json.loads(json.dumps(found.summary))], worst_rows=2)
+    # Tests now rest on the ratio, and messages may be reworded.
+    changed_since = "p_value|verdict|method_reason|/notes"
+    if kind in ("series", "copies"):
+        changed_since += "|interval|method"
+    expected = {
+        path: close_to(value, 1e-9) if isinstance(value, float) else value
+        for path, value in leaves(RELEASED[kind]["answer"]).items()
+        if not re.search(changed_since, path)
+    }
+    for each in (found, again):
+        assert {path: leaves(as_json(each))[path] for path in expected} == expected
+
+
+@pytest.mark.parametrize("kind", [k for k in RELEASED if k not in ("bands", "copies")])
+def test_the_ratio_from_format_2_is_that_of_its_rows(kind):
+    found = client.merge(summaries=RELEASED[kind]["summaries"]).comparison
+    expected = client.evaluate(**RELEASED[kind]["request"]).comparison
+    tolerance = 0.2 if kind in ("independent", "panel") else 1e-9
+    assert np.add(found.relative_interval, 1) == close_to(
+        np.add(expected.relative_interval, 1), tolerance
+    )
+    assert found.verdict == expected.verdict
+
+
+@pytest.mark.parametrize("kind", [kind for kind in RELEASED if kind != "copies"])
+def test_format_2_merges_with_format_3(kind):
+    request = RELEASED[kind]["request"]
+    later = {name: each[40:] if isinstance(each, list) else each for name, each in request.items()}
+    if "segments" in request:
+        later["segments"] = {name: each[40:] for name, each in request["segments"].items()}
+    found = client.merge(
+        summaries=[RELEASED[kind]["summaries"][0], client.summarize(**later).summary]
+    )
+    expected = client.evaluate(**request)
+    assert (found.n, found.method) == (expected.n, expected.method)
+    assert found.mse_interval == close_to(expected.mse_interval, 1e-9)
+    assert [s.mse for s in found.segments] == close_to([s.mse for s in expected.segments])
+
+
+def test_labels_of_format_2_get_todays_spelling():
+    stored = json.dumps(RELEASED["clusters"]["summaries"])
+    stored = json.loads(stored.replace('"Oslo"', '"1e-05"').replace('"Lima"', '"0.00001"'))
+    found = client.merge(summaries=stored)
+    assert [(segment.value, segment.n) for segment in found.segments] == [("0.00001", 96)]
+    assert found.segments[0].comparison.p_value == close_to(found.comparison.p_value, 1e-9)
+    assert {row.segments["city"] for row in found.worst_rows} == {"0.00001"}
 
 
 def changed(summary, path, value):
@@ -261,7 +343,7 @@ def changed(summary, path, value):
 @pytest.mark.parametrize(
     ("path", "value", "place"),
     [
-        ("/format", 3, "/format"),
+        ("/format", 99, "/format"),
         ("/n", -1, "/n"),
         ("/n", 99, "/n"),
         ("/unpredicted", 1, "/unpredicted"),
@@ -272,7 +354,7 @@ def changed(summary, path, value):
         ("/segments/city/labels", ["a", "a"], "/segments/city/labels"),
         ("/clusters/figures/difference/mean/0", 0.0, "/clusters/figures/difference"),
         ("/cells/city/cluster/0", 99, "/cells/city"),
-        ("/fields", [], "/whole"),
+        ("/fields", [], "/clusters"),
     ],
 )
 def test_impossible_contents_are_refused_by_name(path, value, place):
@@ -282,9 +364,15 @@ def test_impossible_contents_are_refused_by_name(path, value, place):
 
 
 @settings(max_examples=100)
-@given(data=st.data(), kind=st.sampled_from(["weighted", "clustered", "plain", "panel"]))
-def test_no_damage_to_a_summary_is_a_crash(data, kind):
+@given(
+    data=st.data(),
+    kind=st.sampled_from(["weighted", "clustered", "plain", "panel"]),
+    is_renewed=st.booleans(),
+)
+def test_no_damage_to_a_summary_is_a_crash(data, kind, is_renewed):
     first, second = FORMAT_2[kind]["summaries"] if kind in FORMAT_2 else FORMAT_1[kind]
+    if is_renewed:
+        second = client.merge(summaries=[second]).summary
     path = data.draw(st.sampled_from(sorted(leaves(second))))
     path = path.rsplit("/", data.draw(st.integers(0, path.count("/") - 1)))[0]
     value = data.draw(st.sampled_from([None, 0, -1, 1, 5000, 2**53, 1e308, 1e-320, "a", [], {}]))

@@ -72,7 +72,7 @@ def test_compare(fields, random, left_out):
 def test_a_streamed_file_is_recognised_beside_its_whole_summary(client, fields):
     request = SUMMARIZE.request.parse(fields | {"bins": {"price": [0.5]}})
     summaries = [streamed(SUMMARIZE, request).summary, SUMMARIZE.run(request).summary]
-    assert len(summaries[0]["shards"]) == 1
+    assert len(summaries[0]["whole"]["accumulators"]["shards"]["shards"]) == 1
     assert refusal(client.merge, summaries=summaries).code == "repeated-rows"
 
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from sqerr.evaluation.dependence.cells import GroupedRows
-from sqerr.evaluation.dependence.stretches import sum_stretches
-from sqerr.evaluation.figures import CANDIDATE, SQUARED, Predictions
+from sqerr.evaluation.accumulators.base import GroupedRows
+from sqerr.evaluation.accumulators.stretches import sum_stretches
+from sqerr.evaluation.losses import SQUARED
+from sqerr.evaluation.requests import EvaluationData
+from sqerr.evaluation.rows import Rows
 
 
 @pytest.mark.parametrize("widths", [[256], [1 << 17], [64, 1, 4096, 1 << 17]])
@@ -15,9 +17,10 @@ def test_stretches_count_positions_within_each_group(random, widths, is_sorted):
         codes.sort()
     errors = random.normal(size=n)
     weights = random.uniform(1, 2, n) * 1e20**codes
-    rows = Predictions(errors, {CANDIDATE: np.zeros(n)}, None, weights)
-    figures = rows.figures({SQUARED: 1}, codes, len(widths))
-    cells = sum_stretches(GroupedRows(rows, codes, figures, [SQUARED]), np.array(widths))
+    data = EvaluationData.parse({"y_true": errors, "y_pred": np.zeros(n), "sample_weight": weights})
+    rows = Rows.of(data, None, is_batch=True)
+    moments = rows.losses.moments({SQUARED: 1}, codes, len(widths))
+    cells = sum_stretches(GroupedRows(rows, "s", widths, codes, moments), np.array(widths))
 
     for group, width in enumerate(widths):
         squares = errors[codes == group] ** 2

@@ -129,8 +129,11 @@ def test_the_timeline_lists_the_worst_spans(read):
 @pytest.mark.parametrize(
     ("twin", "sentences"),
     [
-        (2.0, ["a is the best of 3 models.", "really ahead", "Next is b, with +300.0%"]),
-        (1.001, ["a has the lowest MSE of 3 models, but is not clearly ahead.", "told from b at"]),
+        (
+            2.0,
+            ["a is the best of 3 models.", "Every other is ruled out", "Next is b, with +300.0%"],
+        ),
+        (1.001, ["None of the 3 models is clearly the best.", "told from b at"]),
     ],
 )
 def test_compare_says_whether_the_winner_is_really_ahead(read, random, twin, sentences):
@@ -204,12 +207,12 @@ def test_terminal_lines_are_short_and_hold_no_control_character(label):
 
 
 def test_a_terminal_names_a_column_once_if_its_segments_would_wrap():
-    column = "the_region_in_which_the_shop_lies"
+    column = "the_region_of_the_shop"
     result = with_errors(
-        [1, 2, 3, 1.5], [2, 1, 3.3, 2.5], segments={column: ["north-north-east"] * 4}
+        [1, 2, 3, 1.5] * 5, [2, 1, 3.3, 2.5] * 5, segments={column: ["north-north-east"] * 20}
     )
     lines = [line.split()[:2] for line in str(result).splitlines()]
-    assert lines[lines.index([column]) + 1] == ["north-north-east", "4"]
+    assert lines[lines.index([column]) + 1] == ["north-north-east", "20"]
 
 
 def test_plain_text_is_ascii():
@@ -246,7 +249,7 @@ def test_large_changes_are_drawn_apart_and_no_interval_passes_minus_100():
     far, near, *_ = map(float, re.findall(r'<circle cx="([\d.]+)%', html))
     zero = float(re.findall(r'class="guide" x1="([\d.]+)%', html)[0])
     assert (far - zero) / (near - zero) == pytest.approx(1016 / 651, rel=0.01)
-    assert "interval -100.0% to" in str(with_errors([0, 0, 0], [1, 1, 9]))
+    assert "interval unbounded" in str(with_errors([0, 0, 0], [1, 1, 9]))
 
 
 def test_charts_say_what_they_are_drawn_from(random):

@@ -66,6 +66,7 @@ def figures(answer):
     for part in (answer, answer.get("summary", {}), *answer.get("terms", ())):
         part.pop("names", None)
         part.pop("name", None)
+        part.pop("dependent_on", None)
     return answer
 
 

@@ -102,7 +102,10 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
         text += f" [default: {field.default}]"
     elif field.is_required() and not model.data_fields()[name].named:
         text += f" [default: {name}]"
-    return click.Option([flag(name)], multiple=True, metavar=_form(model, name, field), help=text)
+    # A table fills buckets in by itself.
+    is_hidden = name in model.data_fields() and model.data_fields()[name].role == "bucket"
+    form = _form(model, name, field)
+    return click.Option([flag(name)], multiple=True, metavar=form, help=text, hidden=is_hidden)
 
 
 def _form(model: type[Request], name: str, field: FieldInfo) -> str:

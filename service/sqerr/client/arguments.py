@@ -94,6 +94,8 @@ class _Context(_Targets, _Dependence, total=False):
     bins: Bins | None
     cross: Sequence[Sequence[str]] | None
     row_id: Labels | None
+    buckets: Columns | None
+    date_buckets: Columns | None
 
 
 class _Verdict(TypedDict, total=False):

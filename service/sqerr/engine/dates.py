@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, get_args
 
-from sqerr.evaluation.segment_columns import Period
+from sqerr.evaluation.segmenting.columns import Period
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.dates import OpenDates
 from sqerr.schema.labels.measures import add_open_dates, iso_texts

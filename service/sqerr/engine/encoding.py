@@ -8,7 +8,7 @@ import orjson
 import pyarrow as pa
 
 from sqerr.errors import SqerrError, pointer_to
-from sqerr.evaluation.bands import NEEDS_NUMBERS
+from sqerr.evaluation.segmenting.bands import NEEDS_NUMBERS
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.measures import read_numbers
 from sqerr.schema.requests import Request, as_matrix

@@ -1,88 +1,91 @@
-"""Which sums an evaluation keeps. That follows from the fields that it was given."""
+"""Which moments an evaluation keeps. That follows from the fields that it was given."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
-from sqerr.evaluation.figures import BASELINE_SQUARED, CANDIDATE, TARGET, Figure
+from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statistic
 
-Level = Literal["whole", "segment"]
+# The optional data fields that change what a summary holds.
+FIELDS = ("baseline", "sample_weight", "cluster", "time", "row_id")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
+    """What the rows of a summary were given with. Only summaries of one layout merge."""
+
     models: tuple[str, ...] = (CANDIDATE,)
-    has_baseline: bool
-    has_weights: bool
-    has_cluster: bool
-    has_time: bool = False
-    has_row_id: bool
+    fields: frozenset[str]  # of `FIELDS`
     lags: int | None = None
     is_independent: bool = False
+    bins: dict[str, str] = field(default_factory=dict)  # each column's edges or period, as text
 
-    @classmethod
-    def of_fields(
-        cls, fields: Collection[str], lags: int | None = None, independent: bool = False
-    ) -> "Layout":
-        """For one model, from the names of the optional data fields that were given."""
-        return cls(
-            has_baseline="baseline" in fields,
-            has_weights="sample_weight" in fields,
-            has_cluster="cluster" in fields,
-            has_time="time" in fields,
-            has_row_id="row_id" in fields,
-            lags=lags,
-            is_independent=independent,
-        )
+    @property
+    def has_baseline(self) -> bool:
+        """Return whether the models are compared with a baseline."""
+        return "baseline" in self.fields
+
+    @property
+    def has_cluster(self) -> bool:
+        """Return whether the rows were declared to depend on the others of their cluster."""
+        return "cluster" in self.fields
+
+    @property
+    def has_time(self) -> bool:
+        """Return whether each row has a time."""
+        return "time" in self.fields
 
     @property
     def is_ranking(self) -> bool:
-        """Many models are tested against each other. A single one is looked at more closely."""
+        """Return whether many models are tested against each other, each less closely."""
         return len(self.models) > 1
 
     @property
     def is_serial(self) -> bool:
-        """Whether the rows were declared to depend on those near them in time."""
+        """Return whether the rows were declared to depend on those near them in time."""
         return (self.has_time or self.lags is not None) and not self.is_independent
 
     @property
     def is_undeclared(self) -> bool:
+        """Return whether nothing says how the rows depend on each other."""
         return not (self.has_cluster or self.is_serial or self.is_independent)
 
     @property
-    def needs_row_spread(self) -> bool:
+    def needs_row_variance(self) -> bool:
+        """Return whether a test may need the variance that independent rows would have."""
         return self.is_serial or not self.has_cluster
 
-    def tested(self, level: Level) -> list[Figure]:
-        """The figures that get a standard error."""
-        if level == "segment" and self.is_ranking:
-            return []
-        figures = []
-        for model in self.models:
-            figures.append(Figure("squared", model))
-            if self.has_baseline:
-                figures.append(Figure("difference", model))
-        return figures
+    def without_baseline(self) -> "Layout":
+        """Return the layout of rows of which the baseline left some out."""
+        return replace(self, fields=self.fields - {"baseline"})
 
-    def orders(self, level: Level) -> dict[Figure, int]:
-        """The figures to keep, and the highest moment of each."""
-        if level == "segment" and self.is_ranking:
-            return {Figure("squared", model): 1 for model in self.models}
-        orders = {TARGET: 2} if level == "whole" else {}
+    def tested(self, *, is_whole: bool) -> list[Statistic]:
+        """Return the statistics that get a standard error, for all rows or for a segment."""
+        if self.is_ranking and not is_whole:
+            return []
+        statistics = []
         for model in self.models:
-            orders[Figure("error", model)] = 2 if level == "whole" else 1
-            orders[Figure("absolute", model)] = 1
-        if self.has_baseline:
-            orders[BASELINE_SQUARED] = 1
-        for figure in self.tested(level):
-            orders |= self._orders_to_test(figure, level)
+            statistics.append(Statistic("squared", model))
+            if self.has_baseline:
+                statistics.append(Statistic("difference", model))
+        return [*statistics, BASELINE_SQUARED] if self.has_baseline else statistics
+
+    def orders(self, *, is_whole: bool) -> dict[Statistic, int]:
+        """Return the statistics to keep, with the highest moment of each."""
+        if self.is_ranking and not is_whole:
+            return {Statistic("squared", model): 1 for model in self.models}
+        orders = {TARGET: 2} if is_whole else {}
+        for model in self.models:
+            orders[Statistic("error", model)] = 2 if is_whole else 1
+            orders[Statistic("absolute", model)] = 1
+        for statistic in self.tested(is_whole=is_whole):
+            orders |= self._orders_to_test(statistic, is_whole)
         return orders
 
-    def _orders_to_test(self, figure: Figure, level: Level) -> dict[Figure, int]:
-        if not self.needs_row_spread:
-            return {figure: 1}
-        # A segment's comparison is not corrected for skewness.
-        highest = 2 if level == "segment" and figure.quantity == "difference" else 3
-        if not self.has_weights:
-            return {figure: highest}
-        return {figure._replace(weight_power=power): power for power in range(1, highest + 1)}
+    def _orders_to_test(self, statistic: Statistic, is_whole: bool) -> dict[Statistic, int]:
+        if not self.needs_row_variance:
+            return {statistic: 1}
+        # Skewness corrects each MSE's interval, and the comparison of all rows.
+        is_corrected = statistic.model is not None and (is_whole or statistic.quantity == "squared")
+        highest = 3 if is_corrected else 2
+        if "sample_weight" not in self.fields:
+            return {statistic: highest}
+        return {statistic._replace(weight_power=power): power for power in range(1, highest + 1)}

@@ -7,7 +7,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sqerr.errors import problem
-from sqerr.evaluation.bands import (
+from sqerr.evaluation.gate import EvaluationRules, RankingRules
+from sqerr.evaluation.losses import CANDIDATE
+from sqerr.evaluation.segmenting.bands import (
     Bins,
     Cross,
     check_segment_names,
@@ -15,11 +17,11 @@ from sqerr.evaluation.bands import (
     segment_columns,
     settle_bins,
 )
-from sqerr.evaluation.figures import CANDIDATE
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import (
     WHOLE,
+    BucketColumns,
     ClusterColumn,
     IdColumn,
     NamedPredictions,
@@ -29,7 +31,7 @@ from sqerr.schema.fields import (
     TimeColumn,
     WeightColumn,
 )
-from sqerr.schema.limits import check_limit
+from sqerr.schema.limits import MAX_SEGMENTS, check_limit
 from sqerr.schema.requests import (
     Missing,
     PredictionsRequest,
@@ -48,19 +50,30 @@ WorstRows = Annotated[
     int, Field(ge=0, le=MAX_WORST_ROWS, description="How many of the worst rows to list."), WHOLE
 ]
 
+Confidence = Annotated[float, Field(gt=0, lt=1, description="Of all intervals and verdicts.")]
+
+
+def check_segment_count(count: int) -> None:
+    """Refuse more segments than an evaluation takes."""
+    cure = "Use columns with fewer distinct labels, or put their values into bins."
+    check_limit(count, MAX_SEGMENTS, "segments", cure, "/segments")
+
 
 class DependenceOptions(Request):
+    """What can be said of the rows' dependence without a column."""
+
     lags: Annotated[int, Field(ge=0, le=2**53), WHOLE] | None = Field(
         None,
         description="Over how many times dependence reaches, such as twice the forecast horizon. "
         "Without `time`, a row's position is its time.",
     )
     independent: bool = Field(
-        False, description="Take rows as independent, whatever their order or ids suggest."
+        False, description="Take rows as independent, whatever their columns or their order show."
     )
 
 
 def check_independence(*, independent: bool, has_cluster: bool, lags: int | None) -> None:
+    """Refuse rows that are declared both independent and dependent."""
     if independent and (has_cluster or lags is not None):
         other = "cluster" if has_cluster else "lags"
         detail = f"`{other}` says that rows depend on each other. Leave out one of the two."
@@ -71,7 +84,9 @@ class Context(DependenceOptions, RowsRequest):
     """What is known of each row beside its target, its weight and the models' predictions."""
 
     baseline: Prediction | None = Field(
-        None, description="Another model's predictions, to compare."
+        None,
+        description="Another model's predictions, to compare. A row that only it lacks is "
+        "still scored, under `missing` drop.",
     )
     cluster: ClusterColumn | None = Field(None, description="Rows with one label are dependent.")
     time: TimeColumn | None = Field(
@@ -90,8 +105,29 @@ class Context(DependenceOptions, RowsRequest):
         None, description="Lists of segment names. Each gives a segment for every combination."
     )
     row_id: IdColumn | None = Field(
-        None, description="Names the rows. Rows with one id are a cluster, if `cluster` is absent."
+        None,
+        description="Names the rows. Rows with one id are a cluster, if `cluster` is absent. "
+        "A join's one key is the default.",
     )
+    buckets: BucketColumns | None = Field(
+        None,
+        description="Other columns that may show dependence, each as a number from 0 to 255 that "
+        "equal values share. A table fills it in.",
+    )
+    date_buckets: BucketColumns | None = Field(
+        None,
+        description="The same for columns of dates, as whole numbers that rise with the date.",
+    )
+
+    @property
+    def given_fields(self) -> set[str]:
+        """Return the names of the data fields that hold something."""
+        values = ((name, getattr(self, name)) for name in self.data_fields())
+        return {
+            name
+            for name, each in values
+            if each is not None and not (isinstance(each, dict) and not each)
+        }
 
     @model_validator(mode="after")
     def _options_agree(self) -> Self:
@@ -142,8 +178,11 @@ def settled_options(
 
 
 class EvaluationData(Context, PredictionsRequest):
+    """The rows of one model."""
+
     @property
     def predictions(self) -> Mapping[str, Floats]:
+        """Return each model's predictions, by name."""
         return {CANDIDATE: self.y_pred}
 
 
@@ -155,8 +194,11 @@ class _ManyPredictions(RowsRequest):
 
 
 class RankingData(Context, _ManyPredictions):
+    """The rows of several models."""
+
     @property
     def predictions(self) -> Mapping[str, Floats]:
+        """Return each model's predictions, by name."""
         return self.models
 
     @model_validator(mode="after")
@@ -168,47 +210,14 @@ class RankingData(Context, _ManyPredictions):
         return self
 
 
-class VerdictOptions(Request):
-    confidence: float = Field(0.95, gt=0, lt=1, description="Of all intervals and verdicts.")
-    min_rows: Annotated[int, Field(ge=0), WHOLE] | None = Field(
-        None, description="Gate: at least this many rows were scored, and compared."
-    )
+class RankingOptions(RankingRules):
+    """How a summary of several models is judged."""
+
+    confidence: Confidence = 0.95
 
 
-class RankingOptions(VerdictOptions):
-    require_better: bool = Field(
-        False, description="Gate: the best model's adjusted verdict is `better`."
-    )
+class EvaluationOptions(EvaluationRules):
+    """How a summary of one model is judged."""
 
-
-class EvaluationOptions(VerdictOptions):
+    confidence: Confidence = 0.95
     worst_rows: WorstRows = 10
-    max_mse: float | None = Field(None, ge=0, description="Gate: the MSE is at most this.")
-    max_rmse: float | None = Field(None, ge=0, description="Gate: the RMSE is at most this.")
-    min_r2: float | None = Field(None, le=1, description="Gate: R² is at least this.")
-    require_better: bool = Field(False, description="Gate: the verdict is `better`.")
-    max_mse_increase: float | None = Field(
-        None,
-        ge=-1,
-        description="Gate: the difference's interval ends at or below this fraction of the "
-        "baseline's MSE.",
-    )
-    no_worse_segments: bool = Field(
-        False,
-        description="Gate: at least one segment was tested, none is `worse` or plainly worse, and "
-        "nor are all rows together.",
-    )
-
-    def check_rules(self, *, has_baseline: bool, has_segments: bool) -> None:
-        if self.require_better:
-            check_rule_has("require_better", "baseline", is_given=has_baseline)
-        if self.max_mse_increase is not None:
-            check_rule_has("max_mse_increase", "baseline", is_given=has_baseline)
-        if self.no_worse_segments:
-            check_rule_has("no_worse_segments", "baseline", is_given=has_baseline)
-            check_rule_has("no_worse_segments", "segments", is_given=has_segments)
-
-
-def check_rule_has(rule: str, field: str, *, is_given: bool) -> None:
-    if not is_given:
-        raise problem("conflicting-fields", f"this rule needs {field}. Add that field.", f"/{rule}")

@@ -9,6 +9,7 @@ from sqerr.errors import Fault, GateFailedError
 from sqerr.evaluation.decomposition import Decomposition
 from sqerr.evaluation.sample import Sample
 from sqerr.evaluation.scores import Scores
+from sqerr.schema import flat
 from sqerr.schema.origins import Origin
 from sqerr.schema.results import Record, ReportedResult
 
@@ -16,17 +17,31 @@ Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
 Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
+# A difference this small beside the MSE can come from the rounding of the predictions alone.
+NEGLIGIBLE = 2.0**-44
+
+
+def is_negligible(difference: float, baseline_mse: float) -> bool:
+    """Return whether two MSEs differ, but by no more than rounding."""
+    return 0 < abs(difference) < NEGLIGIBLE * baseline_mse
+
 
 class Check(Record):
+    """The outcome of one rule of the gate."""
+
     rule: str
     passed: bool
     detail: str = Field(description="The reason, in words and figures.")
+    value: float | None = Field(description="The figure that the rule holds to its limit.")
+    limit: float | None = Field(description="A percentage is given as a fraction.")
 
     def __bool__(self) -> bool:
         return self.passed
 
 
 class Gate(Record):
+    """The decision on a release, which passes if every check does."""
+
     passed: bool
     checks: list[Check]
 
@@ -41,6 +56,12 @@ class GatedResult(ReportedResult):
     confidence: float
     method: Method = Field(description="What the intervals and tests assume of the rows.")
     method_reason: str = Field(description="Why that method was used, as a sentence.")
+    dependent_on: list[str] = Field(
+        description="The columns that the tests took as clusters or time, declared or found."
+    )
+    advice: str | None = Field(
+        description="What would settle an inconclusive comparison with the baseline."
+    )
     ordered_columns: list[str] = Field(
         description="The segment columns with an order of their own: bands and periods."
     )
@@ -57,42 +78,56 @@ class GatedResult(ReportedResult):
 
 
 class Comparison(Record):
+    """A model against the baseline. The verdict rests on the ratio of their MSEs."""
+
     n: int = Field(description="The rows that both models predicted. All figures here cover those.")
     mse: float = Field(description="The candidate's.")
     baseline_mse: float
     difference: float = Field(description="Candidate − baseline. Negative is better.")
     relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
-    standard_error: float | None
+    relative_interval: Annotated[list[float | None], Field(min_length=2, max_length=2)] | None = (
+        Field(description="Of `relative_change`. Never below −1. An end without a bound is null.")
+    )
+    standard_error: float | None = Field(description="Of `difference`.")
     interval: Interval | None = Field(description="Of `difference`.")
-    p_value: float | None = Field(description="Two-sided.")
+    p_value: float | None = Field(description="Two-sided, for a ratio of 1.")
     method: Method
     verdict: Verdict
 
 
 class AdjustedComparison(Comparison):
+    """One of several comparisons, whose verdict allows for their number."""
+
     adjusted_p_value: float | None = Field(
         description="Holm's, over all tested segments or models. It decides `verdict`."
     )
 
 
 class SegmentComparison(AdjustedComparison):
+    """The comparison within one segment."""
+
     plainly_worse: bool = Field(
-        description="The MSE is above (4 + 60/n) times the baseline's, both here and overall. "
-        "That fails `no_worse_segments`, whatever the verdict.",
+        description="The MSE is so many times the baseline's, here and overall, that it needs no "
+        "test. That fails `no_worse_segments`, whatever the verdict.",
     )
 
 
 class NamedSegment(Record):
+    """The rows that have one label in a segment column."""
+
     column: str
     value: str | None = Field(description="The label. Blank labels are the segment null.")
     n: int
 
     @property
     def name(self) -> str:
+        """Return the column and the label, as text shows them."""
         return f"{self.column} = {'(blank)' if self.value is None else self.value}"
 
 
 class Segment(NamedSegment):
+    """The candidate's errors in one segment."""
+
     mse: float
     rmse: float
     mae: float | None = Field(description="Null only from summaries of format 1.")
@@ -105,6 +140,8 @@ class Segment(NamedSegment):
 
 
 class WorstRow(Record):
+    """A row that an answer lists, with what it takes to find it again."""
+
     row: int = Field(description="Its number in the input or in its source, from 0.")
     row_id: str | None
     source: str | None = Field(description="The shard or file.")
@@ -116,6 +153,8 @@ class WorstRow(Record):
 
 
 class Span(Record):
+    """The errors in one stretch of time."""
+
     start: float | str = Field(description="Its first time: a number, or an ISO date or timestamp.")
     end: float | str = Field(description="Its last time.")
     n: int
@@ -147,6 +186,7 @@ class Evaluation(GatedResult):
 
     @property
     def sample(self) -> Sample | None:
+        """Return the rows that the report draws, if they were at hand."""
         return self._sample
 
     def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
@@ -155,14 +195,19 @@ class Evaluation(GatedResult):
 
 
 class RankedModel(Record):
+    """One model of a ranking."""
+
     name: str
     scores: Scores
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     in_best_set: bool
+    beaten_by: str | None = Field(description="The best of the models that rule it out.")
     comparison: AdjustedComparison | None = Field(description="Against `baseline`.")
 
 
 class RankedSegment(NamedSegment):
+    """Each model's MSE in one segment."""
+
     mse: dict[str, float] = Field(description="Of each model, by name.")
 
 
@@ -173,3 +218,10 @@ class Ranking(GatedResult):
     best_set: list[str] = Field(description="The models that cannot be ruled out as the best.")
     models: list[RankedModel] = Field(description="By rising MSE.")
     segments: list[RankedSegment] = Field(description="In the order that `evaluate` gives them.")
+
+    def metrics(self) -> dict[str, float]:
+        """Return the result's numbers as a flat dict, with each model's as `models.NAME.mse`."""
+        found = super().metrics()
+        for model in self.models:
+            found |= flat.numbers_of(model, f"models.{model.name}.")
+        return found

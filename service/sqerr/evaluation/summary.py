@@ -1,117 +1,155 @@
-"""All that an evaluation knows of some rows, and how two such summaries merge."""
+"""All that an evaluation knows of some rows, and how several such summaries merge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import reduce
-from typing import NamedTuple
+from itertools import chain
+from typing import TypeVar
 
-from sqerr.evaluation.copies import RowCounts
-from sqerr.evaluation.dependence.hash_sample import HashSample
+import numpy as np
+
+from sqerr.evaluation.accumulators import ACCUMULATORS
+from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Regrouping
+from sqerr.evaluation.accumulators.sort_keys import SortKeys
 from sqerr.evaluation.layout import Layout
-from sqerr.evaluation.listed_rows import ListedRow, most_regressed_first, worst_first
-from sqerr.evaluation.tally import Tally, merge_tallies
-from sqerr.numerics.arrays import all_or_none
-from sqerr.numerics.fingerprints import Fingerprint
-from sqerr.schema.limits import MAX_SEGMENTS, check_limit
-from sqerr.schema.times import TimeScale
+from sqerr.evaluation.losses import MomentsByStatistic, counted, merge_moments, scored_statistics
+from sqerr.evaluation.requests import check_segment_count
+from sqerr.evaluation.rows import Rows
+from sqerr.numerics.arrays import Ints, all_or_none
+from sqerr.numerics.scores import ErrorMoments
+
+Kind = TypeVar("Kind", bound=Accumulator)
 
 
-class Shard(NamedTuple):
-    """The rows of one request or one file. A summary knows its shards, to refuse one twice."""
+@dataclass(frozen=True)
+class Breakdown:
+    """What is kept of each label of a segment column. The whole has one label, None.
 
-    name: str | None
-    fingerprint: Fingerprint
+    Without rows there are no labels, and no accumulators.
+    """
+
+    column: str | None  # None for the whole
+    labels: list[str | None]
+    moments: MomentsByStatistic
+    accumulators: Sequence[Accumulator] = ()
+
+    @property
+    def counts(self) -> Ints:
+        """Return the number of rows of each label."""
+        return counted(self.moments).count
+
+    def get(self, kind: type[Kind]) -> Kind | None:
+        """Return the accumulator of this kind, or None if some of the rows have none."""
+        return next((each for each in self.accumulators if type(each) is kind), None)
+
+    def with_(self, *accumulators: Accumulator) -> "Breakdown":
+        """Return the breakdown with these accumulators in place of any of their kinds."""
+        by_kind = {type(each): each for each in (*self.accumulators, *accumulators)}
+        return replace(self, accumulators=list(by_kind.values())) if self.labels else self
+
+    def listed_order(self) -> list[int]:
+        """Return the positions of the labels, in the order that answers list them."""
+        positions = range(len(self.labels))
+        order = self.get(SortKeys)
+        return sorted(positions, key=order.keys.__getitem__) if order else list(positions)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
+    """The breakdowns of every usable row: as a whole, and by each segment column."""
+
     layout: Layout
-    scored: Tally  # every usable row
-    overlap: Tally | None = None  # the rows that the baseline predicted, where it left some out
+    whole: Breakdown
+    segments: dict[str, Breakdown]
+    # The rows that the baseline predicted, where it left some out. Only they are compared then.
+    overlap: "Summary | None" = None
 
-    dropped: int
-    unscored: int  # of the dropped rows, those that had a target
-    unexplained: int = 0  # those of which format 1 does not tell whether they had one
-    has_format_1_shard: bool = False
-
-    worst_limit: int = 0
-    worst: Sequence[ListedRow] = ()
-    regressed: Sequence[ListedRow] = ()
-
-    ids: HashSample | None = None  # of `row_id`, where nothing else says how rows depend
-    row_counts: RowCounts | None = None  # where nothing says how rows depend
-    clusters_are_ids: bool = False
-    shards: Sequence[Shard] = ()
+    dropped: int = 0
+    unscored: int = 0  # of the dropped rows, those that had a target
+    unexplained: int = 0  # those of which an older summary does not tell whether they had one
     names: dict[str, str] = field(default_factory=dict)
-    bins: dict[str, str] = field(default_factory=dict)  # each column's edges or period, as text
-    sort_keys: dict[str, dict[str | None, str]] = field(default_factory=dict)  # of bands, periods
-    time_scale: TimeScale | None = None
 
     @property
     def n(self) -> int:
-        return self.scored.n
+        """Return the number of usable rows."""
+        return sum(self.whole.counts.tolist())
 
     @property
-    def compared(self) -> Tally:
-        return self.overlap or self.scored
+    def compared(self) -> "Summary":
+        """Return the summary of the rows that the baseline predicted."""
+        return self.overlap or self
 
-    def listed_order(self, column: str) -> list[int]:
-        """The positions of a segment column's labels, in the order that answers list them."""
-        labels = self.scored.segments[column].labels
-        keys = self.sort_keys.get(column)
-        if keys is None:
-            return list(range(len(labels)))
-        return sorted(range(len(labels)), key=lambda at: keys[labels[at]])
+    def error_moments(self, model: str) -> ErrorMoments:
+        """Return the moments that this model's scores rest on."""
+        return ErrorMoments(*(self.whole.moments[each] for each in scored_statistics(model)))
 
 
-def check_segment_count(count: int) -> None:
-    cure = "Use columns with fewer distinct labels, or put their values into bins."
-    check_limit(count, MAX_SEGMENTS, "segments", cure, "/segments")
-
-
-def merge_summaries(parts: Sequence[Summary]) -> Summary:
-    """The summary of all the parts' rows, in that order. They must be made from like fields."""
-    first = parts[0]
-    for name in first.scored.segments:
-        check_segment_count(len({x for part in parts for x in part.scored.segments[name].labels}))
-    scored = merge_tallies([part.scored for part in parts])
-    check_segment_count(sum(len(column.labels) for column in scored.segments.values()))
-
-    has_gaps = any(part.overlap for part in parts)
-    has_format_1_shard = any(part.has_format_1_shard for part in parts)
-    limit = min(part.worst_limit for part in parts)
-    regressed = most_regressed_first(row for part in parts for row in part.regressed)
-    lags = [part.layout.lags for part in parts if part.layout.lags is not None]
-    ids = [part.ids for part in parts if part.ids]
-    counts = all_or_none(part.row_counts for part in parts)
-    scales = [part.time_scale for part in parts if part.time_scale]
-    sort_keys = {
-        column: {label: key for keys in each for label, key in keys.items()}
-        for column in first.sort_keys
-        if (each := all_or_none(part.sort_keys.get(column) for part in parts))
+def summary_of(rows: Rows) -> Summary:
+    """Return the summary of these rows. Unless they are a batch, it may keep hold of them."""
+    overlap = None if rows.is_overlap else rows.overlap()
+    layout = rows.layout if overlap is None else rows.layout.without_baseline()
+    moments = rows.losses.moments_of_all(layout.orders(is_whole=True))
+    whole = _added(GroupedRows(rows, None, [None] if len(rows) else [], None, moments))
+    by_column = rows.losses.moments_by(layout.orders(is_whole=False), [*rows.segments.values()])
+    segments = {
+        name: _added(GroupedRows(rows, name, groups.names, groups.codes, moments))
+        for (name, groups), moments in zip(rows.segments.items(), by_column, strict=True)
     }
-    return Summary(
-        layout=replace(first.layout, lags=max(lags, default=None)),
-        scored=scored,
-        overlap=merge_tallies([part.compared for part in parts]) if has_gaps else None,
-        dropped=sum(part.dropped for part in parts),
-        unscored=sum(part.unscored for part in parts),
-        unexplained=sum(part.unexplained for part in parts),
-        has_format_1_shard=has_format_1_shard,
-        worst_limit=limit,
-        worst=worst_first(row for part in parts for row in part.worst)[:limit],
-        regressed=[] if has_format_1_shard else regressed[:limit],
-        ids=HashSample.merge(ids) if ids else None,
-        row_counts=RowCounts.merge(counts) if counts else None,
-        shards=[shard for part in parts for shard in part.shards],
-        names=_shared_names([part.names for part in parts]),
-        bins=first.bins,
-        sort_keys=sort_keys,
-        time_scale=reduce(TimeScale.merged, scales) if scales else None,
+    summary = Summary(layout=rows.layout, whole=whole, segments=segments)
+    if rows.is_overlap:
+        return summary
+    return replace(
+        summary,
+        overlap=None if overlap is None else summary_of(overlap),
+        dropped=rows.dropped,
+        unscored=rows.unscored,
+        names=dict(rows.data.names or {}),
     )
 
 
-def _shared_names(parts: list[dict[str, str]]) -> dict[str, str]:
+def merge_summaries(parts: Sequence[Summary]) -> Summary:
+    """Return the summary of all the parts' rows, in that order. They must have one layout."""
+    first = parts[0]
+    for name in first.segments:
+        check_segment_count(len({label for part in parts for label in part.segments[name].labels}))
+    segments = {name: _merged([part.segments[name] for part in parts]) for name in first.segments}
+    check_segment_count(sum(len(column.labels) for column in segments.values()))
+    lags = [part.layout.lags for part in parts if part.layout.lags is not None]
+    overlap = None
+    if any(part.overlap for part in parts):
+        overlap = merge_summaries([part.compared for part in parts])
+    return Summary(
+        layout=replace(first.layout, lags=max(lags, default=None)),
+        whole=_merged([part.whole for part in parts]),
+        segments=segments,
+        overlap=overlap,
+        dropped=sum(part.dropped for part in parts),
+        unscored=sum(part.unscored for part in parts),
+        unexplained=sum(part.unexplained for part in parts),
+        names=_shared_names(part.names for part in parts),
+    )
+
+
+def _added(grouped: GroupedRows) -> Breakdown:
+    found = [kind.add(grouped) for kind in ACCUMULATORS] if grouped.labels else []
+    return Breakdown(grouped.column, grouped.labels, grouped.moments, [*filter(None, found)])
+
+
+def _merged(parts: list[Breakdown]) -> Breakdown:
+    labels = list(dict.fromkeys(chain.from_iterable(part.labels for part in parts)))
+    number_of = dict(zip(labels, range(len(labels)), strict=True)).__getitem__
+    parts = [part for part in parts if part.labels] or parts[:1]
+    numbers = [np.fromiter(map(number_of, p.labels), np.int64, len(p.labels)) for p in parts]
+    moments = merge_moments([part.moments for part in parts], np.concatenate(numbers))
+    moves = [Regrouping(p.moments, own, moments) for p, own in zip(parts, numbers, strict=True)]
+    accumulators = [
+        kind.merge(found, moves)
+        for kind in ACCUMULATORS
+        if (found := all_or_none(part.get(kind) for part in parts))
+    ]
+    return Breakdown(parts[0].column, labels, moments, accumulators)
+
+
+def _shared_names(parts: Iterable[dict[str, str]]) -> dict[str, str]:
     """Those on which all the parts that have names agree."""
     named = [names for names in parts if names] or [{}]
     return {key: name for key, name in named[0].items() if all(n.get(key) == name for n in named)}

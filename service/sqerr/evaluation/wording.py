@@ -1,19 +1,25 @@
 """Figures as text, for the gate and the presenters."""
 
-from sqerr.evaluation.results import Comparison
+import math
+
+from sqerr.evaluation.results import Comparison, is_negligible
 
 
 def percent(fraction: float) -> str:
+    """Return a relative change in per cent. Only the change to an MSE of 0 reads −100%."""
     value = 100 * fraction
+    if -100 < value < -99.9:
+        return f"{max(value, -99.9999):.{min(2 - int(math.log10(100 + value)), 4)}f}%"
     return f"{value:+,.1f}%" if 1 <= abs(value) < 1e6 else f"{value:+.2g}%"
 
 
 def level(confidence: float) -> str:
+    """Return a confidence in per cent."""
     return f"{100 * confidence:.10g}%"
 
 
 def apart(first: float, second: float, least: int = 4) -> tuple[str, str]:
-    """Both numbers, with as many digits as it takes to tell them apart."""
+    """Return both numbers, with as many digits as it takes to tell them apart."""
     differing = (d for d in range(least, 18) if f"{first:.{d}g}" != f"{second:.{d}g}")
     digits = next(differing, least)
     # A large number keeps its whole part, which reads better than an exponent.
@@ -22,10 +28,17 @@ def apart(first: float, second: float, least: int = 4) -> tuple[str, str]:
 
 
 def p_text(p_value: float) -> str:
+    """Return a p-value with its sign of relation."""
     return "p < 0.0001" if p_value < 1e-4 else f"p = {p_value:.3g}"
 
 
+def is_rounding(comparison: Comparison) -> bool:
+    """Return whether the two MSEs differ by no more than rounding."""
+    return is_negligible(comparison.difference, comparison.baseline_mse)
+
+
 def change(comparison: Comparison) -> str:
+    """Return the change of the MSE in per cent, or in its own units from a baseline of 0."""
     if comparison.relative_change is None:
         return f"{comparison.difference:+.4g}"
     return percent(comparison.relative_change)

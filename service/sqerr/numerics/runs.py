@@ -60,6 +60,11 @@ class Runs:
         """Repeat each run's value, so that it broadcasts against the rows."""
         return per_run if len(self.starts) == 1 else per_run.repeat(self.sizes)
 
+    def ranks(self) -> Ints:
+        """Return each row's position in its own run."""
+        ranks: Ints = np.arange(self.length) - self.spread(self.starts)
+        return ranks
+
     def sum(self, values: Any) -> Any:
         """Return the sum of each run."""
         # reduceat adds pairwise. bincount adds in sequence, and loses three digits on 1e6 rows.

@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from sqerr.evaluation.twin_labels import twin_label_notes
+from sqerr.evaluation.segmenting.twin_labels import twin_label_notes
 from sqerr.numerics import constants
 from sqerr.numerics.arrays import SMALLEST, Floats, representable, with_checkpoints
 from sqerr.numerics.checkpoints import expect_memory

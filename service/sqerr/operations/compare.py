@@ -2,12 +2,12 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from sqerr.evaluation.bands import settle_bins
-from sqerr.evaluation.ranking import finish
-from sqerr.evaluation.requests import RankingData, RankingOptions, check_rule_has, settled_options
+from sqerr.evaluation.answers.ranking import ranking_of
+from sqerr.evaluation.requests import RankingData, RankingOptions, settled_options
 from sqerr.evaluation.results import Ranking
-from sqerr.evaluation.rows import UsedRows
-from sqerr.evaluation.summary import Summary, merge_summaries
+from sqerr.evaluation.rows import Rows
+from sqerr.evaluation.segmenting.bands import settle_bins
+from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
@@ -17,8 +17,7 @@ from sqerr.schema.origins import Origin
 class CompareRequest(RankingOptions, RankingData):
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
-        if self.require_better:
-            check_rule_has("require_better", "baseline", is_given=self.baseline is not None)
+        self.check_rules(self.given_fields)
         return self
 
     def check_service_limits(self) -> None:
@@ -39,8 +38,8 @@ def compare(request: CompareRequest) -> Ranking:
     having picked the winner. The tests are those of evaluate, and all models are scored on the
     same rows.
     """
-    used = UsedRows(request, settle_bins([request.segments], request.bins), is_batch=False)
-    return finish(used.summary(), request)
+    rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
+    return ranking_of(summary_of(rows), request)
 
 
 class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
@@ -50,13 +49,13 @@ class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
         return settled_options(batch, read_all)
 
     def add(self, batch: CompareRequest, origin: Origin) -> Summary:
-        return UsedRows(batch, batch.bins, is_batch=True).summary()
+        return summary_of(Rows.of(batch, batch.bins, is_batch=True))
 
     def merge(self, earlier: Summary, later: Summary) -> Summary:
         return merge_summaries([earlier, later])
 
     def finish(self, state: Summary, options: CompareRequest) -> Ranking:
-        return finish(state, options)
+        return ranking_of(state, options)
 
 
 COMPARE = Operation(

@@ -1,16 +1,18 @@
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 from pydantic import model_validator
 
-from sqerr.evaluation.answer import finish
-from sqerr.evaluation.bands import settle_bins
+from sqerr.evaluation.answers.evaluation import evaluation_of
 from sqerr.evaluation.decomposition import calibration_of
-from sqerr.evaluation.figures import CANDIDATE
+from sqerr.evaluation.losses import CANDIDATE
 from sqerr.evaluation.requests import EvaluationData, EvaluationOptions, settled_options
 from sqerr.evaluation.results import Evaluation
-from sqerr.evaluation.rows import UsedRows
-from sqerr.evaluation.sample import Draw
-from sqerr.evaluation.summary import Summary, merge_summaries
+from sqerr.evaluation.rows import Rows
+from sqerr.evaluation.sample import Draw, Sample
+from sqerr.evaluation.segmenting.bands import settle_bins
+from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.operations.summarize import summarize_through
@@ -23,7 +25,7 @@ MAX_CLUSTER_SUMS = 2_500_000
 class EvaluateRequest(EvaluationOptions, EvaluationData):
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
-        self.check_rules(has_baseline=self.baseline is not None, has_segments=bool(self.segments))
+        self.check_rules(self.given_fields)
         return self
 
     def check_service_limits(self) -> None:
@@ -34,30 +36,44 @@ class EvaluateRequest(EvaluationOptions, EvaluationData):
 def evaluate(request: EvaluateRequest) -> Evaluation:
     """Whether a model may ship: scores, comparison, segments and a gate.
 
-    The comparison is Student's t on the weighted mean of each row's difference in squared error:
+    The verdict rests on the ratio of the two MSEs:
 
-        d = (y_true − y_pred)² − (y_true − baseline)²
+        relative_change = mse / baseline_mse − 1
 
-    Its standard error allows for the dependence between rows:
+    Its test and its interval allow for the dependence between rows:
 
-        cluster, or a row_id that repeats   the jackknife over clusters
-        time or lags                        low cosine transforms of the sums by time
+        cluster, or a row_id that repeats   the jackknife of the log ratio, over clusters
+        time or lags                        the same, from its slow changes over time
         both                                the two together, for a panel
-        neither                             the paired t-test, if the order shows none
+        neither                             the paired t-test with Fieller's interval, unless the
+                                            rows' other columns or their order show dependence
 
     The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
     undefined figure fails, and so does any gate where a row with a target was dropped.
     """
-    used = UsedRows(request, settle_bins([request.segments], request.bins), is_batch=False)
-    rows = used.predictions
-    calibration = calibration_of(rows.y_true, rows.models[CANDIDATE], rows.weights)
-    result = finish(used.summary(request.worst_rows), request, calibration)
-    result._sample = used.sample()
+    rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
+    losses = rows.losses
+    calibration = calibration_of(losses.y_true, losses.models[CANDIDATE], losses.weights)
+    summary = summary_of(replace(rows, worst_limit=request.worst_rows))
+    result = evaluation_of(summary, request, calibration)
+    result._sample = _draw(rows).sample
     return result
 
 
+def _draw(rows: Rows) -> Draw:
+    losses = rows.losses
+    sample = Sample(losses.y_true, losses.models[CANDIDATE], losses.baseline, losses.weights)
+    return Draw.of(sample, rows.origin.row + rows.in_request(np.arange(len(rows))))
+
+
+def _batch(batch: EvaluateRequest, origin: Origin) -> Rows:
+    rows = Rows.of(batch, batch.bins, is_batch=True)
+    return replace(rows, origin=origin, worst_limit=batch.worst_rows)
+
+
 def _draw_sample(request: EvaluateRequest, result: Evaluation) -> None:
-    result._sample = UsedRows(request, None, is_batch=False).sample()
+    unsegmented = request.model_copy(update={"segments": None, "cross": None})
+    result._sample = _draw(Rows.of(unsegmented, None, is_batch=False)).sample
 
 
 class State(NamedTuple):
@@ -72,19 +88,19 @@ class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
         return settled_options(batch, read_all)
 
     def add(self, batch: EvaluateRequest, origin: Origin) -> State:
-        used = UsedRows(batch, batch.bins, is_batch=True)
-        return State(used.summary(batch.worst_rows, origin), used.draw(origin))
+        rows = _batch(batch, origin)
+        return State(summary_of(rows), _draw(rows))
 
     def add_through(self, call: Call, batch: EvaluateRequest, origin: Origin) -> State:
         summary = summarize_through(call, batch, origin)
-        return State(summary, UsedRows(batch, batch.bins, is_batch=True).draw(origin))
+        return State(summary, _draw(_batch(batch, origin)))
 
     def merge(self, earlier: State, later: State) -> State:
         summary = merge_summaries([earlier.summary, later.summary])
         return State(summary, earlier.draw.followed_by(later.draw))
 
     def finish(self, state: State, options: EvaluateRequest) -> Evaluation:
-        result = finish(state.summary, options, calibration=None)
+        result = evaluation_of(state.summary, options)
         result._sample = state.draw.sample
         return result
 

@@ -4,19 +4,17 @@ from typing import Any
 
 from pydantic import Field
 
-from sqerr.evaluation.assumption import REPEATED_IDS
-from sqerr.evaluation.bands import require_edges, settle_bins
+from sqerr.evaluation import formats
+from sqerr.evaluation.accumulators.shards import Shards
 from sqerr.evaluation.requests import EvaluationData, WorstRows, settled_options
-from sqerr.evaluation.rows import START, UsedRows
-from sqerr.evaluation.stored.format_2 import StoredSummary
-from sqerr.evaluation.stored.reading import load
-from sqerr.evaluation.stored.writing import store
-from sqerr.evaluation.summary import Shard, Summary, merge_summaries
+from sqerr.evaluation.rows import START, Rows
+from sqerr.evaluation.segmenting.bands import require_edges, settle_bins
+from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Origin
-from sqerr.schema.results import Result, note
+from sqerr.schema.results import Result
 
 MAX_CLUSTER_SUMS = 500_000
 
@@ -31,11 +29,10 @@ class SummarizeRequest(EvaluationData):
 
 
 class SummarizeResult(Result):
-    summary: StoredSummary
+    summary: formats.StoredSummary
 
     def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
-        for listed in (*self.summary["worst_rows"], *self.summary["regressed_rows"]):
-            listed["source"], listed["row"] = origin_of(listed["row"])
+        formats.locate_rows(self.summary, origin_of)
 
 
 class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
@@ -49,33 +46,26 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
         return settled
 
     def add(self, batch: SummarizeRequest, origin: Origin) -> Summary:
-        used = UsedRows(batch, batch.bins, is_batch=True)
+        rows = Rows.of(batch, batch.bins, is_batch=True)
         origin = origin._replace(source=origin.source or batch.source)
-        summary = used.summary(batch.worst_rows, origin)
-        name = origin.source or summary.names.get("data")
-        return replace(summary, shards=[Shard(name, used.fingerprint())] if summary.n else [])
+        return summary_of(replace(rows, origin=origin, worst_limit=batch.worst_rows, is_shard=True))
 
     def add_through(self, call: Call, batch: SummarizeRequest, origin: Origin) -> Summary:
         return summarize_through(call, batch, origin)
 
     def merge(self, earlier: Summary, later: Summary) -> Summary:
-        """The batches of one file stay one shard."""
-        shards = [*earlier.shards, *later.shards]
-        if earlier.shards and later.shards and earlier.shards[-1].name == later.shards[0].name:
-            name, fingerprint = earlier.shards[-1]
-            joined = Shard(name, fingerprint.plus(later.shards[0].fingerprint))
-            shards = [*earlier.shards[:-1], joined, *later.shards[1:]]
-        return replace(merge_summaries([earlier, later]), shards=shards)
+        merged = merge_summaries([earlier, later])
+        shards = merged.whole.get(Shards)
+        return replace(merged, whole=merged.whole.with_(shards.by_file())) if shards else merged
 
     def finish(self, state: Summary, options: SummarizeRequest) -> SummarizeResult:
-        has_repeats = state.ids is not None and state.ids.has_repeats
         # `store` has checked its numbers, and there can be a million.
         return SummarizeResult.model_construct(
-            summary=store(state),
+            summary=formats.store(state),
             n=state.n,
             dropped=state.dropped,
             names=state.names,
-            notes=[note("repeated-ids", "summary", REPEATED_IDS)] if has_repeats else [],
+            notes=[],
         )
 
 
@@ -88,7 +78,7 @@ def summarize_through(call: Call, batch: EvaluationData, origin: Origin) -> Summ
     result = call(SUMMARIZE, SummarizeRequest.parse(fields))
     source = fields.get("source")
     result.locate_rows(lambda row: Origin(source, origin.row + row))
-    return load(result.summary)
+    return formats.load(result.summary)
 
 
 def summarize(request: SummarizeRequest) -> SummarizeResult:

@@ -27,6 +27,7 @@ Role = Literal[
     "time",
     "segment",
     "id",
+    "bucket",  # of a column that nobody named
     "other",
 ]
 
@@ -175,6 +176,7 @@ WeightColumn = Annotated[Floats, Data("vector", "weight")]
 ClusterColumn = Annotated[Labels, Data("labels", "cluster")]
 TimeColumn = Annotated[Times, Data("times", "time")]
 SegmentColumns = Annotated[dict[str, Labels], Data("labels", "segment", named=True)]
+BucketColumns = Annotated[dict[str, Labels], Data("labels", "bucket", named=True)]
 IdColumn = Annotated[Labels, Data("labels", "id")]
 Vector = Annotated[Floats, Data("vector")]
 NumberOrVector = Annotated[Floats, Data("number_or_vector")]

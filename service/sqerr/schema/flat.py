@@ -24,7 +24,8 @@ def numbers_of(record: BaseModel, prefix: str = "") -> Iterator[tuple[str, float
             yield prefix + field, int(value) if isinstance(value, bool) else value
         elif _is_interval(field) and value is not None:
             for end, number in zip(_ENDS, value, strict=True):
-                yield f"{prefix}{field}.{end}", number
+                if number is not None:
+                    yield f"{prefix}{field}.{end}", number
 
 
 def table_of(record: BaseModel, name: str) -> "pa.Table":

@@ -1,11 +1,8 @@
 """The models' JSON schemas, in the forms from which generators make working clients."""
 
-import re
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
-
-from sqerr.evaluation.stored.format_2 import StoredSummary
 
 Json = dict[str, Any]
 
@@ -21,24 +18,12 @@ class _Schemas(GenerateJsonSchema):
     def sort(self, value: Json, parent_key: str | None = None) -> Json:
         return value
 
-    def typed_dict_schema(self, schema: Any) -> Json:
-        """A client that knew one format's fields could not pass on a summary of another."""
-        if schema.get("cls") is StoredSummary:
-            description = StoredSummary.__doc__
-            return {"type": "object", "additionalProperties": True, "description": description}
-        return super().typed_dict_schema(schema)
-
 
 def schemas_of(models: list[tuple[Any, JsonSchemaMode]]) -> Json:
     """Return the JSON schemas of the models and of all that they refer to, by name."""
     template = "#/components/schemas/{model}"
     _, document = models_json_schema(models, ref_template=template, schema_generator=_Schemas)
-    schemas = document["$defs"]
-    used = [model.__name__ for model, _ in models]
-    for name in used:  # it grows. What is left out are the parts of a summary.
-        referred = re.findall(r"#/components/schemas/([\w-]+)", str(schemas[name]))
-        used += [each for each in dict.fromkeys(referred) if each not in used]
-    return {name: _portable(schema) for name, schema in schemas.items() if name in used}
+    return {name: _portable(schema) for name, schema in document["$defs"].items()}
 
 
 def _portable(schema: Json) -> Json:

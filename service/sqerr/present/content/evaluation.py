@@ -56,7 +56,7 @@ def _evidence(result: Evaluation) -> str:
     comparison = result.comparison
     if comparison is None:
         return ""
-    text = sentences.evidence(comparison, result.confidence, numbers.p_text(comparison.p_value))
+    text = sentences.evidence(result, comparison)
     if 0 < comparison.n < result.n:
         text += f" That covers the {comparison.n:,} of {result.n:,} rows that both predicted."
     return text
@@ -84,7 +84,7 @@ def _figures(result: Evaluation, digits: int) -> list[Figure]:
         if 0 < comparison.n < result.n:
             own = numbers.number(comparison.mse, digits)
             baseline = baseline._replace(aside=f"against {own} on the same rows")
-        difference = figure("difference", "Difference", comparison.difference, comparison.interval)
+        difference = figure("difference", "Difference", comparison.difference)
         figures += [baseline, difference]
     return figures
 

@@ -40,18 +40,19 @@ def p_text(p_value: float | None) -> str:
 
 
 def change_interval(comparison: Comparison) -> str:
-    """In per cent of the baseline's MSE, unless that is 0."""
-    if comparison.interval is None:
+    """Return the interval of the relative change, in per cent."""
+    if comparison.relative_interval is None:
         return ""
-    if comparison.relative_change is None:
-        return " to ".join(f"{end:+.4g}" for end in comparison.interval)
-    return " to ".join(map(wording.percent, relative_ends(comparison)))
+    low, high = relative_ends(comparison)
+    if math.isinf(high):
+        return "unbounded" if low == -1 else f"{wording.percent(low)} or more"
+    return f"{wording.percent(low)} to {wording.percent(high)}"
 
 
 def relative_ends(comparison: Comparison) -> list[float]:
-    """No MSE falls by more than all of it."""
-    ends = comparison.interval or [comparison.difference] * 2
-    return [max(end / comparison.baseline_mse, -1.0) for end in ends]
+    """Return the ends of the relative change, which are that change where there is no interval."""
+    ends = comparison.relative_interval or [comparison.relative_change] * 2
+    return [math.inf if end is None else end for end in ends]
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,7 +3,7 @@
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import RankedModel, RankedSegment, Ranking
 from sqerr.present.content import numbers, selection, sentences
-from sqerr.present.content.changes import change_cells, change_columns, interval_column
+from sqerr.present.content.changes import change_cells, change_columns, interval_column, on_luck
 from sqerr.present.labels import shortened_apart
 from sqerr.present.outline import (
     Column,
@@ -50,7 +50,7 @@ def _verdict(result: Ranking, names: Names) -> str:
     count = len(result.models)
     if len(result.best_set) == 1:
         return f"{names[result.best]} is the best of {count} models."
-    return f"{names[result.best]} has the lowest MSE of {count} models, but is not clearly ahead."
+    return f"None of the {count} models is clearly the best."
 
 
 def _lead_over_others(result: Ranking, names: Names) -> str:
@@ -60,22 +60,33 @@ def _lead_over_others(result: Ranking, names: Names) -> str:
     if not rivals:
         gap = _gap(second.scores.mse, best.scores.mse)
         return (
-            f"It is really ahead: every other is ruled out {confidence}. "
+            f"Every other is ruled out {confidence}. "
             f"Next is {names[second.name]}, with {gap} in MSE."
         )
     if len(rivals) > _MOST_NAMED:
         rivals[_MOST_NAMED - 1 :] = [f"{len(rivals) - _MOST_NAMED + 1} others"]
     listed = " or ".join(filter(None, [", ".join(rivals[:-1]), rivals[-1]]))
-    return f"It cannot be told from {listed} {confidence}."
+    lead = f"{names[best.name]} has the lowest MSE, but cannot be told from {listed} {confidence}."
+    return f"{lead} {_out_of_turn(result, names)}".rstrip()
+
+
+def _out_of_turn(result: Ranking, names: Names) -> str:
+    """Why a model is ruled out while one with a higher MSE is not."""
+    last = max(rank for rank, model in enumerate(result.models) if model.in_best_set)
+    for model in result.models[:last]:
+        if model.beaten_by is not None:
+            return (
+                f"{names[model.name]} is ruled out before {names[result.models[last].name]}, which "
+                f"has a higher MSE, because it trails {names[model.beaten_by]} more steadily."
+            )
+    return ""
 
 
 def _against_baseline(result: Ranking, subject: Subject) -> str:
     comparison = result.models[0].comparison
     if comparison is None:
         return ""
-    p_text = f"{numbers.p_text(comparison.adjusted_p_value)} allowing for the choice"
-    evidence = sentences.evidence(comparison, result.confidence, p_text)
-    return f"{sentences.verdict(comparison, subject)} {evidence}"
+    return f"{sentences.verdict(comparison, subject)} {sentences.evidence(result, comparison)}"
 
 
 def _gap(mse: float, least: float) -> str:
@@ -108,7 +119,7 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         Column("Could be best", "word"),
         *change_columns(result.confidence, "MSE vs baseline"),
     ]
-    rows = [_model_row(model, names[model.name], best) for model in shown]
+    rows = [_model_row(model, names[model.name], result) for model in shown]
     left_out = ""
     if hidden := result.models[len(shown) :]:
         rivals = sum(model.in_best_set for model in hidden)
@@ -124,11 +135,13 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
     if best.comparison is not None:
         lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
         plot = Plot("RMSE, against the baseline's", best.comparison.baseline_mse**0.5)
+    left_out = f"{on_luck(rows, len(result.models), 'models')} {left_out}".strip()
     table = Table(columns, rows, plot, left_out).without_empty_columns()
     return Section("Ranking", lead, table, rule="require_better")
 
 
-def _model_row(model: RankedModel, name: str, best: RankedModel) -> Row:
+def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
+    best = result.models[0]
     scores = model.scores
     interval = numbers.roots(model.mse_interval)
     low, high = interval or [scores.rmse] * 2
@@ -139,7 +152,7 @@ def _model_row(model: RankedModel, name: str, best: RankedModel) -> Row:
         numbers.in_column(scores.mae),
         "" if model is best else _gap(scores.mse, best.scores.mse),
         "yes" if model.in_best_set else "no",
-        *change_cells(model.comparison),
+        *change_cells(model.comparison, result.confidence),
     ]
     is_worse = model.comparison is not None and model.comparison.verdict == "worse"
     tone: Tone = "bad" if is_worse else "good" if model.in_best_set else "neutral"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation, Span, WorstRow
-from sqerr.evaluation.segment_columns import is_cross
+from sqerr.evaluation.segmenting.columns import is_cross
 from sqerr.present.content import numbers
 from sqerr.present.content.selection import SegmentNames
 from sqerr.present.content.sentences import name_of

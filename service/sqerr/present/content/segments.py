@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from sqerr.evaluation.results import Evaluation, Segment
 from sqerr.present.content import numbers, selection
-from sqerr.present.content.changes import change_cells, change_columns, interval_column
+from sqerr.present.content.changes import change_cells, change_columns, interval_column, on_luck
 from sqerr.present.content.sentences import TONES
 from sqerr.present.outline import Column, Plot, Range, Room, Row, Section, Subject, Table, Tone
 
@@ -89,7 +89,7 @@ def _table(
             cells=[
                 names.of(segment.column, segment.value),
                 *_own_cells(segment),
-                *_change_cells(segment, is_compared),
+                *_change_cells(segment, result),
             ],
             tone=_tone(segment),
             range=_change_range(segment) if is_compared else _rmse_range(segment),
@@ -100,6 +100,7 @@ def _table(
     plot = Plot("RMSE, against that of all rows", result.scores.rmse)
     if is_compared:
         plot = Plot("MSE change: left is better", 0.0, is_change=True)
+    left_out = f"{on_luck(rows, len(result.segments), 'segments')} {left_out}".strip()
     return Table(columns, rows, plot, left_out).without_empty_columns()
 
 
@@ -114,12 +115,12 @@ def _own_cells(segment: Segment) -> list[str]:
     ]
 
 
-def _change_cells(segment: Segment, is_compared: bool) -> list[str]:
+def _change_cells(segment: Segment, result: Evaluation) -> list[str]:
     comparison = segment.comparison
     if comparison is None:
-        return change_cells(None, "no baseline" if is_compared else None)
+        return change_cells(None, result.confidence, "no baseline" if result.comparison else None)
     needs_no_test = comparison.plainly_worse and comparison.verdict != "worse"
-    return change_cells(comparison, "plainly worse" if needs_no_test else None)
+    return change_cells(comparison, result.confidence, "plainly worse" if needs_no_test else None)
 
 
 def _tone(segment: Segment) -> Tone:

@@ -1,7 +1,14 @@
 """The sentences that the reports of evaluate, merge and compare share."""
 
 from sqerr.evaluation import wording
-from sqerr.evaluation.results import Check, Comparison, GatedResult, Method, Verdict
+from sqerr.evaluation.results import (
+    AdjustedComparison,
+    Check,
+    Comparison,
+    GatedResult,
+    Method,
+    Verdict,
+)
 from sqerr.present.content import numbers
 from sqerr.present.labels import shortened
 from sqerr.present.outline import Figure, Subject, Tone
@@ -28,7 +35,7 @@ _ASSUMED: dict[Method, str] = {
     "paired_t": "independent rows",
     "cluster_jackknife": "independent clusters",
     "diebold_mariano": "a time series",
-    "panel": "clusters over time",
+    "panel": "rows that are grouped in two ways",
 }
 CANDIDATE = "the candidate"
 BASELINE = "the baseline"
@@ -75,14 +82,26 @@ def verdict(comparison: Comparison, subject: Subject) -> str:
     return "T" + sentence[1:] if sentence.startswith(CANDIDATE) else sentence
 
 
-def evidence(comparison: Comparison, confidence: float, p_text: str) -> str:
+def evidence(result: GatedResult, comparison: Comparison) -> str:
+    """Return the reason for the verdict, and then what would settle one that is open."""
+    return f"{_reason(comparison, result.confidence)} {result.advice or ''}".rstrip()
+
+
+def _reason(comparison: Comparison, confidence: float) -> str:
     if comparison.verdict == "identical":
         return "Every row has the same squared error."
-    support = "too few rows or clusters to test"
-    if comparison.interval is not None:
-        interval = numbers.change_interval(comparison)
-        support = f"{wording.level(confidence)} interval {interval}, {p_text}"
-    return f"The MSE changes by {wording.change(comparison)} ({support})."
+    change = f"The MSE changes by {wording.change(comparison)}"
+    if comparison.p_value is None or wording.is_rounding(comparison):
+        return f"{change}."
+    p_text = wording.p_text(comparison.p_value)
+    if isinstance(comparison, AdjustedComparison):
+        p_text = f"{numbers.p_text(comparison.adjusted_p_value)} allowing for the choice"
+        if comparison.verdict == "inconclusive" and comparison.p_value < 1 - confidence:
+            return f"{change}, but the best of several can be that far off by luck ({p_text})."
+    if not comparison.baseline_mse:
+        return f"{change}, from the baseline's 0 ({p_text})."
+    interval = f"{wording.level(confidence)} interval {numbers.change_interval(comparison)}"
+    return f"{change} ({interval}, {p_text})."
 
 
 def gate(result: GatedResult) -> str:

@@ -94,6 +94,13 @@ class Labels:
         hashes = np.concatenate([np.empty(0, np.uint64), *parts])
         return hashes[self._distinct_values[0]] if self._is_factorized else hashes
 
+    def name_hashes(self) -> Hashes:
+        """Return a hash of each of `names`, which is the same in every process and release."""
+        from sqerr.schema.labels.spelling import hash_texts
+
+        parts = [hash_texts(self.names[rows]) for rows in blocks(self.distinct, 8192)]
+        return np.concatenate([np.empty(0, np.uint64), *parts])
+
     def to_list(self) -> list[Any]:
         """Return values for JSON, from which the same labels, bands and periods follow."""
         import pyarrow as pa

@@ -1,0 +1,72 @@
+"""What is kept of the clusters that were declared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from typing_extensions import TypedDict
+
+from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
+from sqerr.evaluation.accumulators.cells import Cells, CellsRecord
+from sqerr.evaluation.accumulators.records import Column, Json, check_labels
+
+
+@dataclass(frozen=True)
+class ClusterSums(Accumulator):
+    """The sums of each group in each cluster. A cluster's place is the hash of its label."""
+
+    key = "by_cluster"
+    record_type = CellsRecord
+
+    cells: Cells
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        clusters = grouped.rows.clusters
+        return cls(Cells.at_places(grouped, *clusters)) if clusters and grouped.tested else None
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
+        return cls(Cells.merge([part.cells for part in parts], regroupings))
+
+    def to_record(self) -> Json:
+        return self.cells.to_record()
+
+    @classmethod
+    def from_record(cls, record: CellsRecord, reading: Reading) -> Self:
+        return cls(Cells.from_record(record, reading))
+
+
+class ClusterLabelsRecord(TypedDict):
+    """The labels are in order of first appearance."""
+
+    labels: Column[str | None]
+
+
+@dataclass(frozen=True)
+class ClusterLabels(Accumulator):
+    """The clusters' labels, so that an answer can point out those that differ only in spelling."""
+
+    key = "clusters"
+    record_type = ClusterLabelsRecord
+
+    labels: list[str | None]
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        rows = grouped.rows
+        if rows.data.cluster is None or not grouped.is_whole or rows.is_overlap:
+            return None
+        return cls(rows.data.cluster.groups(rows.kept).names)
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
+        return cls(list(dict.fromkeys(label for part in parts for label in part.labels)))
+
+    def to_record(self) -> Json:
+        return {"labels": self.labels}
+
+    @classmethod
+    def from_record(cls, record: ClusterLabelsRecord, reading: Reading) -> Self:
+        check_labels(record["labels"], f"{reading.pointer}/labels")
+        return cls(record["labels"])

@@ -1,0 +1,96 @@
+"""Sums by the columns that may turn out to be clusters or times, though none was declared."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Self
+
+from typing_extensions import TypedDict
+
+from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
+from sqerr.evaluation.accumulators.cells import Cells
+from sqerr.evaluation.accumulators.records import Column, Json
+from sqerr.evaluation.accumulators.times import GridRecord, GridSums
+from sqerr.evaluation.grid import EXACT
+from sqerr.evaluation.losses import counted
+from sqerr.evaluation.rows import Grouping, GroupingKind
+from sqerr.schema.buckets import BUCKETS
+
+# More segments would each have under 8 buckets. They get the design effect of all rows instead.
+_MOST_SEGMENTS = 1024
+
+
+class BucketSums(GridSums):
+    """Cells by bucket. Neighbouring buckets join as times do, and are valid clusters still."""
+
+    most_places = BUCKETS
+    most_in_a_segment = 64
+    most_cells = 8 * _MOST_SEGMENTS
+
+
+class _Record(GridRecord):
+    kind: GroupingKind
+    name: str
+
+
+class GroupingSumsRecord(TypedDict):
+    """There is an entry for each column."""
+
+    groupings: Column[_Record]
+
+
+@dataclass(frozen=True)
+class GroupingSums(Accumulator):
+    """The sums of each group in each bucket of each such column.
+
+    Few are ever needed, so rows that merge with no others are summed only on demand.
+    """
+
+    key = "by_grouping"
+    record_type = GroupingSumsRecord
+
+    sums: Mapping[Grouping, BucketSums]
+    on_demand: Callable[[Grouping], BucketSums | None] | None = None
+
+    def cells(self, grouping: Grouping) -> Cells | None:
+        """Return the cells of this grouping, or None if some of the rows came without it."""
+        sums = self.on_demand(grouping) if self.on_demand else self.sums.get(grouping)
+        return sums.cells if sums else None
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        rows = grouped.rows
+        if not (grouped.tested and rows.groupings):
+            return None
+        if not rows.is_batch:
+            return cls({}, cache(partial(_summed, grouped)))
+        return cls({each: sums for each in rows.groupings if (sums := _summed(grouped, each))})
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
+        if len(counted(regroupings[0].merged)) > _MOST_SEGMENTS:
+            return cls({})
+        shared = [each for each in parts[0].sums if all(each in part.sums for part in parts)]
+        return cls({g: BucketSums.merge([p.sums[g] for p in parts], regroupings) for g in shared})
+
+    def to_record(self) -> Json:
+        return {"groupings": [each._asdict() | self.sums[each].to_record() for each in self.sums]}
+
+    @classmethod
+    def from_record(cls, record: GroupingSumsRecord, reading: Reading) -> Self:
+        sums = {}
+        for index, each in enumerate(record["groupings"]):
+            found = BucketSums.from_record(each, reading.at(f"groupings/{index}"))
+            sums[Grouping(each["kind"], each["name"])] = found
+        return cls(sums)
+
+
+def _summed(grouped: GroupedRows, grouping: Grouping) -> BucketSums | None:
+    places = grouped.rows.groupings.get(grouping)
+    if places is None or grouping == Grouping("labels", grouped.column or ""):
+        return None
+    if grouping.kind == "row_id" and not grouped.rows.is_batch:
+        return BucketSums(Cells.at_places(grouped, *places), EXACT)  # a cell for each id
+    if len(grouped.labels) > _MOST_SEGMENTS:
+        return None
+    return BucketSums.fitted(Cells.at_places(grouped, *places), EXACT)

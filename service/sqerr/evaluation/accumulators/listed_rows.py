@@ -1,0 +1,175 @@
+"""The few rows that an answer lists: the worst, and those that lost most against the baseline."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
+from sqerr.evaluation.accumulators.records import Column, Count, Json, Positive, require
+from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, Losses, counted
+from sqerr.evaluation.rows import Rows
+from sqerr.numerics.arrays import Floats, Ints
+
+_FEW = 256
+
+
+class ListedRow(NamedTuple):
+    """One row, with what it takes to find it again."""
+
+    row: int
+    row_id: str | None
+    source: str | None
+    y_true: float
+    y_pred: float
+    weight: float
+    baseline: float | None
+    segments: dict[str, str | None]
+
+
+class RowRecord(TypedDict):
+    """The fields are those of a `ListedRow`."""
+
+    row: Count
+    row_id: str | None
+    source: str | None
+    y_true: float
+    y_pred: float
+    weight: Positive
+    baseline: float | None
+    segments: dict[str, str | None]
+
+
+class RowsRecord(TypedDict):
+    """There are at most `limit` rows."""
+
+    limit: Count
+    rows: Column[RowRecord]
+
+
+@dataclass(frozen=True)
+class _HighestRows(Accumulator):
+    """The rows that rank highest by some measure, the highest first."""
+
+    record_type = RowsRecord
+
+    limit: int
+    rows: list[ListedRow]
+
+    @staticmethod
+    @abstractmethod
+    def _measure(row: ListedRow) -> float: ...
+
+    @staticmethod
+    @abstractmethod
+    def _positions(losses: Losses, count: int) -> Ints: ...
+
+    @classmethod
+    def of(cls, limit: int, rows: Iterable[ListedRow]) -> Self:
+        """Return the highest of these rows."""
+        ranked = sorted(rows, key=lambda row: (-cls._measure(row), row.source or "", row.row))
+        return cls(limit, ranked[:limit])
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        rows = grouped.rows
+        if not grouped.is_whole or rows.is_overlap:
+            return None
+        limit = rows.worst_limit
+        return cls.of(limit, _listed(rows, cls._positions(rows.losses, limit)) if limit else [])
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
+        return cls.of(min(part.limit for part in parts), (r for part in parts for r in part.rows))
+
+    def to_record(self) -> Json:
+        return {"limit": self.limit, "rows": [row._asdict() for row in self.rows]}
+
+    @classmethod
+    def from_record(cls, record: RowsRecord, reading: Reading) -> Self:
+        return cls.of(record["limit"], (ListedRow(**row) for row in record["rows"]))
+
+
+class WorstRows(_HighestRows):
+    """The rows with the largest weighted squared errors."""
+
+    key = "worst_rows"
+
+    @staticmethod
+    def _measure(row: ListedRow) -> float:
+        return math.sqrt(row.weight) * abs(row.y_true - row.y_pred)
+
+    @staticmethod
+    def _positions(losses: Losses, count: int) -> Ints:
+        errors = losses.values(ABSOLUTE)
+        weights = losses.weights
+        return _highest(errors if weights is None else errors * np.sqrt(weights), count)
+
+    @classmethod
+    def from_record(cls, record: RowsRecord, reading: Reading) -> Self:
+        wanted = min(record["limit"], counted(reading.moments).count.sum())
+        require(len(record["rows"]) == wanted, "has other rows than its limit", reading.pointer)
+        return super().from_record(record, reading)
+
+
+class RegressedRows(_HighestRows):
+    """The rows whose weighted squared errors exceed the baseline's by most."""
+
+    key = "regressed_rows"
+
+    @staticmethod
+    def _measure(row: ListedRow) -> float:
+        if row.baseline is None:
+            return 0.0
+        errors = (row.y_true - row.y_pred) + (row.y_true - row.baseline)
+        return row.weight * (errors * (row.baseline - row.y_pred))
+
+    @staticmethod
+    def _positions(losses: Losses, count: int) -> Ints:
+        if losses.baseline is None:
+            return np.arange(0)
+        excess = np.fmax(losses.values(DIFFERENCE), 0.0)  # also where the baseline is missing
+        if losses.weights is not None:
+            excess *= losses.weights
+        positions = _highest(excess, count)
+        return positions[excess[positions] > 0]
+
+
+def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
+    numbers = rows.in_request(positions)
+    count = len(numbers)
+    chosen = rows.losses[positions]
+    ids = [None] * count if rows.data.row_id is None else rows.data.row_id.texts(numbers)
+    labels = {name: column.labels.texts(numbers) for name, column in rows.columns.items()}
+    y_true, y_pred = chosen.y_true.tolist(), chosen.models[CANDIDATE].tolist()
+    weights = [1.0] * count if chosen.weights is None else chosen.weights.tolist()
+    baseline = [math.nan] * count if chosen.baseline is None else chosen.baseline.tolist()
+    return [
+        ListedRow(
+            row=rows.origin.row + number,
+            row_id=ids[at],
+            source=rows.origin.source,
+            y_true=y_true[at],
+            y_pred=y_pred[at],
+            weight=weights[at],
+            baseline=None if math.isnan(baseline[at]) else baseline[at],
+            segments={name: texts[at] for name, texts in labels.items()},
+        )
+        for at, number in enumerate(numbers.tolist())
+    ]
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """The positions of the highest values, in no order. Among equals, the first."""
+    if count >= len(values):
+        return np.arange(len(values))
+    if len(values) <= _FEW:
+        return (-values).argsort(kind="stable")[:count]
+    # A sample sets a bar that few values reach, so that few need sorting.
+    sample = values[:: max(min(len(values) // count, 32), 1)]
+    candidates = np.flatnonzero(values >= np.partition(sample, -count)[-count])
+    return candidates[np.argsort(-values[candidates], kind="stable")[:count]]

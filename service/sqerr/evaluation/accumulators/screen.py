@@ -1,0 +1,352 @@
+"""What it takes to see dependence that nobody declared: one test, put to each likely grouping."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
+from sqerr.evaluation.accumulators.records import (
+    Column,
+    Count,
+    Exponent,
+    GridLevel,
+    Json,
+    NotNegative,
+    require,
+)
+from sqerr.evaluation.grid import EXACT, at_most, bins_at, finest_level
+from sqerr.evaluation.losses import BASELINE, Losses, Statistic, counted
+from sqerr.evaluation.rows import Grouping, GroupingKind, Places, Rows
+from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
+from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
+from sqerr.numerics.runs import Runs, distinct
+from sqerr.schema.buckets import BUCKETS, bucket_of
+
+POSITION = Grouping("position")
+PERIOD = Grouping("period")
+COPIES = Grouping("copies")
+
+RISK = 0.05  # that all the tests together find dependence in independent rows
+# Fewer labels are more likely regions or weekdays than a sample of subjects.
+FEWEST_CLUSTERS = 16
+_FEWEST_DATES = 8
+_STRETCHES = 20
+_NEIGHBOURS = 4
+# Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
+_ALIKE = 1.25
+_MOST_MODELS = 6
+_MOST_GROUPINGS = 64
+_MOST_CROSSED = 5
+_PERIOD_RISK = RISK / 30  # about its share among the tests of an ordinary table
+
+
+class Sums(NamedTuple):
+    """The power sums of one grouping, at the places that have rows."""
+
+    places: Floats
+    sums: PowerSums
+    level: int = EXACT
+
+    @classmethod
+    def of(cls, places: Floats, sums: PowerSums, at_least: int = EXACT) -> "Sums":
+        """Return the sums in order of place, joined on the grid until they are few enough."""
+        order = np.argsort(places, kind="stable")
+        order = order[sums.counts[order] > 0]
+        level = finest_level(places[order], at_least, at_most(BUCKETS))
+        starts = Runs.of_sorted(bins_at(level, places[order])).starts
+        return cls(places[order][starts], sums[order].joined(starts), level)
+
+
+class Outcome(NamedTuple):
+    """The design effects of a test that needs the rows, and the rows that it speaks for."""
+
+    effects: DesignEffects
+    rows: int
+
+
+class _Named(TypedDict):
+    kind: GroupingKind
+    name: str
+
+
+class _SumsRecord(_Named):
+    level: GridLevel
+    places: Column[float]
+    exponents: Column[Exponent]
+    table: Column[float]
+
+
+class _OutcomeRecord(_Named):
+    rows: Count
+    design_effects: Column[NotNegative]
+    degrees_of_freedom: Column[NotNegative]
+
+
+class _NestedRecord(TypedDict):
+    first: _Named
+    second: _Named
+
+
+class ScreenRecord(TypedDict):
+    """A table is stored row by row, as one list."""
+
+    sums: Column[_SumsRecord]
+    outcomes: Column[_OutcomeRecord]
+    nested: Column[_NestedRecord]
+    is_discrete: bool
+
+
+@dataclass(frozen=True)
+class Screen(Accumulator):
+    """The evidence on each grouping. Where it is sums, shards find what the whole finds."""
+
+    key = "screen"
+    record_type = ScreenRecord
+
+    sums: Mapping[Grouping, Sums] = field(default_factory=dict)
+    outcomes: Mapping[Grouping, Outcome] = field(default_factory=dict)
+    # Pairs that show the same dependence, as patients and their ages do. Others cross.
+    nested: frozenset[tuple[Grouping, Grouping]] = frozenset()
+    is_discrete: bool = False  # rows are equal by chance, so equal ones are no copies
+
+    def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
+        """Return the groupings that show dependence among so many rows, with their effects."""
+        tests = list(self._tests(rows))
+        p_values = [effects.p_values() for _, effects in tests]
+        bar = RISK / max(sum(map(len, p_values)), 1)
+        # Where a grouping has several tests, the later is the wider.
+        return {
+            each: found for (each, found), p in zip(tests, p_values, strict=True) if p.min() < bar
+        }
+
+    def are_nested(self, first: Grouping, second: Grouping) -> bool:
+        """Return whether the two groupings show the same dependence."""
+        pair = min(first, second), max(first, second)
+        return pair in self.nested or (first.is_serial and second.is_serial)
+
+    def _tests(self, rows: int) -> Iterator[tuple[Grouping, DesignEffects]]:
+        for grouping, outcome in self.outcomes.items():
+            if 4 * outcome.rows >= rows:  # one of many shards will show anything
+                yield grouping, outcome.effects
+        for grouping, (places, sums, _) in self.sums.items():
+            if not grouping.is_serial:
+                if _can_be_clusters(sums.counts) and not (grouping == COPIES and self.is_discrete):
+                    yield grouping, sums.design_effects()
+            elif len(places) >= _FEWEST_DATES:
+                ranks = np.arange(len(places))
+                for bins in (ranks // _NEIGHBOURS, ranks * _STRETCHES // len(places)):
+                    yield grouping, sums.joined(Runs.of_sorted(bins).starts).design_effects()
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        rows = grouped.rows
+        if not (grouped.is_whole and rows.layout.is_undeclared) or rows.is_overlap:
+            return None
+        losses = rows.losses
+        errors = _errors(losses)
+        groupings = dict(rows.groupings)
+        is_discrete = _is_discrete(losses[:SMALL_BLOCK])
+        if not is_discrete:
+            groupings[COPIES] = Places(bucket_of(losses.hashes), np.arange(BUCKETS, dtype=float))
+        # Sorting by the target or a prediction makes a trend that is no dependence.
+        is_sorted = any(map(_is_sorted, _outcomes(losses)))
+        outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), len(rows))}
+        if not is_sorted:
+            width = 1 << ((len(rows) - 1) // BUCKETS).bit_length()
+            starts = np.arange(0, len(rows), width, dtype=float)
+            groupings[POSITION] = Places(np.arange(len(starts)).repeat(width)[: len(rows)], starts)
+        found = _summed(errors, groupings)
+        sums = {each: Sums.of(groupings[each].places, found[each]) for each in groupings}
+        if not is_sorted and (period := _period(rows, errors)):
+            groupings[PERIOD], effects = period
+            outcomes[PERIOD] = Outcome(effects, len(rows))
+        shown = cls(sums, outcomes, is_discrete=is_discrete).findings(len(rows))
+        suspects = {each: groupings[each] for each in shown if each in groupings}
+        return cls(sums, outcomes, frozenset(_nested(errors, suspects)), is_discrete)
+
+    @classmethod
+    def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
+        sizes = [counted(each.own).count.sum() for each in regroupings]
+        by_grouping: dict[Grouping, list[Sums]] = {}
+        outcomes: dict[Grouping, list[Outcome]] = {}
+        for part, start in zip(parts, np.cumsum([0, *sizes]), strict=False):
+            for grouping, sums in part.sums.items():
+                moved = sums._replace(places=sums.places + start) if grouping == POSITION else sums
+                by_grouping.setdefault(grouping, []).append(moved)
+            for grouping, outcome in part.outcomes.items():
+                outcomes.setdefault(grouping, []).append(outcome)
+        return cls(
+            sums={each: _merged(by_grouping[each]) for each in [*by_grouping][:_MOST_GROUPINGS]},
+            outcomes={each: _pooled(each, found) for each, found in outcomes.items()},
+            nested=frozenset().union(*(part.nested for part in parts)),
+            is_discrete=any(part.is_discrete for part in parts),
+        )
+
+    def to_record(self) -> Json:
+        sums = [
+            grouping._asdict()
+            | {"level": level, "places": places, "exponents": sums.exponents}
+            | {"table": sums.table.ravel()}
+            for grouping, (places, sums, level) in self.sums.items()
+        ]
+        outcomes = [
+            grouping._asdict()
+            | {"rows": rows, "design_effects": effects, "degrees_of_freedom": freedom}
+            for grouping, ((effects, freedom), rows) in self.outcomes.items()
+        ]
+        nested = [{"first": a._asdict(), "second": b._asdict()} for a, b in sorted(self.nested)]
+        return {
+            "sums": sums,
+            "outcomes": outcomes,
+            "nested": nested,
+            "is_discrete": self.is_discrete,
+        }
+
+    @classmethod
+    def from_record(cls, record: ScreenRecord, reading: Reading) -> Self:
+        models = 1 + reading.layout.has_baseline
+        sums = {}
+        for each in record["sums"]:
+            places, table = np.array(each["places"]), np.array(each["table"])
+            fits = len(each["exponents"]) == models and 0 < 4 * models * len(places) == len(table)
+            fits = fits and table[:: 4 * models].min() >= 1
+            require(fits, "does not have sums for each place", f"{reading.pointer}/sums")
+            found = PowerSums(table.reshape(len(places), -1), np.array(each["exponents"]))
+            sums[_grouping(each)] = Sums(places, found, each["level"])
+        outcomes = {}
+        for one in record["outcomes"]:
+            effects = DesignEffects(
+                np.array(one["design_effects"]), np.array(one["degrees_of_freedom"])
+            )
+            fits = {*map(len, effects)} == {3 * models - 1}
+            require(fits, "does not have an entry for each series", f"{reading.pointer}/outcomes")
+            outcomes[_grouping(one)] = Outcome(effects, one["rows"])
+        nested = {(_grouping(p["first"]), _grouping(p["second"])) for p in record["nested"]}
+        return cls(sums, outcomes, frozenset(nested), record["is_discrete"])
+
+
+def _grouping(record: _Named) -> Grouping:
+    return Grouping(record["kind"], record["name"])
+
+
+def _errors(losses: Losses) -> list[Floats]:
+    """Those of a few models, and the baseline's. Where it has none, the last model's stand in."""
+    names = list(losses.models)
+    step = -(-len(names) // _MOST_MODELS)
+    errors = [losses.values(Statistic("error", name)) for name in names[::step]]
+    if losses.baseline is None:
+        return errors
+    own = losses.values(Statistic("error", BASELINE))
+    is_gap = np.isnan(own)
+    return [*errors, np.where(is_gap, errors[-1], own) if is_gap.any() else own]
+
+
+def _outcomes(losses: Losses) -> list[Floats]:
+    baseline = [] if losses.baseline is None else [losses.baseline]
+    return [losses.y_true, *losses.models.values(), *baseline]
+
+
+def _is_discrete(losses: Losses) -> bool:
+    """Whether there are far more distinct rows than distinct targets, or distinct predictions."""
+    rows = len(distinct(losses.hashes))
+    return all(len(np.unique(each)) <= 0.9 * rows for each in _outcomes(losses)[:3])
+
+
+def _is_sorted(values: Floats) -> bool:
+    follows = np.greater_equal if values[0] < values[-1] else np.less_equal
+    if values[0] == values[-1] or not follows(values[1:100], values[:-1][:99]).all():
+        return False
+    return bool(follows(values[1:], values[:-1]).all())
+
+
+def _can_be_clusters(counts: Floats) -> bool:
+    """Labels are counted by entropy, so that one large label does not hide the rest."""
+    shares = counts / counts.sum()
+    labels = np.exp(-shares @ np.log(shares))
+    return bool(round(labels) >= FEWEST_CLUSTERS and np.count_nonzero(counts > 1) >= 5)
+
+
+def _summed(
+    errors: list[Floats], groupings: Mapping[Grouping, Places]
+) -> dict[Grouping, PowerSums]:
+    if not groupings:
+        return {}
+    sums = PowerSums.by_each(errors, [(codes, len(places)) for codes, places in groupings.values()])
+    return dict(zip(groupings, sums, strict=True))
+
+
+def _design_effects(
+    errors: list[Floats], codes: Ints, centred_in: int | None = None
+) -> DesignEffects:
+    [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
+    return sums.design_effects(centred_in)
+
+
+def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
+    """Of sorted rows, only what is left around their trend counts."""
+    first = [each[:SMALL_BLOCK] for each in errors]
+    codes = np.arange(len(first[0])) // _NEIGHBOURS
+    return _design_effects(first, codes, centred_in=_NEIGHBOURS if is_sorted else None)
+
+
+def _period(rows: Rows, errors: list[Floats]) -> tuple[Places, DesignEffects] | None:
+    """A season, or the series of a panel in date order. Dropped rows keep their positions."""
+    positions = rows.in_request(np.arange(len(rows)))
+    first = positions[: positions.searchsorted(BLOCK)]
+    if len(first) < 2 * FEWEST_CLUSTERS:
+        return None
+    filled = np.zeros((len(errors), first[-1] + 1))
+    filled[:, first] = [each[: len(first)] - each[: len(first)].mean() for each in errors]
+    period = likeliest_period(list(filled), FEWEST_CLUSTERS)
+    trial = _design_effects([each[: len(first)] for each in errors], first % period)
+    if trial.p_values().min() * (len(first) // 2 - FEWEST_CLUSTERS + 1) >= _PERIOD_RISK:
+        return None
+    codes = positions % period
+    [sums] = PowerSums.by_each(errors, [(codes, period)])
+    effects = sums.design_effects()
+    # Neighbouring rows may be one series too, at several horizons.
+    while len(sums.counts) >= 2 * FEWEST_CLUSTERS:
+        sums = sums.joined(np.arange(0, len(sums.counts), 2))
+        wider = sums.design_effects()
+        if wider.value[: len(errors)].sum() < _ALIKE * effects.value[: len(errors)].sum():
+            break
+        codes, effects = codes // 2, wider
+    return Places(codes, np.arange(period, dtype=float)), effects
+
+
+def _nested(
+    errors: list[Floats], suspects: Mapping[Grouping, Places]
+) -> Iterator[tuple[Grouping, Grouping]]:
+    """Two groupings are nested if the rows that both join show most of the lesser one's effect."""
+    if len(suspects) < 2:
+        return
+    codes = {each: places.codes.astype(np.int32) % BUCKETS for each, places in suspects.items()}
+    excess = {each: _design_effects(errors, codes[each]).value - 1 for each in codes}
+    widest = sorted(codes, key=lambda each: -excess[each][-1])[:_MOST_CROSSED]
+    for first, second in combinations(sorted(widest), 2):
+        lesser = np.minimum(excess[first], excess[second])
+        shared = _design_effects(errors, codes[first] * BUCKETS + codes[second]).value - 1
+        if shared[lesser.argmax()] > lesser.max() / 3:
+            yield first, second
+
+
+def _merged(parts: Sequence[Sums]) -> Sums:
+    places = np.concatenate([part.places for part in parts])
+    sums = PowerSums.concatenate([part.sums for part in parts])
+    return Sums.of(places, sums, max(part.level for part in parts))
+
+
+def _pooled(grouping: Grouping, parts: Sequence[Outcome]) -> Outcome:
+    effects, freedom = np.array([part.effects for part in parts]).transpose(1, 0, 2)
+    rows = sum(part.rows for part in parts)
+    if grouping == PERIOD:
+        # The same series recur in every part, so their effect grows with each.
+        pooled = np.maximum(1 + (effects - 1).sum(axis=0), 0)
+        return Outcome(DesignEffects(pooled, freedom.max(axis=0)), rows)
+    total = freedom.sum(axis=0)
+    pooled = (effects * freedom).sum(axis=0) / np.maximum(total, 1e-300)
+    return Outcome(DesignEffects(pooled, total), rows)

@@ -1,0 +1,1 @@
+"""Finish a summary into an answer: its figures, verdicts, gate and notes."""

@@ -1,0 +1,89 @@
+"""What would settle a comparison that is inconclusive."""
+
+import math
+from dataclasses import replace
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.answers import reasons
+from sqerr.evaluation.answers.judge import Contest, Judge
+from sqerr.evaluation.inference.contrasts import AgainstBaseline
+from sqerr.evaluation.inference.dependence import Dependence, distinct_times
+from sqerr.evaluation.results import AdjustedComparison, Comparison
+
+_POWER = 0.8
+_HOPELESS = 100  # times the data
+_FEW_DEGREES_OF_FREEDOM = 3  # below these, intervals are at least 60% wider than with many
+_MANY_UNITS = 12
+
+
+def advice(judge: Judge, model: str, comparison: Comparison | None) -> str | None:
+    """Return a sentence or two, or None where there is a verdict."""
+    if comparison is None or comparison.verdict != "inconclusive":
+        return None
+    if comparison.p_value is None:
+        return "A test takes at least two rows, and two of any clusters or times. Add more."
+    if wording.is_rounding(comparison):
+        return "No more data would settle it: the models are the same but for rounding."
+    return _on_found_dependence(judge, model) or _on_more_data(judge, model, comparison)
+
+
+def _on_found_dependence(judge: Judge, model: str) -> str | None:
+    dependence = judge.dependence
+    if not dependence.found:
+        return None
+    plain = replace(judge, dependence=Dependence())
+    [[fields]] = plain.comparisons([Contest(model, judge.summary.compared.whole)])
+    if fields["verdict"] == "inconclusive":
+        return None
+    return (
+        f"As independent rows, the verdict would be {fields['verdict']}. "
+        f"{reasons.finding(dependence)}, which leaves it open. If that is how the rows came, give "
+        f"{reasons.declaration(dependence)} and add more of them. If they are unrelated, and that "
+        "is only a feature or their order, give --independent."
+    )
+
+
+def _on_more_data(judge: Judge, model: str, comparison: Comparison) -> str:
+    from scipy.special import ndtri
+
+    count, noun, freedom = _units(judge, model)
+    p_value = comparison.p_value or 1.0
+    risk = 1 - judge.confidence
+    if isinstance(comparison, AdjustedComparison) and comparison.adjusted_p_value:
+        risk *= p_value / comparison.adjusted_p_value
+    if freedom < _FEW_DEGREES_OF_FREEDOM and count >= _MANY_UNITS:
+        cause = f"A few of the {count:,.0f} {noun} hold most of the error"
+        if noun == "times":
+            cause += ", or it persists over many"
+        cure = "Evaluate a longer span" if noun == "times" else f"Add more such {noun}"
+        return f"{cause}, so they count as few. {cure}, or use weights to make them count alike."
+    reach = float(ndtri(1 - risk / 2) + ndtri(_POWER))
+    seen = -float(ndtri(p_value / 2))
+    if seen**2 * _HOPELESS < reach**2:
+        return (
+            f"A gap this small would take over {_HOPELESS} times the {noun} to settle. To ship a "
+            "model that is merely no worse, gate on max_mse_increase."
+        )
+    needed = count * (reach / seen) ** 2
+    rounded = round(math.ceil(needed), 1 - int(math.log10(needed)))
+    return (
+        f"If the change is truly {wording.change(comparison)}, about {rounded:,} {noun} would "
+        f"likely settle it. There are {count:,.0f}."
+    )
+
+
+def _units(judge: Judge, model: str) -> tuple[float, str, float]:
+    """How many of the scarcest units there are, what they are, and their degrees of freedom."""
+    compared = judge.summary.compared
+    contrast = AgainstBaseline(compared.whole, model)
+    found = []
+    for grouping in judge.dependence.groupings:
+        alone = replace(judge.dependence, groupings=(grouping,))
+        error = alone.log_ratio_errors(compared, contrast, contrast.row_errors())[0]
+        units: tuple[float, str] = (compared.n, "rows")
+        if grouping.kind == "cluster":
+            units = error.units[0], "clusters"
+        elif grouping.kind == "time":
+            units = distinct_times(compared), "times"
+        found.append((*units, float(error.degrees_of_freedom[0])))
+    return min(found, key=lambda each: each[2], default=(compared.n, "rows", math.inf))

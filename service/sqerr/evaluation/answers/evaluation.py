@@ -1,0 +1,92 @@
+"""Finish a summary of one model into the answer of evaluate and merge."""
+
+import math
+
+from sqerr.evaluation.accumulators.hash_sample import DistinctTimes
+from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
+from sqerr.evaluation.accumulators.timeline import Timeline
+from sqerr.evaluation.answers import notes, reasons
+from sqerr.evaluation.answers.advice import advice
+from sqerr.evaluation.answers.judge import Contest, Fields, Judge
+from sqerr.evaluation.answers.segments import is_plainly_worse, segments
+from sqerr.evaluation.decomposition import Calibration, Decomposition
+from sqerr.evaluation.gate.rule import Evidence
+from sqerr.evaluation.losses import CANDIDATE, ERROR, SQUARED
+from sqerr.evaluation.requests import EvaluationOptions
+from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.summary import Summary
+
+
+def evaluation_of(
+    summary: Summary, options: EvaluationOptions, calibration: Calibration | None = None
+) -> Evaluation:
+    """Return the answer. Only rows that are all at hand have a calibration."""
+    judge = Judge.of(summary, options.confidence)
+    whole = summary.whole
+    scores = judge.scores(CANDIDATE)
+    interval = judge.mse_intervals(CANDIDATE, whole)[0]
+    comparison = None
+    if judge.can_compare:
+        [[comparison]] = judge.comparisons([Contest(CANDIDATE, summary.compared.whole)])
+    fields = {
+        "comparison": comparison,
+        "scores": scores,
+        "mse_interval": interval,
+        "rmse_interval": [math.sqrt(end) for end in interval] if interval else None,
+        "decomposition": Decomposition.of(scores.mse, whole.moments[ERROR], calibration),
+        "segments": list(segments(judge)),
+        "timeline": _timeline(summary),
+        "worst_rows": _rows(summary, whole.get(WorstRows))[: options.worst_rows],
+        "regressed_rows": _rows(summary, whole.get(RegressedRows))[: options.worst_rows],
+    }
+    result = Evaluation.model_validate(judge.common_fields() | fields)
+    result.advice = advice(judge, CANDIDATE, result.comparison)
+    result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
+    result.notes = list(notes.of_evaluation(result, options, judge))
+    return result
+
+
+def _evidence(result: Evaluation, judge: Judge) -> Evidence:
+    summary = judge.summary
+    uncompared = [each for each in result.segments if result.comparison and not each.comparison]
+    return Evidence(
+        scores=result.scores,
+        comparison=result.comparison,
+        segments=result.segments,
+        n=summary.n,
+        compared=summary.compared.n,
+        confidence=judge.confidence,
+        doubt=reasons.doubt(judge.dependence, summary),
+        far_off=[each for each in uncompared if is_plainly_worse(summary, each.n, each.mse)],
+    )
+
+
+def _timeline(summary: Summary) -> list[Fields] | None:
+    timeline, times = summary.whole.get(Timeline), summary.whole.get(DistinctTimes)
+    if timeline is None or times is None:
+        return None
+    baseline_mses = timeline.baseline_mses(summary.compared.whole.get(Timeline))
+    return [
+        {
+            "start": times.scale.spell(timeline.first[at]),
+            "end": times.scale.spell(timeline.last[at]),
+            "n": int(timeline.moments[SQUARED].count[at]),
+            "mse": timeline.moments[SQUARED].mean[at],
+            "baseline_mse": baseline_mse,
+            "mean_error": timeline.moments[ERROR].mean[at],
+        }
+        for at, baseline_mse in enumerate(baseline_mses)
+    ]
+
+
+def _rows(summary: Summary, listed: WorstRows | RegressedRows | None) -> list[Fields]:
+    total = summary.whole.moments[SQUARED]
+    mse = total.mean.item()
+    found = []
+    for row in listed.rows if listed else []:
+        fields = row._asdict()
+        weight = math.ldexp(fields.pop("weight"), -total.weight_exponent.item())
+        error = row.y_true - row.y_pred
+        share = weight / total.weight.item() * (error * error) / mse if mse else None
+        found.append(fields | {"share": share})
+    return found

@@ -1,0 +1,130 @@
+"""Scores, intervals and comparisons of any model in a summary. Evaluate and compare share these."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sqerr.errors import problem
+from sqerr.evaluation.accumulators.sort_keys import SortKeys
+from sqerr.evaluation.answers import reasons
+from sqerr.evaluation.inference.contrasts import AgainstBaseline
+from sqerr.evaluation.inference.dependence import Dependence
+from sqerr.evaluation.inference.ratio import ratio_tests
+from sqerr.evaluation.inference.t_test import Tests, holm, mse_intervals, t_tests
+from sqerr.evaluation.losses import BASELINE_SQUARED, Statistic
+from sqerr.evaluation.results import Verdict, is_negligible
+from sqerr.evaluation.scores import Scores
+from sqerr.evaluation.summary import Breakdown, Summary
+from sqerr.numerics.arrays import Floats, representable
+
+# The fields of a record in an answer. pydantic builds thousands far faster from these, all at once.
+Fields = dict[str, Any]
+
+
+class Contest(NamedTuple):
+    """One model against the baseline, in each group of one breakdown."""
+
+    model: str
+    breakdown: Breakdown
+
+
+@dataclass(frozen=True)
+class Judge:
+    """A summary, with what is assumed of its rows and how sure the verdicts must be."""
+
+    summary: Summary
+    dependence: Dependence
+    confidence: float
+
+    @classmethod
+    def of(cls, summary: Summary, confidence: float) -> "Judge":
+        """Return the judge under the dependence that was declared, or that the rows show."""
+        if not summary.n:
+            raise problem("no-rows", "no part has a usable row. Add one that has.")
+        return cls(summary, Dependence.of(summary), confidence)
+
+    @property
+    def can_compare(self) -> bool:
+        """Return whether a baseline predicted any of the rows."""
+        return self.summary.layout.has_baseline and self.summary.compared.n > 0
+
+    def common_fields(self) -> Fields:
+        """Return those of every `GatedResult`. Some are left to follow from the finished answer."""
+        summary = self.summary
+        return {
+            "n": summary.n,
+            "dropped": summary.dropped,
+            "names": summary.names,
+            "confidence": self.confidence,
+            "method": reasons.method(self.dependence),
+            "method_reason": reasons.method_reason(self.dependence, summary),
+            "dependent_on": reasons.dependent_on(self.dependence, summary),
+            "ordered_columns": [n for n, each in summary.segments.items() if each.get(SortKeys)],
+            "advice": None,
+            "gate": None,
+            "notes": [],
+        }
+
+    def scores(self, model: str) -> Scores:
+        """Return the model's scores on all rows."""
+        return Scores(**self.summary.error_moments(model).scores()[0]._asdict())
+
+    def mse_intervals(self, model: str, breakdown: Breakdown) -> list[list[float] | None]:
+        """Return the interval for the model's MSE in each group."""
+        statistic = Statistic("squared", model)
+        errors = self.dependence.errors_of_mean(self.summary, breakdown, statistic)
+        ends = mse_intervals(breakdown.moments[statistic].mean, errors, self.confidence)
+        return [None if math.isnan(pair[0]) else pair for pair in ends.tolist()]
+
+    def comparisons(self, contests: Sequence[Contest]) -> list[list[Fields]]:
+        """Return one for each contest and group. Holm's adjustment over them all decides."""
+        compared = self.summary.compared
+        baseline = compared.whole.moments[BASELINE_SQUARED]
+        representable(baseline.mean[0], nonzero=bool(baseline.largest[0]))
+        contrasts = [AgainstBaseline(breakdown, model) for model, breakdown in contests]
+        tests = [ratio_tests(compared, c, self.dependence, self.confidence) for c in contrasts]
+        ends = np.cumsum([len(each.p_value) for each in tests])
+        adjusted = np.split(holm(np.concatenate([each.p_value for each in tests])), ends[:-1])
+        return [
+            list(self._comparisons(*each)) for each in zip(contrasts, tests, adjusted, strict=True)
+        ]
+
+    def _comparisons(
+        self, contrast: AgainstBaseline, ratio: Tests, adjusted: Floats
+    ) -> Iterator[Fields]:
+        breakdown = contrast.breakdown
+        errors = self.dependence.errors_of_mean(
+            self.summary.compared, breakdown, contrast.statistic
+        )
+        is_whole = breakdown.column is None
+        gap = t_tests(contrast.difference, errors, self.confidence, mind_skew=is_whole)
+        largest = breakdown.moments[contrast.statistic].largest
+        means = contrast.candidate, contrast.baseline, contrast.difference, largest
+        table = np.array([*means, *gap[:3], *ratio[1:], adjusted]).T
+        method = reasons.method(self.dependence)
+        for n, row in zip(breakdown.counts.tolist(), table.tolist(), strict=True):
+            mse, baseline_mse, difference, largest, error, *interval, low, high, p, adjusted_p = row
+            is_tested = not math.isnan(p)
+            verdict: Verdict = "inconclusive"
+            if is_tested and not largest:
+                verdict = "identical"
+            elif adjusted_p < 1 - self.confidence and not is_negligible(difference, baseline_mse):
+                verdict = "better" if difference < 0 else "worse"
+            relative_interval = [low, high if math.isfinite(high) else None]
+            yield {
+                "n": n,
+                "mse": mse,
+                "baseline_mse": baseline_mse,
+                "difference": difference,
+                "relative_change": max(difference / baseline_mse, -1.0) if baseline_mse else None,
+                "relative_interval": relative_interval if is_tested and baseline_mse else None,
+                "standard_error": None if math.isnan(error) else error,
+                "interval": None if math.isnan(error) else interval,
+                "p_value": p if is_tested else None,
+                "adjusted_p_value": adjusted_p if is_tested else None,
+                "method": method,
+                "verdict": verdict,
+            }

@@ -1,0 +1,93 @@
+"""The rules on the comparison with the baseline."""
+
+import math
+from abc import abstractmethod
+
+from pydantic import Field
+
+from sqerr.evaluation import wording
+from sqerr.evaluation.gate.percentages import Percentage, fraction_of
+from sqerr.evaluation.gate.rule import Evidence, Rule
+from sqerr.evaluation.results import AdjustedComparison, Check, Comparison
+
+NOTHING_COMPARED = "The baseline predicted none of the rows, so none was compared."
+
+
+class _OnTheComparison(Rule):
+    needs = ("baseline",)
+
+    @abstractmethod
+    def _judge(self, comparison: Comparison, scope: str) -> Check:
+        """`scope` names the compared rows, where those are not all."""
+
+    def check(self, evidence: Evidence) -> Check:
+        comparison = evidence.comparison
+        if comparison is None or evidence.doubt:
+            return self.outcome(False, evidence.doubt or NOTHING_COMPARED)
+        if comparison.n == evidence.n:
+            return self._judge(comparison, "")
+        scope = f" on the {comparison.n:,} of {evidence.n:,} rows that the baseline predicted"
+        check = self._judge(comparison, scope)
+        if check.passed:
+            # A pass says nothing of the rows that the baseline left out, so its reason shows them.
+            overall, among_them = wording.apart(evidence.scores.rmse, math.sqrt(comparison.mse))
+            check.detail += f" The RMSE is {among_them} on those, and {overall} on all rows."
+        return check
+
+
+class RequireBetter(_OnTheComparison):
+    """The verdict is `better`."""
+
+    name = "require_better"
+    field = (
+        bool,
+        Field(False, description="Gate: the verdict is `better`. In a ranking, the best model's."),
+    )
+
+    def _judge(self, comparison: Comparison, scope: str) -> Check:
+        p_value, kind = comparison.p_value, ""
+        if isinstance(comparison, AdjustedComparison):
+            p_value, kind = comparison.adjusted_p_value, "adjusted "
+        support = "too few rows, clusters or times to test"
+        if wording.is_rounding(comparison):
+            support = "which is only rounding"
+        elif p_value is not None:
+            support = kind + wording.p_text(p_value)
+        figures = f"{wording.change(comparison)} in MSE, {support}"
+        detail = f"The verdict is {comparison.verdict} ({figures}){scope}."
+        return self.outcome(comparison.verdict == "better", detail)
+
+
+class MaxMseIncrease(_OnTheComparison):
+    """The MSE is shown to have risen by no more than the limit."""
+
+    name = "max_mse_increase"
+    field = (
+        Percentage | None,
+        Field(
+            None,
+            description="Gate: the interval of the MSE's relative change ends at or below this, "
+            'such as "2%" or 0.02.',
+        ),
+    )
+
+    def _judge(self, comparison: Comparison, scope: str) -> Check:
+        limit = fraction_of(self.setting)
+        if not comparison.baseline_mse:
+            is_equal = comparison.verdict == "identical"
+            detail = f"The baseline's MSE is 0, and the candidate's is {comparison.mse:.4g}{scope}."
+            return self.outcome(is_equal, detail, limit=limit)
+        worst = None if comparison.relative_interval is None else comparison.relative_interval[1]
+        change = wording.change(comparison)
+        if worst is None:
+            detail = (
+                f"The MSE changes by {change}{scope}, but the rows are too few or too uneven to "
+                f"show that it stays within the limit of {100 * limit:.4g}%."
+            )
+            return self.outcome(False, detail, limit=limit)
+        shown, allowed = wording.apart(100 * worst, 100 * limit)
+        detail = f"At worst the MSE changes by {'+' if worst > 0 else ''}{shown}%{scope}"
+        detail += f", {'within' if worst <= limit else 'above'} the limit of {allowed}%."
+        if (comparison.relative_change or 0.0) <= limit < worst:
+            detail += f" On these rows it changes by {change}, so more rows may pass."
+        return self.outcome(worst <= limit, detail, worst, limit)

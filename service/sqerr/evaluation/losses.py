@@ -1,0 +1,198 @@
+"""The one step from rows to losses, and the moments of those by group."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.fingerprints import Hashes, hash_rows
+from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, concatenate, pool
+from sqerr.numerics.runs import Groups, distinct, take
+from sqerr.numerics.scores import ErrorMoments
+
+CANDIDATE = "y_pred"  # the name of evaluate's one model
+BASELINE = None
+_MOST_CROSSED = 8_192  # their codes take 16 bits
+
+
+class Statistic(NamedTuple):
+    """A value of each row, whose moments are kept.
+
+    `difference` is the squared error less the baseline's.
+    """
+
+    quantity: Literal["target", "error", "absolute", "squared", "difference"]
+    model: str | None  # None for the baseline, and for the target
+    weight_power: int = 1  # standard errors need moments under the weights squared and cubed
+
+
+TARGET = Statistic("target", None)
+BASELINE_SQUARED = Statistic("squared", BASELINE)
+ERROR = Statistic("error", CANDIDATE)
+ABSOLUTE = Statistic("absolute", CANDIDATE)
+SQUARED = Statistic("squared", CANDIDATE)
+DIFFERENCE = Statistic("difference", CANDIDATE)
+
+MomentsByStatistic = dict[Statistic, Moments]
+# The highest moment to keep of each: 1 for the mean, 2 for the variance, 3 for the skewness.
+Orders = Mapping[Statistic, int]
+
+
+@dataclass(frozen=True)
+class Losses:
+    """The scored rows' targets and predictions, which give each statistic's value in each row."""
+
+    y_true: Floats
+    models: Mapping[str, Floats]
+    baseline: Floats | None
+    weights: Floats | None
+    _known: dict[Statistic, Floats] = field(default_factory=dict, init=False)
+
+    def __len__(self) -> int:
+        return len(self.y_true)
+
+    def __getitem__(self, rows: Ints | slice) -> "Losses":
+        return Losses(
+            y_true=self.y_true[rows],
+            models={name: predicted[rows] for name, predicted in self.models.items()},
+            baseline=take(self.baseline, rows),
+            weights=take(self.weights, rows),
+        )
+
+    @cached_property
+    def hashes(self) -> Hashes:
+        """Return a hash of each row's target and first two predictions, as summaries store it."""
+        predictions = [*self.models.values(), *([] if self.baseline is None else [self.baseline])]
+        return hash_rows([self.y_true, *predictions[:2]])
+
+    def predicted_by(self, model: str | None) -> Floats:
+        """Return the predictions of a model, or of the baseline."""
+        predicted = self.baseline if model is None else self.models[model]
+        assert predicted is not None
+        return predicted
+
+    def values(self, statistic: Statistic) -> Floats:
+        """Return the statistic in each row. The caller must not write to it."""
+        if statistic.weight_power > 1:
+            statistic = Statistic(statistic.quantity, statistic.model)
+        if statistic not in self._known:
+            # Those of one model are kept at a time, as there can be hundreds.
+            if statistic.model is not None and len(self.models) > 1:
+                for other in [f for f in self._known if f.model not in (statistic.model, None)]:
+                    del self._known[other]
+            self._known[statistic] = self._work_out(statistic)
+        return self._known[statistic]
+
+    def _work_out(self, statistic: Statistic) -> Floats:
+        if statistic.quantity == "target":
+            return self.y_true
+        predicted = self.predicted_by(statistic.model)
+        if statistic.quantity == "error":
+            return self.y_true - predicted
+        error = self.values(Statistic("error", statistic.model))
+        if statistic.quantity == "absolute":
+            return np.abs(error)
+        if statistic.quantity == "squared":
+            return np.square(error)
+        # e² − b² as (e + b)(e − b), which does not cancel when the models are close.
+        difference = error + self.values(Statistic("error", BASELINE))
+        difference *= self.predicted_by(BASELINE) - predicted
+        return difference
+
+    def moments(
+        self, orders: Orders, codes: Ints | None = None, groups: int = 1
+    ) -> MomentsByStatistic:
+        """Return the moments for each code that occurs, or for all rows as one."""
+        found: MomentsByStatistic = {}
+        for position, model in enumerate(self.models):
+            # The baseline's moments go with the first model's.
+            owners = (model, BASELINE) if position == 0 else (model,)
+            quantities = {
+                statistic: self._quantity(statistic, order)
+                for statistic, order in orders.items()
+                if statistic.model in owners
+            }
+            if quantities:
+                found |= accumulate_groups(quantities, self.weights, codes, groups)
+        return found
+
+    def moments_of_all(self, orders: Orders) -> MomentsByStatistic:
+        """Return the moments of all rows. Scores come from `score`'s kernel, to have its bits."""
+        scored: MomentsByStatistic = {}
+        for model, predicted in self.models.items():
+            found = ErrorMoments.of(self.y_true, predicted, self.weights)
+            scored |= zip(scored_statistics(model), found, strict=True)
+        lacking = {
+            statistic: order
+            for statistic, order in orders.items()
+            if statistic not in scored or (order > 1 and scored[statistic].second is None)
+        }
+        moments = self.moments(lacking)
+        for statistic in scored.keys() & moments.keys():
+            scored[statistic].second = moments[statistic].second
+            scored[statistic].third = moments[statistic].third
+        moments |= scored
+        return {statistic: moments[statistic] for statistic in orders}
+
+    def moments_by(self, orders: Orders, columns: Sequence[Groups]) -> list[MomentsByStatistic]:
+        """Return the moments for each group of each column.
+
+        Small columns are crossed, so that one pass over the rows serves them all.
+        """
+        most_cells = min(_MOST_CROSSED, len(self) // 64)
+        found = []
+        for crossed in _packed(columns, most_cells):
+            sizes = [len(column.names) for column in crossed]
+            if len(crossed) == 1:
+                found.append(self.moments(orders, crossed[0].codes, sizes[0]))
+                continue
+            codes = np.zeros(len(self), np.uint16)
+            for column, size in zip(crossed, sizes, strict=True):
+                codes *= size
+                codes += column.codes.astype(np.uint16)
+            cells = self.moments(orders, codes, math.prod(sizes))
+            for groups in np.unravel_index(distinct(codes), sizes):
+                found.append(merge_moments([cells], groups))
+        return found
+
+    def _quantity(self, statistic: Statistic, order: int) -> Quantity:
+        can_cancel = statistic.quantity in ("error", "difference") and statistic.weight_power == 1
+        values = self.values(statistic)
+        return Quantity(values, order=order, power=statistic.weight_power, exact=can_cancel)
+
+
+def scored_statistics(model: str) -> list[Statistic]:
+    """Return the statistics that a model's scores rest on, in the order of `ErrorMoments`."""
+    return [TARGET, *(each._replace(model=model) for each in (ERROR, ABSOLUTE, SQUARED))]
+
+
+def _packed(columns: Sequence[Groups], most_cells: int) -> list[list[Groups]]:
+    """Runs of neighbouring columns whose cross has at most so many cells, or else single ones."""
+    packs: list[list[Groups]] = []
+    for column in columns:
+        if packs and 0 < math.prod(len(c.names) for c in (*packs[-1], column)) <= most_cells:
+            packs[-1].append(column)
+        else:
+            packs.append([column])
+    return packs
+
+
+def merge_moments(parts: Sequence[MomentsByStatistic], keys: Ints | None) -> MomentsByStatistic:
+    """Pool the entries that share a key. Only what every part has is kept."""
+    shared = [statistic for statistic in parts[0] if all(statistic in part for part in parts)]
+    return {statistic: _pooled([part[statistic] for part in parts], keys) for statistic in shared}
+
+
+def _pooled(parts: list[Moments], keys: Ints | None) -> Moments:
+    if any(part.second is None for part in parts):
+        parts = [replace(part, second=None, third=None) for part in parts]
+    return pool(concatenate(parts), keys)
+
+
+def counted(moments: MomentsByStatistic) -> Moments:
+    """Return any of the moments under the plain weights, for their counts and total weights."""
+    return next(each for statistic, each in moments.items() if statistic.weight_power == 1)

@@ -1,0 +1,1 @@
+"""Segment columns from the options `segments`, `bins` and `cross`."""

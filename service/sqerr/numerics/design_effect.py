@@ -1,0 +1,163 @@
+"""The test for dependence: is the variance by group wider than independent rows would make it?
+
+With S a group's sum of centred values and Q its sum of their squares, the design effect ΣS² / ΣQ is
+near 1 for independent rows. It is set against a chi-square, with fewer degrees of freedom where a
+few groups hold most of the squares. Weights play no part, since they make no row depend on another.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.numerics.arrays import SMALL_BLOCK, Floats, Ints, blocks, exponent_of
+
+# Centred squares this small beside the raw ones are rounding.
+_ROUNDING = 1e-11
+
+
+class DesignEffects(NamedTuple):
+    """The outcome for each series of K models: K errors, K squared errors, and K − 1 contrasts.
+
+    A contrast is the difference of two neighbours' squared errors, each over its mean. So a gap
+    between their MSEs is no effect of the groups.
+    """
+
+    value: Floats
+    degrees_of_freedom: Floats  # 0 where a series cannot be tested
+
+    @property
+    def models(self) -> int:
+        """Return the number of models."""
+        return (len(self.value) + 1) // 3
+
+    @property
+    def squared_errors(self) -> slice:
+        """Return the series that the MSEs' intervals rest on."""
+        return slice(self.models, 2 * self.models)
+
+    @property
+    def compared(self) -> slice:
+        """Return the series that a verdict rests on: the contrasts, or the one squared error."""
+        return slice(2 * self.models, None) if self.models > 1 else self.squared_errors
+
+    def p_values(self) -> Floats:
+        """Return those of the errors, which show dependence soonest, and of what is compared."""
+        from scipy.special import chdtrc
+
+        freedom = self.degrees_of_freedom
+        found = np.where(freedom > 0, chdtrc(freedom, freedom * self.value), 1.0)
+        return np.concatenate([found[: self.models], found[self.compared]])
+
+
+@dataclass(frozen=True)
+class PowerSums:
+    """Sums by group from which the design effects follow. They merge by addition.
+
+    The table has a row for each group. Its columns are the count, each model's e, e² and e⁴, and
+    the product of each two neighbours' e². Each model's errors are in units of 2**exponent.
+    """
+
+    table: Floats
+    exponents: Ints
+
+    @classmethod
+    def by_each(
+        cls, errors: Sequence[Floats], groupings: Sequence[tuple[Ints, int]]
+    ) -> list["PowerSums"]:
+        """Return the sums of each grouping, given as each row's code and the number of codes."""
+        from scipy.sparse import csc_array
+
+        exponents = exponent_of([max(each.max(), -each.min()) for each in errors])
+        starts = np.cumsum([0, *(size for _, size in groupings)])
+        table = np.zeros((starts[-1], 4 * len(errors)))
+        for rows in blocks(len(errors[0]), max(SMALL_BLOCK, starts[-1])):
+            scaled = np.ldexp([each[rows] for each in errors], -exponents[:, np.newaxis])
+            squared = scaled * scaled
+            powers = [np.ones(scaled.shape[1]), *scaled, *squared, *squared**2]
+            values = np.stack([*powers, *squared[:-1] * squared[1:]], axis=1)
+            # One sparse product adds a row to all its groups, far faster than bincount does.
+            members = np.empty((len(values), len(groupings)), np.int32)
+            for column, (codes, _) in enumerate(groupings):
+                np.add(codes[rows], starts[column], members[:, column], casting="unsafe")
+            firsts = np.arange(0, members.size + 1, len(groupings), dtype=np.int32)
+            matrix = (np.ones(members.size), members.ravel(), firsts)
+            table += csc_array(matrix, shape=(len(table), len(values))) @ values
+        return [cls(part, exponents) for part in np.split(table, starts[1:-1])]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["PowerSums"]) -> "PowerSums":
+        """Return the groups of all parts, in one unit."""
+        exponents = np.max([part.exponents for part in parts], axis=0)
+        tables = []
+        for part in parts:
+            shift = part.exponents - exponents
+            shifts = [[0], shift, 2 * shift, 4 * shift, 2 * (shift[:-1] + shift[1:])]
+            tables.append(np.ldexp(part.table, np.concatenate(shifts).astype(np.int32)))
+        return cls(np.vstack(tables), exponents)
+
+    @property
+    def counts(self) -> Floats:
+        """Return the rows of each group."""
+        return self.table[:, 0]
+
+    def __getitem__(self, groups: Ints) -> "PowerSums":
+        return PowerSums(self.table[groups], self.exponents)
+
+    def joined(self, starts: Ints) -> "PowerSums":
+        """Add up the runs of neighbouring groups that begin at `starts`."""
+        return PowerSums(np.add.reduceat(self.table, starts), self.exponents)
+
+    def design_effects(self, centred_in: int | None = None) -> DesignEffects:
+        """Test each series, centred on its mean, or on that of so many neighbouring groups."""
+        counts = self.counts[:, np.newaxis]
+        sums, squares, magnitude = self._series()
+        starts = np.arange(0, len(counts), centred_in or len(counts))
+        means = np.add.reduceat(sums, starts) / np.maximum(np.add.reduceat(counts, starts), 1)
+        means = np.repeat(means, centred_in or len(counts), axis=0)[: len(counts)]
+        squares = np.maximum(squares - means * (2 * sums - counts * means), 0)
+        sums = sums - counts * means
+        # A group of one row says nothing, and would only water the others down.
+        is_shared = self.counts > 1
+        counts, sums, squares = counts[is_shared], sums[is_shared], squares[is_shared]
+        total = squares.sum(axis=0)
+        total = np.where(total > _ROUNDING * magnitude, total, np.inf)
+        noise = ((squares / total) ** 2 * (counts - 1) / (counts + 2)).sum(axis=0)
+        freedom = 1 / np.where(noise > 0, noise, np.inf)
+        return DesignEffects(np.where(noise > 0, (sums**2).sum(axis=0) / total, 1.0), freedom)
+
+    def _series(self) -> tuple[Floats, Floats, Floats]:
+        """Each series' sums and sums of squares by group, and the size of those squares' terms."""
+        models = len(self.exponents)
+        _, errors, losses, fourth, products = np.split(
+            self.table, 1 + models * np.arange(4), axis=1
+        )
+        means = losses.sum(axis=0) / self.counts.sum()
+        means = np.where(means > 0, means, np.inf)
+        shares, squared_shares = losses / means, fourth / means**2
+        both = squared_shares[:, :-1] + squared_shares[:, 1:]
+        sums = np.hstack([errors, losses, shares[:, :-1] - shares[:, 1:]])
+        squares = np.hstack([losses, fourth, both - 2 * products / (means[:-1] * means[1:])])
+        return sums, squares, np.hstack([losses, fourth, both]).sum(axis=0)
+
+
+def likeliest_period(errors: Sequence[Floats], shortest: int) -> int:
+    """Return the period whose multiples hold the most autocorrelation for their number of pairs.
+
+    It is at most half the number of rows, which must be at least twice `shortest`.
+    """
+    length = len(errors[0])
+    size = 1 << (2 * length - 1).bit_length()
+    power = np.zeros(size // 2 + 1)
+    for each in errors:
+        centred = np.ldexp(each, -exponent_of(np.abs(each).max()))
+        centred -= centred.mean()
+        power += np.abs(np.fft.rfft(centred, size)) ** 2 / (centred @ centred or 1.0)
+    lagged = np.fft.irfft(power)
+    periods = np.arange(shortest, length // 2 + 1)
+    multiples = (length - 1) // periods
+    starts = np.cumsum(multiples) - multiples
+    factors = np.arange(1, multiples.sum() + 1) - np.repeat(starts, multiples)
+    sums = np.add.reduceat(lagged[factors * np.repeat(periods, multiples)], starts)
+    return int(periods[np.argmax(sums / np.sqrt(length / periods - 1))])

@@ -1,0 +1,28 @@
+"""Bucket numbers: all that an evaluation learns of a column that nobody named."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from sqerr.numerics.arrays import Ints
+from sqerr.numerics.fingerprints import Hashes
+from sqerr.schema.labels import Labels
+
+BUCKETS = 256
+
+
+def bucket_of(hashes: Hashes) -> Ints:
+    """Return each hash's bucket. Equal labels share one, so buckets are valid clusters."""
+    return (hashes >> np.uint64(56)).astype(np.uint8)
+
+
+def bucket_numbers(labels: Labels) -> Ints:
+    """Return the whole numbers that a field of buckets holds. Any other labels are hashed."""
+    import pyarrow as pa
+
+    column = labels.column
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        if not column.null_count:
+            is_whole = pa.types.is_integer(column.type)
+            return np.asarray((column if is_whole else column.cast(pa.int64())).to_numpy())
+    return bucket_of(labels.hashes())
