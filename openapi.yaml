@@ -98,6 +98,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -153,6 +166,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 outputs: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -337,6 +351,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -389,6 +416,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 gate:
                   passed: true
                   checks:
@@ -647,6 +675,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -699,6 +740,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 gate:
                   passed: true
                   checks:
@@ -919,6 +961,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -968,6 +1023,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 summary:
                   format: 3
                   fields: []
@@ -1313,6 +1369,7 @@ paths:
                 - {code: needs-all-rows, field: decomposition.calibration, message: 'Calibration needs
                     all rows at once, so an evaluation from parts has none.'}
                 names: {data: monday}
+                where: []
                 gate:
                   passed: true
                   checks:
@@ -1560,6 +1617,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -1608,6 +1678,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 value: 1.4166667
                 gradient: [-0.33333333, 0.0, 1.3333333]
                 hessian: [0.66666667, 0.66666667, 0.66666667]
@@ -1694,6 +1765,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -1742,6 +1826,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 constant: 7.0
                 mse: 27.5
                 median: 6.5
@@ -1873,6 +1958,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -1921,6 +2019,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 terms:
                 - name: intercept
                   coefficient: -0.59
@@ -2031,6 +2130,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2084,6 +2196,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2167,6 +2280,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2217,6 +2343,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 mse: 1.3333333
                 bias_squared: 0.25
                 variance: 1.0833333
@@ -2306,6 +2433,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2354,6 +2494,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 nll: 5.3675071
                 mean_nll: 1.789169
                 sigma: 2.0
@@ -2463,6 +2604,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2514,6 +2668,7 @@ paths:
                 - {code: standardize, field: condition_number, message: standardize would lower the condition
                     number from 70 to 1.}
                 names: {}
+                where: []
                 status: unfinished
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
@@ -2618,6 +2773,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2667,6 +2835,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 method: mm
                 scale: 0.23794485
                 outliers: [3]
@@ -2758,6 +2927,19 @@ paths:
         schema:
           type: array
           items: {type: string}
+      - name: where
+        in: query
+        description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
+          a value. Several with = on one column mean any of them. Repeat for several, each as `CONDITION`:
+          horizon<=2.'
+        schema:
+          type: array
+          items: {type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -2806,6 +2988,7 @@ paths:
                 dropped: 0
                 notes: []
                 names: {}
+                where: []
                 best_degree: 2
                 degrees:
                 - {degree: 0, train_mse: 9.4113889, validation_mse: 13.5524, bias_squared: null, variance: null}
@@ -3073,6 +3256,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         outputs:
           anyOf:
           - type: array
@@ -3082,7 +3269,8 @@ components:
               - {type: 'null'}
           - {type: 'null'}
           description: The scores of each column of a matrix. Null for one that has no value left.
-      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, outputs]
+      required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, where,
+        outputs]
       title: ScoreResult
       description: Holds the scores, overall and for each output.
     EvaluateRequest:
@@ -3580,6 +3768,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -3644,9 +3836,9 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
-        ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments, timeline,
-        worst_rows, regressed_rows]
+      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+        advice, ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments,
+        timeline, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -3947,6 +4139,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -3984,8 +4180,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
-        ordered_columns, best, best_set, models, segments]
+      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+        advice, ordered_columns, best, best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
@@ -4183,8 +4379,12 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         summary: {$ref: '#/components/schemas/StoredSummary'}
-      required: [n, dropped, notes, names, summary]
+      required: [n, dropped, notes, names, where, summary]
       title: SummarizeResult
     MergeRequest:
       type: object
@@ -4267,6 +4467,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4333,9 +4537,9 @@ components:
           description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, gate, confidence, method, method_reason, dependent_on, advice,
-        ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments, timeline,
-        worst_rows, regressed_rows, summary]
+      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+        advice, ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments,
+        timeline, worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object
@@ -4430,6 +4634,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         value: {type: number, description: The reduced loss., format: double}
         gradient:
           anyOf:
@@ -4450,7 +4658,7 @@ components:
               items: {type: number, format: double}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
-      required: [n, dropped, notes, names, value, gradient, hessian]
+      required: [n, dropped, notes, names, where, value, gradient, hessian]
       title: GradientResult
       description: Holds a loss and its derivatives.
     BestConstantRequest:
@@ -4552,6 +4760,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         constant: {type: number, description: 'The mean, which has the least MSE.', format: double}
         mse: {type: number, description: 'Its MSE, which is the variance.', format: double}
         median: {type: number, description: The middle of the constants with the least MAE., format: double}
@@ -4577,8 +4789,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: What the group means remove.
-      required: [n, dropped, notes, names, constant, mse, median, median_mae, candidates, groups, within_variance,
-        between_variance]
+      required: [n, dropped, notes, names, where, constant, mse, median, median_mae, candidates, groups,
+        within_variance, between_variance]
       title: BestConstantResult
       description: Holds the best constants, overall and by group.
     OlsRequest:
@@ -4752,6 +4964,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -4854,7 +5070,7 @@ components:
           - {type: 'null'}
           description: For each prediction, the [low, high] of a new observation of weight 1. Only with
             classical errors.
-      required: [n, dropped, notes, names, terms, reference_levels, covariance, clusters, confidence,
+      required: [n, dropped, notes, names, where, terms, reference_levels, covariance, clusters, confidence,
         coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
         residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
         prediction_intervals]
@@ -4927,8 +5143,12 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
       required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
-        names]
+        names, where]
       title: DecomposeResult
       description: Splits the MSE into offset and spread, and into calibration terms.
     BiasVarianceRequest:
@@ -5011,6 +5231,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         mse: {type: number, description: The mean over rows and models., format: double}
         bias_squared: {type: number, format: double}
         variance: {type: number, description: 'Of the models about their mean, divided by their number.',
@@ -5025,7 +5249,7 @@ components:
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
-      required: [n, dropped, notes, names, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      required: [n, dropped, notes, names, where, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
       title: BiasVarianceResult
       description: Splits the MSE into bias, variance and noise.
     GaussianNllRequest:
@@ -5126,6 +5350,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         nll:
           anyOf:
           - {type: number, format: double}
@@ -5144,7 +5372,7 @@ components:
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
-      required: [n, dropped, notes, names, nll, mean_nll, sigma, mse, coverage]
+      required: [n, dropped, notes, names, where, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
       description: Holds the negative log-likelihood, and the coverage of its intervals.
     GradientDescentRequest:
@@ -5239,6 +5467,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         status:
           enum: [converged, unfinished, diverged]
           type: string
@@ -5272,7 +5504,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, from step 0.
-      required: [n, dropped, notes, names, status, learning_rate, critical_learning_rate, eigenvalue_min,
+      required: [n, dropped, notes, names, where, status, learning_rate, critical_learning_rate, eigenvalue_min,
         eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
       description: Sets the descent beside the exact optimum.
@@ -5359,6 +5591,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         method:
           enum: [mm, huber, theil_sen, ransac]
           type: string
@@ -5368,7 +5604,7 @@ components:
           items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, method, scale, outliers, ols]
+      required: [coefficients, intercept, n, dropped, notes, names, where, method, scale, outliers, ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
@@ -5467,6 +5703,10 @@ components:
           additionalProperties: {type: string}
           description: The name of each field's column, and under `data`, of the files. The columns of
             a matrix are `x.0`, `x.1` and so on.
+        where:
+          type: array
+          items: {type: string}
+          description: The conditions that chose the rows from a table.
         best_degree:
           anyOf:
           - {type: integer, format: int64}
@@ -5475,7 +5715,7 @@ components:
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, names, best_degree, degrees]
+      required: [n, dropped, notes, names, where, best_degree, degrees]
       title: ValidationCurveResult
       description: Holds the errors by degree, and names the best.
   responses:

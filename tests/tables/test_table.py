@@ -1,18 +1,14 @@
 """What every table offers: its schema, and rows that a step can wrap."""
 
-from dataclasses import dataclass, replace
-
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
 import sqerr
-from sqerr import engine
 from sqerr.operations import OPERATIONS
 from sqerr.operations.score import SCORE
 from sqerr.tables.opening import dataset_of, find_input
-from sqerr.tables.table import Table
 from tests.support import refusal
 from tests.tables.test_copies import WRITERS, write
 
@@ -62,22 +58,6 @@ def test_the_schema_of_a_join_has_the_names_that_a_request_can_use():
     expected = {name: kind for name, kind in KINDS.items() if name != "y_pred"}
     expected |= {"old.y_pred": "numbers", "new.y_pred": "whole numbers", "tags": "other"}
     assert kinds(find_input(FRAME, "old"), find_input(other, "new"), on="shop") == expected
-
-
-@dataclass
-class FirstRow:
-    table: Table
-
-    def blocks(self, query):
-        yield next(next(self.table.blocks(query)).split(1))
-
-
-def test_a_step_wraps_each_table(tmp_path):
-    write(FRAME, tmp_path / "a.csv")
-    write(FRAME.assign(y_pred=4), tmp_path / "b.parquet")
-    dataset = dataset_of(SCORE.request, {}, [find_input(tmp_path)])
-    result = engine.run(SCORE, replace(dataset, steps=[FirstRow]))
-    assert (result.n, result.mse) == (2, (1 + 9) / 2)
 
 
 def test_a_field_has_one_role_in_every_operation():

@@ -54,6 +54,8 @@ class Reading(TypedDict, total=False):
 
     join: Mapping[str, Table] | Paths | None
     on: str | Sequence[str] | None
+    where: str | Sequence[str] | None
+    time_format: str | None
     format: Format | None
     encoding: str | None
     delimiter: str | None

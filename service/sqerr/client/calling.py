@@ -37,7 +37,7 @@ def call(
     given, reading = _split(model, keywords, has_data=data is not None)
     if data is None:
         return engine.run(operation, Batch(Arrays(model, given).fields), executor)
-    given |= {name: reading.get(name) for name in TableOptions.model_fields}
+    given |= {name: reading[name] for name in TableOptions.model_fields if name in reading}
     dataset = dataset_of(model, beside_a_table(model, given), _inputs(data, reading))
     if "scheduler" in reading:
         if isinstance(executor, engine.OnService):

@@ -5,8 +5,6 @@ from typing import Any, get_args
 
 from sqerr.evaluation.segmenting.columns import Period
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.dates import OpenDates
-from sqerr.schema.labels.measures import add_open_dates, iso_texts
 from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import Column
@@ -16,11 +14,20 @@ DateFormats = Mapping[Column, str | None]
 
 def has_open_dates(batch: Batch) -> bool:
     """Return whether a date of the batch needs its whole column to show its format."""
-    return any(add_open_dates(OpenDates(), labels.column) for _, labels in _date_columns(batch))
+    for _, labels in _date_columns(batch):
+        from sqerr.schema.labels.dates import OpenDates
+        from sqerr.schema.labels.measures import add_open_dates
+
+        if add_open_dates(OpenDates(), labels.column):
+            return True
+    return False
 
 
 def find_formats(batches: Iterable[Batch]) -> DateFormats:
     """Return the format of each column of dates."""
+    from sqerr.schema.labels.dates import OpenDates
+    from sqerr.schema.labels.measures import add_open_dates
+
     found: dict[Column, OpenDates] = {}
     for batch in batches:
         for column, labels in _date_columns(batch):
@@ -37,6 +44,8 @@ def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
         if column.role == "time":
             fields[column.field] = Times.read(labels.column, day_format, column.pointer)
         elif day_format:
+            from sqerr.schema.labels.measures import iso_texts
+
             dates = Labels(iso_texts(labels.column, day_format))
             fields[column.field] = {**fields[column.field], column.name: dates}
     return fields

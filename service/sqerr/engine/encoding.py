@@ -10,7 +10,6 @@ import pyarrow as pa
 from sqerr.errors import SqerrError, pointer_to
 from sqerr.evaluation.segmenting.bands import NEEDS_NUMBERS
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.measures import read_numbers
 from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
 from sqerr.tables.text_options import format_option, parse_text_options, text_fields
@@ -47,6 +46,8 @@ def _plain(value: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
     """None if a table and a query string cannot say the same as the request."""
+    from sqerr.schema.labels.measures import read_numbers
+
     if not given.keys() <= text_fields(model).keys():
         return None
     data = model.data_fields()

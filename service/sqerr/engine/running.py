@@ -37,13 +37,14 @@ def run(
     else:
         result = _run_in_flat_memory(operation, dataset, executor, advance)
     result.notes.extend(dataset.notes)
+    result.where = list(dataset.conditions)
     return result
 
 
 def _run_whole(operation: Operation[Any, ResultT], batch: Batch, executor: Executor) -> ResultT:
     with batch.naming_faults():
         result = executor.run(operation, operation.request.parse(batch.fields))
-    if batch.has_several_files:
+    if batch.has_several_files or batch.conditions:
         result.locate_rows(batch.origin)
     return result
 

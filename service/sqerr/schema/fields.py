@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, GetCoreSchemaHandler, GetJsonSchemaHandler
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetCoreSchemaHandler,
+    GetJsonSchemaHandler,
+)
 from pydantic_core import core_schema
 
 from sqerr.errors import pointer_to, problem
@@ -163,6 +169,21 @@ def _whole(value: Any) -> Any:
     return int(value) if is_whole else value
 
 
+def _time_format(pattern: str | None) -> str | None:
+    from sqerr.schema.labels.dates import check_pattern
+
+    return None if pattern is None else check_pattern(pattern)
+
+
+TimeFormat = Annotated[
+    str | None,
+    Field(
+        max_length=100,
+        description="A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only "
+        "where a column's own values leave day and month open.",
+    ),
+    AfterValidator(_time_format),
+]
 Target = Annotated[Floats, Data("vector", "target")]
 TargetMatrix = Annotated[Floats, Data("matrix", "target")]
 Prediction = Annotated[Floats, Data("vector", "prediction")]

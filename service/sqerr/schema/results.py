@@ -54,6 +54,9 @@ class Result(Record):
         description="The name of each field's column, and under `data`, of the files. "
         "The columns of a matrix are `x.0`, `x.1` and so on.",
     )
+    where: list[str] = Field(
+        default_factory=list, description="The conditions that chose the rows from a table."
+    )
 
     def metrics(self) -> dict[str, float]:
         """Return the result's numbers as a flat dict, such as `mlflow.log_metrics` takes.

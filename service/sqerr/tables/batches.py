@@ -31,6 +31,7 @@ class Batch:
     # Says what `places` cannot, such as which file a JSON request was in.
     reword: Callable[[Fault], Fault] = lambda fault: fault
     notes: Sequence[Note] = ()
+    conditions: Sequence[str] = ()  # of `where`, which its rows meet
     has_several_files: bool = False  # its dataset has, so rows are named by file
     size: int = 0  # the bytes of files that it took
 

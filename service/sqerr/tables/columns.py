@@ -83,12 +83,12 @@ def counterparts_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
     predictors = [at for at, column in enumerate(wanted) if column.role in _PREDICTORS]
     # In matrices, each output has a target and a prediction of its own.
     are_paired = len(targets) == len(predictors)
-    for at in range(len(wanted)):
-        own, others = (targets, predictors) if at in targets else (predictors, targets)
-        if at not in own:
-            yield []
-        else:
-            yield [others[own.index(at)]] if are_paired else others
+    rivals = {
+        at: [others[output]] if are_paired else others
+        for own, others in ((targets, predictors), (predictors, targets))
+        for output, at in enumerate(own)
+    }
+    return (rivals.get(at, []) for at in range(len(wanted)))
 
 
 def _unknown(column: Column, free: list[str]) -> SqerrError:

@@ -19,7 +19,6 @@ from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
-from sqerr.tables.joining.joined_table import JoinedTable
 from sqerr.tables.partitions import partitions_of, pooled_notes, spelled_as_stored
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
 from sqerr.tables.readers.file_table import FileTable, as_parts
@@ -105,12 +104,21 @@ def dataset_of(
     _check_join(inputs, query)
     sides = spelled_as_stored({each.name: each.tables for each in inputs}, query)
     main = _named_apart(sides[inputs[0].name])
+    rows: Sequence[Table] = main
+    if len(inputs) > 1:
+        from sqerr.tables.joining.joined_table import JoinedTable
+
+        rows = [JoinedTable({name: Concatenation(own) for name, own in sides.items()})]
+    where = None
+    if query.where:
+        from sqerr.tables.selection import Where
+
+        where = Where.of(query.where, rows, query)
     return Tables(
         model,
-        main
-        if len(inputs) == 1
-        else [JoinedTable({n: Concatenation(own) for n, own in sides.items()})],
+        rows,
         query,
+        where=where,
         title=enumerated([title for each in inputs for title in each.titles], _FILES_IN_A_TITLE),
         has_several_files=len(main) > 1,
         notes=[*ignored_notes(inputs), *pooled_notes(sides, query)],
@@ -176,7 +184,7 @@ def _request_in(
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
     for name, value in options.items():
-        if name == "on" or (name in data and names_columns(data[name], value)):
+        if name in ("on", "where") or (name in data and names_columns(data[name], value)):
             _refuse_what_is_no_object(file)
             detail = (
                 "this names a column, but one JSON object is a request, and has none. "
@@ -185,7 +193,8 @@ def _request_in(
             raise problem("conflicting-fields", detail, f"/{name}")
     with naming_source(file.name):
         fields = read_fields(file.source.read_text(), model, budget)
-    fields |= {n: value for n, value in options.items() if n not in TableOptions.model_fields}
+    reading = TableOptions.model_fields.keys() - model.model_fields.keys()
+    fields |= {n: value for n, value in options.items() if n not in reading}
     if file.name not in (None, STANDARD_INPUT):
         fields["names"] = with_given_names({"data": file.name}, fields)
     return Batch(

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field
 
 from sqerr.errors import problem
-from sqerr.schema.fields import Data
+from sqerr.schema.fields import Data, TimeFormat
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, Budget, check_limit
 from sqerr.schema.requests import Request
 from sqerr.tables.columns import Column
+
+if TYPE_CHECKING:
+    from sqerr.schema.labels.conditions import Condition
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
@@ -40,6 +43,12 @@ class TableOptions(Dialect):
     """These options can stand beside an operation's own fields, wherever it gets a table."""
 
     on: list[str] | None = Field(None, description="The key column that joins several tables.")
+    where: list[str] | None = Field(
+        None,
+        description="A condition that rows must meet: a column, one of = != < <= > >=, and a "
+        "value. Several with = on one column mean any of them.",
+    )
+    time_format: TimeFormat = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +60,8 @@ class TableQuery:
     dialect: Dialect
     keys: list[str] = field(default_factory=list)
     budget: Budget = field(default_factory=Budget)
+    where: Sequence["Condition"] = ()
+    time_format: str | None = None
     # Filled in as files are read: the lines that `totals` dropped from each.
     dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 
@@ -61,7 +72,10 @@ class TableQuery:
         reading = {name: options.pop(name) for name in TableOptions.model_fields if name in options}
         if "on" in reading:
             reading["on"] = _column_names(reading["on"], "on")
+        if isinstance(reading.get("where"), str | tuple):
+            reading["where"] = _column_names(reading["where"], "where")
         table_options = TableOptions.parse(reading)
+        options |= {name: value for name, value in reading.items() if name in model.model_fields}
         keys = list(dict.fromkeys(table_options.on or ()))
         if len(keys) == 1 and (ids := model.field_with("id")):
             options.setdefault(ids, keys[0])
@@ -77,11 +91,24 @@ class TableQuery:
                 columns += _columns(name, data, _column_names(options.pop(name), name), given)
         if not columns:
             raise problem("invalid-value", "name at least one column.")
-        return cls(columns, options, table_options, keys)
+        return cls(
+            columns,
+            options,
+            table_options,
+            keys,
+            where=list(map(_condition, table_options.where or ())),
+            time_format=table_options.time_format,
+        )
 
     def asking_for(self, columns: Iterable[Column]) -> Self:
         """Return the query for other columns, which are read in the same way."""
         return replace(self, columns=list(columns))
+
+
+def _condition(text: str) -> "Condition":
+    from sqerr.schema.labels.conditions import Condition
+
+    return Condition.parse(text)
 
 
 def names_columns(data: Data, value: object) -> bool:

@@ -169,5 +169,6 @@ OPTION_SYNTAXES = {
         write=lambda codes: [repr(code) for code in codes] or ["none"],
     ),
     "x_names": OptionSyntax(form="NAME", example="rooms", read=list, write=list),
+    "where": OptionSyntax(form="CONDITION", example="horizon<=2", read=list, write=list),
     "on": OptionSyntax(form="COLUMN", example="id", read=list, write=list),
 }

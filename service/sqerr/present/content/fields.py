@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sqerr.present.labels import shortened_apart
+from sqerr.present.labels import printable, shortened_apart
 from sqerr.present.outline import Column, Room, Row, Section, Table
 from sqerr.schema.origins import column_names
 from sqerr.schema.results import Record, Result
@@ -21,7 +21,9 @@ def sections_of(result: Result, room: Room) -> list[Section]:
     explained = {note.field for note in result.notes}
     fields: dict[str, Any] = {"n": result.n}
     fields |= {name: value for name, value in result if value is not None or name in explained}
-    del fields["notes"], fields["names"]
+    del fields["notes"], fields["names"], fields["where"]
+    if result.where:
+        fields["where"] = ", ".join(map(printable, result.where))
     if not result.dropped:
         del fields["dropped"]
     if fields.pop("summary", None) is not None:

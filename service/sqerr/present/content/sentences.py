@@ -69,6 +69,8 @@ def title(result: GatedResult, opening: str, *, is_weighted: bool = False) -> st
         text += f", predicting {target}"
     if files := result.names.get("data"):
         text += f"{'' if target else ','} in {shortened(files, 2 * NAME_LIMIT)}"
+    if result.where:
+        text += f", where {shortened(', '.join(result.where), 4 * NAME_LIMIT)}"
     if weights := result.names.get("sample_weight"):
         text += f", weighted by {shortened(weights, NAME_LIMIT)}"
     elif is_weighted:

@@ -88,11 +88,11 @@ class Labels:
         """Return a hash of each row's text, which is the same in every process and release."""
         from sqerr.schema.labels.spelling import hash_texts, hashed_text
 
-        chunks = [self._distinct_values[1]] if self._is_factorized else self.column.chunks
+        chunks = [self.distinct_values[1]] if self._is_factorized else self.column.chunks
         pieces = (chunk[rows] for chunk in chunks for rows in blocks(len(chunk), 8192))
         parts = [hash_texts(hashed_text(piece)) for piece in pieces]
         hashes = np.concatenate([np.empty(0, np.uint64), *parts])
-        return hashes[self._distinct_values[0]] if self._is_factorized else hashes
+        return hashes[self.distinct_values[0]] if self._is_factorized else hashes
 
     def name_hashes(self) -> Hashes:
         """Return a hash of each of `names`, which is the same in every process and release."""
@@ -173,7 +173,8 @@ class Labels:
         return "_factors" in vars(self) or hasattr(self.column.type, "index_type")
 
     @cached_property
-    def _distinct_values(self) -> tuple[Ints, "pa.Array"]:
+    def distinct_values(self) -> tuple[Ints, "pa.Array"]:
+        """Return each row's code, and the distinct values as they came."""
         from sqerr.schema.labels.chunks import factorize
 
         return factorize(self.column)
@@ -185,7 +186,7 @@ class Labels:
         from sqerr.schema.labels.chunks import factorize
         from sqerr.schema.labels.spelling import canonical
 
-        codes, values = self._distinct_values
+        codes, values = self.distinct_values
         texts = canonical(values)
         is_categorical = pa.types.is_dictionary(self.column.type)  # its values can repeat
         if pa.types.is_integer(values.type) or (texts.equals(values) and not is_categorical):

@@ -4,9 +4,10 @@ Most dates can be read only one way. Two kinds are open, and only their whole co
 read them: 01/02/2026, and numbers such as 1.2016 or 1022016.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
@@ -30,9 +31,25 @@ _REWRITES = {
     r"^(\d\d?)-(\d\d?)-(\d{4})": r"\1/\2/\3",
     **{rf"^(\d{{4}})[ -]?Q{quarter + 1}$": rf"\1-{3 * quarter + 1}" for quarter in range(4)},
 }
+_ANY_TIME = datetime(2026, 6, 15, tzinfo=UTC)
 _DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T ](?P<clock>\d\d?:.*))?$"
 _OPEN_DAY = r"^\s*(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4})(?:[T\s]|$)"
 _YEAR_FIRST = "Write the year first, as in 2026-01-31."
+_NAME_THE_FORMAT = f"Set `time_format` to {DAY_FIRST} or {MONTH_FIRST}."
+
+
+def check_pattern(pattern: str) -> str:
+    """Return a caller's `time_format`, if strptime reads a year with it."""
+    with suppress(ValueError, re.error):
+        if datetime.strptime(_ANY_TIME.strftime(pattern), pattern).year == _ANY_TIME.year:
+            return pattern
+    detail = f"{quoted(pattern)} is no strptime pattern with a year, such as {DAY_FIRST}."
+    raise problem("invalid-value", detail, "/time_format")
+
+
+def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:
+    """Return the texts with those in ISO that fit a strptime pattern."""
+    return _reformatted(texts, [pattern], lambda at: at.isoformat().removesuffix("T00:00:00"))
 
 
 def to_iso(texts: pa.Array, day_format: str | None) -> pa.Array:
@@ -40,7 +57,8 @@ def to_iso(texts: pa.Array, day_format: str | None) -> pa.Array:
     for pattern, replacement in _REWRITES.items():
         texts = replaced(texts, pattern, replacement)
     day, clock = pc.extract_regex(texts, _DAY_AND_CLOCK).flatten()
-    formats = [day_format, *_DAY_FORMATS] if day_format else _DAY_FORMATS
+    is_open = day_format in (DAY_FIRST, MONTH_FIRST)
+    formats = [day_format, *_DAY_FORMATS] if day_format and is_open else _DAY_FORMATS
     day = _reformatted(day, formats, lambda parsed: parsed.date().isoformat())
     if matches(clock, r"^\d:|[AP]M$").any():
         clock = _reformatted(clock, _CLOCK_FORMATS, lambda parsed: parsed.time().isoformat())
@@ -100,7 +118,7 @@ class OpenDates:
         if dates and not (day_first or month_first):
             detail = (
                 f"dates such as {_shown(dates[0])} may have the day first or the month, and no "
-                f"value of the column tells which. {_YEAR_FIRST}"
+                f"value of the column tells which. {_NAME_THE_FORMAT}"
             )
             raise problem("invalid-value", detail, pointer)
         return MONTH_FIRST if month_first else DAY_FIRST

@@ -10,7 +10,14 @@ import pyarrow.compute as pc
 from sqerr.errors import InvalidInputError, SqerrError, problem, quoted
 from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.labels.chunks import factorize
-from sqerr.schema.labels.dates import OpenDates, spell_numbers, to_iso
+from sqerr.schema.labels.dates import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    OpenDates,
+    by_pattern,
+    spell_numbers,
+    to_iso,
+)
 from sqerr.schema.labels.instants import (
     MINUTE,
     find_zone,
@@ -21,7 +28,7 @@ from sqerr.schema.labels.instants import (
 from sqerr.schema.labels.items import MISSING_WORDS
 from sqerr.schema.labels.spelling import as_written, holds_text
 
-_NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
+NUMBER = r"^[+-]?(?:(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?|[iI]nf)$"
 _LEADING_ZERO = r"^\s*0\d"
 _COULD_BE_THOUSANDS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 _UNCLEAR_COMMA = "could hold a decimal comma or a thousands mark. Write it as 1234 or 1.234."
@@ -44,7 +51,7 @@ def holds_numbers(column: pa.ChunkedArray) -> bool:
     for chunk in column.chunks:
         for start in range(0, len(chunk), 256):
             if len(texts := _tidied(as_written(chunk[start : start + 256])).drop_null()):
-                return bool(matches(texts[:1], _NUMBER)[0])
+                return bool(matches(texts[:1], NUMBER)[0])
     return True
 
 
@@ -79,10 +86,20 @@ def iso_texts(column: pa.ChunkedArray, day_format: str | None) -> pa.ChunkedArra
     return pa.chunked_array([_iso_values(values, day_format).take(codes)])
 
 
+def are_dates(values: pa.Array, day_format: str | None) -> Bools:
+    """Return which values are dates in this format or, without one, in any."""
+    formats = [day_format] if day_format else [DAY_FIRST, MONTH_FIRST]
+    found: Bools = np.logical_or.reduce([is_instant(_iso_values(values, each)) for each in formats])
+    return found
+
+
 def _iso_values(values: pa.Array, day_format: str | None) -> pa.Array:
-    if day_format and (numbers := _numbers_or_none(pa.chunked_array([values]))) is not None:
-        return to_iso(spell_numbers(numbers), day_format)
     texts = _tidied(as_written(values))
+    if day_format in (DAY_FIRST, MONTH_FIRST):
+        if (numbers := _numbers_or_none(pa.chunked_array([values]))) is not None:
+            return to_iso(spell_numbers(numbers), day_format)
+    elif day_format and not pa.types.is_temporal(values.type):
+        texts = by_pattern(texts, day_format)
     is_other = _is_present(texts) & ~is_instant(texts)
     if not is_other.any():
         return texts
@@ -104,7 +121,7 @@ def read_numbers(column: pa.ChunkedArray, pointer: str, cure: str) -> Floats:
         return _floats(plain)
     codes, values = factorize(column)
     texts = _tidied(as_written(values))
-    is_bad = _is_present(texts) & ~matches(texts, _NUMBER)
+    is_bad = _is_present(texts) & ~matches(texts, NUMBER)
     if is_bad.any():
         raise _refusal(is_bad, texts, codes, f"is not a number. {cure}", pointer)
     has_comma = matches(texts, ",")
@@ -119,7 +136,7 @@ def read_clock(column: pa.ChunkedArray, day_format: str | None, pointer: str, cu
     """Return the instants of a column of dates, timestamps or text."""
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
-    elif column.type == pa.string():
+    elif column.type == pa.string() and not day_format:
         zone = "UTC" if pc.all(pc.ends_with(column, "Z")).as_py() else None
         column = _plainly_cast(column, pa.timestamp("us", zone)) or column
     if pa.types.is_timestamp(column.type):

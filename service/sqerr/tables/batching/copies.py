@@ -17,7 +17,7 @@ from sqerr.schema.labels import MISSING_WORDS, Labels
 from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, normalized
 from sqerr.tables.query import TableQuery
-from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.table import Table
 
 _NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
 _NOTATIONS = (_NUMBER, r"\pL", "/", ",", r"^\d{4}-", "")  # a value has the first that it matches
@@ -26,15 +26,13 @@ _Digests = dict[str, int]
 FilePrint = tuple[str | None, Fingerprint]  # a file's name, and the fingerprint of a batch of it
 
 
-def refuse_copies(
-    found: Sequence[FilePrint], files: Sequence[FileTable], query: TableQuery
-) -> None:
+def refuse_copies(found: Sequence[FilePrint], files: Sequence[Table], query: TableQuery) -> None:
     """Refuse a file that repeats one other, or all others, as a whole beside its parts does."""
     by_name: dict[str | None, Fingerprint] = {}
     for name, part in found:
         by_name[name] = by_name[name].plus(part) if name in by_name else part
     prints = [(file, own) for file in files if (own := by_name.get(file.name)) and own.rows]
-    alike: dict[Fingerprint, list[FileTable]] = {}
+    alike: dict[Fingerprint, list[Table]] = {}
     for file, own in prints:
         if own.is_telling:
             alike.setdefault(own, []).append(file)
@@ -53,7 +51,7 @@ def refuse_copies(
             raise _repeated(whole.name, own.rows, "the other files together", "Leave it out.")
 
 
-def _twins(sides: list[list[FileTable]], query: TableQuery) -> tuple[int, int] | None:
+def _twins(sides: list[list[Table]], query: TableQuery) -> tuple[int, int] | None:
     """Return the positions of the first two sides that no other column of theirs tells apart."""
     shared: set[str] = set.intersection(
         *({*map(normalized, file.schema(query).names)} for side in sides for file in side)
@@ -74,7 +72,7 @@ def _twins(sides: list[list[FileTable]], query: TableQuery) -> tuple[int, int] |
     return None
 
 
-def _digests(files: list[FileTable], names: list[str], query: TableQuery) -> list[_Digests]:
+def _digests(files: list[Table], names: list[str], query: TableQuery) -> list[_Digests]:
     """Return the digests of these columns. One that holds no labels, such as lists, has none."""
     if not names:
         return []

@@ -1,9 +1,10 @@
 """A dataset is one batch that is in memory already, or tables that yield batches."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems, rewording
 from sqerr.numerics.checkpoints import checkpoint
@@ -20,6 +21,9 @@ from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.locations import PipeCopy
 from sqerr.tables.table import Block, Table
+
+if TYPE_CHECKING:
+    from sqerr.tables.selection import Where
 
 _PLACES_NAMED = 5
 _TO_JOIN = (
@@ -38,8 +42,8 @@ class Tables:
     title: str | None = None  # the files, as an answer names them
     has_several_files: bool = False
     notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
-    # Each wraps a table and gives one again. They apply to every table, or part of one, alone.
-    steps: Sequence[Callable[[Table], Table]] = ()
+    where: "Where | None" = None  # applies to every table, or part of one, alone
+    is_part: bool = False  # of a larger dataset, so it may be left with no row
 
     @property
     def is_in_memory(self) -> bool:
@@ -55,6 +59,11 @@ class Tables:
         )
 
     @property
+    def conditions(self) -> list[str]:
+        """Return the conditions that the rows meet, as text."""
+        return list(map(str, self.query.where))
+
+    @property
     def size(self) -> int:
         """Return the bytes of all the files."""
         return sum(file.size for file in self._files)
@@ -67,16 +76,20 @@ class Tables:
         """Yield batches of about that many rows at most. Each table gives its own, one at least."""
         prints: list[FilePrint] = []
         columns: list[Column] = []
+        count = 0
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
+                count += batch.rows
                 if len(self.tables) > 1:
                     prints.append((table.name, batch.fingerprint()))
                 yield batch
+        if self.where and not (count or self.is_part):
+            raise self.where.refusal(self.tables, self.query)
         self.finish_reading(prints)
 
     def finish_reading(self, prints: Sequence[FilePrint]) -> None:
         """Refuse files that repeat others, and note the totals that were dropped."""
-        refuse_copies(prints, self._files, self.query)
+        refuse_copies(prints, list(map(self._selected, self._files)), self.query)
         places = [
             f"line {line:,}" + (f" of {name}" if name else "")
             for name, lines in self.query.dropped_totals.items()
@@ -88,7 +101,11 @@ class Tables:
 
     def split(self) -> list["Tables"]:
         """Return parts that can be read side by side, in order."""
-        return [replace(self, tables=[part]) for file in self._files for part in file.split()]
+        parts = (part for file in self._files for part in file.split())
+        return [replace(self, tables=[part], is_part=True) for part in parts]
+
+    def _selected(self, table: Table) -> Table:
+        return self.where.select(table) if self.where else table
 
     @property
     def _files(self) -> list[FileTable]:
@@ -114,10 +131,8 @@ class Tables:
             yield self._completed(gatherer.finish(), table)
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
-        for step in self.steps:
-            table = step(table)
         try:
-            for block in table.blocks(self.query):
+            for block in self._selected(table).blocks(self.query):
                 yield from block.split(rows)
         except SqerrError as error:
             if not (cure := self._further_cure(error)):
@@ -167,6 +182,7 @@ class Tables:
             fields=fields,
             reword=in_its_file,
             notes=self.notes,
+            conditions=self.conditions,
             has_several_files=self.has_several_files,
         )
 

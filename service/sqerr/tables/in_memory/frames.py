@@ -6,11 +6,13 @@ No library of frames is imported here: whoever holds one of its tables has loade
 
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
+from itertools import accumulate
 from numbers import Real
 from typing import Any
 
@@ -20,7 +22,7 @@ import pyarrow as pa
 from sqerr.errors import clipped, naming_source, problem, quoted
 from sqerr.schema.numbers import to_floats
 from sqerr.tables.arrow_types import is_factor, value_type
-from sqerr.tables.columns import find_columns, has_column, is_from_pandas, normalized, pick_columns
+from sqerr.tables.columns import find_columns, is_from_pandas, normalized, pick_columns
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_field
@@ -79,12 +81,13 @@ class Frame(ABC):
     def select(self, names: Sequence[str]) -> pa.Table:
         """Return these columns as an Arrow table, each once."""
         distinct = list(dict.fromkeys(names))
-        known = self.names
+        counts = Counter(self.names)
+        positions = {name: position for position, name in enumerate(self.names)}
         for name in distinct:
-            if known.count(name) > 1:
+            if counts[name] > 1:
                 detail = f"two columns are named {quoted(name)}. Rename one."
                 raise problem("ambiguous-table", detail)
-        columns = self.columns([known.index(name) for name in distinct])
+        columns = self.columns([positions[name] for name in distinct])
         return pa.table([_as_arrow(column) for column in columns], names=distinct)
 
 
@@ -238,17 +241,23 @@ class FrameTable:
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield all the rows at once."""
         names = self.frame.names
-        holders = {c: [name for name in names if _holds(name, c.name)] for c in query.columns}
+        alike: dict[str, list[str]] = {}
+        for name in names:
+            alike.setdefault(normalized(name), []).append(name)
+        holders = {
+            column: [name for outer in _holders(column.name) for name in alike.get(outer, ())]
+            for column in query.columns
+        }
         with naming_source(self.name):
             # Only the wanted columns are converted, but an error should list them all.
             if not all(holders.values()):
-                plain = [c for c in query.columns if has_column(c.name, names) or not holders[c]]
+                plain = [c for c in query.columns if normalized(c.name) in alike or not holders[c]]
                 find_columns(plain, names)
             table = self.frame.select([name for own in holders.values() for name in own])
             piece = pick_columns(query.columns, table)
         yield Block(piece.columns, partial(locate_in, self.name, 0, None))
 
 
-def _holds(stored: str, wanted: str) -> bool:
-    """Return whether a column is the wanted one, or may be a struct around it."""
-    return f"{normalized(wanted)}.".startswith(f"{normalized(stored)}.")
+def _holders(wanted: str) -> Iterator[str]:
+    """Yield the names of the structs that may be around a column, and then its own."""
+    return accumulate(normalized(wanted).split("."), "{}.{}".format)

@@ -50,6 +50,9 @@ class FileTable:
         with naming_source(self.name):
             constants = self._constants(query)
             stored = [column for column in query.columns if column.name not in constants]
+            if not stored:  # any column tells the number of rows
+                any_name = self._stored_schema(query).names[0]
+                stored = [query.columns[0]._replace(name=any_name, is_label=True)]
             source = replace(self.source, on_open=streams.append)
             for piece in readers.read_pieces(source, query.asking_for(stored)):
                 if piece.totals:
@@ -95,7 +98,7 @@ class FileTable:
         """The wanted columns that only the folder names hold, each with its value."""
         values = {normalized(key): value for key, value in self.partitions.items()}
         wanted = [column for column in query.columns if normalized(column.name) in values]
-        if not wanted or len(wanted) == len(query.columns):
+        if not wanted:
             return {}
         stored = self._stored_schema(query).names
         return {

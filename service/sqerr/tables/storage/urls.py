@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from http.client import responses
+from http import HTTPStatus
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -135,7 +135,8 @@ class Url:
             return problem("unreadable-body", "there is no such file. Check the path.")
         cause = type(error).__name__
         if isinstance(status, int) and status >= 400:
-            cause = f"{status} {responses.get(status, '')}".strip()
+            phrase = next((known.phrase for known in HTTPStatus if known == status), "")
+            cause = f"{status} {phrase}".strip()
         elif self.name == self._url and re.fullmatch(r"[^?@]+", str(error)):
             cause += f": {clipped(str(error), 200)}"
         elif isinstance(error, OSError) and (error.errno or 0) > 0:
