@@ -2054,6 +2054,10 @@ paths:
                 predictions: [7.75]
                 prediction_intervals:
                 - [4.8983789, 10.601621]
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2350,6 +2354,10 @@ paths:
                 noise: 0.5
                 cross_term: -0.5
                 ensemble_mse: 0.25
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2684,6 +2692,10 @@ paths:
                 - {step: 1, mse: 0.927844}
                 - {step: 2, mse: 0.38739256}
                 - {step: 3, mse: 0.36476297}
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2705,7 +2717,7 @@ paths:
             ransac     least squares on the rows within 3 × scale, from the best of many random fits
 
         An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
-        is an outlier.
+        is an outlier. For mm and huber, `terms` has large-sample standard errors and 95% intervals.
       parameters:
       - name: x
         in: query
@@ -2836,12 +2848,27 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                terms:
+                - name: intercept
+                  coefficient: 1.0719524
+                  standard_error: 0.16910803
+                  interval: [0.63724635, 1.5066584]
+                  p_value: 0.0014417721
+                - name: x
+                  coefficient: 1.977926
+                  standard_error: 0.037065834
+                  interval: [1.8826453, 2.0732068]
+                  p_value: 4.3701e-08
                 method: mm
                 scale: 0.23794485
                 outliers: [3]
                 ols:
                   coefficients: [1.9785714]
                   intercept: 5.5
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2990,13 +3017,20 @@ paths:
                 names: {}
                 where: []
                 best_degree: 2
+                simplest_degree: 2
                 degrees:
-                - {degree: 0, train_mse: 9.4113889, validation_mse: 13.5524, bias_squared: null, variance: null}
-                - {degree: 1, train_mse: 6.3768889, validation_mse: 21.107571, bias_squared: null, variance: null}
-                - {degree: 2, train_mse: 0.020619048, validation_mse: 0.086287556, bias_squared: null,
-                  variance: null}
-                - {degree: 3, train_mse: 0.020582011, validation_mse: 0.97530917, bias_squared: null,
-                  variance: null}
+                - {degree: 0, train_mse: 9.4113889, validation_mse: 13.5524, standard_error: 7.8346151,
+                  bias_squared: null, variance: null}
+                - {degree: 1, train_mse: 6.3768889, validation_mse: 21.107571, standard_error: 9.8819863,
+                  bias_squared: null, variance: null}
+                - {degree: 2, train_mse: 0.020619048, validation_mse: 0.086287556, standard_error: 0.018205115,
+                  bias_squared: null, variance: null}
+                - {degree: 3, train_mse: 0.020582011, validation_mse: 0.97530917, standard_error: 0.5415691,
+                  bias_squared: null, variance: null}
+            text/html:
+              schema: {type: string, description: The report.}
+            text/markdown:
+              schema: {type: string, description: The report.}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -4971,7 +5005,7 @@ components:
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
-          description: The intercept first, then `x`, then the factors.
+          description: The intercept first, then `x`, then any factors.
         reference_levels:
           type: object
           additionalProperties: {type: string}
@@ -5503,7 +5537,7 @@ components:
         trace:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
-          description: At most 200 points, from step 0.
+          description: At most 200 points, closest near step 0.
       required: [n, dropped, notes, names, where, status, learning_rate, critical_learning_rate, eigenvalue_min,
         eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
@@ -5595,6 +5629,10 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        terms:
+          type: array
+          items: {$ref: '#/components/schemas/Term'}
+          description: The intercept first, then `x`, then any factors.
         method:
           enum: [mm, huber, theil_sen, ransac]
           type: string
@@ -5604,7 +5642,8 @@ components:
           items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, where, method, scale, outliers, ols]
+      required: [coefficients, intercept, n, dropped, notes, names, where, terms, method, scale, outliers,
+        ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
@@ -5676,6 +5715,11 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Exact leave-one-out.
+        standard_error:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Of `validation_mse`, as a mean over rows.
         bias_squared:
           anyOf:
           - {type: number, format: double}
@@ -5686,7 +5730,7 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Null without `f_true`.
-      required: [degree, train_mse, validation_mse, bias_squared, variance]
+      required: [degree, train_mse, validation_mse, standard_error, bias_squared, variance]
       title: Degree
       description: Holds the errors of the polynomial of one degree.
     ValidationCurveResult:
@@ -5712,10 +5756,15 @@ components:
           - {type: integer, format: int64}
           - {type: 'null'}
           description: The lowest with the least `validation_mse`.
+        simplest_degree:
+          anyOf:
+          - {type: integer, format: int64}
+          - {type: 'null'}
+          description: The lowest whose `validation_mse` is within one standard error of the best's.
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, names, where, best_degree, degrees]
+      required: [n, dropped, notes, names, where, best_degree, simplest_degree, degrees]
       title: ValidationCurveResult
       description: Holds the errors by degree, and names the best.
   responses:

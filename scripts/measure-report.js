@@ -27,7 +27,7 @@ function* faultsOf(page, view) {
     }
   }
   for (const axis of all(".x-ticks, .y-ticks")) {
-    const labels = all("span", axis);
+    const labels = all("span", axis).filter((label) => boxOf(label).width);
     if (!labels.length) yield "an axis has no label";
     for (let at = 1; at < labels.length; at++) {
       if (overlap(boxOf(labels[at - 1]), boxOf(labels[at]))) {

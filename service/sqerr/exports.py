@@ -31,6 +31,7 @@ from sqerr.operations.best_constant import Candidate as Candidate
 from sqerr.operations.best_constant import Group as Group
 from sqerr.operations.bias_variance import BiasVarianceResult as BiasVarianceResult
 from sqerr.operations.decompose import DecomposeResult as DecomposeResult
+from sqerr.operations.fitted import Term as Term
 from sqerr.operations.gaussian_nll import Coverage as Coverage
 from sqerr.operations.gaussian_nll import GaussianNllResult as GaussianNllResult
 from sqerr.operations.gradient import GradientResult as GradientResult
@@ -38,7 +39,6 @@ from sqerr.operations.gradient_descent import GradientDescentResult as GradientD
 from sqerr.operations.gradient_descent import TracePoint as TracePoint
 from sqerr.operations.merge import MergeResult as MergeResult
 from sqerr.operations.ols.result import OlsResult as OlsResult
-from sqerr.operations.ols.result import Term as Term
 from sqerr.operations.robust_fit import Line as Line
 from sqerr.operations.robust_fit import RobustFitResult as RobustFitResult
 from sqerr.operations.score import ScoreResult as ScoreResult

@@ -91,7 +91,7 @@ def test_the_worst_segment_comes_first(read):
 def test_a_segment_has_its_rmse_mae_and_interval_without_a_baseline(read):
     result = with_errors([1, 7] * 10, segments={"shop": ["a"] * 20})
     low, high = np.sqrt(result.segments[0].mse_interval)
-    assert f"shop = a 20 5.000 {low:.4g} to {high:.4g} 4.000 " in read(result)
+    assert f"shop = a 20 5.000 {low:.3f} to {high:.3f} 4.000 " in read(result)
 
 
 def test_bands_keep_their_order(read):
@@ -290,7 +290,7 @@ def test_degenerate_data_draws_finite_charts(y_true, perfect):
 
 @pytest.mark.parametrize(
     ("step", "label"),
-    [("ms", "+0.04"), ("m", "00:30"), ("h", "2026-03-03"), ("D", "2026-05"), ("W", "2027-01")],
+    [("ms", "+0.04"), ("m", "00:15"), ("h", "03-03 00:00"), ("D", "2026-04-09"), ("W", "2027-03")],
 )
 def test_the_timeline_has_round_times_on_its_axis(step, label):
     times = np.datetime64("2026-03-01T00:00:00.000") + np.arange(100) * np.timedelta64(1, step)

@@ -55,7 +55,8 @@ def test_tables_are_flat_and_keep_their_columns_when_empty():
 
 def test_the_terms_of_a_fit_come_first_by_name():
     result = sqerr.ols(x=[0, 1, 2, 3], y=[1, 3, 5, 8], x_names=["dose"])
-    header, intercept, slope, *rest = (line.split() for line in str(result).splitlines())
+    _finding, fields = str(result).split("\n\n", 1)
+    header, intercept, slope, *rest = (line.split() for line in fields.splitlines())
     assert header == ["name", "coefficient", "standard_error", "interval", "p_value"]
     assert (intercept[:2], slope[:2]) == (["intercept", "0.8"], ["dose", "2.3"])
     assert not any("coefficients" in line for line in rest)

@@ -64,7 +64,7 @@ def run(
         text = present.as_markdown(result) if is_markdown else present.as_html(result)
         reports.write_report(name, text)
     click.echo(write_result(result) if options.json else present.as_text(result))
-    if operation.has_report and result.gate is not None and not result.gate.passed:
+    if (gate := getattr(result, "gate", None)) is not None and not gate.passed:
         raise GateFailedExit
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sqerr.engine.service import Http
-from sqerr.operations.base import Operation
+from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.reducer import RequestT, ResultT
 
 
@@ -41,7 +41,7 @@ class OnService:
         """Return the service's answer to the request."""
         result = self.connection.run(operation, request)
         if operation.restore:
-            operation.restore(request, result)
+            refusing_overflow(operation.restore, request, result)
         return result
 
 

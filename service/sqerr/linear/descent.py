@@ -84,10 +84,8 @@ def descend(
     iterates = _iterates(
         loss, optimizer, rate, None if is_full else _batches(loss, batch_size, seed)
     )
-    marks = set(np.linspace(0, steps, TRACE_POINTS).round().astype(int).tolist())
+    marks = _traced_steps(steps)
     is_unstable = is_full and optimizer != "adam" and rate > 2 / loss.eigenvalue_max
-    if is_unstable:
-        marks = set(range(min(steps + 1, TRACE_POINTS // 2))) | set(sorted(marks)[::-2])
     trace: list[tuple[int, float]] = []
     for step, theta in zip(with_checkpoints(range(steps + 1)), iterates, strict=False):
         if step in marks:
@@ -98,6 +96,12 @@ def descend(
         return Descent("diverged", theta, trace)
     is_close = mse - loss.fit.mse <= _CONVERGED * loss.start_mse
     return Descent("converged" if is_close else "unfinished", theta, trace)
+
+
+def _traced_steps(steps: int) -> set[int]:
+    """Return each of the first steps, where most happens, and then ever fewer up to the last."""
+    last = min(steps, TRACE_POINTS - 1)
+    return {point + (steps - last) * point**4 // last**4 for point in range(last + 1)}
 
 
 def _batches(loss: QuadraticLoss, size: int, seed: int) -> Iterator[tuple[Floats, Floats]]:

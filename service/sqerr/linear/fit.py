@@ -74,6 +74,12 @@ class Fit:
             result[rows] = double_double.add(value, (design.y_scaling.offset, 0.0))[0][:, 0]
         return np.asarray(np.ldexp(result, design.y_scaling.exponent))
 
+    def predict_roughly(self, observations: Observations) -> Floats:
+        """Return the prediction for each row in float64 arithmetic, which is far quicker."""
+        design, coefficients = self.design, self._working[0]
+        working = design.by_row(observations, lambda b: design.rounded(b)[:, :-1] @ coefficients)
+        return np.asarray(np.ldexp(working, design.y_scaling.exponent) + design.y_scaling.centre)
+
     def residuals(self, observations: Observations) -> Floats:
         """Return y − the prediction, without the rounding that subtracting would add."""
         working = self.design.by_row(observations, lambda b: self.solution.project(b).residuals)

@@ -24,6 +24,7 @@ class DegreeErrors(NamedTuple):
 
     train_mse: float | None = None
     validation_mse: float | None = None
+    standard_error: float | None = None  # of validation_mse
     bias_squared: float | None = None
     variance: float | None = None
 
@@ -39,7 +40,8 @@ def errors_by_degree(
     for degree in range(min(len(train), len(degrees))):
         degrees[degree] = DegreeErrors(
             train_mse=train[degree],
-            validation_mse=validation[degree],
+            validation_mse=validation[degree][0],
+            standard_error=validation[degree][1],
             bias_squared=None if bias is None else bias[degree],
             # The leverages add up to the number of parameters.
             variance=None if noise_variance is None else noise_variance * (degree + 1) / len(y),
@@ -54,6 +56,12 @@ def best_degree(degrees: list[DegreeErrors], y: Floats) -> int | None:
     }
     rounding = 4 * EPSILON * float(np.abs(y).max())
     return next((at for at, rmse in known.items() if rmse <= min(known.values()) + rounding), None)
+
+
+def simplest_degree(degrees: list[DegreeErrors], best: int) -> int:
+    """Return the lowest degree whose validation error is within one standard error of the best."""
+    limit = (degrees[best].validation_mse or 0.0) + (degrees[best].standard_error or 0.0)
+    return next(at for at, d in enumerate(degrees) if (d.validation_mse or 0.0) <= limit)
 
 
 class _NestedFits:
@@ -93,9 +101,11 @@ class _NestedFits:
         return np.asarray(np.ldexp(errors, self.design.y_scaling.exponent))
 
 
-def _leave_one_out(fits: _NestedFits) -> list[float | None]:
+def _leave_one_out(fits: _NestedFits) -> list[tuple[float, float] | tuple[None, None]]:
+    """Return each degree's mean squared error on rows left out, with its standard error."""
     design = fits.design
     sums = [np.zeros(fits.count)]
+    lengths = np.zeros(fits.count)  # of the vector of each degree's squared errors
     influential = {}  # the rows of high leverage, each with the degrees at which it has that
     for rows in design.row_blocks():
         basis, residuals = fits.solution.weighted(rows)
@@ -107,6 +117,7 @@ def _leave_one_out(fits: _NestedFits) -> list[float | None]:
         errors += residuals
         errors /= one_minus_h
         sums.append(np.square(errors, out=errors).sum(axis=1))
+        lengths = np.hypot(lengths, np.sqrt(np.einsum("ij,ij->i", errors, errors)))
 
     x, y = design.observations.x[:, 0], design.y
     supported = fits.count if len(y) > 1 else 0
@@ -116,6 +127,11 @@ def _leave_one_out(fits: _NestedFits) -> list[float | None]:
         errors = np.zeros(fits.count)
         errors[:supported] = refits.errors_at(design.observations[row : row + 1])[:supported]
         sums.append(np.square(np.ldexp(errors, -design.y_scaling.exponent) * is_high))
+        lengths = np.hypot(lengths, sums[-1])
     # An exact fit stays exact with a row left out.
-    totals = np.where(fits.sse > 0, [math.fsum(each) for each in np.transpose(sums)], 0.0).tolist()
-    return [fits.as_mse(sse) if at < supported else None for at, sse in enumerate(totals)]
+    totals = np.where(fits.sse > 0, [math.fsum(each) for each in np.transpose(sums)], 0.0)
+    found: list[tuple[float, float] | tuple[None, None]] = [(None, None)] * fits.count
+    for at, sse in enumerate(totals[:supported].tolist()):
+        relative_variance = max(len(y) * (lengths[at] / sse) ** 2 - 1, 0.0) if sse else 0.0
+        found[at] = fits.as_mse(sse), fits.as_mse(sse) * (relative_variance / (len(y) - 1)) ** 0.5
+    return found

@@ -13,7 +13,7 @@ from sqerr.operations.reducer import Reducer, RequestT, ResultT
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_VALUES, SEND_LESS, check_limit
 from sqerr.schema.requests import Request, RowsRequest
-from sqerr.schema.results import Result
+from sqerr.schema.results import ReportedResult, Result
 
 Answer = TypeVar("Answer")
 
@@ -30,7 +30,6 @@ class Operation(Generic[RequestT, ResultT]):
     command_example: str
     max_values: int = MAX_VALUES  # these two hold over HTTP only
     max_rows: int = MAX_VALUES
-    has_report: bool = False
     reducer: Reducer[RequestT, Any, ResultT] | None = None  # without one, all rows are held at once
     # Gives a service's answer what only the caller's own rows can: the sample that a report draws.
     restore: Callable[[RequestT, ResultT], None] | None = None
@@ -50,6 +49,11 @@ class Operation(Generic[RequestT, ResultT]):
     def example_request(self) -> Mapping[str, Any]:
         """Return the fields of the example."""
         return self.example() if callable(self.example) else self.example
+
+    @property
+    def has_report(self) -> bool:
+        """Return whether the result can be shown as a report."""
+        return issubclass(self.result, ReportedResult)
 
     @property
     def takes_tables(self) -> bool:

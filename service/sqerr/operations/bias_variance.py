@@ -10,7 +10,7 @@ from sqerr.schema.requests import (
     missing_field,
     weights_field,
 )
-from sqerr.schema.results import Result, note
+from sqerr.schema.results import ReportedResult, note
 from sqerr.schema.rows import usable_rows
 
 
@@ -24,7 +24,7 @@ class BiasVarianceRequest(RowsRequest):
     missing: Missing = missing_field()
 
 
-class BiasVarianceResult(Result):
+class BiasVarianceResult(ReportedResult):
     """Splits the MSE into bias, variance and noise."""
 
     mse: float = Field(description="The mean over rows and models.")

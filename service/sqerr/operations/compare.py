@@ -77,6 +77,5 @@ COMPARE = Operation(
     "    --models boosted --models linear --cluster country",
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
-    has_report=True,
     reducer=CompareReducer(),
 )

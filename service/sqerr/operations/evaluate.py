@@ -122,7 +122,6 @@ EVALUATE = Operation(
     "    --baseline linear --cluster country --segments level --require-better",
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
-    has_report=True,
     reducer=EvaluateReducer(),
     restore=_draw_sample,
 )

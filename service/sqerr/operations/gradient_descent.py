@@ -10,7 +10,7 @@ from sqerr.operations.regression import RegressionRequest
 from sqerr.schema.fields import WHOLE, Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import as_matrix
-from sqerr.schema.results import Note, Record, Result, note
+from sqerr.schema.results import Note, Record, ReportedResult, note
 from sqerr.schema.rows import usable_rows
 
 MAX_STEPS = 1_000_000
@@ -51,7 +51,7 @@ class TracePoint(Record):
     mse: float
 
 
-class GradientDescentResult(Result):
+class GradientDescentResult(ReportedResult):
     """Sets the descent beside the exact optimum."""
 
     status: Status = Field(
@@ -66,7 +66,7 @@ class GradientDescentResult(Result):
     intercept: float | None
     mse: float | None
     optimal_mse: float = Field(description="That of least squares.")
-    trace: list[TracePoint] = Field(description="At most 200 points, from step 0.")
+    trace: list[TracePoint] = Field(description="At most 200 points, closest near step 0.")
 
 
 def gradient_descent(request: GradientDescentRequest) -> GradientDescentResult:

@@ -63,5 +63,4 @@ MERGE = Operation(
     merge,
     example=_example,
     command_example="part*.json --max-rmse 0.3",
-    has_report=True,
 )

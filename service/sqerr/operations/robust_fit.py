@@ -4,10 +4,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from sqerr.errors import problem
-from sqerr.linear.design import Design
+from sqerr.linear.design import Design, Observations
 from sqerr.linear.fit import Fit
 from sqerr.linear.lapack import single_threaded
 from sqerr.linear.robust import Method
+from sqerr.linear.robust.errors import standard_errors
 from sqerr.linear.robust.huber import huber
 from sqerr.linear.robust.mm import mm
 from sqerr.linear.robust.outliers import RobustFit
@@ -16,14 +17,16 @@ from sqerr.linear.robust.reweighting import MAX_ITERATIONS
 from sqerr.linear.robust.theil_sen import theil_sen
 from sqerr.numerics.checkpoints import expect_memory
 from sqerr.operations.base import Operation
+from sqerr.operations.fitted import FitResult, terms_of
 from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import column_names
 from sqerr.schema.requests import as_matrix
-from sqerr.schema.results import Record, Result, note
+from sqerr.schema.results import Record, note
 from sqerr.schema.rows import usable_rows
 
+CONFIDENCE = 0.95
 MAX_PAIRS = 500_000_000
 MAX_WORK = 500_000_000
 MAX_COLUMNS = {"mm": 200, "huber": 200, "ransac": 50, "theil_sen": 1}
@@ -67,7 +70,7 @@ class Line(Record):
     intercept: float
 
 
-class RobustFitResult(Result, Line):
+class RobustFitResult(FitResult, Line):
     """Sets a robust fit beside least squares."""
 
     method: Method
@@ -88,7 +91,7 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         ransac     least squares on the rows within 3 × scale, from the best of many random fits
 
     An outlier has |r| > 3 × scale. Where most rows fit exactly, `scale` is 0, and every other row
-    is an outlier.
+    is an outlier. For mm and huber, `terms` has large-sample standard errors and 95% intervals.
     """
     rows = usable_rows(request)
     x, y = as_matrix(rows.of(request.x)), rows.of(request.y)
@@ -96,12 +99,16 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         plain = Fit(Design(x, y))
         line = Line(coefficients=plain.parameters[1:].tolist(), intercept=plain.parameters[0])
         fit = _fit_by(request.method, plain, request.seed)
+        errors = standard_errors(request.method, plain, fit)
     names = x_names_of(column_names(request.names or {}, "x"), request.columns)
     notes = dependency_notes(plain, "coefficients", names)
     if not fit.has_converged:
         message = f"The fit still moved after {MAX_ITERATIONS} rounds. Compare with ransac."
         notes.append(note("unsettled", "coefficients", message))
-    return RobustFitResult(
+    result = RobustFitResult(
+        terms=terms_of(
+            ["intercept", *names], fit.parameters, errors, plain.degrees_of_freedom, CONFIDENCE
+        ),
         method=request.method,
         coefficients=fit.parameters[1:].tolist(),
         intercept=fit.parameters[0],
@@ -112,6 +119,13 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
         dropped=rows.dropped,
         notes=notes,
     )
+    _draw_sample(request, result)
+    return result
+
+
+def _draw_sample(request: RobustFitRequest, result: RobustFitResult) -> None:
+    rows = usable_rows(request)
+    result.draw_sample(rows, Observations(as_matrix(rows.of(request.x)), rows.of(request.y)))
 
 
 def _fit_by(method: Method, plain: Fit, seed: int) -> RobustFit:
@@ -136,4 +150,5 @@ ROBUST_FIT = Operation(
     command_example="examples/fertility.csv --x earlier --y fertility",
     max_values=6_300_000,
     max_rows=FEWER_ROWS,
+    restore=_draw_sample,
 )

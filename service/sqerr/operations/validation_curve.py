@@ -10,7 +10,7 @@ from sqerr.operations.regression import MAX_DEGREE
 from sqerr.schema.fields import WHOLE, FeatureVector, Response, Vector
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.requests import Missing, RowsRequest, missing_field
-from sqerr.schema.results import Record, Result, note
+from sqerr.schema.results import Record, ReportedResult, note
 from sqerr.schema.rows import usable_rows
 
 MAX_WORK = 260_000_000
@@ -44,14 +44,18 @@ class Degree(Record):
     degree: int
     train_mse: float | None
     validation_mse: float | None = Field(description="Exact leave-one-out.")
+    standard_error: float | None = Field(description="Of `validation_mse`, as a mean over rows.")
     bias_squared: float | None = Field(description="Null without `f_true`.")
     variance: float | None = Field(description="Null without `f_true`.")
 
 
-class ValidationCurveResult(Result):
+class ValidationCurveResult(ReportedResult):
     """Holds the errors by degree, and names the best."""
 
     best_degree: int | None = Field(description="The lowest with the least `validation_mse`.")
+    simplest_degree: int | None = Field(
+        description="The lowest whose `validation_mse` is within one standard error of the best's."
+    )
     degrees: list[Degree]
 
 
@@ -79,8 +83,10 @@ def validation_curve(request: ValidationCurveRequest) -> ValidationCurveResult:
             "needs one more than its degree, also with any one row left out."
         )
         notes.append(note("unsupported-degree", "degrees", message))
+    best = validation.best_degree(found, y)
     return ValidationCurveResult(
-        best_degree=validation.best_degree(found, y),
+        best_degree=best,
+        simplest_degree=None if best is None else validation.simplest_degree(found, best),
         degrees=[Degree(degree=at, **each._asdict()) for at, each in enumerate(found)],
         n=rows.n,
         dropped=rows.dropped,

@@ -1,13 +1,16 @@
 """Users' text, made safe to print and short enough to show."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest
+from unicodedata import bidirectional
 
 BLANK = "(blank)"
 _GAP = "..."
 # Joiners and wide spaces, which ordinary text holds.
 _HARMLESS = "\u200c\u200d\u00a0\u202f\u3000"
+_BEFORE_A_SEPARATOR = re.compile(r"(?= [=×(\[]|[;:,.] )")
 
 
 def printable(text: str) -> str:
@@ -18,6 +21,13 @@ def printable(text: str) -> str:
         c if c.isprintable() or c in _HARMLESS else c.encode("unicode_escape").decode()
         for c in text
     )
+
+
+def in_reading_order(text: str) -> str:
+    """Return the text with marks that keep a right-to-left name from reversing what follows it."""
+    if text.isascii() or {"R", "AL"}.isdisjoint(map(bidirectional, text)):
+        return text
+    return _BEFORE_A_SEPARATOR.sub("\N{LEFT-TO-RIGHT MARK}", text)
 
 
 def shortened(text: str, limit: int) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from sqerr import __version__
 from sqerr.present import content
-from sqerr.present.labels import printable
+from sqerr.present.labels import in_reading_order, printable
 from sqerr.present.outline import Column, Report, Room, Row, Section, Table
 from sqerr.schema.results import ReportedResult
 
@@ -100,7 +100,7 @@ def _word(word: str) -> str:
 
 
 def _code(text: str) -> str:
-    text = printable(text)
+    text = in_reading_order(printable(text))
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     padding = " " if text[0] in "` " or text[-1] in "` " else ""
     return fence + padding + text + padding + fence

@@ -1,11 +1,13 @@
 """What is shown of a result, in no format yet. Every string here is plain text."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
-from sqerr.evaluation.results import Check, Span
-from sqerr.evaluation.sample import Sample
+from sqerr.evaluation.results import Check
+from sqerr.numerics.arrays import Floats
+from sqerr.present.axes import Axis
+from sqerr.present.formats import as_texts
 
 Tone = Literal["good", "bad", "neutral"]
 EQUALS = " = "
@@ -35,7 +37,7 @@ class Range(NamedTuple):
 
     point: float
     low: float
-    high: float
+    high: float  # infinite if it has no bound
     must_fit: bool = False  # else a far point is drawn as an arrow, so as not to squash the others
 
 
@@ -45,18 +47,19 @@ class Plot(NamedTuple):
     title: str
     guide: float  # the value that they are read against
     is_change: bool = False  # in per cent
+    has_bars: bool = False  # each range is an amount, and its point is not drawn
 
 
 class Row(NamedTuple):
-    """A row has a text for each column."""
+    """A row has a cell for each column. Its table turns numbers, intervals and None into text."""
 
-    cells: Sequence[str]
+    cells: Sequence[Any]
     tone: Tone = "neutral"
     range: Range | None = None
     group: str = ""  # a segment's column. The first cell then starts with it and EQUALS.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """A table has rows of text, and may have a plot beside them."""
 
@@ -64,6 +67,11 @@ class Table:
     rows: Sequence[Row]
     plot: Plot | None = None
     left_out: str = ""
+
+    def __post_init__(self) -> None:
+        columns = map(as_texts, zip(*(row.cells for row in self.rows), strict=True))
+        texts = zip(*columns, strict=True)
+        self.rows = [row._replace(cells=own) for row, own in zip(self.rows, texts, strict=False)]
 
     @property
     def has_header(self) -> bool:
@@ -90,6 +98,29 @@ class Subject(NamedTuple):
     time: str | None
 
 
+class Series(NamedTuple):
+    """A series is a set of points in a chart. A NaN parts a line, and bars have edges for x."""
+
+    shape: Literal["dots", "line", "dotted", "bars", "steps"]  # dotted: a line with its points
+    x: Floats | Sequence[float]
+    y: Floats | Sequence[float]
+    role: Literal["main", "other", "far", "chosen", "guide"] = "main"
+    name: str = ""  # in the legend
+
+
+class Chart(NamedTuple):
+    """A chart draws its series on two axes, the first series lowest."""
+
+    title: str
+    caption: str
+    x_title: str
+    y_title: str
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    shape: Literal["square", "wide", "long"] = "square"  # a long one takes a row to itself
+
+
 @dataclass(frozen=True)
 class Section:
     """A section has a table, which every format shows, or charts, which only HTML draws."""
@@ -97,8 +128,7 @@ class Section:
     title: str
     lead: str = ""
     table: Table | None = None
-    sample: Sample | None = None
-    timeline: Sequence[Span] = ()
+    charts: Callable[[], Sequence[Chart]] = tuple  # worked out only by a format that draws them
     rule: str | None = None  # the rule of the gate that this section explains
 
 
@@ -113,16 +143,15 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """A report has all that is shown of an evaluation or a ranking."""
+    """A report has all that is shown of a result. It opens with the verdict."""
 
-    subject: Subject
     title: str
     verdict: str
     evidence: str
-    gate: str  # empty without a gate
-    tone: Tone
-    checks: Sequence[Check]
-    method: str
     notes: Sequence[str]
-    figures: Sequence[Figure] = field(default_factory=list)
-    sections: Sequence[Section] = field(default_factory=list)
+    figures: Sequence[Figure]
+    sections: Sequence[Section]
+    method: str = ""
+    tone: Tone = "neutral"
+    gate: str = ""
+    checks: Sequence[Check] = ()

@@ -1,5 +1,6 @@
 """A result as a short text for a terminal."""
 
+from sqerr.evaluation.results import GatedResult
 from sqerr.present import content
 from sqerr.present.outline import Column, Report, Room, Row, Section, Table
 from sqerr.present.terminal import table_lines, wrapped
@@ -9,8 +10,8 @@ ROOM = Room(segments=25, rows=25, models=25, label=100, digits=6)
 
 
 def render(result: Result) -> str:
-    """Return the result as text."""
-    if isinstance(result, ReportedResult):
+    """Return the result as text: an evaluation's report, or else any finding and every field."""
+    if isinstance(result, GatedResult):
         report = content.report_of(result, ROOM)
         blocks = [_verdict(report), _figures(report)]
         blocks += [_section(section) for section in report.sections if section.table]
@@ -18,6 +19,8 @@ def render(result: Result) -> str:
     else:
         blocks = [_section(section) for section in content.sections_of(result, ROOM)]
         notes = [note.message for note in result.notes]
+        if isinstance(result, ReportedResult):
+            blocks.insert(0, _verdict(content.report_of(result, ROOM)))
     blocks.append([line for note in notes for line in wrapped(f"Note: {note}")])
     return "\n\n".join("\n".join(block) for block in blocks if block)
 

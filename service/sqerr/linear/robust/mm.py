@@ -22,7 +22,7 @@ from sqerr.linear.robust.reweighting import MAX_ITERATIONS, RobustWeights, rewei
 from sqerr.numerics.arrays import SMALLEST, Floats
 
 # The bisquare's cutoffs, in scales: for a breakdown point of 50%, and for an efficiency of 95%.
-_S_TUNING, _M_TUNING = 1.547645, 4.685061
+_S_TUNING, M_TUNING = 1.547645, 4.685061
 # The starts that go on, and the rounds that each then gets.
 _STAGES = [(64, 3), (12, 8), (4, 24), (1, 200)]
 _HUBER_ROUNDS = 20
@@ -46,7 +46,7 @@ def mm(plain: Fit, seed: int) -> RobustFit:
     sample = Subsample(plain, np.random.default_rng(0))
     rounding = max(rounding_of(sample.y), SMALLEST)
     start = _s_estimate(sample, max(rounding / sample.spread, SMALLEST), seed)
-    cutoff = start.cutoff * _M_TUNING / _S_TUNING
+    cutoff = start.cutoff * M_TUNING / _S_TUNING
 
     fit = _weighted_fit(
         sample.x,

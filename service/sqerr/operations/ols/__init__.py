@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 
 from sqerr.errors import problem
@@ -17,13 +15,14 @@ from sqerr.linear.weights import weights_hide_rows
 from sqerr.numerics.arrays import Floats, all_or_none
 from sqerr.numerics.runs import Groups
 from sqerr.operations.base import Operation
+from sqerr.operations.fitted import t_quantile, terms_of
 from sqerr.operations.ols.model import OlsModel
 from sqerr.operations.ols.notes import notes_on
 from sqerr.operations.ols.request import MAX_ROWS, OlsRequest
-from sqerr.operations.ols.result import OlsResult, Term
+from sqerr.operations.ols.result import OlsResult
 from sqerr.schema.rows import Rows, usable_rows
 
-__all__ = ["OLS", "OlsRequest", "OlsResult", "Term", "ols"]
+__all__ = ["OLS", "OlsRequest", "OlsResult", "ols"]
 
 
 def ols(request: OlsRequest) -> OlsResult:
@@ -66,7 +65,7 @@ def _answer(
     clusters = None if request.cluster is None else request.cluster.groups(rows.kept)
     errors, degrees_of_freedom = _standard_errors(request, fit, clusters)
     names = ["intercept"] * request.fit_intercept + model.column_names
-    terms = _terms(names, fit.parameters, errors, degrees_of_freedom, request.confidence)
+    terms = terms_of(names, fit.parameters, errors, degrees_of_freedom, request.confidence)
     intercept = terms[0] if request.fit_intercept else None
     slopes = terms[int(request.fit_intercept) :]
 
@@ -74,7 +73,7 @@ def _answer(
     if new_observations is not None:
         predictions = fit.predict(new_observations)
         if clusters is None and request.covariance == "classical" and degrees_of_freedom:
-            margins = _quantile(degrees_of_freedom, request.confidence) * prediction_errors(
+            margins = t_quantile(degrees_of_freedom, request.confidence) * prediction_errors(
                 fit, new_observations
             )
             if not np.isnan(margins).any():
@@ -106,7 +105,16 @@ def _answer(
         notes=[],
     )
     result.notes += notes_on(result, model, fit)
+    _draw_sample(request, result, fit)
     return result
+
+
+def _draw_sample(request: OlsRequest, result: OlsResult, fit: Fit | None = None) -> None:
+    """A polynomial's terms cancel too much to predict from, so one from a service is refitted."""
+    rows = usable_rows(request)
+    design = fit.design if fit else OlsModel(request, rows).design
+    predict = (fit or Fit(design)).predict_roughly if request.degree > 1 else None
+    result.draw_sample(rows, design.observations, rows.of(request.sample_weight), predict)
 
 
 def _standard_errors(request: OlsRequest, fit: Fit, clusters: Groups | None) -> tuple[Floats, int]:
@@ -122,41 +130,6 @@ def _standard_errors(request: OlsRequest, fit: Fit, clusters: Groups | None) -> 
     return np.where(is_measured, errors, np.nan), degrees_of_freedom
 
 
-def _terms(
-    names: list[str],
-    coefficients: Floats,
-    errors: Floats,
-    degrees_of_freedom: int,
-    confidence: float,
-) -> list[Term]:
-    from scipy.special import stdtr
-
-    quantile = _quantile(degrees_of_freedom, confidence)
-    p_values = 2 * stdtr(float(degrees_of_freedom), -np.abs(coefficients / errors))
-    terms = []
-    for name, coefficient, error, p_value in zip(
-        names, coefficients.tolist(), errors.tolist(), p_values.tolist(), strict=True
-    ):
-        is_known = not math.isnan(error)
-        margin = quantile * error
-        terms.append(
-            Term(
-                name=name,
-                coefficient=coefficient,
-                standard_error=error if is_known else None,
-                interval=[coefficient - margin, coefficient + margin] if is_known else None,
-                p_value=p_value if error > 0 else None,
-            )
-        )
-    return terms
-
-
-def _quantile(degrees_of_freedom: int, confidence: float) -> float:
-    from scipy.special import stdtrit
-
-    return -float(stdtrit(float(degrees_of_freedom), (1 - confidence) / 2))
-
-
 OLS = Operation(
     "ols",
     OlsRequest,
@@ -166,4 +139,5 @@ OLS = Operation(
     command_example="examples/fertility.csv --x earlier --x trend --y fertility --cluster country",
     max_values=22_000_000,
     max_rows=MAX_ROWS,
+    restore=_draw_sample,
 )

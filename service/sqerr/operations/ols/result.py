@@ -2,25 +2,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from sqerr.evaluation.results import Interval
+from sqerr.operations.fitted import FitResult
 from sqerr.schema.fields import OutputArray
-from sqerr.schema.results import Record, Result
 
 
-class Term(Record):
-    """Holds one coefficient and its uncertainty."""
-
-    name: str = Field(description="`intercept`, a column, `column^2`, or `factor=level`.")
-    coefficient: float
-    standard_error: float | None
-    interval: Interval | None = Field(description="Of the coefficient.")
-    p_value: float | None = Field(description="Two-sided, from Student's t.")
-
-
-class OlsResult(Result):
+class OlsResult(FitResult):
     """Holds a least-squares fit, with its standard errors."""
 
-    terms: list[Term] = Field(description="The intercept first, then `x`, then the factors.")
     reference_levels: dict[str, str] = Field(
         description="Each factor's first level, from which its terms are differences."
     )

@@ -1,19 +1,28 @@
-"""Decide what is shown of a result: which sentences, figures, segments and rows."""
+"""Decide what is shown of a result: which sentences, figures, charts, segments and rows."""
+
+from importlib import import_module
 
 from sqerr.present.content.fields import sections_of
 from sqerr.present.outline import Report, Room
-from sqerr.schema.results import Result
+from sqerr.schema.results import ReportedResult
 
 __all__ = ["report_of", "sections_of"]
 
+# The module with each result's `report_of`. Only the one that is needed is loaded.
+_MODULES = {
+    "Evaluation": "evaluation",
+    "MergeResult": "evaluation",
+    "Ranking": "ranking",
+    "BiasVarianceResult": "bias_variance",
+    "ValidationCurveResult": "validation_curve",
+    "GradientDescentResult": "descent",
+    "OlsResult": "fits",
+    "RobustFitResult": "fits",
+}
 
-def report_of(result: Result, room: Room) -> Report:
-    # Loaded here, as only the operations that have a report need them.
-    from sqerr.evaluation.results import Evaluation, Ranking
-    from sqerr.present.content.evaluation import evaluation_report
-    from sqerr.present.content.ranking import ranking_report
 
-    if isinstance(result, Ranking):
-        return ranking_report(result, room)
-    assert isinstance(result, Evaluation)
-    return evaluation_report(result, room)
+def report_of(result: ReportedResult, room: Room) -> Report:
+    """Return all that a format with this much room shows of the result."""
+    module = import_module(f"{__name__}.{_MODULES[type(result).__name__]}")
+    report: Report = module.report_of(result, room)
+    return report

@@ -11,10 +11,12 @@ MAY_BE_LUCK = "may be luck"
 
 
 def interval_column(confidence: float) -> Column:
+    """Return the column for the intervals of the column before it."""
     return Column(f"{wording.level(confidence)} interval", "aside")
 
 
 def change_columns(confidence: float, title: str = "MSE change") -> list[Column]:
+    """Return the columns of a change in MSE, its verdict and what supports them."""
     return [
         Column(title),
         interval_column(confidence),

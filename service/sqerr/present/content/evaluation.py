@@ -1,14 +1,16 @@
 """The report of evaluate and merge."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation
-from sqerr.present.content import numbers, rows, segments, sentences
+from sqerr.present.content import errors, numbers, rows, segments, sentences
 from sqerr.present.outline import Figure, Report, Room, Section, Subject
 
 
-def evaluation_report(result: Evaluation, room: Room) -> Report:
+def report_of(result: Evaluation, room: Room) -> Report:
+    """Return the report, which opens with the verdict against any baseline."""
     name = sentences.name_of(result, "y_pred")
     comparison = result.comparison
     if comparison is None:
@@ -23,7 +25,6 @@ def evaluation_report(result: Evaluation, room: Room) -> Report:
         verdict = sentences.verdict(comparison, subject)
     is_weighted = result.sample is not None and result.sample.weights is not None
     return Report(
-        subject=subject,
         title=sentences.title(result, opening, is_weighted=is_weighted),
         verdict=verdict,
         evidence=_evidence(result),
@@ -42,7 +43,7 @@ def _sections(result: Evaluation, subject: Subject, room: Room) -> list[Section]
     worse = segments.worse_segments(result, subject, room)
     regressed = rows.regressed_rows(result, subject, room)
     overview = [
-        _charts(result),
+        _charts(result, subject),
         *rows.timeline(result, subject),
         *segments.other_segments(result, subject, room),
     ]
@@ -89,14 +90,9 @@ def _figures(result: Evaluation, digits: int) -> list[Figure]:
     return figures
 
 
-def _charts(result: Evaluation) -> Section:
+def _charts(result: Evaluation, subject: Subject) -> Section:
     sample = result.sample
     if sample is None or not len(sample.y_true):
         return Section("Charts", "These need single rows, and summaries and JSON do not keep them.")
-    lead = ""
-    if len(sample.y_true) < result.n:
-        lead = (
-            f"Drawn from a repeatable sample of {len(sample.y_true):,} of the {result.n:,} rows. "
-            "All figures and tables cover every row."
-        )
-    return Section("Charts", lead, sample=sample)
+    lead = sentences.on_sample(len(sample.y_true), result.n)
+    return Section("Charts", lead, charts=partial(errors.charts_of, sample, subject))

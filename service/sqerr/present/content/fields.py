@@ -1,6 +1,6 @@
-"""Any result that has no report: its fields as they are, and each list of records as a table."""
+"""Any result's fields as they are, and each list of records as a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,31 @@ from sqerr.schema.origins import column_names
 from sqerr.schema.results import Record, Result
 
 _MOST_VALUES = 6
-_MOST_TERMS = 200
+MOST_TERMS = 201  # an intercept, and 200 columns
 _REPEATED_IN_TERMS = ("coefficients", "intercept", "standard_errors", "p_values")
 _KEEP_SUMMARY = "To keep the summary for sqerr merge, add --json and save the output."
 
 
 def sections_of(result: Result, room: Room) -> list[Section]:
+    """Return the sections that list the result's fields."""
+    fields = _fields(result)
+    if fields.pop("summary", None) is not None:
+        return [*_sections("", fields, [], room), Section("", _KEEP_SUMMARY)]
+    first = []
+    if terms := fields.pop("terms", None):
+        first = [Section("", table=_records([dict(term) for term in terms], MOST_TERMS, room))]
+    columns = column_names(result.names, "x") or column_names(result.names, "y_pred")
+    return [*first, *_sections("", fields, columns, room)]
+
+
+def other_figures(result: Result, shown: Collection[str], room: Room) -> Section:
+    """Return the single figures that a report has not shown, under their names in the answer."""
+    fields = {k: v for k, v in _fields(result).items() if k not in shown}
+    first, *_ = _sections("Other figures", fields, [], room)
+    return first
+
+
+def _fields(result: Result) -> dict[str, Any]:
     # A null is shown only where a note explains it. Otherwise it was not asked for.
     explained = {note.field for note in result.notes}
     fields: dict[str, Any] = {"n": result.n}
@@ -26,14 +45,9 @@ def sections_of(result: Result, room: Room) -> list[Section]:
         fields["where"] = ", ".join(map(printable, result.where))
     if not result.dropped:
         del fields["dropped"]
-    if fields.pop("summary", None) is not None:
-        return [*_sections("", fields, [], room), Section("", _KEEP_SUMMARY)]
-    first = []
-    if terms := fields.pop("terms", None):
-        first = [Section("", table=_records([dict(term) for term in terms], _MOST_TERMS, room))]
-        fields = {k: v for k, v in fields.items() if not k.startswith(_REPEATED_IN_TERMS)}
-    columns = column_names(result.names, "x") or column_names(result.names, "y_pred")
-    return [*first, *_sections("", fields, columns, room)]
+    if "terms" in fields:
+        return {k: v for k, v in fields.items() if not k.startswith(_REPEATED_IN_TERMS)}
+    return fields
 
 
 def _sections(

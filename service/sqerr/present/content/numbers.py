@@ -8,6 +8,7 @@ from sqerr.evaluation.results import Comparison
 
 
 def number(value: float | None, digits: int = 4) -> str:
+    """Return a number with this many digits. A large one keeps its whole part."""
     if value is None:
         return ""
     if 10**digits <= abs(value) + 0.5 < 1e9:
@@ -15,27 +16,23 @@ def number(value: float | None, digits: int = 4) -> str:
     return f"{value + 0.0:,.{digits}g}"  # the sum turns -0 into 0
 
 
-def in_column(value: float | None) -> str:
-    """Trailing zeros stay, so that figures of one size line up."""
-    if value is not None and 1e-4 <= abs(value) < 999.9:
-        return f"{value:#.4g}"
-    return number(value)
-
-
 def between(interval: Sequence[float] | None, digits: int = 4) -> str:
+    """Return an interval as its two ends."""
     return " to ".join(number(end, digits) for end in interval or ())
 
 
 def roots(interval: Sequence[float] | None) -> list[float] | None:
-    """An RMSE's interval, from that of its MSE."""
+    """Return an RMSE's interval, from that of its MSE."""
     return None if interval is None else [math.sqrt(end) for end in interval]
 
 
 def share(fraction: float | None) -> str:
+    """Return a fraction in per cent."""
     return "" if fraction is None else f"{fraction:.1%}"
 
 
 def p_text(p_value: float | None) -> str:
+    """Return a p-value with its name, as in "p = 0.03"."""
     return "" if p_value is None else wording.p_text(p_value)
 
 
@@ -56,4 +53,5 @@ def relative_ends(comparison: Comparison) -> list[float]:
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, in the plural unless it is 1."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -24,7 +24,8 @@ _MOST_NAMED = 4
 Names = dict[str | None, str]  # the short name of each model
 
 
-def ranking_report(result: Ranking, room: Room) -> Report:
+def report_of(result: Ranking, room: Room) -> Report:
+    """Return the report, which says whether one model is clearly the best."""
     names = shortened_apart((model.name for model in result.models), sentences.NAME_LIMIT)
     subject = sentences.subject_of(result, names[result.best])
     best = result.models[0]
@@ -32,7 +33,6 @@ def ranking_report(result: Ranking, room: Room) -> Report:
     if best.comparison is not None:
         opening += f" against {subject.baseline}"
     return Report(
-        subject=subject,
         title=sentences.title(result, opening),
         verdict=_verdict(result, names),
         evidence=f"{_lead_over_others(result, names)} {_against_baseline(result, subject)}".strip(),
@@ -71,7 +71,7 @@ def _lead_over_others(result: Ranking, names: Names) -> str:
 
 
 def _out_of_turn(result: Ranking, names: Names) -> str:
-    """Why a model is ruled out while one with a higher MSE is not."""
+    """Return why a model is ruled out while one with a higher MSE is not."""
     last = max(rank for rank, model in enumerate(result.models) if model.in_best_set)
     for model in result.models[:last]:
         if model.beaten_by is not None:
@@ -131,10 +131,10 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         "Models are compared on the same rows, so one can be ruled out though its own interval "
         "overlaps that of the best."
     )
-    plot = Plot("RMSE, against the lowest", best.scores.rmse)
+    plot = Plot("RMSE (dashed: the lowest)", best.scores.rmse)
     if best.comparison is not None:
         lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
-        plot = Plot("RMSE, against the baseline's", best.comparison.baseline_mse**0.5)
+        plot = Plot("RMSE (dashed: the baseline's)", best.comparison.baseline_mse**0.5)
     left_out = f"{on_luck(rows, len(result.models), 'models')} {left_out}".strip()
     table = Table(columns, rows, plot, left_out).without_empty_columns()
     return Section("Ranking", lead, table, rule="require_better")
@@ -147,15 +147,16 @@ def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
     low, high = interval or [scores.rmse] * 2
     cells = [
         name,
-        numbers.in_column(scores.rmse),
-        numbers.between(interval),
-        numbers.in_column(scores.mae),
+        scores.rmse,
+        interval,
+        scores.mae,
         "" if model is best else _gap(scores.mse, best.scores.mse),
         "yes" if model.in_best_set else "no",
         *change_cells(model.comparison, result.confidence),
     ]
-    is_worse = model.comparison is not None and model.comparison.verdict == "worse"
-    tone: Tone = "bad" if is_worse else "good" if model.in_best_set else "neutral"
+    tone: Tone = "good" if model.in_best_set else "neutral"
+    if model.comparison is not None:
+        tone = sentences.TONES[model.comparison.verdict]
     return Row(cells, tone, Range(scores.rmse, low, high, must_fit=model.in_best_set))
 
 
@@ -200,13 +201,13 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
     return [Section("Segments", lead, Table(columns, rows, None, left_out).without_empty_columns())]
 
 
-def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[str]:
+def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[object]:
     mse = segment.mse
     lowest = min(mse, key=lambda name: (mse[name], name != winner))
     return [
         f"{segment.n:,}",
-        numbers.in_column(mse[winner] ** 0.5),
+        mse[winner] ** 0.5,
         names[lowest],
-        numbers.in_column(mse[lowest] ** 0.5),
+        mse[lowest] ** 0.5,
         "" if lowest == winner else _gap(mse[winner], mse[lowest]),
     ]

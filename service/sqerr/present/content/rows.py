@@ -1,13 +1,15 @@
 """An evaluation's lists of single rows, and of spans of time."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation, Span, WorstRow
 from sqerr.evaluation.segmenting.columns import is_cross
 from sqerr.present.content import numbers
 from sqerr.present.content.selection import SegmentNames
 from sqerr.present.content.sentences import name_of
+from sqerr.present.content.timeline import charts_of
+from sqerr.present.formats import apart
 from sqerr.present.labels import shortened, shortened_apart
 from sqerr.present.outline import Column, Room, Row, Section, Subject, Table
 
@@ -16,6 +18,7 @@ _MOST_SPANS = 5
 
 
 def regressed_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """Return the section on the rows that got worse, if there are any."""
     if not result.regressed_rows:
         return []
     lead = f"Where {subject.candidate} lost most against {subject.baseline}. Rows count from 0."
@@ -23,6 +26,7 @@ def regressed_rows(result: Evaluation, subject: Subject, room: Room) -> list[Sec
 
 
 def worst_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """Return the section on the largest errors, if any are listed."""
     if not result.worst_rows:
         return []
     lead = f"Where {subject.candidate} has its largest errors. Rows count from 0."
@@ -44,26 +48,23 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
         Column("Segments", "label"),
     ]
     names = SegmentNames(result.segments, room.label // 2)
+    values = zip(*((row.y_true, row.y_pred, row.baseline) for row in shown), strict=True)
     rows = [
         Row(
             [
                 ids.get(row.row_id, ""),
                 sources.get(row.source, ""),
-                *_figures(row),
+                str(row.row),
+                *texts,
+                numbers.share(row.share),
                 _segments(row, names),
             ]
         )
-        for row in shown
+        for row, *texts in zip(shown, *apart(*values), strict=True)
     ]
     hidden = len(listed) - len(shown)
     left_out = f"Left out: the next {numbers.counted(hidden, 'row')}." if hidden else ""
     return Table(columns, rows, left_out=left_out).without_empty_columns()
-
-
-def _figures(row: WorstRow) -> list[str]:
-    observed, predicted = wording.apart(row.y_true, row.y_pred, 6)
-    baseline = "" if row.baseline is None else wording.apart(row.y_true, row.baseline, 6)[1]
-    return [str(row.row), observed, predicted, baseline, numbers.share(row.share)]
 
 
 def _segments(row: WorstRow, names: SegmentNames) -> str:
@@ -75,6 +76,7 @@ def _segments(row: WorstRow, names: SegmentNames) -> str:
 
 
 def timeline(result: Evaluation, subject: Subject) -> list[Section]:
+    """Return the section on the errors over time, if the rows have times."""
     if not result.timeline:
         return []
     spans = result.timeline
@@ -96,7 +98,8 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
             f"Left out: {hidden} of the {len(spans)} spans."
         )
     table = Table(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
-    return [Section("Timeline", table=table.without_empty_columns(), timeline=spans)]
+    charts = partial(charts_of, spans, subject)
+    return [Section("Timeline", table=table.without_empty_columns(), charts=charts)]
 
 
 def _loss(span: Span, is_compared: bool) -> float:
@@ -105,12 +108,12 @@ def _loss(span: Span, is_compared: bool) -> float:
     return 0.0 if span.baseline_mse is None else span.mse - span.baseline_mse
 
 
-def _span_cells(span: Span) -> list[str]:
+def _span_cells(span: Span) -> list[object]:
     ends = (time if isinstance(time, str) else f"{time:.15g}" for time in (span.start, span.end))
     return [
         " to ".join(dict.fromkeys(ends)),
         f"{span.n:,}",
-        numbers.in_column(span.mse**0.5),
-        "" if span.baseline_mse is None else numbers.in_column(span.baseline_mse**0.5),
-        numbers.in_column(span.mean_error),
+        span.mse**0.5,
+        None if span.baseline_mse is None else span.baseline_mse**0.5,
+        span.mean_error,
     ]

@@ -13,6 +13,7 @@ _HOLM = "Verdicts allow for the number of segments, and intervals do not."
 
 
 def worse_segments(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
+    """Return the section on the segments that got worse, if there are any."""
     worse = _worse(result)
     if not worse:
         return []
@@ -28,7 +29,10 @@ def worse_segments(result: Evaluation, subject: Subject, room: Room) -> list[Sec
 
 
 def other_segments(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
-    """Bands and periods stay in this list if they are worse, since a gap would hide the trend."""
+    """Return the section on the other segments, if there are any.
+
+    Bands and periods stay in it if they are worse, since a gap would hide the trend.
+    """
     worse = _worse(result)
     others = [s for s in result.segments if s.column in result.ordered_columns or not _is_worse(s)]
     if not others:
@@ -97,20 +101,20 @@ def _table(
         )
         for segment in segments
     ]
-    plot = Plot("RMSE, against that of all rows", result.scores.rmse)
+    plot = Plot("RMSE (dashed: all rows)", result.scores.rmse)
     if is_compared:
         plot = Plot("MSE change: left is better", 0.0, is_change=True)
     left_out = f"{on_luck(rows, len(result.segments), 'segments')} {left_out}".strip()
     return Table(columns, rows, plot, left_out).without_empty_columns()
 
 
-def _own_cells(segment: Segment) -> list[str]:
+def _own_cells(segment: Segment) -> list[object]:
     return [
         f"{segment.n:,}",
-        numbers.in_column(segment.rmse),
-        numbers.between(numbers.roots(segment.mse_interval)),
-        numbers.in_column(segment.mae),
-        numbers.in_column(segment.mean_error),
+        segment.rmse,
+        numbers.roots(segment.mse_interval),
+        segment.mae,
+        segment.mean_error,
         numbers.share(segment.share),
     ]
 

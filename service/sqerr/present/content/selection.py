@@ -23,7 +23,7 @@ def chosen(
     importance: Callable[[SegmentT], tuple[float, ...]],
     badness: Callable[[SegmentT], tuple[float, ...]],
 ) -> list[SegmentT]:
-    """At most `count`, by column: the worst first, or in the column's own order if it has one.
+    """Return at most `count`, by column: the worst first, or in any order that the column has.
 
     Columns take turns to add their most important, so that one of many labels crowds out no other.
     """
@@ -41,7 +41,7 @@ def chosen(
 
 
 class SegmentNames:
-    """Short names, each unlike that of any other segment, whether that one is shown or not."""
+    """These names are short, and each is unlike that of any other segment, shown or not."""
 
     def __init__(self, segments: Sequence[NamedSegment], limit: int) -> None:
         labels = defaultdict(list)
@@ -51,11 +51,12 @@ class SegmentNames:
         self._labels = {column: shortened_apart(own, limit) for column, own in labels.items()}
 
     def of(self, column: str, label: str | None) -> str:
+        """Return the name of the segment with this label in this column."""
         return f"{self.columns[column]}{EQUALS}{self._labels[column][label]}"
 
 
 def left_out(segments: Sequence[NamedSegment], shown: Sequence[NamedSegment], why: str) -> str:
-    """How many of each column are not shown, or nothing if all are."""
+    """Return a sentence on how many of each column are not shown, or nothing if all are."""
     totals = Counter(segment.column for segment in segments)
     hidden = totals - Counter(column for column, _ in {(s.column, s.value) for s in shown})
     if not hidden:

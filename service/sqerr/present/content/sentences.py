@@ -1,4 +1,4 @@
-"""The sentences that the reports of evaluate, merge and compare share."""
+"""The sentences that reports share."""
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import (
@@ -12,6 +12,7 @@ from sqerr.evaluation.results import (
 from sqerr.present.content import numbers
 from sqerr.present.labels import shortened
 from sqerr.present.outline import Figure, Subject, Tone
+from sqerr.schema.results import Result
 
 TONES: dict[Verdict, Tone] = {
     "better": "good",
@@ -43,13 +44,14 @@ NAME_LIMIT = 60
 _MOST_NOTES = 20
 
 
-def name_of(result: GatedResult, field: str) -> str | None:
-    """None for a column that is called as its field is, which would tell a reader nothing."""
+def name_of(result: Result, field: str) -> str | None:
+    """Return the name of a field's column, or None if it only repeats that of the field."""
     name = result.names.get(field, "").strip()
     return shortened(name, NAME_LIMIT) if name and name != field else None
 
 
 def subject_of(result: GatedResult, candidate: str | None) -> Subject:
+    """Return the names of the data, with plain words for those that have none."""
     baseline = name_of(result, "baseline")
     if baseline and baseline == candidate:
         candidate = f"{CANDIDATE} {candidate}"
@@ -62,10 +64,10 @@ def subject_of(result: GatedResult, candidate: str | None) -> Subject:
     )
 
 
-def title(result: GatedResult, opening: str, *, is_weighted: bool = False) -> str:
-    """The opening, then the target, the files and the weights, as far as they have names."""
+def title(result: Result, opening: str, *, is_weighted: bool = False) -> str:
+    """Return the opening, then the target, the files and the weights, if they have names."""
     text = opening
-    if target := name_of(result, "y_true"):
+    if target := name_of(result, "y_true") or name_of(result, "y"):
         text += f", predicting {target}"
     if files := result.names.get("data"):
         text += f"{'' if target else ','} in {shortened(files, 2 * NAME_LIMIT)}"
@@ -79,6 +81,7 @@ def title(result: GatedResult, opening: str, *, is_weighted: bool = False) -> st
 
 
 def verdict(comparison: Comparison, subject: Subject) -> str:
+    """Return a comparison's verdict as a sentence."""
     sentence = _VERDICTS[comparison.verdict].format(subject.candidate, subject.baseline)
     # A name keeps its own case.
     return "T" + sentence[1:] if sentence.startswith(CANDIDATE) else sentence
@@ -107,6 +110,7 @@ def _reason(comparison: Comparison, confidence: float) -> str:
 
 
 def gate(result: GatedResult) -> str:
+    """Return a sentence on whether the gate passed, or nothing without one."""
     if result.gate is None:
         return ""
     failed = [check.rule for check in result.gate.checks if not check.passed]
@@ -114,17 +118,19 @@ def gate(result: GatedResult) -> str:
 
 
 def checks(result: GatedResult) -> list[Check]:
-    """The failed ones first."""
+    """Return the gate's checks, the failed ones first."""
     return [] if result.gate is None else sorted(result.gate.checks, key=lambda each: each.passed)
 
 
 def tone(result: GatedResult, comparison: Comparison | None) -> Tone:
+    """Return the tone of the gate or, without one, of the comparison's verdict."""
     if result.gate is not None:
         return "good" if result.gate.passed else "bad"
     return "neutral" if comparison is None else TONES[comparison.verdict]
 
 
 def method(result: GatedResult, *, has_test: bool = True) -> str:
+    """Return what the test and the intervals assume about the rows, and why."""
     given = [
         f"{field}: {shortened(result.names[field], NAME_LIMIT)}"
         for field in ("cluster", "time")
@@ -135,13 +141,29 @@ def method(result: GatedResult, *, has_test: bool = True) -> str:
     return f"{opening} {_ASSUMED[result.method]}{columns}. {result.method_reason}".rstrip()
 
 
-def rows_figure(result: GatedResult) -> Figure:
+def rows_figure(result: Result) -> Figure:
+    """Return the count of rows as a main figure."""
     dropped = f"{result.dropped:,} dropped" if result.dropped else ""
     return Figure("n", "Rows", f"{result.n:,}", dropped)
 
 
-def notes(result: GatedResult) -> list[str]:
-    """Reports show no calibration figures, so they skip the notes on them."""
+def figure(result: Result, field: str, title: str) -> Figure:
+    """Return one of the result's own numbers as a main figure."""
+    return Figure(field, title, numbers.number(getattr(result, field)) or "undefined")
+
+
+def on_sample(drawn: int, n: int) -> str:
+    """Return a sentence that says so, if charts draw only some of the rows."""
+    if drawn == n:
+        return ""
+    return (
+        f"Drawn from a repeatable sample of {drawn:,} of the {n:,} rows. "
+        "All figures and tables cover every row."
+    )
+
+
+def notes(result: Result) -> list[str]:
+    """Return the messages of the notes, but for those on calibration, which no report shows."""
     shown = [note for note in result.notes if not (note.field or "").startswith("decomposition.")]
     messages = [shortened(note.message, 800) for note in shown[:_MOST_NOTES]]
     if len(shown) > _MOST_NOTES:

@@ -1,1 +1,1 @@
-"""An evaluation as one HTML page that loads nothing."""
+"""A report as one HTML page that loads nothing."""

@@ -7,11 +7,11 @@ import jinja2
 import numpy as np
 
 from sqerr import __version__
-from sqerr.evaluation.results import GatedResult
 from sqerr.present import content
-from sqerr.present.html import charts, ranges, timeline
-from sqerr.present.labels import printable
-from sqerr.present.outline import Room, Section, Subject
+from sqerr.present.axes import LONG_WIDTHS
+from sqerr.present.html import charts, ranges
+from sqerr.present.labels import in_reading_order, printable
+from sqerr.present.outline import Room
 from sqerr.schema.results import ReportedResult, Result
 
 PAGE_ROOM = Room(segments=100, rows=50, models=200, label=120, digits=4)
@@ -25,7 +25,7 @@ def render(result: ReportedResult) -> str:
 
 def render_fragment(result: Result) -> str:
     """Return any result as HTML for a notebook's cell."""
-    if isinstance(result, GatedResult):
+    if isinstance(result, ReportedResult):
         return _fill("notebook.html", report=content.report_of(result, NOTEBOOK_ROOM))
     sections = content.sections_of(result, NOTEBOOK_ROOM)
     notes = [note.message for note in result.notes]
@@ -37,15 +37,9 @@ def _fill(template: str, **values: Any) -> str:
         return _environment().get_template(template).render(values)
 
 
-def _charts_of(section: Section, subject: Subject) -> list[charts.Chart]:
-    if section.sample is not None:
-        return charts.charts_of(section.sample, subject)
-    return timeline.charts_of(section.timeline, subject) if section.timeline else []
-
-
 def _as_text(value: Any) -> Any:
     """Escaping leaves control characters, and one of them can reverse the rest of a line."""
-    return printable(value) if type(value) is str else value
+    return in_reading_order(printable(value)) if type(value) is str else value
 
 
 @cache
@@ -58,7 +52,12 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"charts_of": _charts_of, "drawing_of": ranges.drawing_of}
+    environment.globals |= {
+        "marks_of": charts.marks_of,
+        "dots_beyond": charts.dots_beyond,
+        "drawing_of": ranges.drawing_of,
+        "LONG_WIDTHS": LONG_WIDTHS,
+    }
     environment.filters |= {
         "minus": lambda figure: figure.replace("-", "−"),
         "anchor": lambda title: title.lower().replace(" ", "-"),

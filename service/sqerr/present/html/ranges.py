@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.present.html.axes import CELL_WIDTH, Axis, Scale
+from sqerr.present.axes import CELL_WIDTH, Axis, Scale
 from sqerr.present.outline import Plot, Range, Table
 
 # The axis reaches this many times as far from the guide as the median range does.
@@ -20,6 +20,7 @@ class Whisker(NamedTuple):
     high: float
     runs_left: bool
     runs_right: bool
+    is_open: bool  # it has no upper bound
 
 
 class Drawing(NamedTuple):
@@ -30,9 +31,13 @@ class Drawing(NamedTuple):
     whiskers: list[Whisker | None]  # one for each row
 
     @property
-    def has_arrows(self) -> bool:
-        """Return whether any whisker runs past the axis."""
-        return any(each and (each.runs_left or each.runs_right) for each in self.whiskers)
+    def key(self) -> str:
+        """Return what the arrows mean, if there are any."""
+        drawn = list(filter(None, self.whiskers))
+        is_cut = any(each.runs_left or (each.runs_right and not each.is_open) for each in drawn)
+        key = "A solid arrow marks what runs past the axis. " * is_cut
+        is_open = any(each.is_open for each in drawn)
+        return key + "An open arrow marks an interval with no bound." * is_open
 
 
 def drawing_of(table: Table) -> Drawing | None:
@@ -42,7 +47,7 @@ def drawing_of(table: Table) -> Drawing | None:
         return None
     axis = _axis(table.plot, ranges)
     return Drawing(
-        scale=axis.scale(CELL_WIDTH, is_change=table.plot.is_change),
+        scale=axis.scale(CELL_WIDTH),
         guide=axis.at(table.plot.guide),
         whiskers=[row.range and _whisker(row.range, axis) for row in table.rows],
     )
@@ -51,13 +56,15 @@ def drawing_of(table: Table) -> Drawing | None:
 def _axis(plot: Plot, ranges: list[Range]) -> Axis:
     """Return an axis that one huge interval runs off, so as not to squash the others."""
     ends = np.array([(each.low, each.point, each.high) for each in ranges])
+    is_open = np.isinf(ends[:, 2])
+    ends[is_open, 2] = 2 * ends[is_open, 1] - ends[is_open, 0]  # room to show that it goes on
     ends = ends.clip(-_FARTHEST, _FARTHEST)
     points = ends[[each.must_fit for each in ranges], 1]
     usual = np.quantile(np.abs(ends - plot.guide).max(axis=1), 0.5, method="lower")
     reach = max(_REACH * usual, 1.25 * np.abs(points - plot.guide).max(initial=0)) or np.inf
     low = np.clip(ends.min(), plot.guide - reach, plot.guide)
     high = np.clip(ends.max(), plot.guide, plot.guide + reach)
-    return Axis.around(low, high)
+    return Axis.around(low, high, "change" if plot.is_change else "plain")
 
 
 def _whisker(drawn: Range, axis: Axis) -> Whisker:
@@ -67,4 +74,5 @@ def _whisker(drawn: Range, axis: Axis) -> Whisker:
         high=axis.clamped(drawn.high),
         runs_left=drawn.low < axis.low,
         runs_right=drawn.high > axis.high,
+        is_open=drawn.high == np.inf,
     )

@@ -1,0 +1,198 @@
+"""The reports of ols and robust-fit."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from sqerr.errors import enumerated
+from sqerr.evaluation import wording
+from sqerr.linear.robust.outliers import OUTLIER_SCALES
+from sqerr.numerics.arrays import Bools, Floats
+from sqerr.operations.fitted import FitSample, Term
+from sqerr.operations.ols import OlsResult
+from sqerr.operations.robust_fit import CONFIDENCE, RobustFitResult
+from sqerr.present.axes import Axis
+from sqerr.present.content import fields, numbers, sentences
+from sqerr.present.content.changes import interval_column
+from sqerr.present.formats import apart
+from sqerr.present.labels import shortened, shortened_apart
+from sqerr.present.outline import (
+    Chart,
+    Column,
+    Plot,
+    Range,
+    Report,
+    Room,
+    Row,
+    Section,
+    Series,
+    Table,
+)
+
+_MOST_NAMED = 4
+_MOST_ROWS = 10
+
+
+def report_of(result: OlsResult | RobustFitResult, room: Room) -> Report:
+    """Return the report, which says how well a fit does, or how many rows lie far from it."""
+    if isinstance(result, OlsResult):
+        opening, (verdict, evidence) = "Least squares", _on_least_squares(result)
+        main = {"r2": "R²", "rmse": "RMSE", "residual_sd": "Residual SD"}
+    else:
+        opening, (verdict, evidence) = f"Robust fit ({result.method})", _on_outliers(result)
+        main = {"scale": "Scale of the residuals"}
+    sections = [_pictures(result), _coefficients(result, room), *_farthest(result, room)]
+    if isinstance(result, OlsResult):
+        sections.append(fields.other_figures(result, ["n", "dropped", "terms", *main], room))
+    figures = [sentences.figure(result, field, title) for field, title in main.items()]
+    return Report(
+        title=sentences.title(result, opening),
+        verdict=verdict,
+        evidence=evidence,
+        notes=sentences.notes(result),
+        figures=[sentences.rows_figure(result), *figures],
+        sections=sections,
+    )
+
+
+def _on_least_squares(result: OlsResult) -> tuple[str, str]:
+    target = sentences.name_of(result, "y") or "y"
+    if result.r2 is None:
+        return f"There is nothing to explain, as {target} is constant.", ""
+    verdict = f"The fit explains {numbers.share(result.r2)} of the variance of {target}."
+    if result.r2 < 0:
+        verdict = f"The fit explains none of the variance of {target}."
+    slopes = result.terms[len(result.terms) - len(result.coefficients) :]
+    if all(term.p_value is None for term in slopes):
+        return verdict, ""
+    clear = [term for term in slopes if term.p_value is not None and _leaves_out(term, 0.0)]
+    level = wording.level(result.confidence)
+    if not clear:
+        return verdict, f"At {level} confidence, no feature's coefficient can be told from 0."
+    return verdict, f"The {level} interval leaves out 0 for {_named(clear)}."
+
+
+def _on_outliers(result: RobustFitResult) -> tuple[str, str]:
+    count = len(result.outliers)
+    rows = numbers.counted(result.n, "row")
+    verdict = f"{count:,} of the {rows} {'lies' if count == 1 else 'lie'} far from the robust fit."
+    if not count:
+        verdict = "No row lies far from the robust fit."
+    plain = [result.ols.intercept, *result.ols.coefficients]
+    if not any(term.interval for term in result.terms):
+        return verdict, ""
+    moved = [t for t, other in zip(result.terms, plain, strict=True) if _leaves_out(t, other)]
+    if not moved:
+        return verdict, "Least squares stays within its intervals."
+    return verdict, f"Least squares lies outside its intervals for {_named(moved)}."
+
+
+def _leaves_out(term: Term, value: float) -> bool:
+    return term.interval is not None and not term.interval[0] <= value <= term.interval[1]
+
+
+def _named(terms: Sequence[Term]) -> str:
+    return enumerated([shortened(term.name, sentences.NAME_LIMIT) for term in terms], _MOST_NAMED)
+
+
+def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
+    terms = result.terms[: fields.MOST_TERMS]
+    plain: Sequence[float | None] = [None] * len(terms)
+    if isinstance(result, OlsResult):
+        confidence = result.confidence
+        lead = f"The intervals are from {result.covariance} standard errors."
+    else:
+        confidence, plain = CONFIDENCE, [result.ols.intercept, *result.ols.coefficients]
+        lead = "The intervals are approximate. Only mm and huber give them, where rows scatter."
+    columns = [
+        Column("Term", "label"),
+        Column("Coefficient"),
+        interval_column(confidence),
+        Column("Standard error"),
+        Column("Test of 0", "word"),
+        Column("Least squares"),
+    ]
+    names = shortened_apart((term.name for term in terms), room.label)
+    rows = []
+    for term, other in zip(terms, plain, strict=False):
+        cells = term.coefficient, term.interval, term.standard_error, numbers.p_text(term.p_value)
+        rows.append(Row([names[term.name], *cells, other], range=_in_standard_errors(term)))
+    hidden = len(result.terms) - len(terms)
+    left_out = f"Left out: the next {numbers.counted(hidden, 'term')}." if hidden else ""
+    table = Table(columns, rows, Plot("Interval, in standard errors from 0", 0.0), left_out)
+    return Section("Coefficients", lead, table.without_empty_columns())
+
+
+def _in_standard_errors(term: Term) -> Range | None:
+    """Terms have unlike units, so only this scale serves them all."""
+    if term.interval is None or not term.standard_error:
+        return None
+    low, high = (end / term.standard_error for end in term.interval)
+    return Range(term.coefficient / term.standard_error, low, high)
+
+
+def _are_far(result: OlsResult | RobustFitResult, sample: FitSample) -> Bools:
+    if isinstance(result, RobustFitResult):
+        return np.isin(sample.rows, result.outliers)
+    return sample.distances > OUTLIER_SCALES * (result.residual_sd or np.inf)
+
+
+def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
+    sample = result.sample
+    if sample is None:
+        return []
+    columns = [Column("Row", "word"), Column("Observed"), Column("Fitted"), Column("Residual")]
+    shown = np.flatnonzero(_are_far(result, sample))[: min(room.rows, _MOST_ROWS)]
+    if not len(shown):
+        return []
+    y, fitted = sample.y[shown], sample.fitted[shown]
+    cells = map(str, sample.rows[shown]), *apart(y.tolist(), fitted.tolist()), (y - fitted).tolist()
+    rows = [Row(each) for each in zip(*cells, strict=True)]
+    scale = "residual SDs" if isinstance(result, OlsResult) else "scales"
+    lead = (
+        f"The farthest of the rows that lie more than {OUTLIER_SCALES:g} {scale} from the fit, "
+        "as 1 in 370 would by normal noise alone. Rows count from 0."
+    )
+    return [Section("Far rows", lead, Table(columns, rows))]
+
+
+def _pictures(result: OlsResult | RobustFitResult) -> Section:
+    sample = result.sample
+    if sample is None:
+        return Section("Charts", "These need single rows, and JSON does not keep them.")
+    lead = sentences.on_sample(len(sample.rows), result.n)
+    lead += " The farthest rows are always drawn." * bool(lead)
+    return Section("Charts", lead, charts=partial(_charts, result, sample))
+
+
+def _charts(result: OlsResult | RobustFitResult, sample: FitSample) -> list[Chart]:
+    is_far = _are_far(result, sample)
+    target = sentences.name_of(result, "y") or "y"
+
+    def scatter(title: str, caption: str, titles: tuple[str, str], x: Floats, y: Floats) -> Chart:
+        dots = [Series("dots", x[~is_far], y[~is_far])]
+        if is_far.any():
+            dots.append(Series("dots", x[is_far], y[is_far], "far", "Far rows"))
+        return Chart(title, caption, *titles, Axis.spanning(x), Axis.spanning(y), dots, "wide")
+
+    residuals = scatter(
+        "Residuals against fitted values",
+        "A curve suggests a missing term, and a funnel an uneven spread.",
+        (f"Fitted {target}", "Observed − fitted"),
+        sample.fitted,
+        sample.y - sample.fitted,
+    )
+    zero = Series("line", residuals.x.ends, [0, 0], "guide")
+    residuals = residuals._replace(series=[*residuals.series, zero])
+    if sample.x is None or sample.curve is None:
+        return [residuals]
+
+    feature = shortened(result.terms[-len(result.coefficients)].name, sentences.NAME_LIMIT)
+    data = scatter("The data and the fit", "", (feature, target), sample.x, sample.y)
+    grid, curve = sample.curve
+    lines = [Series("line", grid, curve, "other", "Least squares")]
+    if isinstance(result, RobustFitResult):
+        plain = result.ols.intercept + result.ols.coefficients[0] * grid
+        lines = [lines[0]._replace(y=plain), Series("line", grid, curve, "chosen", "Robust fit")]
+    return [data._replace(series=[*data.series, *lines]), residuals]
