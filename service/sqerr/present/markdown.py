@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from sqerr import __version__
 from sqerr.present import content
 from sqerr.present.labels import in_reading_order, printable
-from sqerr.present.outline import Column, Report, Room, Row, Section, Table
+from sqerr.present.outline import Report, Room, Row, Section, TextColumn, TextTable
 from sqerr.schema.results import ReportedResult
 
 # With this room, a report fits the 65,536 characters of a comment on GitHub.
@@ -42,7 +42,7 @@ def render(result: ReportedResult) -> str:
 
 def _figures(report: Report) -> str:
     values = [f.value + (f" ({f.aside})" if f.aside else "") for f in report.figures]
-    return _table(Table([Column(f.title, "word") for f in report.figures], [Row(values)]))
+    return _table(TextTable([TextColumn(f.title, "word") for f in report.figures], [Row(values)]))
 
 
 def _section(section: Section) -> list[str]:
@@ -52,7 +52,7 @@ def _section(section: Section) -> list[str]:
     return [f"### {section.title}", _prose(section.lead), _table(table), _prose(table.left_out)]
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     header = _line([_words(column.title) for column in table.columns])
     rule = _line(["--:" if column.kind == "figure" else ":--" for column in table.columns])
     lines = [
@@ -67,7 +67,7 @@ def _table(table: Table) -> str:
     return "\n".join([header, rule, *lines])
 
 
-def _cell(text: str, column: Column, row: Row) -> str:
+def _cell(text: str, column: TextColumn, row: Row) -> str:
     if not text:
         return ""
     if column.kind == "label":

@@ -23,7 +23,7 @@ class Room(NamedTuple):
     digits: int  # of the main figures
 
 
-class Column(NamedTuple):
+class TextColumn(NamedTuple):
     """A column has a title, and a kind that decides how its cells are set."""
 
     title: str
@@ -60,10 +60,10 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Table:
+class TextTable:
     """A table has rows of text, and may have a plot beside them."""
 
-    columns: Sequence[Column]
+    columns: Sequence[TextColumn]
     rows: Sequence[Row]
     plot: Plot | None = None
     left_out: str = ""
@@ -78,12 +78,12 @@ class Table:
         """Return whether any column has a title."""
         return any(column.title for column in self.columns)
 
-    def only(self, positions: Sequence[int]) -> "Table":
+    def only(self, positions: Sequence[int]) -> "TextTable":
         """Return the table with only the columns at these positions."""
         rows = [row._replace(cells=[row.cells[at] for at in positions]) for row in self.rows]
-        return Table([self.columns[at] for at in positions], rows, self.plot, self.left_out)
+        return TextTable([self.columns[at] for at in positions], rows, self.plot, self.left_out)
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> "TextTable":
         """Return the table without the columns that have no text in any row."""
         positions = range(len(self.columns))
         return self.only([at for at in positions if any(row.cells[at] for row in self.rows)])
@@ -127,13 +127,13 @@ class Section:
 
     title: str
     lead: str = ""
-    table: Table | None = None
+    table: TextTable | None = None
     charts: Callable[[], Sequence[Chart]] = tuple  # worked out only by a format that draws them
     rule: str | None = None  # the rule of the gate that this section explains
 
 
-class Figure(NamedTuple):
-    """A figure is one of the main numbers at the top of a report."""
+class KeyFigure(NamedTuple):
+    """A key figure is one of the main numbers at the top of a report."""
 
     field: str  # its name in the answer
     title: str
@@ -149,7 +149,7 @@ class Report:
     verdict: str
     evidence: str
     notes: Sequence[str]
-    figures: Sequence[Figure]
+    figures: Sequence[KeyFigure]
     sections: Sequence[Section]
     method: str = ""
     tone: Tone = "neutral"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, zip_longest
 
 from sqerr.present.labels import printable
-from sqerr.present.outline import EQUALS, Row, Table
+from sqerr.present.outline import EQUALS, Row, TextTable
 
 _PROSE_WIDTH = 100
 _TABLE_WIDTH = 120
@@ -21,7 +21,7 @@ def wrapped(text: str, lead: str = "", hanging: str = "  ") -> list[str]:
     return [(hanging if at else lead) + line for at, line in enumerate(lines)]
 
 
-def table_lines(table: Table, indent: str = "") -> list[str]:
+def table_lines(table: TextTable, indent: str = "") -> list[str]:
     """Return the lines of a table. Figures align right, and what is too long is wrapped."""
     room = _TABLE_WIDTH - len(indent)
     table = _without_extras_beyond(table, room)
@@ -46,17 +46,17 @@ def _within_most_characters(line: str) -> list[str]:
     return [line[at : at + _MOST_CHARACTERS] for at in range(0, len(line), _MOST_CHARACTERS)]
 
 
-def _texts(table: Table) -> list[Sequence[str]]:
+def _texts(table: TextTable) -> list[Sequence[str]]:
     header = [[column.title for column in table.columns]] if table.has_header else []
     rows = [*header, *(row.cells for row in table.rows)]
     return [[printable(text) for text in cells] for cells in rows]
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: TextTable) -> list[int]:
     return [max(map(_cells_in, column)) for column in zip(*_texts(table), strict=True)]
 
 
-def _without_extras_beyond(table: Table, room: int) -> Table:
+def _without_extras_beyond(table: TextTable, room: int) -> TextTable:
     needs = {
         at: len(_GAP) + (min(width, _LABEL_WIDTH) if column.kind == "label" else width)
         for at, (column, width) in enumerate(zip(table.columns, _widths(table), strict=True))
@@ -67,7 +67,7 @@ def _without_extras_beyond(table: Table, room: int) -> Table:
     return table.only(list(needs))
 
 
-def _with_group_headings(table: Table) -> Table:
+def _with_group_headings(table: TextTable) -> TextTable:
     """Return the table with each group's name once, which leaves more room for its labels."""
     rows = []
     for group, members in groupby(table.rows, lambda row: row.group):

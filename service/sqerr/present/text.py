@@ -2,7 +2,7 @@
 
 from sqerr.evaluation.results import GatedResult
 from sqerr.present import content
-from sqerr.present.outline import Column, Report, Room, Row, Section, Table
+from sqerr.present.outline import Report, Room, Row, Section, TextColumn, TextTable
 from sqerr.present.terminal import table_lines, wrapped
 from sqerr.schema.results import ReportedResult, Result
 
@@ -39,7 +39,7 @@ def _figures(report: Report) -> list[str]:
         Row([figure.field, figure.value + (f"  ({figure.aside})" if figure.aside else "")])
         for figure in report.figures
     ]
-    table = Table([Column("", "word"), Column("", "word")], rows)
+    table = TextTable([TextColumn("", "word"), TextColumn("", "word")], rows)
     return [*wrapped(report.title), *table_lines(table), *wrapped(report.method)]
 
 

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from sqerr.operations.bias_variance import BiasVarianceResult
 from sqerr.present.content import numbers, sentences
-from sqerr.present.outline import Column, Plot, Range, Report, Room, Row, Section, Table
+from sqerr.present.outline import Plot, Range, Report, Room, Row, Section, TextColumn, TextTable
 
 _ADVICE = {
     "Bias²": "Work on the bias: try a more flexible model, or better features.",
@@ -50,9 +50,9 @@ def _parts(parts: dict[str, float], mse: float) -> Section:
         )
         for (name, value), end in zip(parts.items(), accumulate(parts.values()), strict=True)
     ]
-    columns = [Column("Part", "word"), Column("Size"), Column("Share of MSE")]
+    columns = [TextColumn("Part", "word"), TextColumn("Size"), TextColumn("Share of MSE")]
     lead = "The parts add up to the MSE."
     if "Cross term" in parts:
         lead += " The cross term is chance, and tends to 0 as the rows grow."
     plot = Plot("Running sum (dashed: the MSE)", mse, has_bars=True)
-    return Section("Parts of the MSE", lead, Table(columns, rows, plot))
+    return Section("Parts of the MSE", lead, TextTable(columns, rows, plot))

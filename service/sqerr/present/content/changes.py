@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import AdjustedComparison
 from sqerr.present.content import numbers
-from sqerr.present.outline import Column, Row
+from sqerr.present.outline import Row, TextColumn
 
 MAY_BE_LUCK = "may be luck"
 
 
-def interval_column(confidence: float) -> Column:
+def interval_column(confidence: float) -> TextColumn:
     """Return the column for the intervals of the column before it."""
-    return Column(f"{wording.level(confidence)} interval", "aside")
+    return TextColumn(f"{wording.level(confidence)} interval", "aside")
 
 
-def change_columns(confidence: float, title: str = "MSE change") -> list[Column]:
+def change_columns(confidence: float, title: str = "MSE change") -> list[TextColumn]:
     """Return the columns of a change in MSE, its verdict and what supports them."""
     return [
-        Column(title),
+        TextColumn(title),
         interval_column(confidence),
-        Column("Verdict", "word"),
-        Column("Adjusted p", "aside", is_extra=True),
+        TextColumn("Verdict", "word"),
+        TextColumn("Adjusted p", "aside", is_extra=True),
     ]
 
 

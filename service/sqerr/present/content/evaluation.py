@@ -6,7 +6,7 @@ from functools import partial
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation
 from sqerr.present.content import errors, numbers, rows, segments, sentences
-from sqerr.present.outline import Figure, Report, Room, Section, Subject
+from sqerr.present.outline import KeyFigure, Report, Room, Section, Subject
 
 
 def report_of(result: Evaluation, room: Room) -> Report:
@@ -63,13 +63,13 @@ def _evidence(result: Evaluation) -> str:
     return text
 
 
-def _figures(result: Evaluation, digits: int) -> list[Figure]:
+def _figures(result: Evaluation, digits: int) -> list[KeyFigure]:
     def figure(
         field: str, title: str, value: float | None, interval: Sequence[float] | None = None
-    ) -> Figure:
+    ) -> KeyFigure:
         ends = numbers.between(interval, digits)
         aside = f"{wording.level(result.confidence)}: {ends}" if ends else ""
-        return Figure(field, title, numbers.number(value, digits) or "undefined", aside)
+        return KeyFigure(field, title, numbers.number(value, digits) or "undefined", aside)
 
     scores = result.scores
     figures = [

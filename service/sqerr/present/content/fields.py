@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.present.labels import printable, shortened_apart
-from sqerr.present.outline import Column, Room, Row, Section, Table
+from sqerr.present.outline import Room, Row, Section, TextColumn, TextTable
 from sqerr.schema.origins import column_names
 from sqerr.schema.results import Record, Result
 
@@ -76,13 +76,13 @@ def _sections(
             pairs += [Row([f"{name}.{key}", _cell(name, item)]) for key, item in value.items()]
         else:
             pairs.append(Row([name, _cell(name, value)]))
-    yield Section(title, table=Table([Column("", "label"), Column("", "word")], pairs))
+    yield Section(title, table=TextTable([TextColumn("", "label"), TextColumn("", "word")], pairs))
     yield from below
 
 
 def _records(
     records: Sequence[Mapping[str, Any]], most: int, room: Room, *, is_trace: bool = False
-) -> Table:
+) -> TextTable:
     shown = records[:most]
     if is_trace:
         evenly = np.unique(np.linspace(0, len(records) - 1, _MOST_VALUES, dtype=int))
@@ -93,14 +93,14 @@ def _records(
         values = [record[name] for record in shown]
         if any(isinstance(value, str) for value in values):
             labels = shortened_apart(values, room.label)
-            columns.append(Column(name, "label"))
+            columns.append(TextColumn(name, "label"))
             texts.append([labels[value] for value in values])
         elif any(value is not None for value in values):
-            columns.append(Column(name))
+            columns.append(TextColumn(name))
             texts.append([_cell(name, value) for value in values])
     hidden = len(records) - len(shown)
     left_out = f"Left out: {hidden:,} of {len(records):,}, which the JSON holds." if hidden else ""
-    return Table(columns, [Row(cells) for cells in zip(*texts, strict=True)], left_out=left_out)
+    return TextTable(columns, [Row(cells) for cells in zip(*texts, strict=True)], left_out=left_out)
 
 
 def _cell(name: str, value: Any) -> str:

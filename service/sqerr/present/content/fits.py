@@ -19,7 +19,6 @@ from sqerr.present.formats import apart
 from sqerr.present.labels import shortened, shortened_apart
 from sqerr.present.outline import (
     Chart,
-    Column,
     Plot,
     Range,
     Report,
@@ -27,7 +26,8 @@ from sqerr.present.outline import (
     Row,
     Section,
     Series,
-    Table,
+    TextColumn,
+    TextTable,
 )
 
 _MOST_NAMED = 4
@@ -106,12 +106,12 @@ def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
         confidence, plain = CONFIDENCE, [result.ols.intercept, *result.ols.coefficients]
         lead = "The intervals are approximate. Only mm and huber give them, where rows scatter."
     columns = [
-        Column("Term", "label"),
-        Column("Coefficient"),
+        TextColumn("Term", "label"),
+        TextColumn("Coefficient"),
         interval_column(confidence),
-        Column("Standard error"),
-        Column("Test of 0", "word"),
-        Column("Least squares"),
+        TextColumn("Standard error"),
+        TextColumn("Test of 0", "word"),
+        TextColumn("Least squares"),
     ]
     names = shortened_apart((term.name for term in terms), room.label)
     rows = []
@@ -120,7 +120,7 @@ def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
         rows.append(Row([names[term.name], *cells, other], range=_in_standard_errors(term)))
     hidden = len(result.terms) - len(terms)
     left_out = f"Left out: the next {numbers.counted(hidden, 'term')}." if hidden else ""
-    table = Table(columns, rows, Plot("Interval, in standard errors from 0", 0.0), left_out)
+    table = TextTable(columns, rows, Plot("Interval, in standard errors from 0", 0.0), left_out)
     return Section("Coefficients", lead, table.without_empty_columns())
 
 
@@ -142,7 +142,12 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
     sample = result.sample
     if sample is None:
         return []
-    columns = [Column("Row", "word"), Column("Observed"), Column("Fitted"), Column("Residual")]
+    columns = [
+        TextColumn("Row", "word"),
+        TextColumn("Observed"),
+        TextColumn("Fitted"),
+        TextColumn("Residual"),
+    ]
     shown = np.flatnonzero(_are_far(result, sample))[: min(room.rows, _MOST_ROWS)]
     if not len(shown):
         return []
@@ -154,7 +159,7 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
         f"The farthest of the rows that lie more than {OUTLIER_SCALES:g} {scale} from the fit, "
         "as 1 in 370 would by normal noise alone. Rows count from 0."
     )
-    return [Section("Far rows", lead, Table(columns, rows))]
+    return [Section("Far rows", lead, TextTable(columns, rows))]
 
 
 def _pictures(result: OlsResult | RobustFitResult) -> Section:

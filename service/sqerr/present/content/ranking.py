@@ -6,8 +6,7 @@ from sqerr.present.content import numbers, selection, sentences
 from sqerr.present.content.changes import change_cells, change_columns, interval_column, on_luck
 from sqerr.present.labels import shortened_apart
 from sqerr.present.outline import (
-    Column,
-    Figure,
+    KeyFigure,
     Plot,
     Range,
     Report,
@@ -15,7 +14,8 @@ from sqerr.present.outline import (
     Row,
     Section,
     Subject,
-    Table,
+    TextColumn,
+    TextTable,
     Tone,
 )
 
@@ -93,17 +93,17 @@ def _gap(mse: float, least: float) -> str:
     return wording.percent((mse - least) / least) if least else f"{mse:+.4g}"
 
 
-def _figures(result: Ranking, digits: int) -> list[Figure]:
+def _figures(result: Ranking, digits: int) -> list[KeyFigure]:
     best = result.models[0]
     count = f"{len(result.best_set)} of {len(result.models)}"
     figures = [
         sentences.rows_figure(result),
-        Figure("best_set", "Could be the best", count),
-        Figure("mse", "Lowest MSE", numbers.number(best.scores.mse, digits)),
+        KeyFigure("best_set", "Could be the best", count),
+        KeyFigure("mse", "Lowest MSE", numbers.number(best.scores.mse, digits)),
     ]
     if best.comparison is not None:
         baseline_mse = numbers.number(best.comparison.baseline_mse, digits)
-        figures.append(Figure("baseline_mse", "Baseline MSE", baseline_mse))
+        figures.append(KeyFigure("baseline_mse", "Baseline MSE", baseline_mse))
     return figures
 
 
@@ -111,12 +111,12 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
     best = result.models[0]
     shown = result.models[: room.models]
     columns = [
-        Column("Model", "label"),
-        Column("RMSE"),
+        TextColumn("Model", "label"),
+        TextColumn("RMSE"),
         interval_column(result.confidence),
-        Column("MAE", is_extra=True),
-        Column("MSE vs best"),
-        Column("Could be best", "word"),
+        TextColumn("MAE", is_extra=True),
+        TextColumn("MSE vs best"),
+        TextColumn("Could be best", "word"),
         *change_columns(result.confidence, "MSE vs baseline"),
     ]
     rows = [_model_row(model, names[model.name], result) for model in shown]
@@ -136,7 +136,7 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
         plot = Plot("RMSE (dashed: the baseline's)", best.comparison.baseline_mse**0.5)
     left_out = f"{on_luck(rows, len(result.models), 'models')} {left_out}".strip()
-    table = Table(columns, rows, plot, left_out).without_empty_columns()
+    table = TextTable(columns, rows, plot, left_out).without_empty_columns()
     return Section("Ranking", lead, table, rule="require_better")
 
 
@@ -175,12 +175,12 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
         badness=lambda segment: (loss(segment),),
     )
     columns = [
-        Column("Segment", "label"),
-        Column("Rows"),
-        Column("Winner's RMSE"),
-        Column("Lowest here", "label"),
-        Column("Its RMSE"),
-        Column("Winner's MSE vs it"),
+        TextColumn("Segment", "label"),
+        TextColumn("Rows"),
+        TextColumn("Winner's RMSE"),
+        TextColumn("Lowest here", "label"),
+        TextColumn("Its RMSE"),
+        TextColumn("Winner's MSE vs it"),
     ]
     segment_names = selection.SegmentNames(result.segments, room.label)
     rows = [
@@ -198,7 +198,9 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
         f"The winner, {names[result.best]}, beside the model with the lowest MSE in each segment. "
         "These gaps are not tested, and chance alone makes some."
     )
-    return [Section("Segments", lead, Table(columns, rows, None, left_out).without_empty_columns())]
+    return [
+        Section("Segments", lead, TextTable(columns, rows, None, left_out).without_empty_columns())
+    ]
 
 
 def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[object]:

@@ -11,7 +11,7 @@ from sqerr.present.content.sentences import name_of
 from sqerr.present.content.timeline import charts_of
 from sqerr.present.formats import apart
 from sqerr.present.labels import shortened, shortened_apart
-from sqerr.present.outline import Column, Room, Row, Section, Subject, Table
+from sqerr.present.outline import Room, Row, Section, Subject, TextColumn, TextTable
 
 _MOST_SEGMENT_COLUMNS = 4
 _MOST_SPANS = 5
@@ -33,19 +33,19 @@ def worst_rows(result: Evaluation, subject: Subject, room: Room) -> list[Section
     return [Section("Worst rows", lead, _rows_table(result, result.worst_rows, room))]
 
 
-def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> Table:
+def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> TextTable:
     shown = listed[: room.rows]
     ids = shortened_apart((row.row_id for row in shown if row.row_id), room.label)
     sources = shortened_apart((row.source for row in shown if row.source), room.label)
     columns = [
-        Column(shortened(name_of(result, "row_id") or "ID", 20), "label"),
-        Column("File", "label"),
-        Column("Row"),
-        Column("Observed"),
-        Column("Predicted"),
-        Column("Baseline"),
-        Column("Share of error", is_extra=True),
-        Column("Segments", "label"),
+        TextColumn(shortened(name_of(result, "row_id") or "ID", 20), "label"),
+        TextColumn("File", "label"),
+        TextColumn("Row"),
+        TextColumn("Observed"),
+        TextColumn("Predicted"),
+        TextColumn("Baseline"),
+        TextColumn("Share of error", is_extra=True),
+        TextColumn("Segments", "label"),
     ]
     names = SegmentNames(result.segments, room.label // 2)
     values = zip(*((row.y_true, row.y_pred, row.baseline) for row in shown), strict=True)
@@ -64,7 +64,7 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
     ]
     hidden = len(listed) - len(shown)
     left_out = f"Left out: the next {numbers.counted(hidden, 'row')}." if hidden else ""
-    return Table(columns, rows, left_out=left_out).without_empty_columns()
+    return TextTable(columns, rows, left_out=left_out).without_empty_columns()
 
 
 def _segments(row: WorstRow, names: SegmentNames) -> str:
@@ -84,11 +84,11 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
     ranked = sorted(range(len(spans)), key=lambda at: -_loss(spans[at], is_compared))
     shown = [spans[at] for at in sorted(ranked[:_MOST_SPANS])]
     columns = [
-        Column("Span", "word"),
-        Column("Rows"),
-        Column("RMSE"),
-        Column("Baseline RMSE"),
-        Column("Mean error"),
+        TextColumn("Span", "word"),
+        TextColumn("Rows"),
+        TextColumn("RMSE"),
+        TextColumn("Baseline RMSE"),
+        TextColumn("Mean error"),
     ]
     left_out = ""
     if hidden := len(spans) - len(shown):
@@ -97,7 +97,7 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
             f"These are the spans in which {subject.candidate} does worst{against}. "
             f"Left out: {hidden} of the {len(spans)} spans."
         )
-    table = Table(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
+    table = TextTable(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
     charts = partial(charts_of, spans, subject)
     return [Section("Timeline", table=table.without_empty_columns(), charts=charts)]
 

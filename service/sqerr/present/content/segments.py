@@ -7,7 +7,17 @@ from sqerr.evaluation.results import Evaluation, Segment
 from sqerr.present.content import numbers, selection
 from sqerr.present.content.changes import change_cells, change_columns, interval_column, on_luck
 from sqerr.present.content.sentences import TONES
-from sqerr.present.outline import Column, Plot, Range, Room, Row, Section, Subject, Table, Tone
+from sqerr.present.outline import (
+    Plot,
+    Range,
+    Room,
+    Row,
+    Section,
+    Subject,
+    TextColumn,
+    TextTable,
+    Tone,
+)
 
 _HOLM = "Verdicts allow for the number of segments, and intervals do not."
 
@@ -75,16 +85,16 @@ def _change(segment: Segment) -> float:
 
 def _table(
     result: Evaluation, segments: Sequence[Segment], room: Room, left_out: str, *, is_grouped: bool
-) -> Table:
+) -> TextTable:
     is_compared = result.comparison is not None
     columns = [
-        Column("Segment", "label"),
-        Column("Rows"),
-        Column("RMSE"),
+        TextColumn("Segment", "label"),
+        TextColumn("Rows"),
+        TextColumn("RMSE"),
         interval_column(result.confidence),
-        Column("MAE"),
-        Column("Mean error", is_extra=True),
-        Column("Share of error", is_extra=True),
+        TextColumn("MAE"),
+        TextColumn("Mean error", is_extra=True),
+        TextColumn("Share of error", is_extra=True),
         *change_columns(result.confidence),
     ]
     names = selection.SegmentNames(result.segments, room.label)
@@ -105,7 +115,7 @@ def _table(
     if is_compared:
         plot = Plot("MSE change: left is better", 0.0, is_change=True)
     left_out = f"{on_luck(rows, len(result.segments), 'segments')} {left_out}".strip()
-    return Table(columns, rows, plot, left_out).without_empty_columns()
+    return TextTable(columns, rows, plot, left_out).without_empty_columns()
 
 
 def _own_cells(segment: Segment) -> list[object]:

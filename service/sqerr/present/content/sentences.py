@@ -11,7 +11,7 @@ from sqerr.evaluation.results import (
 )
 from sqerr.present.content import numbers
 from sqerr.present.labels import shortened
-from sqerr.present.outline import Figure, Subject, Tone
+from sqerr.present.outline import KeyFigure, Subject, Tone
 from sqerr.schema.results import Result
 
 TONES: dict[Verdict, Tone] = {
@@ -141,15 +141,15 @@ def method(result: GatedResult, *, has_test: bool = True) -> str:
     return f"{opening} {_ASSUMED[result.method]}{columns}. {result.method_reason}".rstrip()
 
 
-def rows_figure(result: Result) -> Figure:
+def rows_figure(result: Result) -> KeyFigure:
     """Return the count of rows as a main figure."""
     dropped = f"{result.dropped:,} dropped" if result.dropped else ""
-    return Figure("n", "Rows", f"{result.n:,}", dropped)
+    return KeyFigure("n", "Rows", f"{result.n:,}", dropped)
 
 
-def figure(result: Result, field: str, title: str) -> Figure:
+def figure(result: Result, field: str, title: str) -> KeyFigure:
     """Return one of the result's own numbers as a main figure."""
-    return Figure(field, title, numbers.number(getattr(result, field)) or "undefined")
+    return KeyFigure(field, title, numbers.number(getattr(result, field)) or "undefined")
 
 
 def on_sample(drawn: int, n: int) -> str:

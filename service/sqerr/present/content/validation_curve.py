@@ -7,7 +7,7 @@ import numpy as np
 from sqerr.operations.validation_curve import Degree, ValidationCurveResult
 from sqerr.present.axes import Axis
 from sqerr.present.content import sentences
-from sqerr.present.outline import Chart, Column, Report, Room, Row, Section, Series, Table
+from sqerr.present.outline import Chart, Report, Room, Row, Section, Series, TextColumn, TextTable
 
 _LOG_FROM = 10  # the ratio of the largest error to the least
 
@@ -25,15 +25,17 @@ def report_of(result: ValidationCurveResult, room: Room) -> Report:
         if simplest == len(result.degrees) - 1:
             evidence += " It is the highest that was tried, so raise max_degree."
     columns = [
-        Column("Degree", "word"),
-        Column("Training MSE"),
-        Column("Validation MSE"),
-        Column("Standard error"),
-        Column("Bias²"),
-        Column("Variance"),
-        Column("Choice", "word"),
+        TextColumn("Degree", "word"),
+        TextColumn("Training MSE"),
+        TextColumn("Validation MSE"),
+        TextColumn("Standard error"),
+        TextColumn("Bias²"),
+        TextColumn("Variance"),
+        TextColumn("Choice", "word"),
     ]
-    table = Table(columns, [_row(each, result) for each in result.degrees]).without_empty_columns()
+    table = TextTable(
+        columns, [_row(each, result) for each in result.degrees]
+    ).without_empty_columns()
     lead = "Each row is validated by the fit to all other rows."
     return Report(
         title=sentences.title(result, "Validation curve"),

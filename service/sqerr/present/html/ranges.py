@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.present.axes import CELL_WIDTH, Axis, Scale
-from sqerr.present.outline import Plot, Range, Table
+from sqerr.present.outline import Plot, Range, TextTable
 
 # The axis reaches this many times as far from the guide as the median range does.
 _REACH = 4
@@ -40,7 +40,7 @@ class Drawing(NamedTuple):
         return key + "An open arrow marks an interval with no bound." * is_open
 
 
-def drawing_of(table: Table) -> Drawing | None:
+def drawing_of(table: TextTable) -> Drawing | None:
     """Return the drawing of a table's ranges, or None if it has none."""
     ranges = [row.range for row in table.rows if row.range]
     if table.plot is None or not ranges:
