@@ -262,6 +262,19 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
+      - name: scale
+        in: query
+        description: Tables only. The column for `scale`.
+        schema: {type: string}
+      - name: season
+        in: query
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
+        in: query
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -428,6 +441,9 @@ paths:
                 dependent_on: []
                 advice: null
                 ordered_columns: []
+                transform: null
+                scaled: false
+                season: null
                 comparison:
                   n: 8
                   mse: 0.5
@@ -442,6 +458,7 @@ paths:
                   verdict: better
                 scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
                   r2: 0.95918367, psnr: null}
+                cluster_mean_rmse: null
                 mse_interval: [0.18140614, 0.90336678]
                 rmse_interval: [0.425918, 0.95045609]
                 decomposition:
@@ -612,6 +629,19 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
+      - name: scale
+        in: query
+        description: Tables only. The column for `scale`.
+        schema: {type: string}
+      - name: season
+        in: query
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
+        in: query
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -752,12 +782,16 @@ paths:
                 dependent_on: []
                 advice: null
                 ordered_columns: []
+                transform: null
+                scaled: false
+                season: null
                 best: ridge
                 best_set: [ridge, lasso]
                 models:
                 - name: ridge
                   scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
                     r2: 0.95918367, psnr: null}
+                  cluster_mean_rmse: null
                   mse_interval: [0.18140614, 0.90336678]
                   in_best_set: true
                   beaten_by: null
@@ -777,6 +811,7 @@ paths:
                 - name: lasso
                   scores: {mse: 0.59375, rmse: 0.77055175, sse: 4.75, mae: 0.6875, max_error: 1.0, mean_error: -0.1875,
                     r2: 0.95153061, psnr: null}
+                  cluster_mean_rmse: null
                   mse_interval: [0.21107389, 0.95134026]
                   in_best_set: true
                   beaten_by: null
@@ -796,6 +831,7 @@ paths:
                 - name: forest
                   scores: {mse: 2.90625, rmse: 1.7047727, sse: 23.25, mae: 1.6875, max_error: 2.0, mean_error: 0.0625,
                     r2: 0.7627551, psnr: null}
+                  cluster_mean_rmse: null
                   mse_interval: [2.2453018, 3.823934]
                   in_best_set: false
                   beaten_by: ridge
@@ -903,6 +939,19 @@ paths:
         in: query
         description: Tables only. The column for `row_id`.
         schema: {type: string}
+      - name: scale
+        in: query
+        description: Tables only. The column for `scale`.
+        schema: {type: string}
+      - name: season
+        in: query
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
+        in: query
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -1030,6 +1079,8 @@ paths:
                   lags: null
                   independent: false
                   bins: {}
+                  transform: null
+                  season: null
                   names: {}
                   n: 4
                   dropped: 0
@@ -1126,6 +1177,8 @@ paths:
                           weight: 1.0
                           baseline: null
                           segments: {}
+                          error: -2.0
+                          difference: 0.0
                   segments: {}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -1160,6 +1213,8 @@ paths:
                 lags: null
                 independent: false
                 bins: {}
+                transform: null
+                season: null
                 names: {}
                 n: 4
                 dropped: 0
@@ -1256,12 +1311,16 @@ paths:
                         weight: 1.0
                         baseline: null
                         segments: {}
+                        error: -2.0
+                        difference: 0.0
                 segments: {}
               - format: 3
                 fields: []
                 lags: null
                 independent: false
                 bins: {}
+                transform: null
+                season: null
                 names: {}
                 n: 2
                 dropped: 0
@@ -1350,6 +1409,8 @@ paths:
                         weight: 1.0
                         baseline: null
                         segments: {}
+                        error: -3.0
+                        difference: 0.0
                 segments: {}
               worst_rows: 1
               max_rmse: 2
@@ -1381,9 +1442,13 @@ paths:
                 dependent_on: []
                 advice: null
                 ordered_columns: []
+                transform: null
+                scaled: false
+                season: null
                 comparison: null
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
                   r2: 0.31428571, psnr: null}
+                cluster_mean_rmse: null
                 mse_interval: [0.12106496, 16.491265]
                 rmse_interval: [0.3479439, 4.0609439]
                 decomposition: {mse: 2.6666667, mean_error: -0.66666667, mean_error_squared: 0.44444444,
@@ -1406,6 +1471,8 @@ paths:
                   lags: null
                   independent: false
                   bins: {}
+                  transform: null
+                  season: null
                   names: {data: monday}
                   n: 6
                   dropped: 0
@@ -1508,6 +1575,8 @@ paths:
                           weight: 1.0
                           baseline: null
                           segments: {}
+                          error: -3.0
+                          difference: 0.0
                   segments: {}
             text/html:
               schema: {type: string, description: The report.}
@@ -3446,6 +3515,29 @@ components:
           default: null
           description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
             one key is the default.
+        scale:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - {type: 'null'}
+          default: null
+          description: A positive number for each row, which divides its errors. It must come from other
+            rows than those that are scored.
+        season:
+          anyOf:
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         buckets:
           anyOf:
           - type: object
@@ -3830,12 +3922,28 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          description: Every figure is of values so transformed.
+        scaled: {type: boolean, description: Every figure is of errors divided by their rows' scales.}
+        season:
+          anyOf:
+          - {type: integer, format: int64}
+          - {type: 'null'}
+          description: The steps of the differences that the scales are from.
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/Comparison'}
           - {type: 'null'}
           description: Null if `baseline` predicted no row.
         scores: {$ref: '#/components/schemas/Scores'}
+        cluster_mean_rmse:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array
@@ -3871,8 +3979,8 @@ components:
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments,
-        timeline, worst_rows, regressed_rows]
+        advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
+        rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -4016,6 +4124,29 @@ components:
           default: null
           description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
             one key is the default.
+        scale:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - {type: 'null'}
+          default: null
+          description: A positive number for each row, which divides its errors. It must come from other
+            rows than those that are scored.
+        season:
+          anyOf:
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         buckets:
           anyOf:
           - type: object
@@ -4120,6 +4251,11 @@ components:
       properties:
         name: {type: string}
         scores: {$ref: '#/components/schemas/Scores'}
+        cluster_mean_rmse:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array
@@ -4139,7 +4275,7 @@ components:
           - {$ref: '#/components/schemas/AdjustedComparison'}
           - {type: 'null'}
           description: Against `baseline`.
-      required: [name, scores, mse_interval, in_best_set, beaten_by, comparison]
+      required: [name, scores, cluster_mean_rmse, mse_interval, in_best_set, beaten_by, comparison]
       title: RankedModel
       description: One model of a ranking.
     RankedSegment:
@@ -4201,6 +4337,17 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          description: Every figure is of values so transformed.
+        scaled: {type: boolean, description: Every figure is of errors divided by their rows' scales.}
+        season:
+          anyOf:
+          - {type: integer, format: int64}
+          - {type: 'null'}
+          description: The steps of the differences that the scales are from.
         best: {type: string, description: The model with the lowest MSE.}
         best_set:
           type: array
@@ -4215,7 +4362,7 @@ components:
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, best, best_set, models, segments]
+        advice, ordered_columns, transform, scaled, season, best, best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
@@ -4357,6 +4504,29 @@ components:
           default: null
           description: Names the rows. Rows with one id are a cluster, if `cluster` is absent. A join's
             one key is the default.
+        scale:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - {type: 'null'}
+          default: null
+          description: A positive number for each row, which divides its errors. It must come from other
+            rows than those that are scored.
+        season:
+          anyOf:
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         buckets:
           anyOf:
           - type: object
@@ -4529,12 +4699,28 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          description: Every figure is of values so transformed.
+        scaled: {type: boolean, description: Every figure is of errors divided by their rows' scales.}
+        season:
+          anyOf:
+          - {type: integer, format: int64}
+          - {type: 'null'}
+          description: The steps of the differences that the scales are from.
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/Comparison'}
           - {type: 'null'}
           description: Null if `baseline` predicted no row.
         scores: {$ref: '#/components/schemas/Scores'}
+        cluster_mean_rmse:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array
@@ -4572,8 +4758,8 @@ components:
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, comparison, scores, mse_interval, rmse_interval, decomposition, segments,
-        timeline, worst_rows, regressed_rows, summary]
+        advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
+        rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

@@ -96,6 +96,9 @@ class _Context(_Targets, _Dependence, total=False):
     bins: Bins | None
     cross: Sequence[Sequence[str]] | None
     row_id: Labels | None
+    scale: Numbers | None
+    season: int | None
+    transform: Literal["log1p"] | None
     buckets: Columns | None
     date_buckets: Columns | None
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statistic
+from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statistic, Transform
 
 # The optional data fields that change what a summary holds.
-FIELDS = ("baseline", "sample_weight", "cluster", "time", "row_id")
+FIELDS = ("baseline", "sample_weight", "cluster", "time", "row_id", "scale")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +17,8 @@ class Layout:
     lags: int | None = None
     is_independent: bool = False
     bins: dict[str, str] = field(default_factory=dict)  # each column's edges or period, as text
+    transform: Transform | None = None
+    season: int | None = None  # where the scales came from a history
 
     @property
     def has_baseline(self) -> bool:

@@ -16,6 +16,7 @@ from sqerr.numerics.scores import ErrorMoments
 
 CANDIDATE = "y_pred"  # the name of evaluate's one model
 BASELINE = None
+Transform = Literal["log1p"]
 _MOST_CROSSED = 8_192  # their codes take 16 bits
 
 
@@ -44,12 +45,17 @@ Orders = Mapping[Statistic, int]
 
 @dataclass(frozen=True)
 class Losses:
-    """The scored rows' targets and predictions, which give each statistic's value in each row."""
+    """The scored rows' targets and predictions, which give each statistic's value in each row.
+
+    They are held as the caller has them. Every statistic is transformed, and then scaled.
+    """
 
     y_true: Floats
     models: Mapping[str, Floats]
     baseline: Floats | None
     weights: Floats | None
+    scale: Floats | None = None
+    transform: Transform | None = None
     _known: dict[Statistic, Floats] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -61,6 +67,8 @@ class Losses:
             models={name: predicted[rows] for name, predicted in self.models.items()},
             baseline=take(self.baseline, rows),
             weights=take(self.weights, rows),
+            scale=take(self.scale, rows),
+            transform=self.transform,
         )
 
     @cached_property
@@ -74,6 +82,20 @@ class Losses:
         predicted = self.baseline if model is None else self.models[model]
         assert predicted is not None
         return predicted
+
+    def rescaled(self, values: Floats) -> Floats:
+        """Return targets or predictions in the units of the errors."""
+        return self._scaled(np.log1p(values) if self.transform else values)
+
+    def _minus(self, first: Floats, second: Floats) -> Floats:
+        """Return the difference of the rescaled values. Subtracting first keeps its digits."""
+        gap = first - second
+        if self.transform:
+            gap = np.copysign(np.log1p(np.abs(gap) / (1 + np.minimum(first, second))), gap)
+        return self._scaled(gap)
+
+    def _scaled(self, values: Floats) -> Floats:
+        return values if self.scale is None else values / self.scale
 
     def values(self, statistic: Statistic) -> Floats:
         """Return the statistic in each row. The caller must not write to it."""
@@ -89,10 +111,10 @@ class Losses:
 
     def _work_out(self, statistic: Statistic) -> Floats:
         if statistic.quantity == "target":
-            return self.y_true
+            return self.rescaled(self.y_true)
         predicted = self.predicted_by(statistic.model)
         if statistic.quantity == "error":
-            return self.y_true - predicted
+            return self._minus(self.y_true, predicted)
         error = self.values(Statistic("error", statistic.model))
         if statistic.quantity == "absolute":
             return np.abs(error)
@@ -100,7 +122,7 @@ class Losses:
             return np.square(error)
         # e² − b² as (e + b)(e − b), which does not cancel when the models are close.
         difference = error + self.values(Statistic("error", BASELINE))
-        difference *= self.predicted_by(BASELINE) - predicted
+        difference *= self._minus(self.predicted_by(BASELINE), predicted)
         return difference
 
     def moments(
@@ -121,7 +143,9 @@ class Losses:
         return found
 
     def moments_of_all(self, orders: Orders) -> MomentsByStatistic:
-        """Return the moments of all rows. Scores come from `score`'s kernel, to have its bits."""
+        """Return the moments of all rows. Plain scores have the bits of `score`'s kernel."""
+        if self.transform or self.scale is not None:
+            return self.moments(orders)
         scored: MomentsByStatistic = {}
         for model, predicted in self.models.items():
             found = ErrorMoments.of(self.y_true, predicted, self.weights)

@@ -60,6 +60,10 @@ def _made_from(summary: Summary) -> set[str]:
     """The fields that decide which sums it has."""
     layout = summary.layout
     found = {*layout.fields, *(f"segments.{name}" for name in summary.segments)}
+    if layout.transform:
+        found.add("transform")
+    if layout.season:
+        found.add(f"history with season {layout.season}")
     if layout.is_independent:
         found.add("independent")
     if layout.has_cluster and not layout.has_time and layout.lags is not None:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from sqerr.errors import problem
 from sqerr.evaluation.gate import EvaluationRules, RankingRules
-from sqerr.evaluation.losses import CANDIDATE
+from sqerr.evaluation.losses import CANDIDATE, Transform
 from sqerr.evaluation.segmenting.bands import (
     Bins,
     Cross,
@@ -17,7 +17,7 @@ from sqerr.evaluation.segmenting.bands import (
     segment_columns,
     settle_bins,
 )
-from sqerr.numerics.arrays import Floats
+from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import (
     WHOLE,
@@ -26,12 +26,14 @@ from sqerr.schema.fields import (
     IdColumn,
     NamedPredictions,
     Prediction,
+    ScaleColumn,
     SegmentColumns,
     Target,
     TimeColumn,
     WeightColumn,
 )
 from sqerr.schema.limits import MAX_SEGMENTS, check_limit
+from sqerr.schema.numbers import refuse_where
 from sqerr.schema.requests import (
     Missing,
     PredictionsRequest,
@@ -109,6 +111,19 @@ class Context(DependenceOptions, RowsRequest):
         description="Names the rows. Rows with one id are a cluster, if `cluster` is absent. "
         "A join's one key is the default.",
     )
+    scale: ScaleColumn | None = Field(
+        None,
+        description="A positive number for each row, which divides its errors. It must come from "
+        "other rows than those that are scored.",
+    )
+    season: Annotated[int, Field(ge=1, le=2**31), WHOLE] | None = Field(
+        None,
+        description="Over how many steps the differences in `history` are taken, 1 by default. "
+        "Beside `scale`, it says that the scales were made so.",
+    )
+    transform: Transform | None = Field(
+        None, description="Of the target and the predictions. With log1p, `rmse` is the RMSLE."
+    )
     buckets: BucketColumns | None = Field(
         None,
         description="Other columns that may show dependence, each as a number from 0 to 255 that "
@@ -134,7 +149,28 @@ class Context(DependenceOptions, RowsRequest):
         check_segment_names(self.segments, self.bins, self.cross)
         has_cluster = self.cluster is not None
         check_independence(independent=self.independent, has_cluster=has_cluster, lags=self.lags)
+        if self.season is not None and self.scale is None:
+            detail = "this says how to take scales from `history`. Give that too."
+            raise problem("conflicting-fields", detail, "/season")
         return self
+
+    def check_domain(self, kept: Ints | None) -> None:
+        """Refuse a kept row whose scale is not positive, or that has no logarithm."""
+        for pointer, column in self.row_fields():
+            role = self.role_at(pointer)
+            if not isinstance(column, np.ndarray):
+                continue
+            if role == "scale":
+                is_bad = column <= 0
+                detail = "a scale must be positive. Leave it blank where there is none."
+            elif self.transform and role in ("target", "prediction"):
+                is_bad = column < 0
+                detail = "log1p takes no negative value. Raise it to 0, or leave out `transform`."
+            else:
+                continue
+            if kept is not None and is_bad.any():
+                is_bad &= np.isin(np.arange(len(column)), kept)
+            refuse_where(is_bad, "out-of-domain", detail, pointer)
 
     def check_segment_labels(self, rows: int) -> None:
         """A cross costs as much as a column, but takes no room in the request."""

@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr
 
 from sqerr.errors import Fault, GateFailedError
 from sqerr.evaluation.decomposition import Decomposition
+from sqerr.evaluation.losses import Transform
 from sqerr.evaluation.sample import Sample
 from sqerr.evaluation.scores import Scores
 from sqerr.schema import flat
@@ -14,6 +15,10 @@ from sqerr.schema.origins import Origin
 from sqerr.schema.results import Record, ReportedResult
 
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
+ClusterMeanRmse = Annotated[
+    float | None,
+    Field(description="The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE."),
+]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
 Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
@@ -65,6 +70,9 @@ class GatedResult(ReportedResult):
     ordered_columns: list[str] = Field(
         description="The segment columns with an order of their own: bands and periods."
     )
+    transform: Transform | None = Field(description="Every figure is of values so transformed.")
+    scaled: bool = Field(description="Every figure is of errors divided by their rows' scales.")
+    season: int | None = Field(description="The steps of the differences that the scales are from.")
 
     def raise_for_gate(self) -> None:
         """Raise `GateFailedError` with the reasons, unless there is a gate and it passed."""
@@ -168,6 +176,7 @@ class Evaluation(GatedResult):
 
     comparison: Comparison | None = Field(description="Null if `baseline` predicted no row.")
     scores: Scores
+    cluster_mean_rmse: ClusterMeanRmse
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     rmse_interval: Interval | None
     decomposition: Decomposition
@@ -199,6 +208,7 @@ class RankedModel(Record):
 
     name: str
     scores: Scores
+    cluster_mean_rmse: ClusterMeanRmse
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     in_best_set: bool
     beaten_by: str | None = Field(description="The best of the models that rule it out.")

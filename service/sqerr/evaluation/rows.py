@@ -74,13 +74,18 @@ class Rows:
             models={name: usable.of(predicted) for name, predicted in data.predictions.items()},
             baseline=usable.of(data.baseline),
             weights=usable.of(data.sample_weight),
+            scale=usable.of(data.scale),
+            transform=data.transform,
         )
+        data.check_domain(usable.kept)
         layout = Layout(
             models=tuple(losses.models),
             fields=frozenset(name for name in FIELDS if getattr(data, name) is not None),
             lags=data.lags,
             is_independent=data.independent,
             bins={name: str(each) for name, each in (bins or {}).items() if each != "none"},
+            transform=data.transform,
+            season=data.season,
         )
         columns = segment_columns(data.segments, bins, data.cross)
         return cls(data, layout, losses, usable.kept, usable.dropped, columns, is_batch)

@@ -6,7 +6,7 @@ from pydantic import model_validator
 
 from sqerr.evaluation.answers.evaluation import evaluation_of
 from sqerr.evaluation.decomposition import calibration_of
-from sqerr.evaluation.losses import CANDIDATE
+from sqerr.evaluation.losses import CANDIDATE, TARGET
 from sqerr.evaluation.requests import EvaluationData, EvaluationOptions, settled_options
 from sqerr.evaluation.results import Evaluation
 from sqerr.evaluation.rows import Rows
@@ -52,18 +52,23 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     undefined figure fails, and so does any gate where a row with a target was dropped.
     """
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
-    losses = rows.losses
-    calibration = calibration_of(losses.y_true, losses.models[CANDIDATE], losses.weights)
+    sample = _all_of(rows)
+    calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
     summary = summary_of(replace(rows, worst_limit=request.worst_rows))
     result = evaluation_of(summary, request, calibration)
     result._sample = _draw(rows).sample
     return result
 
 
-def _draw(rows: Rows) -> Draw:
+def _all_of(rows: Rows) -> Sample:
     losses = rows.losses
-    sample = Sample(losses.y_true, losses.models[CANDIDATE], losses.baseline, losses.weights)
-    return Draw.of(sample, rows.origin.row + rows.in_request(np.arange(len(rows))))
+    baseline = None if losses.baseline is None else losses.rescaled(losses.baseline)
+    y_pred = losses.rescaled(losses.models[CANDIDATE])
+    return Sample(losses.values(TARGET), y_pred, baseline, losses.weights)
+
+
+def _draw(rows: Rows) -> Draw:
+    return Draw.of(_all_of(rows), rows.origin.row + rows.in_request(np.arange(len(rows))))
 
 
 def _batch(batch: EvaluateRequest, origin: Origin) -> Rows:

@@ -29,6 +29,7 @@ Role = Literal[
     "response",  # what a fit explains
     "feature",  # what a fit explains it by: numbers, or the labels of a factor
     "weight",
+    "scale",  # what a row's errors are divided by
     "cluster",
     "time",
     "segment",
@@ -194,6 +195,7 @@ FeatureVector = Annotated[Floats, Data("vector", "feature")]
 FeatureMatrix = Annotated[Floats, Data("matrix", "feature")]
 FactorColumns = Annotated[dict[str, Labels], Data("labels", "feature", named=True)]
 WeightColumn = Annotated[Floats, Data("vector", "weight")]
+ScaleColumn = Annotated[Floats, Data("vector", "scale")]
 ClusterColumn = Annotated[Labels, Data("labels", "cluster")]
 TimeColumn = Annotated[Times, Data("times", "time")]
 SegmentColumns = Annotated[dict[str, Labels], Data("labels", "segment", named=True)]

@@ -2,16 +2,16 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, NotRequired, Self
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import Column, Count, Json, Positive, require
-from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, Losses, counted
+from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, ERROR, Losses, counted
 from sqerr.evaluation.rows import Rows
 from sqerr.numerics.arrays import Floats, Ints
 
@@ -29,6 +29,16 @@ class ListedRow(NamedTuple):
     weight: float
     baseline: float | None
     segments: dict[str, str | None]
+    error: float  # transformed and scaled, unlike the target and the predictions
+    difference: float  # the squared error less the baseline's, or 0 without one
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> Self:
+        """Return a stored row. Older formats hold no errors, as theirs are plain."""
+        y_true, y_pred, baseline = stored["y_true"], stored["y_pred"], stored["baseline"]
+        error = y_true - y_pred
+        gap = 0.0 if baseline is None else (error + (y_true - baseline)) * (baseline - y_pred)
+        return cls(**{"error": error, "difference": gap, **stored})
 
 
 class RowRecord(TypedDict):
@@ -42,6 +52,8 @@ class RowRecord(TypedDict):
     weight: Positive
     baseline: float | None
     segments: dict[str, str | None]
+    error: NotRequired[float]
+    difference: NotRequired[float]
 
 
 class RowsRecord(TypedDict):
@@ -91,7 +103,7 @@ class _HighestRows(Accumulator):
 
     @classmethod
     def from_record(cls, record: RowsRecord, reading: Reading) -> Self:
-        return cls.of(record["limit"], (ListedRow(**row) for row in record["rows"]))
+        return cls.of(record["limit"], (ListedRow.of(row) for row in record["rows"]))
 
 
 class WorstRows(_HighestRows):
@@ -101,7 +113,7 @@ class WorstRows(_HighestRows):
 
     @staticmethod
     def _measure(row: ListedRow) -> float:
-        return math.sqrt(row.weight) * abs(row.y_true - row.y_pred)
+        return math.sqrt(row.weight) * abs(row.error)
 
     @staticmethod
     def _positions(losses: Losses, count: int) -> Ints:
@@ -123,10 +135,7 @@ class RegressedRows(_HighestRows):
 
     @staticmethod
     def _measure(row: ListedRow) -> float:
-        if row.baseline is None:
-            return 0.0
-        errors = (row.y_true - row.y_pred) + (row.y_true - row.baseline)
-        return row.weight * (errors * (row.baseline - row.y_pred))
+        return row.weight * row.difference
 
     @staticmethod
     def _positions(losses: Losses, count: int) -> Ints:
@@ -148,6 +157,8 @@ def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
     y_true, y_pred = chosen.y_true.tolist(), chosen.models[CANDIDATE].tolist()
     weights = [1.0] * count if chosen.weights is None else chosen.weights.tolist()
     baseline = [math.nan] * count if chosen.baseline is None else chosen.baseline.tolist()
+    errors = chosen.values(ERROR).tolist()
+    differences = np.zeros(count) if chosen.baseline is None else chosen.values(DIFFERENCE)
     return [
         ListedRow(
             row=rows.origin.row + number,
@@ -158,6 +169,8 @@ def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
             weight=weights[at],
             baseline=None if math.isnan(baseline[at]) else baseline[at],
             segments={name: texts[at] for name, texts in labels.items()},
+            error=errors[at],
+            difference=0.0 if math.isnan(baseline[at]) else float(differences[at]),
         )
         for at, number in enumerate(numbers.tolist())
     ]

@@ -31,6 +31,7 @@ def evaluation_of(
     fields = {
         "comparison": comparison,
         "scores": scores,
+        "cluster_mean_rmse": judge.cluster_mean_rmse(CANDIDATE),
         "mse_interval": interval,
         "rmse_interval": [math.sqrt(end) for end in interval] if interval else None,
         "decomposition": Decomposition.of(scores.mse, whole.moments[ERROR], calibration),
@@ -86,7 +87,6 @@ def _rows(summary: Summary, listed: WorstRows | RegressedRows | None) -> list[Fi
     for row in listed.rows if listed else []:
         fields = row._asdict()
         weight = math.ldexp(fields.pop("weight"), -total.weight_exponent.item())
-        error = row.y_true - row.y_pred
-        share = weight / total.weight.item() * (error * error) / mse if mse else None
+        share = weight / total.weight.item() * (row.error * row.error) / mse if mse else None
         found.append(fields | {"share": share})
     return found

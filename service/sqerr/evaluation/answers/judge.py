@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sqerr.errors import problem
+from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
 from sqerr.evaluation.answers import reasons
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
@@ -22,6 +23,7 @@ from sqerr.numerics.arrays import Floats, representable
 
 # The fields of a record in an answer. pydantic builds thousands far faster from these, all at once.
 Fields = dict[str, Any]
+_ROUNDING = 2.0**-48
 
 
 class Contest(NamedTuple):
@@ -63,6 +65,9 @@ class Judge:
             "method_reason": reasons.method_reason(self.dependence, summary),
             "dependent_on": reasons.dependent_on(self.dependence, summary),
             "ordered_columns": [n for n, each in summary.segments.items() if each.get(SortKeys)],
+            "transform": summary.layout.transform,
+            "scaled": "scale" in summary.layout.fields,
+            "season": summary.layout.season,
             "advice": None,
             "gate": None,
             "notes": [],
@@ -71,6 +76,17 @@ class Judge:
     def scores(self, model: str) -> Scores:
         """Return the model's scores on all rows."""
         return Scores(**self.summary.error_moments(model).scores()[0]._asdict())
+
+    def cluster_mean_rmse(self, model: str) -> float | None:
+        """Return the plain mean of the model's RMSE in each declared cluster."""
+        whole, squared = self.summary.whole, Statistic("squared", model)
+        clusters = whole.get(ClusterSums)
+        if clusters is None or not self.summary.layout.has_cluster:
+            return None
+        mse = whole.moments[squared].mean[0]
+        own = mse + clusters.cells.z[squared] / clusters.cells.share
+        # The sums are centred, so a perfect cluster is left with rounding, which a root magnifies.
+        return float(np.sqrt(np.where(own > _ROUNDING * mse, own, 0)).mean())
 
     def mse_intervals(self, model: str, breakdown: Breakdown) -> list[list[float] | None]:
         """Return the interval for the model's MSE in each group."""

@@ -35,6 +35,7 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
         {
             "name": name,
             "scores": scores[name],
+            "cluster_mean_rmse": judge.cluster_mean_rmse(name),
             "mse_interval": judge.mse_intervals(name, summary.whole)[0],
             "in_best_set": name not in beaten_by,
             "beaten_by": beaten_by.get(name),

@@ -87,9 +87,11 @@ def doubt(dependence: Dependence, summary: Summary) -> str | None:
 def gap(summary: Summary) -> str | None:
     """Return why the scored rows may not be all that should have been, where that is so."""
     if summary.unscored:
+        scale = "scale, " if "scale" in summary.layout.fields else ""
         return (
-            f"There is no prediction, weight, cluster or time for {summary.unscored:,} of the rows "
-            "that have a target. Leaving them out could hide the worst errors. Fill those in."
+            f"There is no prediction, weight, {scale}cluster or time for {summary.unscored:,} of "
+            "the rows that have a target. Leaving them out could hide the worst errors. "
+            "Fill those in."
         )
     if summary.unexplained:
         return (

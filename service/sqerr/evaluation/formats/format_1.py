@@ -154,7 +154,7 @@ def _with_rows(summary: Summary, stored: _Summary, pointer: str) -> Summary:
     )
     ids = older.respelled([row["row_id"] for row in rows])
     listed = [
-        ListedRow(**row, baseline=None, segments={})._replace(row_id=row_id)
+        ListedRow.of({**row, "row_id": row_id, "baseline": None, "segments": {}})
         for row, row_id in zip(rows, ids, strict=True)
     ]
     whole = summary.whole.with_(WorstRows.of(limit, listed))

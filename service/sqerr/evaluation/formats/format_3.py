@@ -21,6 +21,7 @@ from sqerr.evaluation.accumulators.records import (
 )
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
 from sqerr.evaluation.layout import Layout
+from sqerr.evaluation.losses import Transform
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.schema.origins import Origin
 
@@ -38,10 +39,12 @@ class _Breakdowns(TypedDict):
 
 class _Summary(_Breakdowns):
     format: Literal[3]
-    fields: Column[Literal["baseline", "sample_weight", "cluster", "time", "row_id"]]
+    fields: Column[Literal["baseline", "sample_weight", "cluster", "time", "row_id", "scale"]]
     lags: Count | None
     independent: bool
     bins: dict[str, str]
+    transform: Transform | None
+    season: Count | None
     names: dict[str, str]
     n: Count
     dropped: Count
@@ -59,6 +62,8 @@ def store(summary: Summary) -> Json:
         "lags": layout.lags,
         "independent": layout.is_independent,
         "bins": layout.bins,
+        "transform": layout.transform,
+        "season": layout.season,
         "names": summary.names,
         "n": summary.n,
         "dropped": summary.dropped,
@@ -77,6 +82,8 @@ def load(given: Json, pointer: str) -> Summary:
         lags=stored["lags"],
         is_independent=stored["independent"],
         bins=stored["bins"],
+        transform=stored["transform"],
+        season=stored["season"],
     )
     overlap = None
     if "overlap" in stored:

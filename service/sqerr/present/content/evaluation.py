@@ -18,7 +18,8 @@ def report_of(result: Evaluation, room: Room) -> Report:
         opening = f"Evaluation of {subject.candidate}"
         rmse = numbers.number(result.scores.rmse)
         on_rows = numbers.counted(result.n, "row")
-        verdict = f"{name or 'The model'} has an RMSE of {rmse} on {on_rows}."
+        name = name or "The model"
+        verdict = f"{name} has an {sentences.rmse_name(result)} of {rmse} on {on_rows}."
     else:
         subject = sentences.subject_of(result, name)
         opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
@@ -75,11 +76,14 @@ def _figures(result: Evaluation, digits: int) -> list[KeyFigure]:
     figures = [
         sentences.rows_figure(result),
         figure("mse", "MSE", scores.mse, result.mse_interval),
-        figure("rmse", "RMSE", scores.rmse, result.rmse_interval),
+        figure("rmse", sentences.rmse_name(result), scores.rmse, result.rmse_interval),
         figure("mae", "MAE", scores.mae),
         figure("mean_error", "Mean error", scores.mean_error),
         figure("r2", "R²", scores.r2),
     ]
+    if result.season and result.cluster_mean_rmse is not None:
+        title = f"Mean {sentences.rmse_name(result)} of the series"
+        figures.append(figure("cluster_mean_rmse", title, result.cluster_mean_rmse))
     if (comparison := result.comparison) is not None:
         baseline = figure("baseline_mse", "Baseline MSE", comparison.baseline_mse)
         if 0 < comparison.n < result.n:

@@ -112,8 +112,9 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
     shown = result.models[: room.models]
     columns = [
         TextColumn("Model", "label"),
-        TextColumn("RMSE"),
+        TextColumn(sentences.rmse_name(result)),
         interval_column(result.confidence),
+        TextColumn("Mean of series"),
         TextColumn("MAE", is_extra=True),
         TextColumn("MSE vs best"),
         TextColumn("Could be best", "word"),
@@ -149,6 +150,7 @@ def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
         name,
         scores.rmse,
         interval,
+        model.cluster_mean_rmse if result.season else None,
         scores.mae,
         "" if model is best else _gap(scores.mse, best.scores.mse),
         "yes" if model.in_best_set else "no",

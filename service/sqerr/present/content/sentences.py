@@ -77,7 +77,19 @@ def title(result: Result, opening: str, *, is_weighted: bool = False) -> str:
         text += f", weighted by {shortened(weights, NAME_LIMIT)}"
     elif is_weighted:
         text += ", with weights"
+    if isinstance(result, GatedResult) and result.transform:
+        text += f", on {result.transform} of the values"
+    if isinstance(result, GatedResult) and result.scaled:
+        by = "each series' history" if result.season else name_of(result, "scale") or "row"
+        text += f", with errors scaled by {by}"
     return text
+
+
+def rmse_name(result: GatedResult) -> str:
+    """Return what forecasters call the RMSE of the result's errors."""
+    if result.scaled:
+        return "RMSSE" if result.season and not result.transform else "RMSE"
+    return "RMSLE" if result.transform else "RMSE"
 
 
 def verdict(comparison: Comparison, subject: Subject) -> str:
