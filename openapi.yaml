@@ -93,11 +93,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -275,6 +289,22 @@ paths:
         in: query
         description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         schema: {const: log1p, type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
+      - name: keys
+        in: query
+        description: Tables only. The column for `keys`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: unused_targets
+        in: query
+        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
+          no `min_rows`. A join fills it in. Default: `0`.'
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -359,11 +389,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -372,11 +416,6 @@ paths:
         schema:
           type: array
           items: {type: string}
-      - name: time_format
-        in: query
-        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
-          only where a column's own values leave day and month open.
-        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -520,6 +559,8 @@ paths:
                 - row: 1
                   row_id: null
                   source: null
+                  time: null
+                  keys: null
                   y_true: 15.0
                   y_pred: 14.0
                   baseline: 13.0
@@ -528,6 +569,8 @@ paths:
                 - row: 3
                   row_id: null
                   source: null
+                  time: null
+                  keys: null
                   y_true: 20.0
                   y_pred: 19.0
                   baseline: 17.5
@@ -642,6 +685,22 @@ paths:
         in: query
         description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         schema: {const: log1p, type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
+      - name: keys
+        in: query
+        description: Tables only. The column for `keys`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: unused_targets
+        in: query
+        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
+          no `min_rows`. A join fills it in. Default: `0`.'
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -700,11 +759,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -713,11 +786,6 @@ paths:
         schema:
           type: array
           items: {type: string}
-      - name: time_format
-        in: query
-        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
-          only where a column's own values leave day and month open.
-        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -952,6 +1020,22 @@ paths:
         in: query
         description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         schema: {const: log1p, type: string}
+      - name: time_format
+        in: query
+        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
+          only where a column's own values leave day and month open.
+        schema: {type: string, maxLength: 100}
+      - name: keys
+        in: query
+        description: Tables only. The column for `keys`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: unused_targets
+        in: query
+        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
+          no `min_rows`. A join fills it in. Default: `0`.'
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
         description: Tables only. The column for `buckets`. Repeat for several.
@@ -1005,11 +1089,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -1018,11 +1116,6 @@ paths:
         schema:
           type: array
           items: {type: string}
-      - name: time_format
-        in: query
-        description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
-          only where a column's own values leave day and month open.
-        schema: {type: string, maxLength: 100}
       requestBody:
         required: true
         content:
@@ -1086,6 +1179,7 @@ paths:
                   dropped: 0
                   unscored: 0
                   unexplained: 0
+                  unused_targets: 0
                   whole:
                     labels: [null]
                     figures:
@@ -1179,6 +1273,8 @@ paths:
                           segments: {}
                           error: -2.0
                           difference: 0.0
+                          time: null
+                          keys: null
                   segments: {}
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -1220,6 +1316,7 @@ paths:
                 dropped: 0
                 unscored: 0
                 unexplained: 0
+                unused_targets: 0
                 whole:
                   labels: [null]
                   figures:
@@ -1313,6 +1410,8 @@ paths:
                         segments: {}
                         error: -2.0
                         difference: 0.0
+                        time: null
+                        keys: null
                 segments: {}
               - format: 3
                 fields: []
@@ -1326,6 +1425,7 @@ paths:
                 dropped: 0
                 unscored: 0
                 unexplained: 0
+                unused_targets: 0
                 whole:
                   labels: [null]
                   figures:
@@ -1411,6 +1511,8 @@ paths:
                         segments: {}
                         error: -3.0
                         difference: 0.0
+                        time: null
+                        keys: null
                 segments: {}
               worst_rows: 1
               max_rmse: 2
@@ -1459,6 +1561,8 @@ paths:
                 - row: 1
                   row_id: null
                   source: null
+                  time: null
+                  keys: null
                   y_true: 2.0
                   y_pred: 5.0
                   baseline: null
@@ -1478,6 +1582,7 @@ paths:
                   dropped: 0
                   unscored: 0
                   unexplained: 0
+                  unused_targets: 0
                   whole:
                     labels: [null]
                     figures:
@@ -1577,6 +1682,8 @@ paths:
                           segments: {}
                           error: -3.0
                           difference: 0.0
+                          time: null
+                          keys: null
                   segments: {}
             text/html:
               schema: {type: string, description: The report.}
@@ -1681,11 +1788,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -1829,11 +1950,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2022,11 +2157,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2198,11 +2347,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2348,11 +2511,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2505,11 +2682,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2676,11 +2867,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -2849,11 +3054,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -3018,11 +3237,25 @@ paths:
           type: string
       - name: 'on'
         in: query
-        description: 'Tables only. The key column that joins several tables. Repeat for several, each
-          as `COLUMN`: id.'
+        description: 'Tables only. The key column that joins several tables. With a=b, it is a, or b in
+          a table that has no a. Repeat for several, each as `COLUMN`: id.'
         schema:
           type: array
           items: {type: string}
+      - name: by_position
+        in: query
+        description: 'Tables only. Join tables that have no key, and equal numbers of rows, line by line.
+          Default: `false`.'
+        schema: {type: boolean}
+      - name: names_from
+        in: query
+        description: Tables only. In a table with a row for each model and key, the column of the models.
+          Each of its labels becomes a column.
+        schema: {type: string}
+      - name: values_from
+        in: query
+        description: Tables only. The column that fills those columns.
+        schema: {type: string}
       - name: where
         in: query
         description: 'Tables only. A condition that rows must meet: a column, one of = != < <= > >=, and
@@ -3538,6 +3771,30 @@ components:
           - {type: 'null'}
           default: null
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        time_format:
+          anyOf:
+          - {type: string, maxLength: 100}
+          - {type: 'null'}
+          default: null
+          description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
+            a column's own values leave day and month open.
+        keys:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Further columns by which to find listed rows again. A join fills it in.
+        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
+            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
+            it in.', format: int64}
         buckets:
           anyOf:
           - type: object
@@ -3623,6 +3880,21 @@ components:
           - {type: string}
           - {type: 'null'}
           description: The shard or file.
+        time:
+          anyOf:
+          - {type: number, format: double}
+          - {type: string}
+          - {type: 'null'}
+          description: A number, or an ISO date or timestamp.
+        keys:
+          anyOf:
+          - type: object
+            additionalProperties:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          - {type: 'null'}
+          description: Its value in each key of a join.
         y_true: {type: number, format: double}
         y_pred: {type: number, format: double}
         baseline:
@@ -3641,7 +3913,7 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Its part of the total weighted squared error.
-      required: [row, row_id, source, y_true, y_pred, baseline, segments, share]
+      required: [row, row_id, source, time, keys, y_true, y_pred, baseline, segments, share]
       title: WorstRow
       description: A row that an answer lists, with what it takes to find it again.
     Check:
@@ -4147,6 +4419,30 @@ components:
           - {type: 'null'}
           default: null
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        time_format:
+          anyOf:
+          - {type: string, maxLength: 100}
+          - {type: 'null'}
+          default: null
+          description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
+            a column's own values leave day and month open.
+        keys:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Further columns by which to find listed rows again. A join fills it in.
+        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
+            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
+            it in.', format: int64}
         buckets:
           anyOf:
           - type: object
@@ -4527,6 +4823,30 @@ components:
           - {type: 'null'}
           default: null
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        time_format:
+          anyOf:
+          - {type: string, maxLength: 100}
+          - {type: 'null'}
+          default: null
+          description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
+            a column's own values leave day and month open.
+        keys:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Further columns by which to find listed rows again. A join fills it in.
+        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
+            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
+            it in.', format: int64}
         buckets:
           anyOf:
           - type: object

@@ -201,8 +201,8 @@ PROBLEMS = {
     "unmatched-rows": Problem(
         InvalidInputError,
         "The rows cannot be paired",
-        "A key is repeated, blank or unknown, or the labels of two arrays disagree.",
-        "Give each row one key that the main table has, or put the arrays in one order.",
+        "A key is repeated or blank, or the labels of two arrays disagree.",
+        "Name the column that tells the rows apart, or put the arrays in one order.",
     ),
     "busy": Problem(
         BusyError,

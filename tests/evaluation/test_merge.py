@@ -270,7 +270,8 @@ def test_format_2_still_opens(kind):
     stored = FORMAT_2[kind]
     found = client.merge(summaries=stored["summaries"], **RULES)
     # A panel's ratio needs the variance of the baseline's loss, which is estimated.
-    estimated = "p_value|relative_interval|advice" if kind == "panel" else "^$"
+    # Nor did that format keep the times of listed rows.
+    estimated = r"p_value|relative_interval|advice|_rows/\d+/time" if kind == "panel" else "^$"
     expected = comparable_to(client.evaluate(**stored["request"], **RULES))
     expected = {path: value for path, value in expected.items() if not re.search(estimated, path)}
     assert {path: comparable(found)[path] for path in expected} == expected

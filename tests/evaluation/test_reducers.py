@@ -10,7 +10,7 @@ from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.compare import COMPARE
 from sqerr.operations.evaluate import EVALUATE
 from sqerr.operations.summarize import SUMMARIZE
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 from tests.evaluation.oracles import comparable, comparable_to, mixed_rows
 from tests.support import refusal, sliced
 
@@ -24,7 +24,7 @@ def streamed(operation, request, is_remote=False):
     settled = reducer.settle(batches[-1], lambda: batches)
     states = []
     for start, batch in zip(CUTS, batches, strict=False):
-        arguments = batch.model_copy(update=settled), Origin(None, start)
+        arguments = batch.model_copy(update=settled), Start(None, start)
         with np.errstate(all="ignore"):
             if is_remote:
                 state = reducer.add_through(lambda other, each: other.run(each), *arguments)

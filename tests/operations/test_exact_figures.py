@@ -12,7 +12,7 @@ from sklearn import isotonic, metrics
 from sqerr import Client
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.score import SCORE
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 from tests.support import close_to, codes, exact, exact_mean, exact_variance, refusal, sliced
 
 client = Client()
@@ -62,7 +62,7 @@ def streamed_score(cuts, **fields):
     request, reducer = SCORE.request.parse(fields), SCORE.reducer
     ends = [0, *cuts, len(request.y_true)]
     states = [
-        reducer.add(sliced(request, slice(start, stop)), Origin(None, start))
+        reducer.add(sliced(request, slice(start, stop)), Start(None, start))
         for start, stop in pairwise(ends)
     ]
     return reducer.finish(reduce_as_tree(states, reducer.merge), request)

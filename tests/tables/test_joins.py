@@ -72,7 +72,7 @@ def test_many_keys_that_lie_far_apart(random, step):
     for part in (new, new[:-9].astype({"id": str})):
         found = sqerr.score(labels, join={"new": part}, **fields)
         assert found.sse == close_to(((part.id.astype(int) % 3) ** 2).sum(), 1e-12)
-    assert "9 rows have a key" in str(refusal(sqerr.score, labels[9:], join={"new": new}, **fields))
+    assert sqerr.score(labels[9:], join={"new": new}, **fields).dropped == 9
     twice = pd.concat([labels, labels[:2]])
     assert "2 rows have the key" in str(refusal(sqerr.score, twice, join={"new": new}, **fields))
 
@@ -124,8 +124,8 @@ def test_a_side_may_be_a_folder_of_unlike_formats(files):
         ("labels", "1,3\n2,5\n3,8\n3,9", "labels.csv, line 5: 1 row has the key of an earlier"),
         (
             "old",
-            "1,3\n007,5\n3,8",
-            "old.csv, line 3: 1 row has a key that labels lacks: id = '007'",
+            "1,3\n2,5\n3,8\n002,5",
+            "labels.csv, column 'labels.price': no row has id = '002'",
         ),
         ("old", "1,3\n,5\n3,8", "old.csv, line 3: 1 row has a blank key"),
         ("old", "", "old.csv, column 'old.price': no row has id = '1', nor 2 more"),

@@ -31,10 +31,11 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
         *(_option(model, name, field) for name, field in text_fields(model).items()),
     ]
     if operation.takes_tables:
-        text = "Another table, whose rows are matched by --on. Repeat for several."
+        text = "Another table, whose rows are matched by --on or --by-position. Repeat for several."
         found.append(click.Option(["--join"], multiple=True, metavar="[NAME=]FILE", help=text))
         formats = click.Choice(get_args(Format))
-        found.append(click.Option(["--format"], type=formats, help="By default, the extension's."))
+        text = "Of files whose extension does not tell."
+        found.append(click.Option(["--format"], type=formats, help=text))
     if operation.has_report:
         text = "Also write a report: Markdown to a .md file, else HTML. Repeat for both."
         found.append(click.Option(["--report"], multiple=True, metavar="FILE", help=text))
@@ -111,6 +112,8 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
 def _form(model: type[Request], name: str, field: FieldInfo) -> str:
     if name in OPTION_SYNTAXES:
         return OPTION_SYNTAXES[name].form
+    if name in ("names_from", "values_from"):
+        return "COLUMN"
     data = model.data_fields().get(name)
     if data and data.by_row:
         return "NUMBER|COLUMN" if data.kind == "number_or_vector" else "COLUMN"

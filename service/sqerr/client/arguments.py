@@ -54,6 +54,9 @@ class Reading(TypedDict, total=False):
 
     join: Mapping[str, Table] | Paths | None
     on: str | Sequence[str] | None
+    by_position: bool
+    names_from: str | None
+    values_from: str | None
     where: str | Sequence[str] | None
     time_format: str | None
     format: Format | None
@@ -96,6 +99,8 @@ class _Context(_Targets, _Dependence, total=False):
     bins: Bins | None
     cross: Sequence[Sequence[str]] | None
     row_id: Labels | None
+    keys: Columns | None
+    unused_targets: int
     scale: Numbers | None
     season: int | None
     transform: Literal["log1p"] | None

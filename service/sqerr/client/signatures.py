@@ -34,7 +34,7 @@ data : path or list of paths, optional
 # The keywords of `Reading` that `TableOptions` does not describe.
 _READING = {
     "join": 'Further tables, by name. A column that several have is written "name.column".',
-    "format": "One of csv, tsv, json, jsonl, parquet and arrow. By default, the extension's.",
+    "format": "One of csv, tsv, json, jsonl, parquet and arrow. Where no extension tells it.",
     "encoding": "Of a text file. By default, UTF-8.",
     "scheduler": "The address of a Dask cluster, for the operations that stream.",
 }

@@ -52,6 +52,8 @@ def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
 
 
 def _date_columns(batch: Batch) -> Iterator[tuple[Column, Labels]]:
+    if batch.fields.get("time_format"):  # the request reads those itself
+        return
     bins = batch.fields.get("bins")
     for column in batch.columns:
         if column.role == "time":

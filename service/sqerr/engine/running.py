@@ -44,7 +44,7 @@ def run(
 def _run_whole(operation: Operation[Any, ResultT], batch: Batch, executor: Executor) -> ResultT:
     with batch.naming_faults():
         result = executor.run(operation, operation.request.parse(batch.fields))
-    if batch.has_several_files or batch.conditions:
+    if batch.has_several_files or batch.is_renumbered:
         result.locate_rows(batch.origin)
     return result
 

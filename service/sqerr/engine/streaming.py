@@ -96,10 +96,10 @@ class Stream(Generic[ResultT]):
         try:
             with batch.naming_faults():
                 if self.service:
-                    state = self.reducer.add_through(self.service.run, request, batch.origin(0))
+                    state = self.reducer.add_through(self.service.run, request, batch.start)
                     if state is not None:
                         return Reduced(state, is_local=False)
-                state = refusing_overflow(self.reducer.add, request, batch.origin(0))
+                state = refusing_overflow(self.reducer.add, request, batch.start)
                 return Reduced(state, is_local=True)
         except LimitError:
             if not self.service or batch.rows < 2:

@@ -1,12 +1,12 @@
 """The data and the options that evaluate, summarize, merge and compare share."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from sqerr.errors import problem
+from sqerr.errors import pointer_to, problem
 from sqerr.evaluation.gate import EvaluationRules, RankingRules
 from sqerr.evaluation.losses import CANDIDATE, Transform
 from sqerr.evaluation.segmenting.bands import (
@@ -17,6 +17,7 @@ from sqerr.evaluation.segmenting.bands import (
     segment_columns,
     settle_bins,
 )
+from sqerr.evaluation.segmenting.columns import Period
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import (
@@ -24,14 +25,18 @@ from sqerr.schema.fields import (
     BucketColumns,
     ClusterColumn,
     IdColumn,
+    KeyColumns,
     NamedPredictions,
     Prediction,
     ScaleColumn,
     SegmentColumns,
     Target,
     TimeColumn,
+    TimeFormat,
     WeightColumn,
+    named_columns,
 )
+from sqerr.schema.labels import Labels
 from sqerr.schema.limits import MAX_SEGMENTS, check_limit
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.requests import (
@@ -42,6 +47,7 @@ from sqerr.schema.requests import (
     missing_field,
     weights_field,
 )
+from sqerr.schema.times import Times
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
@@ -124,6 +130,15 @@ class Context(DependenceOptions, RowsRequest):
     transform: Transform | None = Field(
         None, description="Of the target and the predictions. With log1p, `rmse` is the RMSLE."
     )
+    time_format: TimeFormat = None
+    keys: KeyColumns | None = Field(
+        None, description="Further columns by which to find listed rows again. A join fills it in."
+    )
+    unused_targets: Annotated[int, Field(ge=0, le=2**53), WHOLE] = Field(
+        0,
+        description="How many more targets there are, in no row. They fail a gate that has no "
+        "`min_rows`. A join fills it in.",
+    )
     buckets: BucketColumns | None = Field(
         None,
         description="Other columns that may show dependence, each as a number from 0 to 255 that "
@@ -143,6 +158,28 @@ class Context(DependenceOptions, RowsRequest):
             for name, each in values
             if each is not None and not (isinstance(each, dict) and not each)
         }
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_dates(cls, fields: Any) -> Any:
+        if not (isinstance(fields, dict) and isinstance(pattern := fields.get("time_format"), str)):
+            return fields
+        from sqerr.schema.labels.dates import check_pattern
+        from sqerr.schema.labels.measures import iso_texts
+
+        def in_iso(values: Any, pointer: str) -> Labels:
+            return Labels(iso_texts(Labels.of(values, pointer).column, check_pattern(pattern)))
+
+        fields = dict(fields)
+        if (time := fields.get("time")) is not None and not isinstance(time, Times):
+            fields["time"] = in_iso(time, "/time")
+        if isinstance(bins := fields.get("bins"), dict) and fields.get("segments") is not None:
+            periods = [name for name, rule in bins.items() if rule in get_args(Period)]
+            fields["segments"] = {
+                name: in_iso(values, pointer_to("segments", name)) if name in periods else values
+                for name, values in named_columns(fields["segments"], "/segments").items()
+            }
+        return fields
 
     @model_validator(mode="after")
     def _options_agree(self) -> Self:

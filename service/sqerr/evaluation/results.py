@@ -153,6 +153,8 @@ class WorstRow(Record):
     row: int = Field(description="Its number in the input or in its source, from 0.")
     row_id: str | None
     source: str | None = Field(description="The shard or file.")
+    time: float | str | None = Field(description="A number, or an ISO date or timestamp.")
+    keys: dict[str, str | None] | None = Field(description="Its value in each key of a join.")
     y_true: float
     y_pred: float
     baseline: float | None

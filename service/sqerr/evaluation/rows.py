@@ -18,10 +18,10 @@ from sqerr.numerics.fingerprints import Hashes
 from sqerr.numerics.runs import Groups, distinct
 from sqerr.schema.buckets import BUCKETS, bucket_numbers, bucket_of
 from sqerr.schema.labels import Labels
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 from sqerr.schema.rows import usable_rows
 
-START = Origin(source=None, row=0)
+START = Start(source=None, row=0)
 
 GroupingKind = Literal[
     "cluster", "time", "row_id", "labels", "dates", "position", "period", "copies"
@@ -58,7 +58,7 @@ class Rows:
     dropped: int
     columns: Mapping[str, SegmentColumn]  # the segment columns, for every row of the request
     is_batch: bool
-    origin: Origin = START
+    origin: Start = START
     worst_limit: int = 0
     is_shard: bool = False  # its summary will be stored, so it needs a fingerprint
     is_overlap: bool = False  # these are just the rows that the baseline predicted

@@ -66,6 +66,7 @@ class Summary:
     dropped: int = 0
     unscored: int = 0  # of the dropped rows, those that had a target
     unexplained: int = 0  # those of which an older summary does not tell whether they had one
+    unused_targets: int = 0  # of a joined table, in no row
     names: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -102,6 +103,7 @@ def summary_of(rows: Rows) -> Summary:
         overlap=None if overlap is None else summary_of(overlap),
         dropped=rows.dropped,
         unscored=rows.unscored,
+        unused_targets=rows.data.unused_targets,
         names=dict(rows.data.names or {}),
     )
 
@@ -125,6 +127,7 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
         dropped=sum(part.dropped for part in parts),
         unscored=sum(part.unscored for part in parts),
         unexplained=sum(part.unexplained for part in parts),
+        unused_targets=sum(part.unused_targets for part in parts),
         names=_shared_names(part.names for part in parts),
     )
 

@@ -65,7 +65,9 @@ class Operation(Generic[RequestT, ResultT]):
         for pointer, array in request.row_fields():
             check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
             if isinstance(array, Labels):
-                array.check_service_limits(pointer, is_grouping=pointer != "/row_id")
+                array.check_service_limits(
+                    pointer, is_grouping=request.role_at(pointer) not in ("id", "key")
+                )
         request.check_service_limits()
 
     def run(self, request: RequestT) -> ResultT:

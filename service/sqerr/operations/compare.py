@@ -11,7 +11,7 @@ from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 
 
 class CompareRequest(RankingOptions, RankingData):
@@ -48,7 +48,7 @@ class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
     ) -> dict[str, Any] | None:
         return settled_options(batch, read_all)
 
-    def add(self, batch: CompareRequest, origin: Origin) -> Summary:
+    def add(self, batch: CompareRequest, origin: Start) -> Summary:
         return summary_of(Rows.of(batch, batch.bins, is_batch=True))
 
     def merge(self, earlier: Summary, later: Summary) -> Summary:

@@ -17,7 +17,7 @@ from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.operations.summarize import summarize_through
 from sqerr.schema.limits import FEWER_ROWS
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 
 MAX_CLUSTER_SUMS = 2_500_000
 
@@ -71,7 +71,7 @@ def _draw(rows: Rows) -> Draw:
     return Draw.of(_all_of(rows), rows.origin.row + rows.in_request(np.arange(len(rows))))
 
 
-def _batch(batch: EvaluateRequest, origin: Origin) -> Rows:
+def _batch(batch: EvaluateRequest, origin: Start) -> Rows:
     rows = Rows.of(batch, batch.bins, is_batch=True)
     return replace(rows, origin=origin, worst_limit=batch.worst_rows)
 
@@ -92,11 +92,11 @@ class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
     ) -> dict[str, Any] | None:
         return settled_options(batch, read_all)
 
-    def add(self, batch: EvaluateRequest, origin: Origin) -> State:
+    def add(self, batch: EvaluateRequest, origin: Start) -> State:
         rows = _batch(batch, origin)
         return State(summary_of(rows), _draw(rows))
 
-    def add_through(self, call: Call, batch: EvaluateRequest, origin: Origin) -> State:
+    def add_through(self, call: Call, batch: EvaluateRequest, origin: Start) -> State:
         summary = summarize_through(call, batch, origin)
         return State(summary, _draw(_batch(batch, origin)))
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any, Generic, TypeVar
 
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Result
 
@@ -35,10 +35,10 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
         return {}
 
     @abstractmethod
-    def add(self, batch: RequestT, origin: Origin) -> StateT:
+    def add(self, batch: RequestT, origin: Start) -> StateT:
         """Return the state of one batch, which may have no usable row."""
 
-    def add_through(self, call: Call, batch: RequestT, origin: Origin) -> StateT | None:
+    def add_through(self, call: Call, batch: RequestT, origin: Start) -> StateT | None:
         """Return the same state from a service, or None if no operation gives it."""
         return None
 

@@ -14,7 +14,7 @@ from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Reducer
 from sqerr.schema.fields import PredictionMatrix, TargetMatrix, WeightColumn
 from sqerr.schema.limits import check_limit
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Start
 from sqerr.schema.requests import (
     Missing,
     RowsRequest,
@@ -96,7 +96,7 @@ class Scored(NamedTuple):
 class ScoreReducer(Reducer[ScoreRequest, Scored, ScoreResult]):
     """Score rows that come a batch at a time."""
 
-    def add(self, batch: ScoreRequest, origin: Origin) -> Scored:
+    def add(self, batch: ScoreRequest, origin: Start) -> Scored:
         """Return the state of one batch."""
         return Scored.of(batch, usable_rows(batch, allow_none=True, by_cell=True))
 

@@ -13,7 +13,7 @@ from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Origin, Start
 from sqerr.schema.results import Result
 
 MAX_CLUSTER_SUMS = 500_000
@@ -45,12 +45,12 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
             require_edges(batch.bins, settled["bins"])
         return settled
 
-    def add(self, batch: SummarizeRequest, origin: Origin) -> Summary:
+    def add(self, batch: SummarizeRequest, origin: Start) -> Summary:
         rows = Rows.of(batch, batch.bins, is_batch=True)
         origin = origin._replace(source=origin.source or batch.source)
         return summary_of(replace(rows, origin=origin, worst_limit=batch.worst_rows, is_shard=True))
 
-    def add_through(self, call: Call, batch: SummarizeRequest, origin: Origin) -> Summary:
+    def add_through(self, call: Call, batch: SummarizeRequest, origin: Start) -> Summary:
         return summarize_through(call, batch, origin)
 
     def merge(self, earlier: Summary, later: Summary) -> Summary:
@@ -69,15 +69,14 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
         )
 
 
-def summarize_through(call: Call, batch: EvaluationData, origin: Origin) -> Summary:
+def summarize_through(call: Call, batch: EvaluationData, origin: Start) -> Summary:
     """A batch's summary, worked out by a service."""
     shared = batch.model_fields_set & SummarizeRequest.model_fields.keys()
     fields = {name: getattr(batch, name) for name in shared}
     if origin.source:
         fields["source"] = origin.source
     result = call(SUMMARIZE, SummarizeRequest.parse(fields))
-    source = fields.get("source")
-    result.locate_rows(lambda row: Origin(source, origin.row + row))
+    result.locate_rows(origin._replace(source=fields.get("source")).of_row)
     return formats.load(result.summary)
 
 

@@ -34,6 +34,7 @@ Role = Literal[
     "time",
     "segment",
     "id",
+    "key",  # of a join
     "bucket",  # of a column that nobody named
     "other",
 ]
@@ -200,6 +201,7 @@ ClusterColumn = Annotated[Labels, Data("labels", "cluster")]
 TimeColumn = Annotated[Times, Data("times", "time")]
 SegmentColumns = Annotated[dict[str, Labels], Data("labels", "segment", named=True)]
 BucketColumns = Annotated[dict[str, Labels], Data("labels", "bucket", named=True)]
+KeyColumns = Annotated[dict[str, Labels], Data("labels", "key", named=True)]
 IdColumn = Annotated[Labels, Data("labels", "id")]
 Vector = Annotated[Floats, Data("vector")]
 NumberOrVector = Annotated[Floats, Data("number_or_vector")]

@@ -11,7 +11,7 @@ from sqerr.errors import Fault, InvalidInputError, rewording
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.fingerprints import Fingerprint, Hashes, hash_rows
 from sqerr.schema.labels import Labels
-from sqerr.schema.origins import Origin
+from sqerr.schema.origins import Origin, Start
 from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Note
 from sqerr.schema.times import Times
@@ -19,6 +19,7 @@ from sqerr.tables.columns import Column
 from sqerr.tables.places import Places, shifted
 
 Array = Floats | Labels
+UNUSED_TARGETS = "unused_targets"  # the field that counts the targets which a join left over
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Batch:
     reword: Callable[[Fault], Fault] = lambda fault: fault
     notes: Sequence[Note] = ()
     conditions: Sequence[str] = ()  # of `where`, which its rows meet
+    is_renumbered: bool = False  # its rows need not follow each other in their file
     has_several_files: bool = False  # its dataset has, so rows are named by file
     size: int = 0  # the bytes of files that it took
 
@@ -50,6 +52,11 @@ class Batch:
             return Origin(None, 0)
         place = self.places.locate(row, None)
         return Origin(place.source if self.has_several_files else None, place.row)
+
+    @property
+    def start(self) -> Start:
+        """Return the origin of the first row, and the way to those of the others."""
+        return Start(*self.origin(0), self.origin if self.is_renumbered else None)
 
     def with_options(self, options: Mapping[str, Any]) -> "Batch":
         """Return the batch with these fields added or replaced."""
@@ -71,7 +78,8 @@ class Batch:
         places = Places()
         places.add(stop - start, shifted(self.places.locate, start))
         arrays = {c: _get(self.fields, c)[start:stop] for c in positions_by_array(self.columns)}
-        return replace(self, fields={**self.fields, **as_fields(arrays)}, places=places)
+        options = {k: v for k, v in self.fields.items() if k != UNUSED_TARGETS or not start}
+        return replace(self, fields=options | as_fields(arrays), places=places)
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:

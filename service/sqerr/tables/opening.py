@@ -17,9 +17,10 @@ from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
 from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
+from sqerr.tables.columns import has_column
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
-from sqerr.tables.partitions import partitions_of, pooled_notes, spelled_as_stored
+from sqerr.tables.partitions import Sides, partitions_of, pooled_notes, spelled_as_stored
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
 from sqerr.tables.readers.file_table import FileTable, as_parts
 from sqerr.tables.storage.listing import STANDARD_INPUT, find_files
@@ -28,6 +29,7 @@ from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_o
 from sqerr.tables.table import Concatenation, Table
 
 _FILES_IN_A_TITLE = 3
+_CHOOSING_ROWS = ("on", "by_position", "names_from", "values_from", "where")
 
 
 @dataclass(frozen=True)
@@ -69,13 +71,17 @@ def find_input(
     found = find_files(patterns)
     titles = [location_of(pattern).name for pattern in patterns if pattern != STANDARD_INPUT]
     tables = [_table_of(*file, kind, encoding) for file in found.files]
-    return Input(name or table_name(patterns[0]), tables, titles, found.ignored)
+    is_file = tables[0].name == location_of(patterns[0]).name
+    return Input(name or table_name(patterns[0], is_file=is_file), tables, titles, found.ignored)
 
 
-def table_name(path: str) -> str:
-    """Return the name of the table in a file, which is the file's stem."""
+def table_name(path: str, *, is_file: bool = True) -> str:
+    """Return the name of the table in a file, which is the file's stem, or in a folder."""
     name = PurePath(location_of(path).written_path.name.removesuffix(".gz"))
-    return name.stem if extension_of(name.name) in EXTENSIONS else name.name
+    extension = extension_of(name.name)
+    return (
+        name.stem if extension in EXTENSIONS or (is_file and extension[1:].isalpha()) else name.name
+    )
 
 
 def dataset_of(
@@ -102,15 +108,16 @@ def dataset_of(
 
     query = replace(TableQuery.of(model, given), budget=budget)
     _check_join(inputs, query)
+    if query.by_position:
+        inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
     sides = spelled_as_stored({each.name: each.tables for each in inputs}, query)
     main = _named_apart(sides[inputs[0].name])
     rows: Sequence[Table] = main
-    if len(inputs) > 1:
-        from sqerr.tables.joining.joined_table import JoinedTable
-
-        rows = [JoinedTable({name: Concatenation(own) for name, own in sides.items()})]
+    if is_joined := len(inputs) > 1 or bool(query.long_form):
+        joined, query = _joined(model, given, sides, query)
+        rows = [joined]
     where = None
-    if query.where:
+    if query.where and (query.by_position or not is_joined):
         from sqerr.tables.selection import Where
 
         where = Where.of(query.where, rows, query)
@@ -125,10 +132,37 @@ def dataset_of(
     )
 
 
+def _joined(
+    model: type[Request], given: Mapping[str, Any], sides: Sides, query: TableQuery
+) -> tuple[Table, TableQuery]:
+    """Return the joined table, and the query with any models that only a long table can name."""
+    from sqerr.tables.joining.joined_table import JoinedTable
+    from sqerr.tables.joining.long_form import LongForm
+
+    tables = {name: Concatenation(own) for name, own in sides.items()}
+    form = query.long_form and LongForm.of(next(iter(tables.values())), query, *query.long_form)
+    for name, data in model.data_fields().items():
+        if form and data.named and data.role == "prediction" and given.get(name) is None:
+            taken = [column.name for column in query.columns]
+            taken += [each.removeprefix(f"{next(iter(sides))}.") for each in taken]
+            models = [label for label in form.labels if not has_column(label, taken)]
+            query = replace(TableQuery.of(model, {**given, name: models}), budget=query.budget)
+    return JoinedTable(tables, () if query.by_position else query.where, form), query
+
+
+def _with_lone_column(files: Input) -> list[Table]:
+    return [
+        replace(table, source=replace(table.source, lone_column=files.name))
+        if isinstance(table, FileTable)
+        else table
+        for table in files.tables
+    ]
+
+
 def ignored_notes(inputs: Sequence[Input]) -> list[Note]:
     """Return a note on the hidden files that were passed over, if there were any."""
     ignored = list(dict.fromkeys(name for each in inputs for name in each.ignored))
-    message = f"Files and folders that start with . or _ were not read: {listed(ignored, 5)}."
+    message = f"Hidden names and empty files of errors were not read: {listed(ignored, 5)}."
     return [note("ignored-files", None, message)] if ignored else []
 
 
@@ -139,8 +173,8 @@ def _table_of(location: Location, size: int, kind: Format | None, encoding: str)
             source = Source.by_content(location, kind, encoding)
         else:
             is_gzipped = path.name.lower().endswith(".gz")
-            source = Source(location, kind or format_of_name(path.name), encoding, is_gzipped)
-            source = source if kind else source.telling_lines_from_json()
+            source = Source(location, format_of_name(path.name, kind), encoding, is_gzipped)
+            source = source if kind == "json" else source.telling_lines_from_json()
     return FileTable(source, location.name, size, partitions_of(path))
 
 
@@ -184,7 +218,7 @@ def _request_in(
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
     for name, value in options.items():
-        if name in ("on", "where") or (name in data and names_columns(data[name], value)):
+        if name in _CHOOSING_ROWS or (name in data and names_columns(data[name], value)):
             _refuse_what_is_no_object(file)
             detail = (
                 "this names a column, but one JSON object is a request, and has none. "
@@ -204,12 +238,12 @@ def _request_in(
 
 
 def _check_join(inputs: Sequence[Input], query: TableQuery) -> None:
-    if len(inputs) > 1 and not query.keys:
-        detail = "several tables need a key to be paired by. Name its column here."
+    if len(inputs) > 1 and bool(query.keys) == query.by_position:
+        detail = "several tables are paired either by a key, named here, or with `by_position`."
         raise problem("conflicting-fields", detail, "/on")
-    if query.keys and len(inputs) == 1:
+    if (query.keys or query.by_position) and len(inputs) == 1 and not query.long_form:
         detail = "there is no table to join. Give the main one as the data, and the rest to `join`."
-        raise problem("conflicting-fields", detail, "/on")
+        raise problem("conflicting-fields", detail, "/on" if query.keys else "/by_position")
     names = [each.name for each in inputs]
     if repeated := [name for name in names if names.count(name) > 1]:
         detail = f"two tables are named {quoted(repeated[0])}. Give each a name of its own."

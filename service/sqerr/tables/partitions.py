@@ -52,6 +52,7 @@ def pooled_notes(sides: Sides, query: TableQuery) -> list[Note]:
 def _partition_columns(sides: Sides, query: TableQuery) -> Iterator[tuple[str, int, bool]]:
     """Yield each column's name, its count of values, and whether the query uses it."""
     used = [*query.keys, *(c.name for c in query.columns), *(c.column for c in query.where)]
+    used += [*query.other_key_names.values(), *(query.long_form or ())]
     for side, tables in sides.items():
         partitions = [table.partitions for table in tables if isinstance(table, FileTable)]
         for key in dict.fromkeys(key for own in partitions for key in own):

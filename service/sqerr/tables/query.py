@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
@@ -42,13 +42,33 @@ class Dialect(Request):
 class TableOptions(Dialect):
     """These options can stand beside an operation's own fields, wherever it gets a table."""
 
-    on: list[str] | None = Field(None, description="The key column that joins several tables.")
+    on: list[str] | None = Field(
+        None,
+        description="The key column that joins several tables. With a=b, it is a, or b in a "
+        "table that has no a.",
+    )
+    by_position: bool = Field(
+        False, description="Join tables that have no key, and equal numbers of rows, line by line."
+    )
+    names_from: str | None = Field(
+        None,
+        description="In a table with a row for each model and key, the column of the models. "
+        "Each of its labels becomes a column.",
+    )
+    values_from: str | None = Field(None, description="The column that fills those columns.")
     where: list[str] | None = Field(
         None,
         description="A condition that rows must meet: a column, one of = != < <= > >=, and a "
         "value. Several with = on one column mean any of them.",
     )
     time_format: TimeFormat = None
+
+
+class Unused(NamedTuple):
+    """These rows of a table are in no joined row, though `where` does not excuse them."""
+
+    rows: int
+    targets: int  # of them, those that have a target
 
 
 @dataclass(frozen=True)
@@ -62,6 +82,10 @@ class TableQuery:
     budget: Budget = field(default_factory=Budget)
     where: Sequence["Condition"] = ()
     time_format: str | None = None
+    other_key_names: Mapping[str, str] = field(default_factory=dict)  # b for the a of a=b
+    by_position: bool = False
+    long_form: tuple[str, str] | None = None  # the columns of the names and of the values
+    unused: dict[str, Unused] = field(default_factory=dict)  # filled in by a join, by table
     # Filled in as files are read: the lines that `totals` dropped from each.
     dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 
@@ -76,7 +100,10 @@ class TableQuery:
             reading["where"] = _column_names(reading["where"], "where")
         table_options = TableOptions.parse(reading)
         options |= {name: value for name, value in reading.items() if name in model.model_fields}
-        keys = list(dict.fromkeys(table_options.on or ()))
+        other_key_names = dict(map(_key_names, table_options.on or ()))
+        keys = list(other_key_names)
+        if keys and (listing := model.field_with("key")):
+            options.setdefault(listing, keys[:MAX_SEGMENT_COLUMNS])
         if len(keys) == 1 and (ids := model.field_with("id")):
             options.setdefault(ids, keys[0])
         segments = model.field_with("segment")
@@ -98,11 +125,29 @@ class TableQuery:
             keys,
             where=list(map(_condition, table_options.where or ())),
             time_format=table_options.time_format,
+            other_key_names={key: other for key, other in other_key_names.items() if other != key},
+            by_position=table_options.by_position,
+            long_form=_long_form(table_options),
         )
 
     def asking_for(self, columns: Iterable[Column]) -> Self:
         """Return the query for other columns, which are read in the same way."""
         return replace(self, columns=list(columns))
+
+
+def _key_names(text: str) -> tuple[str, str]:
+    key, _, other = text.partition("=")
+    return (key, other) if key and other else (text, text)
+
+
+def _long_form(options: TableOptions) -> tuple[str, str] | None:
+    names, values = options.names_from, options.values_from
+    if names is None and values is None:
+        return None
+    if not (names and values) or options.by_position:
+        detail = "a long table takes both `names_from` and `values_from`, and not `by_position`."
+        raise problem("conflicting-fields", detail, "/values_from" if names else "/names_from")
+    return names, values
 
 
 def _condition(text: str) -> "Condition":
@@ -131,7 +176,7 @@ def _columns(name: str, data: Data, names: list[str], given: Mapping[str, Any]) 
     if not (data.named or names):
         raise problem("invalid-value", "names no column. Name one.", f"/{name}")
     # An unset shell variable must not pick the unnamed index column that pandas and R write.
-    if data.role != "id" and not all(each.strip() for each in names):
+    if data.role not in ("id", "key") and not all(each.strip() for each in names):
         raise problem("invalid-value", "a column's name is empty. Name one.", f"/{name}")
     if data.named:
         names = list(dict.fromkeys(names))

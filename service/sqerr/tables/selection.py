@@ -58,6 +58,11 @@ class Where:
         with rewording(lambda fault: replace(fault, pointer="/where")):
             return meets(Labels.of(values, ""), self.conditions[name], self.day_formats.get(name))
 
+    def admits_blanks(self, name: str) -> bool:
+        """Return whether a blank meets a column's conditions."""
+        name = next(own for own in self.conditions if normalized(own) == normalized(name))
+        return bool(self.is_met(name, [None])[0])
+
     def refusal(self, tables: Sequence[Table], query: TableQuery) -> SqerrError:
         """Return the error for conditions that no row meets, with the values that were seen."""
         seen: dict[str, dict[str, None]] = {name: {} for name in self.conditions}

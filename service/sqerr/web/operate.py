@@ -67,7 +67,8 @@ def _inputs(operation: Operation[Any, Any], settings: Settings) -> list[Input]:
         raise problem("unsupported-media-type", detail)
     if media_type == MULTIPART:
         boundary = parameters.get("boundary", "")
-        return read_uploads(environ, boundary, settings, is_joined="on" in flask.request.args)
+        is_joined = "on" in flask.request.args or "by_position" in flask.request.args
+        return read_uploads(environ, boundary, settings, is_joined=is_joined)
     encoding = text_codec(parameters["charset"]) if "charset" in parameters else "utf-8"
     source = Source(read_body(environ, settings), MEDIA_TYPES[media_type], encoding)
     return [Input("data", [FileTable(within_limits(source, environ, settings))])]

@@ -31,6 +31,8 @@ class ListedRow(NamedTuple):
     segments: dict[str, str | None]
     error: float  # transformed and scaled, unlike the target and the predictions
     difference: float  # the squared error less the baseline's, or 0 without one
+    time: float | str | None = None
+    keys: dict[str, str | None] | None = None
 
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Self:
@@ -54,6 +56,8 @@ class RowRecord(TypedDict):
     segments: dict[str, str | None]
     error: NotRequired[float]
     difference: NotRequired[float]
+    time: NotRequired[float | str | None]
+    keys: NotRequired[dict[str, str | None] | None]
 
 
 class RowsRecord(TypedDict):
@@ -159,11 +163,13 @@ def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
     baseline = [math.nan] * count if chosen.baseline is None else chosen.baseline.tolist()
     errors = chosen.values(ERROR).tolist()
     differences = np.zeros(count) if chosen.baseline is None else chosen.values(DIFFERENCE)
+    keys = {name: column.texts(numbers) for name, column in (rows.data.keys or {}).items()}
+    time = rows.data.time
     return [
         ListedRow(
-            row=rows.origin.row + number,
+            row=origin.row,
             row_id=ids[at],
-            source=rows.origin.source,
+            source=origin.source,
             y_true=y_true[at],
             y_pred=y_pred[at],
             weight=weights[at],
@@ -171,8 +177,10 @@ def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
             segments={name: texts[at] for name, texts in labels.items()},
             error=errors[at],
             difference=0.0 if math.isnan(baseline[at]) else float(differences[at]),
+            time=None if time is None else time.scale.spell(time.values[numbers[at]]),
+            keys={name: texts[at] for name, texts in keys.items()} or None,
         )
-        for at, number in enumerate(numbers.tolist())
+        for at, origin in enumerate(map(rows.origin.of_row, numbers.tolist()))
     ]
 
 

@@ -42,7 +42,10 @@ def evaluation_of(
     }
     result = Evaluation.model_validate(judge.common_fields() | fields)
     result.advice = advice(judge, CANDIDATE, result.comparison)
-    result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
+    result.gate = options.gate(
+        _evidence(result, judge),
+        reasons.gap(summary, has_min_rows=vars(options)["min_rows"] is not None),
+    )
     result.notes = list(notes.of_evaluation(result, options, judge))
     return result
 

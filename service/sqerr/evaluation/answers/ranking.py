@@ -61,7 +61,9 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
         confidence=judge.confidence,
         doubt=None,
     )
-    result.gate = options.gate(evidence, reasons.gap(summary))
+    result.gate = options.gate(
+        evidence, reasons.gap(summary, has_min_rows=vars(options)["min_rows"] is not None)
+    )
     for check in result.gate.checks if result.gate else []:
         if check.rule == "require_better":
             check.detail = f"{quoted(best.name)} has the lowest MSE. {check.detail}"

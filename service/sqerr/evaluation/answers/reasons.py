@@ -84,8 +84,14 @@ def doubt(dependence: Dependence, summary: Summary) -> str | None:
     return f"{method_reason(dependence, summary)} {cure}" if dependence.unmet else None
 
 
-def gap(summary: Summary) -> str | None:
+def gap(summary: Summary, *, has_min_rows: bool) -> str | None:
     """Return why the scored rows may not be all that should have been, where that is so."""
+    if summary.unused_targets and not has_min_rows:
+        return (
+            f"No prediction was joined to {summary.unused_targets:,} of the targets, which could "
+            "hide the worst errors. If they are not to be predicted, choose the targets with "
+            "where on their own table, or give min_rows."
+        )
     if summary.unscored:
         scale = "scale, " if "scale" in summary.layout.fields else ""
         return (

@@ -50,6 +50,7 @@ class _Summary(_Breakdowns):
     dropped: Count
     unscored: Count
     unexplained: Count
+    unused_targets: NotRequired[Count]
     overlap: NotRequired[_Breakdowns]
 
 
@@ -69,6 +70,7 @@ def store(summary: Summary) -> Json:
         "dropped": summary.dropped,
         "unscored": summary.unscored,
         "unexplained": summary.unexplained,
+        "unused_targets": summary.unused_targets,
         **_store_breakdowns(summary),
     }
     return stored | ({"overlap": _store_breakdowns(summary.overlap)} if summary.overlap else {})
@@ -94,6 +96,7 @@ def load(given: Json, pointer: str) -> Summary:
         dropped=stored["dropped"],
         unscored=stored["unscored"],
         unexplained=stored["unexplained"],
+        unused_targets=stored.get("unused_targets", 0),
         names=stored["names"],
     )
     check_counts(summary, stored["n"], pointer)
@@ -104,7 +107,8 @@ def locate_rows(stored: Json, origin_of: Callable[[int], Origin]) -> None:
     """Renumber the rows that a summary from `store` lists."""
     for kind in (WorstRows, RegressedRows):
         for row in stored["whole"]["accumulators"].get(kind.key, {"rows": []})["rows"]:
-            row["source"], row["row"] = origin_of(row["row"])
+            source, row["row"] = origin_of(row["row"])
+            row["source"] = source or row["source"]
 
 
 def _store_breakdowns(summary: Summary) -> Json:

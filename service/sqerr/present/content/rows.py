@@ -39,6 +39,8 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
     sources = shortened_apart((row.source for row in shown if row.source), room.label)
     columns = [
         TextColumn(shortened(name_of(result, "row_id") or "ID", 20), "label"),
+        TextColumn("Keys", "label"),
+        TextColumn("Time", "word"),
         TextColumn("File", "label"),
         TextColumn("Row"),
         TextColumn("Observed"),
@@ -53,6 +55,8 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
         Row(
             [
                 ids.get(row.row_id, ""),
+                _keys(row, name_of(result, "row_id"), room),
+                "" if row.time is None else _time(row.time),
                 sources.get(row.source, ""),
                 str(row.row),
                 *texts,
@@ -65,6 +69,15 @@ def _rows_table(result: Evaluation, listed: Sequence[WorstRow], room: Room) -> T
     hidden = len(listed) - len(shown)
     left_out = f"Left out: the next {numbers.counted(hidden, 'row')}." if hidden else ""
     return TextTable(columns, rows, left_out=left_out).without_empty_columns()
+
+
+def _keys(row: WorstRow, id_name: str | None, room: Room) -> str:
+    values = [value or "" for name, value in (row.keys or {}).items() if name != id_name]
+    return ", ".join(shortened(value, max(room.label // len(values), 10)) for value in values)
+
+
+def _time(time: float | str) -> str:
+    return shortened(time, 40) if isinstance(time, str) else f"{time:.15g}"
 
 
 def _segments(row: WorstRow, names: SegmentNames) -> str:
@@ -109,7 +122,7 @@ def _loss(span: Span, is_compared: bool) -> float:
 
 
 def _span_cells(span: Span) -> list[object]:
-    ends = (time if isinstance(time, str) else f"{time:.15g}" for time in (span.start, span.end))
+    ends = map(_time, (span.start, span.end))
     return [
         " to ".join(dict.fromkeys(ends)),
         f"{span.n:,}",

@@ -109,7 +109,10 @@ def _meets(labels: Labels, condition: Condition, day_format: str | None) -> Bool
         numbers = pa.chunked_array([pc.if_else(fits, texts, None)])
         is_met = compare(read_numbers(numbers, _POINTER, ""), _number(value))
     else:
-        fits, what = np.full(len(texts), not _are_measured(texts)), "label"
+        fits, what = (
+            np.full(len(texts), compare is operator.eq or not _are_measured(texts)),
+            "label",
+        )
         is_met = _bools(getattr(pc, _ON_TEXT[condition.sign])(texts, value))
     if compare is not operator.eq:
         is_met &= fits
@@ -144,7 +147,7 @@ def _blanks(texts: pa.Array) -> Bools:
 
 def _are_measured(texts: pa.Array) -> bool:
     present = texts.filter(~_are_missing(texts))
-    return bool(matches(present, NUMBER).all() or are_dates(present, None).all())
+    return bool(matches(present, NUMBER).all() or are_dates(present[:10], None).all())
 
 
 def _are_missing(texts: pa.Array) -> Bools:

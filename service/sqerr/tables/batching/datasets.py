@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems, rewording
+from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems, quoted, rewording
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
 from sqerr.tables.arrow_types import is_factor
-from sqerr.tables.batches import Batch, concatenate, with_given_names
+from sqerr.tables.batches import UNUSED_TARGETS, Batch, concatenate, with_given_names
 from sqerr.tables.batching.copies import FilePrint, refuse_copies
 from sqerr.tables.batching.gathering import Gatherer
 from sqerr.tables.columns import Column
@@ -79,13 +79,19 @@ class Tables:
         count = 0
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
-                count += batch.rows
                 if len(self.tables) > 1:
                     prints.append((table.name, batch.fingerprint()))
-                yield batch
+                yield batch if count else self._with_unused_targets(batch)
+                count += batch.rows
         if self.where and not (count or self.is_part):
             raise self.where.refusal(self.tables, self.query)
         self.finish_reading(prints)
+
+    def _with_unused_targets(self, batch: Batch) -> Batch:
+        """The first batch carries the count, for an operation whose gate must know of it."""
+        count = sum(unused.targets for unused in self.query.unused.values())
+        is_wanted = count and UNUSED_TARGETS in self.model.model_fields
+        return batch.with_options({UNUSED_TARGETS: count}) if is_wanted else batch
 
     def finish_reading(self, prints: Sequence[FilePrint]) -> None:
         """Refuse files that repeat others, and note the totals that were dropped."""
@@ -98,6 +104,10 @@ class Tables:
         message = f"Left out as totals: {enumerated(places, _PLACES_NAMED)}."
         if places and (dropped := note("dropped-totals", None, message)) not in self.notes:
             self.notes.append(dropped)
+        for name, unused in self.query.unused.items():
+            message = f"Nothing uses {unused.rows:,} of the rows in {quoted(name)}."
+            if (spare := note("unused-rows", None, message)) not in self.notes:
+                self.notes.append(spare)
 
     def split(self) -> list["Tables"]:
         """Return parts that can be read side by side, in order."""
@@ -183,6 +193,7 @@ class Tables:
             reword=in_its_file,
             notes=self.notes,
             conditions=self.conditions,
+            is_renumbered=bool(self.query.where or self.query.long_form or self.query.keys),
             has_several_files=self.has_several_files,
         )
 

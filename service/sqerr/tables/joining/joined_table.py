@@ -1,123 +1,346 @@
-"""Several tables as one, matched by key. The first gives the rows, and their order."""
+"""Several tables as one, matched by key or by position.
+
+The rows are those of the main table, and then any others that a prediction table has. A lookup
+only adds columns. Each table is cut down by its own conditions first, so keys need be unique only
+among the rows that meet them.
+"""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import listed, problem, quoted
+from sqerr.errors import problem, quoted
+from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import Labels
-from sqerr.schema.limits import BYTES_PER_VALUE, Budget
-from sqerr.tables.arrow_types import as_numpy, chunks_of, is_numeric, to_floats
+from sqerr.schema.labels.conditions import Condition
+from sqerr.schema.limits import Budget
+from sqerr.schema.missing_codes import holds_codes
+from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, counterparts_of, has_column, normalized
-from sqerr.tables.joining.keys import NO_MATCH, Keys, match_rows, refuse_lost_digits
-from sqerr.tables.places import Place, Places
-from sqerr.tables.query import TableQuery
-from sqerr.tables.schemas import Schema
+from sqerr.tables.joining.keys import (
+    NO_MATCH,
+    Codes,
+    Keys,
+    combined,
+    first_rows,
+    is_among,
+    number_column,
+    repeats,
+    taken,
+)
+from sqerr.tables.joining.long_form import TELL_APART, LongForm
+from sqerr.tables.joining.plan import Part, Plan
+from sqerr.tables.joining.sides import Side, key_column, take
+from sqerr.tables.places import Place
+from sqerr.tables.query import TableQuery, Unused
+from sqerr.tables.schemas import ColumnKind, Schema
+from sqerr.tables.selection import Selection, Where
 from sqerr.tables.table import Block, Table
-
-
-class _Home(NamedTuple):
-    """Where a wanted column is stored."""
-
-    side: str
-    column: Column  # as that side names it
 
 
 @dataclass(frozen=True)
 class JoinedTable:
-    """The first side gives the rows. The wanted columns of all sides are held in memory."""
+    """The first table is the main one. The wanted columns of all are held in memory."""
 
-    sides: Mapping[str, Table]  # by the name in front of their columns, as in new.price
+    tables: Mapping[str, Table]  # by the name in front of their columns, as in new.price
+    conditions: Sequence[Condition] = ()
+    long_form: LongForm | None = None  # of the main table
     name: None = None
 
     def schema(self, query: TableQuery) -> Schema:
-        """Return the keys once, and with its side's name each column that several sides have."""
+        """Return the keys once, and with its table's name each column that several have."""
         schemas = self._schemas(query)
+        keys = [*query.keys, *query.other_key_names.values()]
         counts = Counter(normalized(name) for own in schemas.values() for name in own.names)
         homes: dict[str, tuple[Schema, str]] = {}
         for number, (side, own) in enumerate(schemas.items()):
             for name in own.names:
-                if not has_column(name, query.keys):
+                if not has_column(name, keys):
                     homes[name if counts[normalized(name)] == 1 else f"{side}.{name}"] = own, name
                 elif not number:
                     homes[name] = own, name
         return Schema(list(homes), lambda name: homes[name][0].kind_of(homes[name][1]))
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
-        """Yield all the rows at once, with missing values where a side lacks a key."""
-        names = {side: schema.names for side, schema in self._schemas(query).items()}
-        homes = {column: _home(column, names, query.keys) for column in query.columns}
-        # The joined columns are counted as they are gathered. This count bounds the reading.
-        reading = replace(query, budget=Budget(query.budget.left, query.budget.inflated_bytes))
-        keys, stored = {}, {}
-        for side, table in self.sides.items():
-            wanted = [home.column for home in homes.values() if home.side == side]
-            keys[side], stored[side] = _read(side, table, reading.asking_for(wanted))
-        first, *others = self.sides
-        main = keys[first]
-        places = {side: own.places for side, own in keys.items()}
-        matches = dict(zip(others, match_rows(main, [keys[side] for side in others]), strict=True))
-
-        # Each side is freed as soon as its columns are in the main table's order.
-        del keys
-        for side, match in matches.items():
-            rows = pa.array(match, mask=match == NO_MATCH)
-            stored[side] = {column: values.take(rows) for column, values in stored[side].items()}
-        in_order = [homes[column] for column in query.columns]
-        columns = [stored[home.side][home.column] for home in in_order]
-        _refuse_a_copied_target(query.columns, in_order, columns)
-        side_of = {column.name: home.side for column, home in homes.items()}
-
-        def locate(row: int, column: str | None) -> Place:
-            side = first if column is None else side_of[column]
-            own_row = int(matches[side][row]) if side in matches else row
-            if own_row != NO_MATCH:
-                return places[side].locate(own_row, column)
-            count = np.count_nonzero(matches[side] == NO_MATCH)
-            more = f", nor {count - 1:,} more of the keys in {first}" if count > 1 else ""
-            cause = f"no row has {main.spell(row)}{more}"
-            return Place(self.sides[side].name or side, row, cause=cause)
-
-        yield Block(columns, locate)
+        """Yield all the rows at once, with missing values where a table lacks a key."""
+        plan = Plan({side: own.names for side, own in self._schemas(query).items()}, query)
+        join = _Join(plan, query)
+        homes = plan.add_conditions(self.conditions)
+        join.read(self.tables, self.long_form)
+        join.match()
+        join.select(homes)
+        block = join.block()
+        del join  # frees the keys before the rows are used
+        yield block
 
     def _schemas(self, query: TableQuery) -> dict[str, Schema]:
-        only_keys = query.asking_for(_key_columns(query))
-        return {side: table.schema(only_keys) for side, table in self.sides.items()}
+        keys = [key_column(name) for name in (*query.keys, *query.other_key_names.values())]
+        hint = query.asking_for(keys or query.columns)
+        schemas = {side: table.schema(hint) for side, table in self.tables.items()}
+        if form := self.long_form:
+            side, long = next(iter(schemas.items()))
+
+            def kind_of(name: str) -> ColumnKind:
+                return "numbers" if name in form.labels else long.kind_of(name)
+
+            schemas[side] = Schema(form.wide_names(long.names), kind_of)
+        return schemas
 
 
-def _key_columns(query: TableQuery) -> list[Column]:
-    return [Column("on", name, is_label=True, is_named=True) for name in query.keys]
+class _Join:
+    """One reading of a joined table, step by step."""
+
+    def __init__(self, plan: Plan, query: TableQuery) -> None:
+        self._plan = plan
+        self._query = query
+        self._sides: dict[str, Side] = {}
+        self._wheres: dict[str, tuple[Where, Table]] = {}
+        # The rows that a table's conditions left out, where a blank would meet one of them.
+        self._left_out: dict[str, Side] = {}
+        self._keys: Keys = {}  # of the joined rows
+        self._matches: dict[str, Ints] = {}  # each table's row for each of them
+
+    @property
+    def _main(self) -> Side:
+        return self._sides[self._plan.main.name]
+
+    def read(self, tables: Mapping[str, Table], long_form: LongForm | None) -> None:
+        """Read each table, and number the keys of all."""
+        plan, budget = self._plan, self._query.budget
+        # The joined columns are counted as they are gathered. This count bounds the reading.
+        query = replace(self._query, budget=Budget(budget.left, budget.inflated_bytes))
+        for part in plan.parts:
+            table = tables[part.name]
+            where = Where.of(part.conditions, [table], query)
+            self._wheres[part.name] = where, table
+            wanted = long_form.to_read(part) if long_form and part is plan.main else part.columns
+            if not (wanted or part.keys):  # only its rows are counted
+                wanted = {key_column(part.stored[0]): part.stored[0]}
+            self._sides[part.name] = Side.read(part, where.select(table), query, wanted)
+            if any(map(where.admits_blanks, where.conditions)):
+                rest = Selection(table, where, is_inverse=True)
+                self._left_out[part.name] = Side.read(part, rest, query, {})
+        if query.by_position:
+            self._number_positions()
+            return
+        self._number(query.keys)
+        for side in self._sides.values():
+            is_blank = side.has_blank_key()
+            if is_blank.any() and not plan.is_lookup(side.part):
+                raise side.refusal(np.flatnonzero(is_blank), "a blank key", "Fill it in.")
+        main = self._main
+        if long_form or repeats(combined(main.keys)[0]).any():
+            self._number(list(main.part.telling))
+            if not main.keys:
+                detail = "a long table needs a key to pair its models' rows by. Name its column."
+                raise problem("conflicting-fields", detail, "/on")
+            if long_form:
+                self._sides[main.part.name] = long_form.widened(main)
+            elif (is_repeat := repeats(combined(main.keys)[0])).any():
+                raise main.repeated(np.flatnonzero(is_repeat), TELL_APART)
+        else:
+            self._number(sorted(plan.shared))
+
+    def _number(self, names: Sequence[str]) -> None:
+        for name in names:
+            sides = [
+                s for s in (*self._sides.values(), *self._left_out.values()) if name in s.labels
+            ]
+            numbered = number_column([s.labels[name] for s in sides], name, self._query.time_format)
+            for side, codes in zip(sides, numbered, strict=True):
+                side.keys[name] = codes
+
+    def _number_positions(self) -> None:
+        main = self._main
+        for side in self._sides.values():
+            if side.rows != main.rows:
+                detail = (
+                    f"{quoted(side.part.name)} has {side.rows:,} rows, but the main table "
+                    f"has {main.rows:,}. Each needs a line for every row, or else a key for `on`."
+                )
+                raise problem("shape-mismatch", detail, "/by_position")
+            side.keys[""] = Codes(np.arange(side.rows), side.rows)
+
+    def match(self) -> None:
+        """Find the joined rows, and each table's row for each of them."""
+        main, *others = self._sides.values()
+        self._keys = main.keys
+        self._matches[main.part.name] = np.arange(main.rows, dtype=np.int32)
+        for side in others:
+            if not self._plan.is_lookup(side.part):
+                self._matches[side.part.name] = self._match(side, may_add_rows=True)
+        count = _count(self._keys)
+        own = self._matches[main.part.name]
+        if count > main.rows:
+            self._matches[main.part.name] = np.append(own, np.full(count - main.rows, NO_MATCH))
+        for side in others:
+            if len(self._matches.get(side.part.name, ())) < count or not count:
+                self._matches[side.part.name] = self._match(side, may_add_rows=False)
+
+    def _match(self, side: Side, *, may_add_rows: bool) -> Ints:
+        joined, own = combined(self._keys, side.keys)
+        firsts = first_rows(own)
+        rows = firsts[joined.rows]
+        if not may_add_rows:  # whether a lookup's repeats are used shows once rows are selected
+            return rows
+        if (is_repeat := repeats(own, firsts)).any():
+            ways = f"give this table first, and {TELL_APART}"
+            raise side.repeated(np.flatnonzero(is_repeat), ways)
+        if not len(added := np.flatnonzero(~_is_used(rows, side))):
+            return rows
+        self._keys = {
+            name: codes._replace(rows=np.append(codes.rows, side.keys[name].rows[added]))
+            if name in side.keys
+            else Codes(np.append(codes.rows, np.full(len(added), codes.bound)), codes.bound + 1)
+            for name, codes in self._keys.items()
+        }
+        return np.append(rows, added)
+
+    def select(self, homes: Sequence[Sequence[tuple[Part, str]]]) -> None:
+        """Keep the joined rows that meet the conditions, and count what is then left unused.
+
+        A target that lacks a prediction is excused by no condition on a table of predictions:
+        a model could otherwise hide its hard rows by leaving them out.
+        """
+        excusing = [own for own in homes if not all(p.supplies("prediction") for p, _ in own)]
+        is_kept = self._meeting(self._keys, homes)
+        is_lost = ~is_kept & self._meeting(self._keys, excusing)
+        if self._wheres and not is_kept.any():
+            self._refuse_the_conditions()
+        everything = self._matches
+        if not is_kept.all():
+            self._keys = taken(self._keys, is_kept)
+            self._matches = {name: rows[is_kept] for name, rows in everything.items()}
+        for name, side in self._sides.items():
+            is_lookup = self._plan.is_lookup(side.part)
+            targets = [v for column, v in side.values.items() if column.role == "target"]
+            if not (is_lookup or (targets and is_lost.any())):
+                continue
+            is_used = _is_used(self._matches[name], side)
+            if is_lookup and not is_used.all():
+                self._refuse_used_repeats(side, is_used)
+            is_unused = ~is_used | _is_used(everything[name][is_lost], side)
+            if is_unused.any():
+                is_unused &= self._meeting(side.keys, excusing)
+            if is_unused.any():
+                count = np.count_nonzero(is_unused & self._has_any(targets, side.rows))
+                self._query.unused[name] = Unused(int(np.count_nonzero(is_unused)), int(count))
+
+    def _meeting(self, keys: Keys, homes: Sequence[Sequence[tuple[Part, str]]]) -> Bools:
+        """Return which rows meet each column's conditions, in any table that has the column."""
+        is_met = np.ones(_count(keys), np.bool_)
+        for own in homes:
+            sides = [self._sides[part.name] for part, _ in own]
+            if any(side.keys is keys for side in sides):
+                continue
+            is_found = np.logical_or.reduce([is_among(keys, side.keys) for side in sides])
+            if self._wheres[own[0][0].name][0].admits_blanks(own[0][1]):
+                left_out = [is_among(keys, self._left_out[part.name].keys) for part, _ in own]
+                is_found |= ~np.logical_or.reduce(left_out)
+            is_met &= is_found
+        return is_met
+
+    def _has_any(self, targets: Sequence[Any], rows: int) -> Bools:
+        codes = self._query.options.get("na_values")
+        has_any = np.zeros(rows, np.bool_)
+        for values in (each.to_numpy() for each in targets if each.type == pa.float64()):
+            are_codes = isinstance(codes, list) and all(type(c) in (int, float) for c in codes)
+            has_any |= ~np.isnan(values) & ~(
+                holds_codes(values, codes) if codes and are_codes else np.False_
+            )
+        return has_any
+
+    def _refuse_the_conditions(self) -> None:
+        for name in sorted(self._wheres, key=lambda name: self._sides[name].rows):
+            where, table = self._wheres[name]
+            if where.conditions:
+                raise where.refusal([table], self._query)
+
+    def _refuse_used_repeats(self, side: Side, is_used: Bools) -> None:
+        (codes,) = combined(side.keys)
+        firsts = first_rows(codes)
+        if len(rows := np.flatnonzero(repeats(codes, firsts) & is_used[firsts[codes.rows]])):
+            ways = "add the column to `on` if the main table has it too"
+            raise side.repeated(rows, ways)
+
+    def block(self) -> Block:
+        """Return the wanted columns of the joined rows."""
+        query, matches = self._query, self._matches
+        query.budget.expect(_count(self._keys) * len(query.columns))
+        homes = {column: side for side in self._sides.values() for column in side.part.columns}
+        # The first table that has a row gives its keys and its place.
+        giving = [side for side in self._sides.values() if not self._plan.is_lookup(side.part)]
+        main_rows = matches[self._main.part.name]
+        is_whole = len(main_rows) == self._main.rows and main_rows.min(initial=0) != NO_MATCH
+        keys = {key: self._main.labels[key].column for key in self._plan.key_columns.values()}
+        if not is_whole:
+            keys = {key: self._key_values(key, giving) for key in keys}
+
+        def values(column: Column) -> Any:
+            if column not in homes:
+                return keys[self._plan.key_columns[column]]
+            side = homes[column]
+            stored = side.values.pop(column)  # freed as soon as it is in order
+            return (
+                stored if is_whole and side is self._main else take(stored, matches[side.part.name])
+            )
+
+        by_column = {column: values(column) for column in dict.fromkeys(query.columns)}
+        columns = [by_column[column] for column in query.columns]
+        own_names = [homes[c].part.columns[c] if c in homes else c.name for c in query.columns]
+        _refuse_a_copied_target(query.columns, own_names, columns)
+        named = {column.name: (side, side.part.columns[column]) for column, side in homes.items()}
+        for side in self._sides.values():
+            side.keys = {
+                name: codes._replace(rows=codes.rows[:0].copy())
+                for name, codes in side.keys.items()
+            }
+
+        def locate(row: int, column: str | None) -> Place:
+            giver = next(side for side in giving if matches[side.part.name][row] != NO_MATCH)
+            side, name = named.get(column or "", (giver, None))
+            own = matches[side.part.name]
+            if own[row] != NO_MATCH:
+                return side.locate(int(own[row]), name)
+            count = np.count_nonzero(own == NO_MATCH)
+            more = f", nor {count - 1:,} more of the keys" if count > 1 else ""
+            cause = f"no row has {giver.spell(int(matches[giver.part.name][row]))}{more}"
+            return Place(side.table.name or side.part.name, row, cause=cause)
+
+        return Block(columns, locate)
+
+    def _key_values(self, key: str, giving: Sequence[Side]) -> Any:
+        """Each table's own rows follow those of the tables before it."""
+        pieces, start = [], 0
+        for side in giving:
+            rows = self._matches[side.part.name][start:]
+            lacking = np.flatnonzero(rows == NO_MATCH)
+            rows = rows[: lacking[0]] if len(lacking) else rows
+            pieces.append(take(side.labels[key].column, rows))
+            start += len(rows)
+        return Labels.concatenate(pieces, "/on").column
 
 
-def _home(column: Column, names: dict[str, list[str]], keys: list[str]) -> _Home:
-    if has_column(column.name, keys):
-        return _Home(next(iter(names)), column)
-    for side, own in names.items():
-        rest = column.name.removeprefix(f"{side}.")
-        if rest != column.name and has_column(rest, own):
-            return _Home(side, column._replace(name=rest))
-    sides = [side for side, own in names.items() if has_column(column.name, own)]
-    if len(sides) == 1:
-        return _Home(sides[0], column)
-    if sides:
-        choices = listed([f"{side}.{column.name}" for side in sides])
-        detail = f"several tables have a column {quoted(column.name)}. Name one of: {choices}."
-        raise problem("ambiguous-table", detail, f"/{column.field}")
-    others = [f"{side}.{n}" for side, own in names.items() for n in own if not has_column(n, keys)]
-    detail = f"no table has a column {quoted(column.name)}. Name one of: {listed(others)}."
-    raise problem("unknown-column", detail, f"/{column.field}")
+def _count(keys: Keys) -> int:
+    return len(next(iter(keys.values())).rows)
 
 
-def _refuse_a_copied_target(wanted: list[Column], homes: list[_Home], columns: list[Any]) -> None:
+def _is_used(rows: Ints, side: Side) -> Bools:
+    is_used = np.zeros(side.rows + 1, np.bool_)  # the last stands for NO_MATCH
+    is_used[rows] = True
+    return is_used[:-1]
+
+
+def _refuse_a_copied_target(wanted: list[Column], names: list[str], columns: list[Any]) -> None:
     """A file of predictions often carries the target along, under the target's own name."""
     for at, rivals in enumerate(counterparts_of(wanted)):
         for rival in rivals:
-            is_namesake = normalized(homes[at].column.name) == normalized(homes[rival].column.name)
+            is_namesake = normalized(names[at]) == normalized(names[rival])
             if at > rival and is_namesake and _are_copies(columns[rival], columns[at]):
                 detail = (
                     f"{quoted(wanted[at].name)} has the name and all the values of "
@@ -136,54 +359,3 @@ def _are_copies(first: Any, second: Any) -> bool:
         return False
     shared = own[own == other]
     return Fingerprint.of(hash_rows([shared]), shared).is_telling
-
-
-def _read(side: str, table: Table, query: TableQuery) -> tuple[Keys, dict[Column, Any]]:
-    keys, wanted, budget = _key_columns(query), query.columns, query.budget
-    # A key that is also wanted, as the row's id, is read once.
-    by_name = {key.name: key for key in keys}
-    as_read = {c: by_name.get(c.name, c) if c.is_label else c for c in [*keys, *wanted]}
-    pieces: dict[Column, list[Any]] = {column: [] for column in as_read.values()}
-    places = Places()
-    for block in table.blocks(query.asking_for(pieces)):
-        places.add(block.rows, block.locate)
-        for own, values in zip(pieces.values(), block.columns, strict=True):
-            budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
-            own += chunks_of(values)
-    with places.naming_faults(list(pieces)):
-        for key in keys:
-            refuse_lost_digits(pieces[key], key.pointer)
-        columns = {column: _as_one(pieces.pop(column), column) for column in list(pieces)}
-    labels = {key.name: Labels(columns[key]) for key in keys}
-    if budget.is_limited:
-        for key in keys:
-            _spend_on_spelling(labels[key.name], key, budget)
-    return Keys(labels, places, side), {c: columns[as_read[c]] for c in wanted}
-
-
-def _spend_on_spelling(labels: Labels, key: Column, budget: Budget) -> None:
-    """Keys are compared as text, and one long category can stand for any number of rows."""
-    import pyarrow.compute as pc
-
-    labels.check_service_limits(key.pointer, is_grouping=False)
-    if pa.types.is_dictionary(labels.column.type):
-        lengths = pc.binary_length(labels.names).take(labels.codes)
-        budget.spend((pc.sum(lengths).as_py() or 0) // BYTES_PER_VALUE)
-
-
-def _as_one(pieces: list[Any], column: Column) -> Any:
-    """The files of one side may store a column in unlike types. Numbers go into one chunk."""
-    if column.is_label or not all(map(_is_plain_number, pieces)):
-        values = Labels.concatenate(pieces, column.pointer).column
-        return (
-            pa.chunked_array([values.combine_chunks()])
-            if pa.types.is_integer(values.type)
-            else values
-        )
-    floats = [part for piece in pieces for part in to_floats(piece, column)]
-    return pa.chunked_array([np.concatenate(floats or [np.empty(0)])])
-
-
-def _is_plain_number(piece: Any) -> bool:
-    """Categories stay as they are, for an operation that takes them as factors."""
-    return is_numeric(piece.type) and not pa.types.is_dictionary(piece.type)

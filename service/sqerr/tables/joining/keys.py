@@ -1,178 +1,188 @@
-"""Match the rows of tables by their keys, which are compared as labels."""
+"""Number the keys of several tables alike, and match rows by those numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import Fault, SqerrError, problem, problems, quoted
+from sqerr.errors import InvalidInputError, problem, quoted
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.runs import distinct, rising_order
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, matches
-from sqerr.schema.labels.items import may_have_lost_digits
-from sqerr.tables.arrow_types import value_type
-from sqerr.tables.places import Places, at_place
+from sqerr.schema.labels.dates import DAY_FIRST, OpenDates
+from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, is_instant, matches
+from sqerr.schema.labels.measures import add_open_dates, are_dates, holds_numbers, iso_texts
+from sqerr.schema.labels.spelling import canonical, holds_text
 
 NO_MATCH = -1
-_EXAMPLES = 3
 
 
-@dataclass(frozen=True)
-class Keys:
-    """These are the key columns of one table."""
+class Codes(NamedTuple):
+    """Each row has a code for its key, which is the same in every table."""
 
-    columns: dict[str, Labels]
-    places: Places
-    table: str
-
-    def spell(self, row: int) -> str:
-        """Return a row's key as an error shows it."""
-        texts = {name: labels.texts(np.array([row]))[0] for name, labels in self.columns.items()}
-        return " and ".join(f"{name} = {quoted(text or '')}" for name, text in texts.items())
-
-    def refusal(self, is_faulty: Bools, fault: str, cure: str) -> SqerrError:
-        """Return the error for the faulty rows, with their count and some of their keys."""
-        rows = np.flatnonzero(is_faulty)
-        examples = "; ".join(self.spell(row) for row in rows[:_EXAMPLES])
-        count = "1 row has" if len(rows) == 1 else f"{len(rows):,} rows have"
-        more = "; …" if len(rows) > _EXAMPLES else ""
-        detail = f"{count} {fault}: {examples}{more}. {cure}"
-        place = self.places.locate(int(rows[0]), None)
-        place = place._replace(source=place.source or self.table)
-        return problems("unmatched-rows", [at_place(Fault("", detail), place)])
+    rows: Ints
+    bound: int  # above every code of every table
+    blank: int = NO_MATCH  # the code of a blank, if any table has one
 
 
-class KeyCodes(NamedTuple):
-    """Each row of each table has a code. A key of the first table has one code everywhere."""
-
-    codes: list[Ints]
-    bound: int  # above every code
+Keys = Mapping[str, Codes]  # by column
 
 
-def refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:
-    """Refuse a key that is stored as so large a float that it could match its neighbour."""
-    start = 0
-    for piece in pieces:
-        kind = value_type(piece.type)
-        if pa.types.is_floating(kind):
-            is_lost = may_have_lost_digits(piece.cast(kind).to_numpy(zero_copy_only=False))
-            if is_lost.any():
-                detail = (
-                    "the key is a float so large that it may have lost digits. "
-                    "Store keys as integers or strings."
-                )
-                raise problem("invalid-value", detail, f"{pointer}/{start + is_lost.argmax()}")
-        start += len(piece)
+def number_column(columns: Sequence[Labels], name: str, time_format: str | None) -> list[Codes]:
+    """Return the codes of one key column in each table. Keys compare as labels, or as dates."""
+    integers = []
+    for labels in columns:
+        if (own := _as_integers(labels.column)) is None:
+            break
+        integers.append(own)
+    else:
+        return _number_integers(integers)
+
+    # Text is hashed once, all together. Only the distinct values of anything else are spelled.
+    columns = _with_dates_in_iso(columns, time_format)
+    parts = [
+        (None, each.column) if each.column.type == pa.string() else each.distinct_values
+        for each in columns
+    ]
+    _refuse_unlike_clocks([values for _, values in parts], name)
+    texts = [values if values.type == pa.string() else canonical(values) for _, values in parts]
+    together = Labels.concatenate(texts, "/on")
+    blanks = np.flatnonzero(together.names.is_null().to_numpy(zero_copy_only=False))
+    blank = int(blanks[0]) if len(blanks) else NO_MATCH
+    pieces = np.split(together.codes, np.cumsum([len(each) for each in texts])[:-1])
+    return [
+        Codes(piece if codes is None else piece[codes], together.distinct, blank)
+        for piece, (codes, _) in zip(pieces, parts, strict=True)
+    ]
 
 
-def match_rows(main: Keys, others: Sequence[Keys]) -> list[Ints]:
-    """Return for each other table its row for each row of the main one, or NO_MATCH."""
-    tables = [main, *others]
-    (main_codes, *other_codes), count = _number_keys(tables)
-    in_main = _rows_by_code(main, main_codes, count) != NO_MATCH
-    found = []
-    for keys, codes in zip(others, other_codes, strict=True):
-        rows = _rows_by_code(keys, codes, count)
-        if not (is_known := in_main[codes]).all():
-            fault = f"a key that {main.table} lacks"
-            cure = "Remove such rows, or give first the table that has every row."
-            raise keys.refusal(~is_known, fault, cure)
-        found.append(rows[main_codes])
-    return found
-
-
-def _rows_by_code(keys: Keys, codes: Ints, count: int) -> Ints:
-    numbers = np.arange(len(codes), dtype=np.int32)
-    rows = np.full(count, NO_MATCH, np.int32)
-    rows[codes] = numbers
-    if np.count_nonzero(rows != NO_MATCH) < len(codes):
-        is_repeat = np.ones(len(codes), dtype=bool)
-        is_repeat[np.unique(codes, return_index=True)[1]] = False
-        cure = "Keep one row for each key, or add the column that tells them apart to `on`."
-        raise keys.refusal(is_repeat, "the key of an earlier row", cure)
-    return rows
-
-
-def _number_keys(tables: Sequence[Keys]) -> KeyCodes:
-    first, *more = tables[0].columns
-    numbered = _number_column(tables, first)
+def combined(*tables: Keys) -> list[Codes]:
+    """Return for each table one code a row, for the columns that all the tables have."""
+    first, *more = (name for name in tables[0] if all(name in keys for keys in tables))
+    bound = max(keys[first].bound for keys in tables)
+    numbered = [keys[first]._replace(bound=bound) for keys in tables]
     for name in more:
-        own = _number_column(tables, name)
-        pairs = zip(numbered.codes, own.codes, strict=True)
-        numbered = _number_integers([a.astype(np.int64) * own.bound + b for a, b in pairs])
+        bound = max(keys[name].bound for keys in tables)
+        pairs = zip(numbered, tables, strict=True)
+        numbered = _number_integers(
+            [codes.rows.astype(np.int64) * bound + keys[name].rows for codes, keys in pairs]
+        )
     return numbered
 
 
-def _number_column(tables: Sequence[Keys], name: str) -> KeyCodes:
-    columns = [_comparable(keys, name) for keys in tables]
-    if all(column.type == pa.int64() for column in columns):
-        return _number_integers([_as_numpy(column.chunks) for column in columns])
-    _refuse_unlike_clocks(tables, name)
-    columns = [column.cast(pa.string()) for column in columns]
-    texts = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
-    codes = _as_numpy([chunk.indices for chunk in texts.dictionary_encode().chunks])
-    ends = np.cumsum([len(column) for column in columns])
-    return KeyCodes(np.split(codes, ends[:-1]), int(codes.max(initial=0)) + 1)
+def first_rows(codes: Codes) -> Ints:
+    """Return for each code the first row that has it, or NO_MATCH."""
+    rows = np.full(codes.bound, NO_MATCH, np.int32)
+    rows[codes.rows[::-1]] = np.arange(len(codes.rows) - 1, -1, -1, dtype=np.int32)
+    return rows
 
 
-def _refuse_unlike_clocks(tables: Sequence[Keys], name: str) -> None:
-    """Refuse times without a zone beside times with one: nothing says which clock they are on."""
-    zoned = next((keys for keys in tables if _are_times(keys, name, with_zone=True).any()), None)
-    if zoned is None:
-        return
-    for keys in tables:
-        if (is_local := _are_times(keys, name, with_zone=False)).any():
-            fault = f"no time zone in {quoted(name)}, though keys in {zoned.table} have one"
-            raise keys.refusal(is_local, fault, "Give all the keys a zone, or none.")
+def repeats(codes: Codes, firsts: Ints | None = None) -> Bools:
+    """Return which rows have the code of an earlier row."""
+    firsts = first_rows(codes) if firsts is None else firsts
+    count = len(codes.rows)
+    if np.count_nonzero(firsts != NO_MATCH) == count:
+        return np.zeros(count, np.bool_)
+    is_repeat: Bools = firsts[codes.rows] != np.arange(count)
+    return is_repeat
 
 
-def _are_times(keys: Keys, name: str, *, with_zone: bool) -> Bools:
-    column = keys.columns[name].column
-    if column.type == pa.string() or pa.types.is_dictionary(column.type):
-        column = column.cast(pa.string())
-        # A time with a zone has a colon, and most keys are ruled out far sooner by that.
-        if with_zone and not any(b":" in bytes(c.buffers()[2] or b"") for c in column.chunks):
-            return np.zeros(len(column), np.bool_)
-        return matches(column, WITH_ZONE if with_zone else WITHOUT_ZONE)
-    is_time = pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
-    return np.full(len(column), is_time and bool(getattr(column.type, "tz", None)) == with_zone)
+def is_among(keys: Keys, others: Keys) -> Bools:
+    """Return which rows have the key of any of the other rows."""
+    own, other = combined(keys, others)
+    is_known = np.zeros(own.bound, np.bool_)
+    is_known[other.rows] = True
+    return is_known[own.rows]
 
 
-def _comparable(keys: Keys, name: str) -> Any:
-    """The labels as text, or as integers where they all are those, which match far faster."""
-    labels = keys.columns[name]
-    is_typed = pa.types.is_signed_integer(labels.column.type)
-    column = labels.column if is_typed else labels.canonical()
-    if column.null_count:
-        raise keys.refusal(column.is_null().to_numpy(), "a blank key", "Fill it in.")
+def taken(keys: Keys, rows: Ints | Bools) -> dict[str, Codes]:
+    """Return the keys of these rows."""
+    return {name: codes._replace(rows=codes.rows[rows]) for name, codes in keys.items()}
+
+
+def _as_integers(column: Any) -> Ints | None:
+    """Return keys that are all plain integers, which match far faster than text."""
+    is_typed = pa.types.is_signed_integer(column.type)
+    if column.null_count or not (is_typed or column.type == pa.string()):
+        return None
     with suppress(pa.ArrowInvalid):
+        column[:16].cast(pa.int64())  # a cast that fails for every row is slow
         integers = column.cast(pa.int64())
         if is_typed or integers.cast(pa.string()).equals(column):  # 007 is not 7
-            return integers
-    return column
+            # Unlike to_numpy, this does not import pandas.
+            pieces: list[Any] = [np.from_dlpack(chunk) for chunk in integers.chunks if len(chunk)]
+            return pieces[0] if len(pieces) == 1 else np.concatenate([np.empty(0, int), *pieces])
+    return None
 
 
-def _number_integers(columns: Sequence[Ints]) -> KeyCodes:
+def _with_dates_in_iso(columns: Sequence[Labels], pattern: str | None) -> list[Labels]:
+    """Rewrite the columns that start with a date. Numbers are dates only beside plainer ones."""
+    heads = [Labels(each.column[:1]).canonical().combine_chunks() for each in columns]
+    dated = [at for at, head in enumerate(heads) if are_dates(head, pattern).any()]
+    written = {at: columns[at].column for at in dated if not is_instant(heads[at]).any()}
+    if not written or all(holds_numbers(columns[at].column) for at in dated):
+        return list(columns)
+
+    def day_format(column: Any) -> str | None:
+        with suppress(InvalidInputError):
+            return pattern or add_open_dates(OpenDates(), column).format("")
+        pooled = OpenDates()
+        are_open = [bool(add_open_dates(OpenDates(), columns[at].column)) for at in dated]
+        for each in written.values():
+            add_open_dates(pooled, each)
+        try:
+            return pooled.format("/on")
+        except InvalidInputError:
+            if all(are_open):  # then either reading matches the same rows
+                return DAY_FIRST
+            raise
+
+    return [
+        Labels(iso_texts(each.column, day_format(each.column))) if at in written else each
+        for at, each in enumerate(columns)
+    ]
+
+
+def _refuse_unlike_clocks(columns: Sequence[Any], name: str) -> None:
+    """Refuse times without a zone beside times with one: nothing says which clock they are on."""
+    if any(_has_times(each, with_zone=True) for each in columns) and any(
+        _has_times(each, with_zone=False) for each in columns
+    ):
+        detail = (
+            f"some keys have no time zone in {quoted(name)}, though others have one. "
+            "Give all the keys a zone, or none."
+        )
+        raise problem("unmatched-rows", detail, "/on")
+
+
+def _has_times(values: Any, *, with_zone: bool) -> bool:
+    if not holds_text(values.type):
+        is_time = pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)
+        return bool(is_time and bool(getattr(values.type, "tz", None)) == with_zone)
+    # A time with a zone has a colon, and most keys are ruled out far sooner by that.
+    chunks = getattr(values, "chunks", [values])
+    if with_zone and not any(b":" in bytes(chunk.buffers()[2] or b"") for chunk in chunks):
+        return False
+    return bool(matches(values, WITH_ZONE if with_zone else WITHOUT_ZONE).any())
+
+
+def _number_integers(columns: Sequence[Ints]) -> list[Codes]:
     """Either way is faster than a hash table, in a fraction of its memory."""
     filled = [column for column in columns if len(column)]
     low = min((int(column.min()) for column in filled), default=0)
     count = max((int(column.max()) for column in filled), default=0) - low + 1
-    if count <= 4 * len(columns[0]):  # ids that lie close together are their own codes
-        return KeyCodes([(column - low).astype(np.int32) for column in columns], count)
+    if count <= 4 * max(map(len, columns)):  # ids that lie close together are their own codes
+        return [Codes((column - low).astype(np.int32), count) for column in columns]
 
     known = distinct(columns[0])
-    count = len(known)
     numbered = [_places_in(known, column) for column in columns]
-    for codes in numbered:
-        # A value that the first table lacks gets a code of its own.
-        lacking = np.flatnonzero(codes == NO_MATCH)
-        codes[lacking] = count + np.arange(len(lacking))
-        count += len(lacking)
-    return KeyCodes(numbered, count)
+    lacking = [np.flatnonzero(codes == NO_MATCH) for codes in numbered]
+    further = distinct(np.concatenate([c[rows] for c, rows in zip(columns, lacking, strict=True)]))
+    for codes, column, rows in zip(numbered, columns, lacking, strict=True):
+        codes[rows] = len(known) + _places_in(further, column[rows])
+    return [Codes(codes, len(known) + len(further)) for codes in numbered]
 
 
 def _places_in(known: Ints, column: Ints) -> Ints:
@@ -185,9 +195,3 @@ def _places_in(known: Ints, column: Ints) -> Ints:
     codes = np.empty_like(places)
     codes[order] = places
     return codes
-
-
-def _as_numpy(chunks: Sequence[Any]) -> Ints:
-    """Unlike to_numpy, this does not import pandas."""
-    pieces: list[Any] = [np.from_dlpack(chunk) for chunk in chunks if len(chunk)]
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces or [np.empty(0, np.int64)])

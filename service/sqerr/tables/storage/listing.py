@@ -20,6 +20,7 @@ _TABLE_FORMATS = {
     "metadata": ("an Iceberg", "pyiceberg's table.scan().to_arrow()"),
     ".hoodie": ("a Hudi", 'spark.read.format("hudi").load(path).toPandas()'),
 }
+_ERRORS = re.compile(r"error|\.err$", re.IGNORECASE)  # batch jobs write these beside their output
 _ICEBERG_METADATA = re.compile(r"v?\d.*\.metadata\.json")
 
 
@@ -43,19 +44,24 @@ class Listing:
                 return
             matches = location.matches()
             places = [location] if matches is None else self._visible(matches, location)
-            if not sum(map(self._add, places)):
+            if not sum(self._add(place, is_found=matches is not None) for place in places):
                 but = " but for those that start with . or _" if self.ignored else ""
                 raise problem("unreadable-body", f"no file is there{but}. Check the path.")
             self._refuse_tables(folder for place in places for folder in place.parents())
 
-    def _add(self, location: Location) -> int:
+    def _add(self, location: Location, *, is_found: bool = True) -> int:
         """The number of files that it leads to, or 1 if it was added before."""
         with _naming_failures(location):
             if not self._is_new(location.identity()):
                 return 1
             children = location.children()
             if children is None:
-                self.files.append((location, location.size()))
+                name, size = location.written_path.name, location.size()
+                # Any other empty file could be a part that was lost.
+                if is_found and not size and _ERRORS.search(name):
+                    self._ignore(name)
+                    return 0
+                self.files.append((location, size))
                 return 1
             self._refuse_tables([location])
         count = 0

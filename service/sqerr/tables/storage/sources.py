@@ -62,6 +62,7 @@ class Source:
     encoding: str = "utf-8"
     is_gzipped: bool = False
     row_groups: range | None = None  # a part of a Parquet file
+    lone_column: str | None = None  # the name for a column of numbers that has no header
     on_open: Callable[[Any], None] | None = None  # gets the raw stream, to follow its position
     # Of one JSON file among several: gives the path of each key that any has, and a value.
     keys_of_all_parts: Callable[[], dict[tuple[str, ...], Any]] | None = None
@@ -155,9 +156,13 @@ def extension_of(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
-def format_of_name(name: str) -> Format:
-    """Return the format that a file's extension names, or refuse the file."""
+def format_of_name(name: str, given: Format | None = None) -> Format:
+    """Return the format that a file's extension names, or else the given one."""
     extension = extension_of(name)
+    own = EXTENSIONS.get(extension)
+    # .txt says only that it is text, and .json is also written for JSON Lines.
+    if given and (own is None or extension == ".txt" or {own, given} == {"json", "jsonl"}):
+        return given
     if extension in _WORKBOOK_EXTENSIONS:
         raise problem("unsupported-media-type", SAVE_AS_CSV)
     if extension not in EXTENSIONS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 
@@ -26,7 +27,9 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
     with source.open_text() as stream:
         texts = chunks.line_chunks(stream, chunks.CHUNK_BYTES)
         head = _head(texts)
-        layout = find_layout(head, query, _usual_delimiter(source))
+        added = _added_header(head, source, query)
+        layout = find_layout(head := added + head, query, _usual_delimiter(source))
+        layout = replace(layout, body_line=layout.body_line - bool(added))
         converter = Converter(layout, query.dialect.decimal)
         body = data_rows(chain([head[layout.body_start :]], texts), layout, query.budget)
         parsed = map_in_order(
@@ -46,6 +49,7 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
     """Return the header's names, with the kinds that the first rows show."""
     with source.open_text() as stream:
         head = _head(chunks.line_chunks(stream, chunks.CHUNK_BYTES))
+    head = _added_header(head, source, query) + head
     names = header_names(head, query, _usual_delimiter(source))
     present = query.asking_for(c for c in query.columns if has_column(c.name, names))
 
@@ -64,6 +68,18 @@ def _head(texts: Iterator[bytes]) -> bytes:
     if head.startswith(_WORKBOOK_SIGNATURES):
         raise problem("unsupported-media-type", SAVE_AS_CSV)
     return head
+
+
+def _added_header(head: bytes, source: Source, query: TableQuery) -> bytes:
+    """Return the line that names a lone column, if the file starts with one number."""
+    first = head[:100].splitlines()[0] if head else b""
+    if source.lone_column is None or (b"," in first and query.dialect.decimal != ","):
+        return b""
+    try:
+        float(first.replace(b",", b"."))
+    except ValueError:
+        return b""
+    return b'"%s"\n' % source.lone_column.replace('"', '""').encode(errors="replace")
 
 
 def _usual_delimiter(source: Source) -> str:
