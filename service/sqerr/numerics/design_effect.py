@@ -72,18 +72,27 @@ class PowerSums:
         exponents = exponent_of([max(each.max(), -each.min()) for each in errors])
         starts = np.cumsum([0, *(size for _, size in groupings)])
         table = np.zeros((starts[-1], 4 * len(errors)))
-        for rows in blocks(len(errors[0]), max(SMALL_BLOCK, starts[-1])):
-            scaled = np.ldexp([each[rows] for each in errors], -exponents[:, np.newaxis])
-            squared = scaled * scaled
-            powers = [np.ones(scaled.shape[1]), *scaled, *squared, *squared**2]
-            values = np.stack([*powers, *squared[:-1] * squared[1:]], axis=1)
+        models = len(errors)
+        size = min(max(SMALL_BLOCK, starts[-1]), len(errors[0]))
+        powers = np.ones((4 * models, size))
+        members = np.empty((len(groupings), size), np.int32)
+        ones = np.ones(members.size)
+        firsts = np.arange(0, members.size + 1, len(groupings), dtype=np.int32)
+        for rows in blocks(len(errors[0]), size):
+            count = rows.stop - rows.start
+            _, scaled, squared, fourth, products = np.split(
+                powers[:, :count], 1 + models * np.arange(4)
+            )
+            for each, factor, out in zip(errors, np.ldexp(1.0, -exponents), scaled, strict=True):
+                np.multiply(each[rows], factor, out)
+            np.square(np.square(scaled, squared), fourth)
+            np.multiply(squared[:-1], squared[1:], products)
+            for (codes, _), start, out in zip(groupings, starts.tolist(), members, strict=False):
+                np.add(codes[rows], np.int32(start), out[:count], casting="unsafe")
             # One sparse product adds a row to all its groups, far faster than bincount does.
-            members = np.empty((len(values), len(groupings)), np.int32)
-            for column, (codes, _) in enumerate(groupings):
-                np.add(codes[rows], starts[column], members[:, column], casting="unsafe")
-            firsts = np.arange(0, members.size + 1, len(groupings), dtype=np.int32)
-            matrix = (np.ones(members.size), members.ravel(), firsts)
-            table += csc_array(matrix, shape=(len(table), len(values))) @ values
+            groups = members[:, :count].T.ravel()
+            matrix = ones[: len(groups)], groups, firsts[: count + 1]
+            table += csc_array(matrix, shape=(len(table), count)) @ powers[:, :count].T
         return [cls(part, exponents) for part in np.split(table, starts[1:-1])]
 
     @classmethod

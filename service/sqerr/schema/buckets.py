@@ -9,6 +9,8 @@ from sqerr.numerics.fingerprints import Hashes
 from sqerr.schema.labels import Labels
 
 BUCKETS = 256
+# Fewer labels are more likely regions or weekdays than a sample of subjects.
+FEWEST_CLUSTERS = 16
 
 
 def bucket_of(hashes: Hashes) -> Ints:

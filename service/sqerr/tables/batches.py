@@ -69,7 +69,8 @@ class Batch:
 
     def fingerprint(self) -> Fingerprint:
         """Return the fingerprint of the rows, which their order does not change."""
-        arrays = {column: _get(self.fields, column) for column in positions_by_array(self.columns)}
+        named = [column for column in positions_by_array(self.columns) if column.role != "bucket"]
+        arrays = {column: _get(self.fields, column) for column in named}
         numbers = [v for a in arrays.values() if isinstance(a, np.ndarray) for v in as_matrix(a).T]
         labels = [_hashable(a, column) for column, a in arrays.items() if isinstance(a, Labels)]
         return Fingerprint.of(hash_rows([*numbers, *labels]), numbers[0])

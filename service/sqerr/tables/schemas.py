@@ -61,6 +61,8 @@ def kind_of_texts(cells: Iterable[str | None]) -> ColumnKind:
     if all(map(_WHOLE_NUMBER.fullmatch, texts)):
         return "labels" if any(map(_CODE.fullmatch, texts)) else "whole numbers"
     for day_format in (DAY_FIRST, MONTH_FIRST):
-        if is_instant(to_iso(pa.array(texts, pa.string()), day_format)).all():
+        # Each text that is no date takes long to show it, so one is tried first.
+        tried = (to_iso(pa.array(some, pa.string()), day_format) for some in (texts[:1], texts))
+        if all(is_instant(each).all() for each in tried):
             return "dates"
     return "numbers" if all(map(_NUMBER.fullmatch, texts)) else "labels"

@@ -23,16 +23,15 @@ from sqerr.evaluation.losses import BASELINE, Losses, Statistic, counted
 from sqerr.evaluation.rows import Grouping, GroupingKind, Places, Rows
 from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
+from sqerr.numerics.fingerprints import Hashes
 from sqerr.numerics.runs import Runs, distinct
-from sqerr.schema.buckets import BUCKETS, bucket_of
+from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, bucket_of
 
 POSITION = Grouping("position")
 PERIOD = Grouping("period")
 COPIES = Grouping("copies")
 
 RISK = 0.05  # that all the tests together find dependence in independent rows
-# Fewer labels are more likely regions or weekdays than a sample of subjects.
-FEWEST_CLUSTERS = 16
 _FEWEST_DATES = 8
 _STRETCHES = 20
 _NEIGHBOURS = 4
@@ -150,7 +149,7 @@ class Screen(Accumulator):
         errors = _errors(losses)
         groupings = dict(rows.groupings)
         is_discrete = _is_discrete(losses[:SMALL_BLOCK])
-        if not is_discrete:
+        if not is_discrete and (rows.is_batch or _has_repeats(losses.hashes)):
             groupings[COPIES] = Places(bucket_of(losses.hashes), np.arange(BUCKETS, dtype=float))
         # Sorting by the target or a prediction makes a trend that is no dependence.
         is_sorted = any(map(_is_sorted, _outcomes(losses)))
@@ -254,6 +253,12 @@ def _is_discrete(losses: Losses) -> bool:
     """Whether there are far more distinct rows than distinct targets, or distinct predictions."""
     rows = len(distinct(losses.hashes))
     return all(len(np.unique(each)) <= 0.9 * rows for each in _outcomes(losses)[:3])
+
+
+def _has_repeats(hashes: Hashes) -> bool:
+    """Only the rows with the smallest hashes are looked at. Their copies are all among them."""
+    some = hashes[hashes <= (2**64 - 1) * SMALL_BLOCK // max(len(hashes), SMALL_BLOCK)]
+    return len(distinct(some)) < len(some)
 
 
 def _is_sorted(values: Floats) -> bool:

@@ -23,6 +23,7 @@ from sqerr.tables.storage.locations import PipeCopy
 from sqerr.tables.table import Block, Table
 
 if TYPE_CHECKING:
+    from sqerr.tables.batching.unnamed import UnnamedColumns
     from sqerr.tables.selection import Where
 
 _PLACES_NAMED = 5
@@ -43,6 +44,7 @@ class Tables:
     has_several_files: bool = False
     notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
     where: "Where | None" = None  # applies to every table, or part of one, alone
+    unnamed: "UnnamedColumns | None" = None
     is_part: bool = False  # of a larger dataset, so it may be left with no row
 
     @property
@@ -130,6 +132,7 @@ class Tables:
             with naming_source(table.name):
                 if not columns:
                     columns += self._with_categories_apart(block)
+                    columns += self.unnamed.chosen or [] if self.unnamed else []
                 gatherer = gatherer or Gatherer(columns, self.query.budget)
                 gatherer.add(block)
             if gatherer.rows >= rows:
@@ -142,7 +145,11 @@ class Tables:
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
         try:
-            for block in self._selected(table).blocks(self.query):
+            table = self._selected(table)
+            blocks = (
+                self.unnamed.blocks(table, self.query) if self.unnamed else table.blocks(self.query)
+            )
+            for block in blocks:
                 yield from block.split(rows)
         except SqerrError as error:
             if not (cure := self._further_cure(error)):
@@ -162,7 +169,7 @@ class Tables:
 
     def _with_categories_apart(self, block: Block) -> Iterator[Column]:
         """Where a matrix has a field for them, text and categorical columns go there."""
-        for column, values in zip(self.query.columns, block.columns, strict=True):
+        for column, values in zip(self.query.columns, block.columns, strict=False):
             factors = self.model.data_fields()[column.field].categories_to
             with rewording(partial(replace, column=column.name)):
                 # Only a frame's dictionary is the caller's choice. Parquet stores any text as one.

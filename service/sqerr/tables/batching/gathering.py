@@ -36,7 +36,7 @@ class Gatherer:
     def add(self, block: Block) -> None:
         """Append a block's rows."""
         columns, budget = self._columns, self._budget
-        budget.spend(block.rows * len(columns))
+        budget.spend(block.rows * sum(column.role != "bucket" for column in columns))
         self._size += block.size
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():

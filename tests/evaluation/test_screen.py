@@ -1,0 +1,193 @@
+"""Dependence that nobody declared, which the table's columns or the rows' order show."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import signal, stats
+
+from sqerr import Client
+from sqerr.numerics.design_effect import PowerSums
+from tests.evaluation.oracles import N, differences
+from tests.support import close_to, codes
+
+client = Client()
+
+
+def errors_by(random, *labels):
+    """Two equal models, whose errors share a part within each label."""
+    shared = sum(random.normal(size=(2, each.max() + 1))[:, each] for each in labels)
+    new, old = shared + random.normal(size=shared.shape)
+    return {"y_true": 0.0, "y_pred": new, "old": old}
+
+
+@pytest.fixture
+def visits(random):
+    patient = random.integers(60, size=1800)
+    names = np.char.add("secret-", patient.astype(str))
+    ward = random.choice(["a", "b", "c"], 1800)
+    return pd.DataFrame({"patient": names, "ward": ward, **errors_by(random, patient)})
+
+
+def error_of(result):
+    return result.comparison.standard_error
+
+
+def test_the_design_effects_follow_their_formula(random):
+    new, old = random.normal(3, 1, (2, 500)) * 1e90
+    group = random.integers(200, size=500)
+    [sums] = PowerSums.by_each([new, old], [(group, 200)])
+    new, old = new / 1e90, old / 1e90
+    series = pd.DataFrame(
+        [new, old, new**2, old**2, new**2 / np.mean(new**2) - old**2 / np.mean(old**2)]
+    ).T
+    series = (series - series.mean())[np.bincount(group)[group] > 1]
+    expected = (series.groupby(group[series.index]).sum() ** 2).sum() / (series**2).sum()
+    assert sums.design_effects().value.tolist() == close_to(expected.tolist(), 1e-10)
+
+
+@pytest.mark.parametrize("extension", ["csv", "parquet", "jsonl"])
+def test_a_column_of_ids_is_found_in_any_format(visits, tmp_path, extension):
+    path = tmp_path / f"visits.{extension}"
+    if extension == "jsonl":
+        visits.to_json(path, orient="records", lines=True, double_precision=15)
+    else:
+        getattr(visits, f"to_{extension}")(path, index=False)
+    found = client.evaluate(path, baseline="old", segments=["ward"])
+    declared = client.evaluate(visits, baseline="old", segments=["ward"], cluster="patient")
+    assert found.dependent_on == declared.dependent_on == ["patient"]
+    for own, other in zip([found, *found.segments], [declared, *declared.segments], strict=True):
+        assert error_of(own) == close_to(error_of(other), 0.25)
+    assert "--cluster patient" in " ".join(str(found).split())
+
+
+def test_declaring_wins_and_independent_turns_it_off(visits):
+    assert client.evaluate(visits, baseline="old", cluster="ward").dependent_on == ["ward"]
+    plain = client.evaluate(visits, baseline="old", independent=True)
+    assert (plain.method, plain.dependent_on) == ("paired_t", [])
+
+
+def test_shards_in_unlike_formats_find_what_the_whole_finds(visits, tmp_path):
+    visits["patient"] = visits.patient.str.removeprefix("secret-").astype(int) + 987_000
+    visits[:700].to_csv(tmp_path / "first.csv", index=False)
+    fields = {"baseline": "old", "segments": ["ward"]}
+    parts = [client.summarize(each, **fields) for each in (visits[700:], tmp_path / "first.csv")]
+    merged, whole = client.merge(summaries=parts), client.evaluate(visits, **fields)
+    assert merged.dependent_on == ["patient"]
+    assert merged.comparison.p_value == close_to(whole.comparison.p_value, 1e-9)
+    by_ward = [{s.value: s.comparison.p_value for s in each.segments} for each in (merged, whole)]
+    assert by_ward[0] == close_to(by_ward[1], 1e-9)
+
+
+def test_an_unnamed_column_leaves_only_as_buckets(visits, server, monkeypatch):
+    from sqerr.engine import service
+
+    sent = []
+    encode = service.encode
+    monkeypatch.setattr(service, "encode", lambda request: sent.append(encode(request)) or sent[-1])
+    visits["seen"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(np.arange(1800) % 50, "D")
+    for rows in (visits, visits[:400]):  # as Arrow, and as JSON
+        assert Client(server.url).evaluate(rows, baseline="old").dependent_on == ["patient"]
+        summary = json.dumps(Client(server.url).summarize(rows, baseline="old").summary)
+        assert "secret" not in summary
+        assert "2026-03" not in summary
+    assert {body.media_type for body in sent} != {"application/json"}
+    assert not any(b"secret" in body.content or b"2026-03" in body.content for body in sent)
+
+
+def test_a_summary_without_the_column_merges_with_those_that_have_it(visits):
+    parts = [visits[:1500], visits[1500:].drop(columns="patient")]
+    merged = client.merge(summaries=[client.summarize(each, baseline="old") for each in parts])
+    declared = client.evaluate(visits, baseline="old", cluster="patient")
+    assert (merged.dependent_on, error_of(merged)) == (
+        ["patient"],
+        close_to(error_of(declared), 0.3),
+    )
+
+
+def test_a_column_that_cannot_be_read_is_passed_over(visits, tmp_path):
+    rows = visits.assign(note="text").to_dict("records") * 30
+    rows[-5] = rows[-5] | {"note": {"nested": [1]}}
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    visits.drop(columns="ward").assign(y_true=0.5).to_csv(tmp_path / "b.csv", index=False)
+    found = client.evaluate([tmp_path / "a.jsonl", tmp_path / "b.csv"], baseline="old")
+    errors = np.concatenate([np.tile(visits.y_pred, 30), visits.y_pred - 0.5])
+    assert (found.n, found.scores.mse) == (len(errors), close_to(np.mean(errors**2)))
+    assert "patient" in found.dependent_on
+
+
+def test_crossed_columns_are_both_used_and_nested_ones_once(random):
+    user, item = random.integers([60, 40], size=(4000, 2)).T
+    frame = pd.DataFrame({"user": user, "item": item, "team": user // 2})
+    found = client.evaluate(frame.assign(**errors_by(random, user, item)), baseline="old")
+    assert (found.method, len(found.dependent_on), "item" in found.dependent_on) == (
+        "panel",
+        2,
+        True,
+    )
+
+
+@pytest.mark.parametrize("spelling", ["dates", "%d.%m.%Y", "numbers"])
+def test_a_shuffled_series_is_found_by_its_time(random, spelling):
+    new, old = signal.lfilter([1], [1, -0.9], random.normal(size=(2, 500)))
+    days = pd.date_range("2025-01-01", periods=500)
+    when = {"dates": days, "numbers": range(500)}.get(spelling, days.strftime(spelling))
+    frame = pd.DataFrame({"when": when, "y_true": 0, "y_pred": new, "old": old}).sample(
+        frac=1, random_state=0
+    )
+    found = client.evaluate(frame, baseline="old")
+    assert (found.method, found.dependent_on) == ("diebold_mariano", ["when"])
+    assert error_of(found) == close_to(
+        error_of(client.evaluate(frame, baseline="old", time="when")), 0.3
+    )
+
+
+def test_a_panel_in_date_order_is_found_by_its_period(random):
+    series = np.tile(np.arange(50), 60)
+    rows = errors_by(random, series)
+    arrays = {"y_true": np.zeros(3000), "y_pred": rows["y_pred"], "baseline": rows["old"]}
+    declared = error_of(client.evaluate(**arrays, cluster=series))
+    cuts = np.split(np.arange(3000), [1010, 2222])
+    parts = [client.summarize(**{k: v[rows] for k, v in arrays.items()}) for rows in cuts]
+    for found in (client.evaluate(**arrays), client.merge(summaries=parts)):
+        assert error_of(found) == close_to(declared, 0.2)
+
+
+@pytest.mark.parametrize("copies", [2, 4, 25])
+def test_shuffled_copies_add_no_evidence(data, random, copies):
+    rows = random.permutation(np.tile(np.arange(N), copies))
+    copied = {name: column[rows] for name, column in data.items()}
+    halves = [{name: each[part::2] for name, each in copied.items()} for part in (0, 1)]
+    merged = client.merge(summaries=[client.summarize(**each) for each in halves])
+    for found in (client.evaluate(**copied), merged):
+        assert error_of(found) == close_to(stats.sem(differences(data)), 0.2)
+        assert "copied-rows" in codes(found)
+
+
+def test_discrete_rows_that_repeat_by_chance_are_no_copies(random):
+    y_true, new, old = random.integers(1, 6, (3, 5000))
+    assert client.evaluate(y_true=y_true, y_pred=new, baseline=old).method == "paired_t"
+
+
+def test_irrelevant_columns_and_one_that_is_the_target_change_nothing(random):
+    methods = []
+    for _ in range(40):
+        y = np.sort(random.normal(size=600))
+        frame = pd.DataFrame({f"c{k}": random.integers(k, size=600) for k in (3, 30, 300)})
+        frame = frame.assign(y_true=y, grade=np.round(10 * y).astype(int), number=range(600))
+        frame["y_pred"], frame["old"] = np.outer([0.5, 1], y) + random.normal(size=(2, 600))
+        methods.append(client.evaluate(frame, baseline="old").method)
+    assert methods.count("paired_t") >= 37
+
+
+def test_the_text_says_where_what_was_found_leaves_a_verdict_open(visits):
+    visits["y_pred"] *= np.sqrt(0.85 * (visits.old**2).mean() / (visits.y_pred**2).mean())
+    found = client.evaluate(visits, baseline="old")
+    assert client.evaluate(visits, baseline="old", independent=True).comparison.verdict == "better"
+    assert found.comparison.verdict == "inconclusive"
+    assert all(words in found.advice for words in ("better", "--cluster patient", "--independent"))
+
+
+def test_compare_finds_it_too(visits):
+    assert client.compare(visits, models=["y_pred", "old"]).dependent_on == ["patient"]
