@@ -44,7 +44,7 @@ REQUESTS = {
         {"require_better": True, "confidence": 0.9},
     ),
     "compare": ({"y_true": "y", "models": ["a", "b"], "time": "site", "segments": ["city"]}, {}),
-    "summarize": ({"y_true": "y", "y_pred": "a", "segments": ["city"]}, {"source": "1"}),
+    "summarize": ({"y_true": "y", "y_pred": "a", "segments": ["city"]}, {"source": "1", "lags": 3}),
     "gradient": ({"y_true": "y", "y_pred": "a"}, {"loss": "huber", "hessian": True}),
     "best-constant": ({"y_true": "y", "group": "city"}, {"candidates": [1.5, -2]}),
     "ols": (

@@ -58,13 +58,16 @@ def finding(dependence: Dependence) -> str:
 
 def declaration(dependence: Dependence) -> str:
     """Return the flags that would declare what was found."""
-    flags = {
-        "--time" if each.is_serial else "--cluster": shlex.quote(clipped(each.name))
-        for each in reversed(dependence.groupings)
+    named = [
+        (each.is_serial, shlex.quote(clipped(each.name)))
+        for each in dependence.groupings
         if each.name
-    }
-    named = " ".join(f"{flag} {name}" for flag, name in sorted(flags.items()))
-    return named or "--cluster or --time with the column that shows it"
+    ]
+    clusters = [name for is_serial, name in named if not is_serial]
+    if len(clusters) > 1:
+        return f"--cluster {' or '.join(clusters)}, with the other as --time if it is one"
+    flags = [f"--{'time' if is_serial else 'cluster'} {name}" for is_serial, name in sorted(named)]
+    return " ".join(flags) or "--cluster or --time with the column that shows it"
 
 
 def dependent_on(dependence: Dependence, summary: Summary) -> list[str]:
