@@ -40,7 +40,7 @@ def independent(random, models):
 
 def ties(draw, models, random):
     """All are as good as the baseline: whether the first is kept, and the winner is `better`."""
-    errors, fields = draw(random, models=models + 1)
+    errors, fields, _ = draw(random, models=models + 1)
     found = compare(errors[1:], baseline=-errors[0], **fields)
     winner = found.models[0].comparison
     is_unadjusted_better = winner.p_value < 0.05 and winner.difference < 0

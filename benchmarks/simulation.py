@@ -10,6 +10,7 @@ import sys
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 import statsmodels.api as sm
 from scipy import stats
 
@@ -18,15 +19,22 @@ from benchmarks.measure import header, row
 from benchmarks.shapes import LAWS
 from sqerr import Client
 
-TRIALS = 2_000
+TRIALS = 1_000
 RESAMPLES = 999
 client = Client()
 
 
-def evaluate(errors, fields, **options):
+def evaluate(errors, fields, columns=None, **options):
     y_true = fields.get("y_true", np.zeros(errors.shape[1]))
-    data = {"y_true": y_true, "y_pred": y_true - errors[0], "baseline": y_true - errors[1]}
-    return client.evaluate(**(fields | data), **options, worst_rows=0)
+    given = fields | {
+        "y_true": y_true,
+        "y_pred": y_true - errors[0],
+        "baseline": y_true - errors[1],
+    }
+    if not columns:
+        return client.evaluate(**given, **options, worst_rows=0)
+    names = {name: name for name in given}
+    return client.evaluate(pa.table(given | columns), **names, **options, worst_rows=0)
 
 
 def robust_p_value(d, fields):
@@ -49,20 +57,28 @@ def paired_p_value(d):
     return 2 * stats.t.sf(abs(d.mean()) / d.std(ddof=1) * np.sqrt(len(d)), len(d) - 1)
 
 
-def verdicts(shape, random):
-    """For sqerr and each peer: a false verdict, and a true `better`. Then sqerr's details."""
-    errors, fields = shape.draw(random)
-    better = errors * [[np.sqrt(shape.better_mse)], [1]]
-    equal, unequal = (evaluate(each, fields).comparison for each in (errors, better))
-    found = [equal.verdict != "inconclusive", unequal.verdict == "better"]
-    same, lower = (each[0] ** 2 - each[1] ** 2 for each in (errors, better))
-    for p_value in (paired_p_value, partial(robust_p_value, fields=fields)):
-        found += [p_value(same) < 0.05, p_value(lower) < 0.05 and lower.mean() < 0]
-    return [*found, equal.verdict == "better", equal.method == "paired_t"]
+def verdicts(draw, random):
+    """False verdicts of sqerr and each peer. Then sqerr's power at two ratios, and its coverage."""
+    errors, fields, columns = draw(random)
+    equal, half, tenth = (
+        evaluate(errors * [[np.sqrt(ratio)], [1]], fields, columns).comparison
+        for ratio in (1, 0.5, 0.1)
+    )
+    d = errors[0] ** 2 - errors[1] ** 2
+    low, high = half.relative_interval or (-1, None)
+    return [
+        equal.verdict != "inconclusive",
+        paired_p_value(d) < 0.05,
+        robust_p_value(d, fields) < 0.05,
+        half.verdict == "better",
+        tenth.verdict == "better",
+        low <= -0.5 <= (np.inf if high is None else high),
+        equal.method == "paired_t",
+    ]
 
 
 def covers(draw, random):
-    errors, fields = draw(random)
+    errors, fields, _ = draw(random)
     squares, n = errors[0] ** 2, errors.shape[1]
     ours = client.evaluate(y_true=np.zeros(n), y_pred=errors[0], worst_rows=0, **fields)
     student = squares.mean() + stats.t.ppf([0.025, 0.975], n - 1) * squares.std(ddof=1) / np.sqrt(n)
@@ -72,14 +88,31 @@ def covers(draw, random):
 
 
 def segments_err(draw, segment, random):
-    errors, fields = draw(random)
-    found = evaluate(errors, fields, segments={"s": segment}, no_worse_segments=True)
+    """Between equal models, and then where the first segment has 3.5 times the MSE."""
+    errors, fields, _ = draw(random)
+    rules = {"segments": {"s": segment}, "no_worse_segments": True}
+    found = evaluate(errors, fields, **rules)
     comparisons = [each.comparison for each in found.segments]
+    errors[0, segment == 0] *= np.sqrt(3.5)
     return [
         any(each.verdict != "inconclusive" for each in comparisons),
         any(each.plainly_worse for each in comparisons),
         not found.gate.passed,
+        not evaluate(errors, fields, **rules).gate.passed,
     ]
+
+
+def regions(days, persistence, random, rows=10):
+    """Five regions, each with a series of daily shocks of its own."""
+    region, day, _ = np.indices((5, days, rows)).reshape(3, -1)
+    shocks = shapes.autoregressive(random, (2, 5, days), persistence)[:, region, day]
+    return shapes.Rows((shocks + random.normal(size=shocks.shape)) / np.sqrt(2), {"time": day})
+
+
+def daily(days, rows, random):
+    day = np.arange(days).repeat(rows)
+    shocks = shapes.autoregressive(random, (2, days), 0.5)[:, day]
+    return shapes.Rows((shocks / 2 + random.normal(size=shocks.shape)), {"time": day})
 
 
 def miscalibration(n, law, noise, random):
@@ -105,10 +138,21 @@ SEGMENTS = {
     f"40 of 25 rows, {law}": partial(segments_err, _alike(1000, law), np.arange(1000) // 25)
     for law in LAWS
 } | {
-    f"AR(0.9), 2,000 rows, 5 {kind}": partial(
-        segments_err, partial(shapes.series, 2000, 0.9), segment
-    )
-    for kind, segment in [("in turns", np.arange(2000) % 5), ("in a row", np.arange(2000) // 400)]
+    "AR(0.9), 2,000 rows, 5 in a row, undeclared": partial(
+        segments_err, partial(shapes.series, 2000, 0.9), np.arange(2000) // 400
+    ),
+    "`time`: 12 months of 20 rows a day": partial(
+        segments_err, partial(daily, 360, 20), np.arange(7200) // 600
+    ),
+    "`time`: 12 weeks of 50 rows a day": partial(
+        segments_err, partial(daily, 84, 50), np.arange(4200) // 350
+    ),
+    "`time`: 5 regions over 14 days": partial(
+        segments_err, partial(regions, 14, 0.3), np.arange(700) // 140
+    ),
+    "`time`: 5 regions over 200 days, AR(0.9)": partial(
+        segments_err, partial(regions, 200, 0.9, rows=1), np.arange(1000) // 200
+    ),
 }
 CALIBRATION = {
     f"{n:,} rows, {law} noise of {noise:g}": partial(miscalibration, n, law, noise)
@@ -126,19 +170,14 @@ def percentages(shares):
     return [f"{share:.1%}" for share in shares]
 
 
+def table_of_verdicts(draws):
+    titles = ["False: sqerr", "Paired t", "statsmodels", "Power: half", "A tenth", "Coverage"]
+    lines = {name: partial(verdicts, draw) for name, draw in draws.items()}
+    return ["Rows", *titles, "Plain test"], lines, with_power
+
+
 def with_power(shares):
-    *pairs, false_better, plain = shares
-    cells = [f"{false:.1%} / {power:.0%}" for false, power in np.reshape(pairs, (-1, 2))]
-    return [*cells, f"{false_better:.1%}", f"{plain:.0%}"]
-
-
-def table_of_verdicts(named_shapes):
-    methods = ["sqerr", "Paired t", "statsmodels"]
-    lines = {
-        f"{name} ({shape.better_mse - 1:+.0%})": partial(verdicts, shape)
-        for name, shape in named_shapes.items()
-    }
-    return ["False verdicts / power", *methods, "False `better`", "Plain test"], lines, with_power
+    return [*percentages(shares[:3]), *(f"{share:.0%}" for share in shares[3:])]
 
 
 TABLES = {
@@ -151,7 +190,7 @@ TABLES = {
         percentages,
     ),
     "segments": (
-        ["Segments", "Any false verdict", "Any plainly worse", "The rule fails"],
+        ["Segments", "Any false verdict", "Any plainly worse", "The rule fails", "Power"],
         SEGMENTS,
         percentages,
     ),
