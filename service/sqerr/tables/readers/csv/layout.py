@@ -81,7 +81,7 @@ class _SampleRow(NamedTuple):
 
 def header_names(head: bytes, query: TableQuery, usual_delimiter: str) -> list[str]:
     """Return the names in the header of a file that starts with `head`."""
-    lines = [line.decode(errors="replace") for line in _first_lines(head)]
+    lines = [line.decode() for line in _first_lines(head)]
     return [name for name in _header(lines, query, usual_delimiter).names if name]
 
 

@@ -49,8 +49,8 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
     """Return the header's names, with the kinds that the first rows show."""
     with source.open_text() as stream:
         head = _head(chunks.line_chunks(stream, chunks.CHUNK_BYTES))
-    head = _added_header(head, source, query) + head
-    names = header_names(head, query, _usual_delimiter(source))
+        head = _added_header(head, source, query) + head
+        names = header_names(head, query, _usual_delimiter(source))
     present = query.asking_for(c for c in query.columns if has_column(c.name, names))
 
     @cache
