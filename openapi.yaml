@@ -156,6 +156,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -209,14 +211,30 @@ paths:
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
         undefined figure fails, and so does any gate where a row with a target was dropped.
       parameters:
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
+        schema: {type: boolean}
       - name: y_true
         in: query
-        description: Tables only. The column for `y_true`. By default, the one named y_true.
-        schema: {type: string}
+        description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
       - name: y_pred
         in: query
-        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
-        schema: {type: string}
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
       - name: sample_weight
         in: query
         description: Tables only. The column for `sample_weight`.
@@ -228,20 +246,21 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
-      - name: lags
+      - name: season
         in: query
-        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
-          Without `time`, a row's position is its time.
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: independent
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
         in: query
-        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
-          Default: `false`.'
-        schema: {type: boolean}
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`.
-        schema: {type: string}
+        description: Tables only. The column for `baseline`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: cluster
         in: query
         description: Tables only. The column for `cluster`.
@@ -278,17 +297,10 @@ paths:
         schema: {type: string}
       - name: scale
         in: query
-        description: Tables only. The column for `scale`.
-        schema: {type: string}
-      - name: season
-        in: query
-        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
-          Beside `scale`, it says that the scales were made so.
-        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-      - name: transform
-        in: query
-        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
-        schema: {const: log1p, type: string}
+        description: Tables only. The column for `scale`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: time_format
         in: query
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
@@ -452,6 +464,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -603,6 +617,16 @@ paths:
         having picked the winner. The tests are those of evaluate, and all models are scored on the
         same rows.
       parameters:
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
+        schema: {type: boolean}
       - name: y_true
         in: query
         description: Tables only. The column for `y_true`. By default, the one named y_true.
@@ -624,16 +648,15 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
-      - name: lags
+      - name: season
         in: query
-        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
-          Without `time`, a row's position is its time.
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: independent
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
         in: query
-        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
-          Default: `false`.'
-        schema: {type: boolean}
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: baseline
         in: query
         description: Tables only. The column for `baseline`.
@@ -676,15 +699,6 @@ paths:
         in: query
         description: Tables only. The column for `scale`.
         schema: {type: string}
-      - name: season
-        in: query
-        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
-          Beside `scale`, it says that the scales were made so.
-        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-      - name: transform
-        in: query
-        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
-        schema: {const: log1p, type: string}
       - name: time_format
         in: query
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
@@ -822,6 +836,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -940,14 +956,30 @@ paths:
         It also holds sums by cluster and by time. Its size depends on the segments and clusters, not on
         the rows. A shard with no usable row has a summary too.
       parameters:
+      - name: lags
+        in: query
+        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
+          Without `time`, a row's position is its time.
+        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+      - name: independent
+        in: query
+        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
+          Default: `false`.'
+        schema: {type: boolean}
       - name: y_true
         in: query
-        description: Tables only. The column for `y_true`. By default, the one named y_true.
-        schema: {type: string}
+        description: Tables only. The column for `y_true`. By default, the one named y_true. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
       - name: y_pred
         in: query
-        description: Tables only. The column for `y_pred`. By default, the one named y_pred.
-        schema: {type: string}
+        description: Tables only. The column for `y_pred`. By default, the one named y_pred. Repeat for
+          several.
+        schema:
+          type: array
+          items: {type: string}
       - name: sample_weight
         in: query
         description: Tables only. The column for `sample_weight`.
@@ -959,20 +991,21 @@ paths:
         schema:
           enum: [refuse, drop]
           type: string
-      - name: lags
+      - name: season
         in: query
-        description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
-          Without `time`, a row's position is its time.
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: independent
+        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
+          Beside `scale`, it says that the scales were made so.
+        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
+      - name: transform
         in: query
-        description: 'Tables only. Take rows as independent, whatever their columns or their order show.
-          Default: `false`.'
-        schema: {type: boolean}
+        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
+        schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`.
-        schema: {type: string}
+        description: Tables only. The column for `baseline`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: cluster
         in: query
         description: Tables only. The column for `cluster`.
@@ -1009,17 +1042,10 @@ paths:
         schema: {type: string}
       - name: scale
         in: query
-        description: Tables only. The column for `scale`.
-        schema: {type: string}
-      - name: season
-        in: query
-        description: Tables only. Over how many steps the differences in `history` are taken, 1 by default.
-          Beside `scale`, it says that the scales were made so.
-        schema: {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-      - name: transform
-        in: query
-        description: Tables only. Of the target and the predictions. With log1p, `rmse` is the RMSLE.
-        schema: {const: log1p, type: string}
+        description: Tables only. The column for `scale`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
       - name: time_format
         in: query
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
@@ -1149,6 +1175,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -1174,6 +1202,7 @@ paths:
                   bins: {}
                   transform: null
                   season: null
+                  outputs: false
                   names: {}
                   n: 4
                   dropped: 0
@@ -1311,6 +1340,7 @@ paths:
                 bins: {}
                 transform: null
                 season: null
+                outputs: false
                 names: {}
                 n: 4
                 dropped: 0
@@ -1420,6 +1450,7 @@ paths:
                 bins: {}
                 transform: null
                 season: null
+                outputs: false
                 names: {}
                 n: 2
                 dropped: 0
@@ -1577,6 +1608,7 @@ paths:
                   bins: {}
                   transform: null
                   season: null
+                  outputs: false
                   names: {data: monday}
                   n: 6
                   dropped: 0
@@ -1852,6 +1884,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2014,6 +2048,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2221,6 +2257,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2410,6 +2448,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2577,6 +2617,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2746,6 +2788,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2932,6 +2976,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3117,6 +3163,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3301,6 +3349,8 @@ paths:
                   example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
+                history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
+                    past targets, which give `scale`.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3612,6 +3662,15 @@ components:
     EvaluateRequest:
       type: object
       properties:
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their columns or their order show.'}
         names:
           anyOf:
           - type: object
@@ -3628,17 +3687,36 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+                format: double
+              minItems: 1
+          description: 'The observed values: a vector, or a column an output. Several outputs are the
+            segment column `output`, and each cell then counts as a row.'
           type: array
-          items:
-            type: [number, 'null']
-            format: double
-          description: The observed values.
         y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+                format: double
+              minItems: 1
+          description: The predictions, in the same shape.
           type: array
-          items:
-            type: [number, 'null']
-            format: double
-          description: The predictions.
         sample_weight:
           anyOf:
           - type: array
@@ -3653,22 +3731,35 @@ components:
           type: string
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
-        lags:
+        season:
           anyOf:
-          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
           - {type: 'null'}
           default: null
-          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
-            `time`, a row's position is its time.
-        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their columns or their order show.'}
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
           default: null
           description: Another model's predictions, to compare. A row that only it lacks is still scored,
             under `missing` drop.
@@ -3750,27 +3841,23 @@ components:
             one key is the default.
         scale:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
           default: null
           description: A positive number for each row, which divides its errors. It must come from other
             rows than those that are scored.
-        season:
-          anyOf:
-          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-          - {type: 'null'}
-          default: null
-          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
-            `scale`, it says that the scales were made so.
-        transform:
-          anyOf:
-          - {const: log1p, type: string}
-          - {type: 'null'}
-          default: null
-          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         time_format:
           anyOf:
           - {type: string, maxLength: 100}
@@ -4258,6 +4345,15 @@ components:
     CompareRequest:
       type: object
       properties:
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their columns or their order show.'}
         names:
           anyOf:
           - type: object
@@ -4301,15 +4397,19 @@ components:
           type: string
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
-        lags:
+        season:
           anyOf:
-          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
           - {type: 'null'}
           default: null
-          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
-            `time`, a row's position is its time.
-        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their columns or their order show.'}
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
           - type: array
@@ -4406,19 +4506,6 @@ components:
           default: null
           description: A positive number for each row, which divides its errors. It must come from other
             rows than those that are scored.
-        season:
-          anyOf:
-          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-          - {type: 'null'}
-          default: null
-          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
-            `scale`, it says that the scales were made so.
-        transform:
-          anyOf:
-          - {const: log1p, type: string}
-          - {type: 'null'}
-          default: null
-          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         time_format:
           anyOf:
           - {type: string, maxLength: 100}
@@ -4664,6 +4751,15 @@ components:
     SummarizeRequest:
       type: object
       properties:
+        lags:
+          anyOf:
+          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: 'null'}
+          default: null
+          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
+            `time`, a row's position is its time.
+        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
+            their columns or their order show.'}
         names:
           anyOf:
           - type: object
@@ -4680,17 +4776,36 @@ components:
           description: Further numbers that mean missing, such as -999. An empty list says that such codes
             are real values.
         y_true:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+                format: double
+              minItems: 1
+          description: 'The observed values: a vector, or a column an output. Several outputs are the
+            segment column `output`, and each cell then counts as a row.'
           type: array
-          items:
-            type: [number, 'null']
-            format: double
-          description: The observed values.
         y_pred:
+          anyOf:
+          - type: array
+            items:
+              type: [number, 'null']
+              format: double
+          - type: array
+            items:
+              type: array
+              items:
+                type: [number, 'null']
+                format: double
+              minItems: 1
+          description: The predictions, in the same shape.
           type: array
-          items:
-            type: [number, 'null']
-            format: double
-          description: The predictions.
         sample_weight:
           anyOf:
           - type: array
@@ -4705,22 +4820,35 @@ components:
           type: string
           default: refuse
           description: 'What a missing value does: `refuse` the request, or `drop` its row and count it.'
-        lags:
+        season:
           anyOf:
-          - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
+          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
           - {type: 'null'}
           default: null
-          description: Over how many times dependence reaches, such as twice the forecast horizon. Without
-            `time`, a row's position is its time.
-        independent: {type: boolean, default: false, description: 'Take rows as independent, whatever
-            their columns or their order show.'}
+          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
+            `scale`, it says that the scales were made so.
+        transform:
+          anyOf:
+          - {const: log1p, type: string}
+          - {type: 'null'}
+          default: null
+          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
           default: null
           description: Another model's predictions, to compare. A row that only it lacks is still scored,
             under `missing` drop.
@@ -4802,27 +4930,23 @@ components:
             one key is the default.
         scale:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
           default: null
           description: A positive number for each row, which divides its errors. It must come from other
             rows than those that are scored.
-        season:
-          anyOf:
-          - {type: integer, maximum: 2147483648, minimum: 1, format: int64}
-          - {type: 'null'}
-          default: null
-          description: Over how many steps the differences in `history` are taken, 1 by default. Beside
-            `scale`, it says that the scales were made so.
-        transform:
-          anyOf:
-          - {const: log1p, type: string}
-          - {type: 'null'}
-          default: null
-          description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         time_format:
           anyOf:
           - {type: string, maxLength: 100}

@@ -41,7 +41,8 @@ def test_parameters_and_defaults_are_those_of_the_request(operation):
 def test_checkers_know_every_keyword(operation):
     (typed_dict,) = get_args(get_type_hints(function_of(operation))["keywords"])
     reading = Reading.__annotations__ if operation.takes_tables else ["encoding"]
-    assert set(get_type_hints(typed_dict)) == {*operation.request.model_fields, *reading}
+    history = ["history"] if operation.request.field_with("scale") else []
+    assert set(get_type_hints(typed_dict)) == {*operation.request.model_fields, *reading, *history}
 
 
 @each_operation

@@ -36,6 +36,9 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
         formats = click.Choice(get_args(Format))
         text = "Of files whose extension does not tell."
         found.append(click.Option(["--format"], type=formats, help=text))
+    if model.field_with("scale"):
+        text = "Past targets, whose differences scale each series' errors. Repeat for several."
+        found.append(click.Option(["--history"], multiple=True, metavar="FILE", help=text))
     if operation.has_report:
         text = "Also write a report: Markdown to a .md file, else HTML. Repeat for both."
         found.append(click.Option(["--report"], multiple=True, metavar="FILE", help=text))

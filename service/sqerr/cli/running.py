@@ -34,6 +34,7 @@ class CommandOptions:
     json: bool
     url: str | None
     format: Format | None = None
+    history: Sequence[str] = ()
     join: Sequence[str] = ()
     report: Sequence[str] = ()
     scheduler: str | None = None
@@ -48,8 +49,14 @@ def run(
     kind = options.format if operation.takes_tables else "json"
     inputs = [find_input(options.data, kind=kind, encoding=options.encoding)]
     inputs += [_joined(text, options) for text in options.join]
+    past = (
+        [find_input(options.history, kind=kind, encoding=options.encoding)]
+        if options.history
+        else []
+    )
     for name in options.report:
-        reports.check_report_name(name, [file for each in inputs for file in each.locations])
+        reports.check_report_name(name, [file for each in inputs + past for file in each.locations])
+    history = engine.read_history(past[0], given) if past else None
 
     dataset: Dataset
     if operation.takes_tables:
@@ -57,7 +64,7 @@ def run(
     else:
         dataset = summaries_in(inputs[0], given)
     with _progress(dataset) as advance:
-        result = engine.run(operation, dataset, executor, advance)
+        result = engine.run(operation, dataset, executor, advance, history)
 
     for name in options.report:
         is_markdown = name.lower().endswith(".md")

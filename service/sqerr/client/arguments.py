@@ -102,6 +102,7 @@ class _Context(_Targets, _Dependence, total=False):
     keys: Columns | None
     unused_targets: int
     scale: Numbers | None
+    history: Table | None
     season: int | None
     transform: Literal["log1p"] | None
     buckets: Columns | None

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from sqerr import engine
 from sqerr.client.arguments import Paths, Reading, Table
@@ -13,6 +13,7 @@ from sqerr.operations.gradient import GRADIENT, GradientResult
 from sqerr.operations.merge import MERGE, MergeResult
 from sqerr.operations.reducer import ResultT
 from sqerr.operations.summarize import SummarizeResult
+from sqerr.schema.origins import column_names
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Result
 from sqerr.tables.batches import Batch
@@ -22,6 +23,9 @@ from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.query import TableOptions
 from sqerr.tables.storage.sources import Format
 from sqerr.tables.summaries import summaries_in
+
+if TYPE_CHECKING:
+    from sqerr.engine.history import History
 
 Keywords = Mapping[str, Any]
 
@@ -34,17 +38,33 @@ def call(
 ) -> ResultT:
     """Return the operation's result for arrays, or for columns of `data`."""
     model = operation.request
+    keywords = dict(keywords)
+    past = keywords.pop("history", None) if model.field_with("scale") else None
     given, reading = _split(model, keywords, has_data=data is not None)
     if data is None:
-        return engine.run(operation, Batch(Arrays(model, given).fields), executor)
+        fields = Arrays(model, given).fields
+        history = None if past is None else _history_of_arrays(past, fields)
+        return engine.run(operation, Batch(fields), executor, history=history)
     given |= {name: reading[name] for name in TableOptions.model_fields if name in reading}
+    history = None if past is None else engine.read_history(_table(past, "history", reading), given)
     dataset = dataset_of(model, beside_a_table(model, given), _inputs(data, reading))
     if "scheduler" in reading:
         if isinstance(executor, engine.OnService):
             detail = "a client with a URL sends its rows to that service. Use one without."
             raise problem("conflicting-fields", detail, "/scheduler")
         executor = engine.OnDask(reading["scheduler"])
-    return engine.run(operation, dataset, executor)
+    return engine.run(operation, dataset, executor, history=history)
+
+
+def _history_of_arrays(table: Table, fields: dict[str, Any]) -> "History":
+    """Return the history whose columns have the arrays' names, or else those of their fields."""
+    names = fields.get("names") or {}
+    given = fields | {
+        name: column_names(names, name) or name
+        for name in fields.keys() & {"y_true", "cluster", "time"}
+    }
+    fields.pop("season", None)
+    return engine.read_history(_table(table, "history", {}), given)
 
 
 def call_gradient(
@@ -134,9 +154,12 @@ def _inputs(data: Table, reading: Keywords) -> list[Input]:
         if any(map(is_frame, unnamed)):
             raise problem("invalid-value", 'give each frame a name: {"new": frame}.', "/join")
         tables += [(path, None) for path in unnamed]
-    kind = reading.get("format")
+    return [_table(table, name, reading) for table, name in tables]
+
+
+def _table(table: Table, name: str | None, reading: Keywords) -> Input:
     encoding = reading.get("encoding") or "utf-8"
-    return [find_input(table, name, kind=kind, encoding=encoding) for table, name in tables]
+    return find_input(table, name, kind=reading.get("format"), encoding=encoding)
 
 
 def _check_reading(reading: Keywords, *, has_data: bool) -> None:

@@ -31,6 +31,10 @@ data : frame, path or list of paths, optional
 _SUMMARIES = """\
 data : path or list of paths, optional
     Files, folders or globs of summaries that are stored as JSON."""
+_HISTORY = (
+    "Past targets, in the columns that `y_true`, `cluster` and `time` name. A series' scale is the "
+    "root mean square of its differences over `season` steps, before its first scored time."
+)
 # The keywords of `Reading` that `TableOptions` does not describe.
 _READING = {
     "join": 'Further tables, by name. A column that several have is written "name.column".',
@@ -114,6 +118,8 @@ def _parameters_section(
         if operation.takes_tables or name == "encoding":
             text = _READING.get(name) or TableOptions.model_fields[name].description
             lines.append(textwrap.indent(_entry(name, kind.removesuffix(" | None"), text), "    "))
+    if model.field_with("scale"):
+        lines.append(textwrap.indent(_entry("history", "Table", _HISTORY), "    "))
     return "\n".join(lines)
 
 

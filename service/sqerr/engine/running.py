@@ -3,15 +3,20 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqerr.engine.executors import Executor, Here, OnDask, OnService
 from sqerr.engine.streaming import Stream
 from sqerr.errors import LimitError, problem
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
+from sqerr.schema.limits import Budget
 from sqerr.tables.batches import Batch, concatenate
 from sqerr.tables.batching.datasets import Dataset, Tables
+from sqerr.tables.opening import Input
+
+if TYPE_CHECKING:
+    from sqerr.engine.history import History
 
 # Told the bytes of files that have just been read.
 Advance = Callable[[int], None]
@@ -25,35 +30,54 @@ def run(
     dataset: Dataset,
     executor: Executor | None = None,
     advance: Advance = lambda _: None,
+    history: "History | None" = None,
 ) -> ResultT:
     """Return the operation's answer for the dataset, with the notes from reading it."""
     executor = executor or Here()
     if isinstance(executor, OnDask):
-        result = _run_on_dask(operation, dataset, executor, advance)
+        result = _run_on_dask(operation, dataset, executor, advance, history)
     elif isinstance(dataset, Batch):
-        result = _run_whole(operation, dataset, executor)
+        result = _run_whole(operation, dataset, executor, history)
     elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
-        result = _run_whole(operation, dataset.whole(), executor)
+        result = _run_whole(operation, dataset.whole(), executor, history)
     else:
-        result = _run_in_flat_memory(operation, dataset, executor, advance)
-    result.notes.extend(dataset.notes)
+        result = _run_in_flat_memory(operation, dataset, executor, advance, history)
+    result.notes.extend([*dataset.notes, *(history.notes if history else ())])
     result.where = list(dataset.conditions)
     return result
 
 
-def _run_whole(operation: Operation[Any, ResultT], batch: Batch, executor: Executor) -> ResultT:
+def read_history(table: Input, given: dict[str, Any], budget: Budget | None = None) -> "History":
+    """Return the history in a table. Its module loads only now, as few runs need it."""
+    from sqerr.engine.history import History
+
+    return History.read(table, given, budget)
+
+
+def _run_whole(
+    operation: Operation[Any, ResultT], batch: Batch, executor: Executor, history: "History | None"
+) -> ResultT:
     with batch.naming_faults():
-        result = executor.run(operation, operation.request.parse(batch.fields))
+        request = operation.request.parse(batch.fields)
+    scales = history and history.scales([batch], lambda _: request)
+    with batch.naming_faults():
+        result = executor.run(operation, scales.added_to(request) if scales else request)
     if batch.has_several_files or batch.is_renumbered:
         result.locate_rows(batch.origin)
     return result
 
 
 def _run_in_flat_memory(
-    operation: Operation[Any, ResultT], tables: Tables, executor: Executor, advance: Advance
+    operation: Operation[Any, ResultT],
+    tables: Tables,
+    executor: Executor,
+    advance: Advance,
+    history: "History | None",
 ) -> ResultT:
     """Rows are held for as long as they are few. If more come, those held start the stream."""
-    stream = Stream(operation, tables, executor if isinstance(executor, OnService) else None)
+    stream = Stream(
+        operation, tables, executor if isinstance(executor, OnService) else None, history
+    )
     numbers = sum(not column.is_label for column in tables.query.columns)
     most_rows = min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)
     batches = _advancing(stream.batches(), advance)
@@ -67,15 +91,19 @@ def _run_in_flat_memory(
         if rows > most_rows:
             return stream.run(chain(_draining(held), batches))
     if isinstance(executor, Here):
-        return _run_whole(operation, concatenate(list(_draining(held))), executor)
+        return _run_whole(operation, concatenate(list(_draining(held))), executor, history)
     try:
-        return _run_whole(operation, concatenate(list(held)), executor)
+        return _run_whole(operation, concatenate(list(held)), executor, history)
     except LimitError:
         return stream.run(_draining(held))
 
 
 def _run_on_dask(
-    operation: Operation[Any, ResultT], dataset: Dataset, executor: OnDask, advance: Advance
+    operation: Operation[Any, ResultT],
+    dataset: Dataset,
+    executor: OnDask,
+    advance: Advance,
+    history: "History | None",
 ) -> ResultT:
     from sqerr.engine.dask import reduce_on_dask
 
@@ -85,7 +113,7 @@ def _run_on_dask(
             "request, and no operation that needs all rows at once. Leave it out."
         )
         raise problem("conflicting-fields", detail, "/scheduler")
-    return reduce_on_dask(executor.address, Stream(operation, dataset), advance)
+    return reduce_on_dask(executor.address, Stream(operation, dataset, None, history), advance)
 
 
 def _advancing(batches: Iterator[Batch], advance: Advance) -> Iterator[Batch]:

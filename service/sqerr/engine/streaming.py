@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple
 
 from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
@@ -15,6 +15,9 @@ from sqerr.schema.results import note
 from sqerr.tables.batches import Batch
 from sqerr.tables.batching.datasets import Tables
 from sqerr.tables.threads import map_in_order
+
+if TYPE_CHECKING:
+    from sqerr.engine.history import History, Scales
 
 BATCH_ROWS = 400_000
 _BATCH_VALUES = 4_000_000
@@ -42,9 +45,11 @@ class Stream(Generic[ResultT]):
     operation: Operation[Any, ResultT]
     tables: Tables
     service: OnService | None = None
+    history: "History | None" = None  # until it has given `scales`
     # What all batches share, once a pass over them has settled it.
     formats: DateFormats | None = None
     options: dict[str, Any] | None = None
+    scales: "Scales | None" = None
 
     @property
     def reducer(self) -> Reducer[Any, Any, ResultT]:
@@ -77,6 +82,9 @@ class Stream(Generic[ResultT]):
         return replace(self, formats=find_formats(self.batches()))._settling_options(run)
 
     def _settling_options(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
+        if self.history:
+            scales = self.history.scales(self.batches(), self._parse)
+            return replace(self, history=None, scales=scales)._settling_options(run)
         try:
             return run(self)
         except _OpenOptionsError:
@@ -127,6 +135,7 @@ class Stream(Generic[ResultT]):
     def _request(self, batch: Batch) -> Any:
         request = self._parse(batch)
         with batch.naming_faults():
+            request = self.scales.added_to(request) if self.scales else request
             options = self.reducer.settle(request, None) if self.options is None else self.options
         if options is None:
             raise _OpenOptionsError

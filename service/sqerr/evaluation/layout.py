@@ -6,6 +6,7 @@ from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statist
 
 # The optional data fields that change what a summary holds.
 FIELDS = ("baseline", "sample_weight", "cluster", "time", "row_id", "scale")
+OUTPUT = "output"  # the segment column of several outputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +19,7 @@ class Layout:
     is_independent: bool = False
     bins: dict[str, str] = field(default_factory=dict)  # each column's edges or period, as text
     transform: Transform | None = None
+    has_outputs: bool = False  # several, so that each row is a cell of a matrix
     season: int | None = None  # where the scales came from a history
 
     @property
@@ -74,7 +76,7 @@ class Layout:
         """Return the statistics to keep, with the highest moment of each."""
         if self.is_ranking and not is_whole:
             return {Statistic("squared", model): 1 for model in self.models}
-        orders = {TARGET: 2} if is_whole else {}
+        orders = {TARGET: 2} if is_whole or self.has_outputs else {}
         for model in self.models:
             orders[Statistic("error", model)] = 2 if is_whole else 1
             orders[Statistic("absolute", model)] = 1

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.differences import log1p_difference
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, concatenate, pool
 from sqerr.numerics.runs import Groups, distinct, take
@@ -89,10 +90,7 @@ class Losses:
 
     def _minus(self, first: Floats, second: Floats) -> Floats:
         """Return the difference of the rescaled values. Subtracting first keeps its digits."""
-        gap = first - second
-        if self.transform:
-            gap = np.copysign(np.log1p(np.abs(gap) / (1 + np.minimum(first, second))), gap)
-        return self._scaled(gap)
+        return self._scaled(log1p_difference(first, second) if self.transform else first - second)
 
     def _scaled(self, values: Floats) -> Floats:
         return values if self.scale is None else values / self.scale

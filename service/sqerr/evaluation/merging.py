@@ -60,6 +60,8 @@ def _made_from(summary: Summary) -> set[str]:
     """The fields that decide which sums it has."""
     layout = summary.layout
     found = {*layout.fields, *(f"segments.{name}" for name in summary.segments)}
+    if layout.has_outputs:
+        found.add("several outputs")
     if layout.transform:
         found.add("transform")
     if layout.season:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from sqerr.errors import pointer_to, problem
 from sqerr.evaluation.gate import EvaluationRules, RankingRules
+from sqerr.evaluation.layout import OUTPUT
 from sqerr.evaluation.losses import CANDIDATE, Transform
 from sqerr.evaluation.segmenting.bands import (
     Bins,
@@ -28,9 +29,12 @@ from sqerr.schema.fields import (
     KeyColumns,
     NamedPredictions,
     Prediction,
+    PredictionMatrix,
     ScaleColumn,
+    ScaleMatrix,
     SegmentColumns,
     Target,
+    TargetMatrix,
     TimeColumn,
     TimeFormat,
     WeightColumn,
@@ -44,7 +48,9 @@ from sqerr.schema.requests import (
     PredictionsRequest,
     Request,
     RowsRequest,
+    as_matrix,
     missing_field,
+    unlike_shapes,
     weights_field,
 )
 from sqerr.schema.times import Times
@@ -88,7 +94,38 @@ def check_independence(*, independent: bool, has_cluster: bool, lags: int | None
         raise problem("conflicting-fields", detail, "/independent")
 
 
-class Context(DependenceOptions, RowsRequest):
+class Scaling(RowsRequest):
+    """What the scored rows and their history are rescaled by alike."""
+
+    season: Annotated[int, Field(ge=1, le=2**31), WHOLE] | None = Field(
+        None,
+        description="Over how many steps the differences in `history` are taken, 1 by default. "
+        "Beside `scale`, it says that the scales were made so.",
+    )
+    transform: Transform | None = Field(
+        None, description="Of the target and the predictions. With log1p, `rmse` is the RMSLE."
+    )
+
+    def check_domain(self, kept: Ints | None) -> None:
+        """Refuse a kept row whose scale is not positive, or that has no logarithm."""
+        for pointer, column in self.row_fields():
+            role = self.role_at(pointer)
+            if not isinstance(column, np.ndarray):
+                continue
+            if role == "scale":
+                is_bad = column <= 0
+                detail = "a scale must be positive. Leave it blank where there is none."
+            elif self.transform and role in ("target", "prediction"):
+                is_bad = column < 0
+                detail = "log1p takes no negative value. Raise it to 0, or leave out `transform`."
+            else:
+                continue
+            if kept is not None and is_bad.any():
+                is_bad[~np.isin(np.arange(len(column)), kept)] = False
+            refuse_where(is_bad, "out-of-domain", detail, pointer)
+
+
+class Context(Scaling, DependenceOptions):
     """What is known of each row beside its target, its weight and the models' predictions."""
 
     baseline: Prediction | None = Field(
@@ -121,14 +158,6 @@ class Context(DependenceOptions, RowsRequest):
         None,
         description="A positive number for each row, which divides its errors. It must come from "
         "other rows than those that are scored.",
-    )
-    season: Annotated[int, Field(ge=1, le=2**31), WHOLE] | None = Field(
-        None,
-        description="Over how many steps the differences in `history` are taken, 1 by default. "
-        "Beside `scale`, it says that the scales were made so.",
-    )
-    transform: Transform | None = Field(
-        None, description="Of the target and the predictions. With log1p, `rmse` is the RMSLE."
     )
     time_format: TimeFormat = None
     keys: KeyColumns | None = Field(
@@ -191,24 +220,6 @@ class Context(DependenceOptions, RowsRequest):
             raise problem("conflicting-fields", detail, "/season")
         return self
 
-    def check_domain(self, kept: Ints | None) -> None:
-        """Refuse a kept row whose scale is not positive, or that has no logarithm."""
-        for pointer, column in self.row_fields():
-            role = self.role_at(pointer)
-            if not isinstance(column, np.ndarray):
-                continue
-            if role == "scale":
-                is_bad = column <= 0
-                detail = "a scale must be positive. Leave it blank where there is none."
-            elif self.transform and role in ("target", "prediction"):
-                is_bad = column < 0
-                detail = "log1p takes no negative value. Raise it to 0, or leave out `transform`."
-            else:
-                continue
-            if kept is not None and is_bad.any():
-                is_bad &= np.isin(np.arange(len(column)), kept)
-            refuse_where(is_bad, "out-of-domain", detail, pointer)
-
     def check_segment_labels(self, rows: int) -> None:
         """A cross costs as much as a column, but takes no room in the request."""
         what = "labels in segment columns and crosses"
@@ -252,6 +263,47 @@ def settled_options(
 
 class EvaluationData(Context, PredictionsRequest):
     """The rows of one model."""
+
+    y_true: TargetMatrix = Field(
+        description="The observed values: a vector, or a column an output. Several outputs are the "
+        "segment column `output`, and each cell then counts as a row."
+    )
+    y_pred: PredictionMatrix = Field(description="The predictions, in the same shape.")
+    baseline: PredictionMatrix | None = Context.model_fields["baseline"]  # type: ignore[assignment]
+    scale: ScaleMatrix | None = Context.model_fields["scale"]  # type: ignore[assignment]
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        for name in ("y_true", "y_pred", "baseline", "scale"):
+            if (values := getattr(self, name)) is None:
+                continue
+            if values.ndim == 2 and values.shape[1] == 1:
+                vars(self)[name] = values = values[:, 0]
+            if values.shape != self.y_true.shape and (name, values.ndim) != ("scale", 1):
+                raise unlike_shapes(self.y_true, values, f"/{name}")
+        if self.outputs > 1 and OUTPUT in (self.segments or ()):
+            detail = "the outputs are a segment column of this name. Rename this one."
+            raise problem("conflicting-fields", detail, f"/segments/{OUTPUT}")
+        return self
+
+    @property
+    def outputs(self) -> int:
+        """Return the number of targets in a row."""
+        return int(as_matrix(self.y_true).shape[1])
+
+    @property
+    def given_fields(self) -> set[str]:
+        """Return the names of the data fields that hold something. Outputs are segments."""
+        return super().given_fields | ({"segments"} if self.outputs > 1 else set())
+
+    def check_cluster_sums(self, limit: int, *, ids_can_cluster: bool) -> None:
+        """With several outputs, each cell can have sums of its own in every segment column."""
+        if self.outputs > 1:
+            sums = self.y_true.size * (1 + self._segment_columns)
+            check_limit(
+                sums, limit, "cells, times their segment columns", _RUN_IN_PROCESS, "/y_true"
+            )
+        super().check_cluster_sums(limit, ids_can_cluster=ids_can_cluster)
 
     @property
     def predictions(self) -> Mapping[str, Floats]:

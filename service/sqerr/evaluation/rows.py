@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from sqerr.evaluation.grid import TimeGrid
 from sqerr.evaluation.layout import FIELDS, Layout
 from sqerr.evaluation.losses import Losses
+from sqerr.evaluation.outputs import by_cell
 from sqerr.evaluation.requests import EvaluationData, RankingData, check_segment_count
 from sqerr.evaluation.segmenting.bands import Bin, SegmentColumn, segment_columns
 from sqerr.numerics.arrays import Floats, Ints
-from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import Groups, distinct
 from sqerr.schema.buckets import BUCKETS, bucket_numbers, bucket_of
 from sqerr.schema.labels import Labels
@@ -58,6 +59,7 @@ class Rows:
     dropped: int
     columns: Mapping[str, SegmentColumn]  # the segment columns, for every row of the request
     is_batch: bool
+    outputs: int = 1  # with several, `data` has a row for each cell of the caller's request
     origin: Start = START
     worst_limit: int = 0
     is_shard: bool = False  # its summary will be stored, so it needs a fingerprint
@@ -68,6 +70,9 @@ class Rows:
         cls, data: EvaluationData | RankingData, bins: Mapping[str, Bin] | None, *, is_batch: bool
     ) -> "Rows":
         """Return the request's usable rows. `bins` are settled: they hold no count of bands."""
+        outputs = 1
+        if isinstance(data, EvaluationData) and data.outputs > 1:
+            outputs, data = data.outputs, by_cell(data, bins, is_batch=is_batch)
         usable = usable_rows(data, optional=["baseline"], allow_none=is_batch)
         losses = Losses(
             y_true=usable.of(data.y_true),
@@ -86,9 +91,10 @@ class Rows:
             bins={name: str(each) for name, each in (bins or {}).items() if each != "none"},
             transform=data.transform,
             season=data.season,
+            has_outputs=outputs > 1,
         )
         columns = segment_columns(data.segments, bins, data.cross)
-        return cls(data, layout, losses, usable.kept, usable.dropped, columns, is_batch)
+        return cls(data, layout, losses, usable.kept, usable.dropped, columns, is_batch, outputs)
 
     def __len__(self) -> int:
         return len(self.losses)
@@ -145,14 +151,19 @@ class Rows:
 
     @cached_property
     def id_hashes(self) -> Hashes:
-        """Return the hash of each row's id."""
-        assert self.data.row_id is not None
+        """Return the hash of each row's id. Without ids, the cells of one row share a hash."""
+        if self.data.row_id is None:
+            # The targets keep the rows of batches and shards apart, which all count from 0.
+            totals = np.nansum(self.data.y_true.reshape(-1, self.outputs), axis=1)
+            hashes = hash_rows([np.arange(len(totals), dtype=np.float64), totals])
+            return self.only_kept(hashes.repeat(self.outputs))
         return self.only_kept(self.data.row_id.hashes())
 
     @cached_property
     def given_ids(self) -> Hashes | None:
         """Return the hashes of the ids that are not blank, if equal ids would form clusters."""
-        if self.data.row_id is None or self.layout.has_cluster or self.layout.is_independent:
+        has_ids = self.data.row_id is not None or (self.outputs > 1 and not self.layout.has_time)
+        if not has_ids or self.layout.has_cluster or self.layout.is_independent:
             return None
         return self.id_hashes.compress(self.id_hashes != _blank_hash())
 

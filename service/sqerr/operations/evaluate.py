@@ -68,7 +68,9 @@ def _all_of(rows: Rows) -> Sample:
 
 
 def _draw(rows: Rows) -> Draw:
-    return Draw.of(_all_of(rows), rows.origin.row + rows.in_request(np.arange(len(rows))))
+    return Draw.of(
+        _all_of(rows), rows.origin.row * rows.outputs + rows.in_request(np.arange(len(rows)))
+    )
 
 
 def _batch(batch: EvaluateRequest, origin: Start) -> Rows:

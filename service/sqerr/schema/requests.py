@@ -197,7 +197,7 @@ def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
         raise unlike_shapes(y_true, y_pred)
 
 
-def unlike_shapes(y_true: Floats, y_pred: Floats) -> SqerrError:
+def unlike_shapes(y_true: Floats, y_pred: Floats, pointer: str = "/y_pred") -> SqerrError:
     """Return the error for targets and predictions of unlike shapes."""
     detail = f"has shape {y_pred.shape}, but `y_true` has {y_true.shape}. Nothing is broadcast."
-    return problem("shape-mismatch", detail, "/y_pred")
+    return problem("shape-mismatch", detail, pointer)

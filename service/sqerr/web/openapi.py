@@ -57,7 +57,9 @@ _UPLOADS = {
                 "Files of one table. With `on`, each is a table that is joined to the first, and "
                 "`cand.pred` names the column `pred` of cand.csv."
             ),
-        }
+        },
+        "history": _FILE
+        | {"description": "For evaluate, compare and summarize: past targets, which give `scale`."},
     },
     "additionalProperties": _FILE | {"description": "A table that has the name of its part."},
 }

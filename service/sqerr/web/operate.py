@@ -1,6 +1,6 @@
 """An HTTP request as a dataset and options, and the result as a response."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import flask
 from flask import Response
@@ -20,6 +20,9 @@ from sqerr.tables.text_options import parse_text_options
 from sqerr.web.bodies import budget_for, read_body
 from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
 
+if TYPE_CHECKING:
+    from sqerr.engine.history import History
+
 _JSON = "application/json"
 _REPORTS = {"text/html": present.as_html, "text/markdown": present.as_markdown}
 _WITHIN_LIMITS = engine.WithinLimits()
@@ -27,7 +30,9 @@ _WITHIN_LIMITS = engine.WithinLimits()
 
 def operate(operation: Operation[Any, Any], settings: Settings) -> Response:
     """Return the operation's response to the current request, in the format that it accepts."""
-    result = engine.run(operation, _read_batch(operation, settings), _WITHIN_LIMITS)
+    batch, history = _read(operation, settings)
+    result = engine.run(operation, batch, _WITHIN_LIMITS, history=history)
+    del batch, history  # the rows must not be held while the answer is written
     if operation.has_report:
         # Each type comes in one form, so parameters such as charset or variant choose nothing.
         accepted = [(kind.partition(";")[0], q) for kind, q in flask.request.accept_mimetypes]
@@ -42,7 +47,7 @@ def media_types(operation: Operation[Any, Any]) -> list[str]:
     return [*MEDIA_TYPES, MULTIPART] if operation.takes_tables else [_JSON]
 
 
-def _read_batch(operation: Operation[Any, Any], settings: Settings) -> Batch:
+def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "History | None"]:
     """Return all rows at once, so that the body is freed before the arithmetic starts."""
     environ = flask.request.environ
     inputs = _inputs(operation, settings)
@@ -52,8 +57,13 @@ def _read_batch(operation: Operation[Any, Any], settings: Settings) -> Batch:
         raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
     given = parse_text_options(operation.request, words)
     budget = budget_for(environ, settings, operation.max_values)
+    history = None
+    past = [each for each in inputs if each.name == "history"]
+    if past and len(inputs) > 1 and operation.request.field_with("scale"):
+        inputs.remove(past[0])
+        history = engine.read_history(past[0], given, budget)
     dataset = dataset_of(operation.request, given, inputs, budget)
-    return dataset if isinstance(dataset, Batch) else dataset.whole()
+    return (dataset if isinstance(dataset, Batch) else dataset.whole()), history
 
 
 def _inputs(operation: Operation[Any, Any], settings: Settings) -> list[Input]:

@@ -180,7 +180,7 @@ def _listed(rows: Rows, positions: Ints) -> list[ListedRow]:
             time=None if time is None else time.scale.spell(time.values[numbers[at]]),
             keys={name: texts[at] for name, texts in keys.items()} or None,
         )
-        for at, origin in enumerate(map(rows.origin.of_row, numbers.tolist()))
+        for at, origin in enumerate(map(rows.origin.of_row, (numbers // rows.outputs).tolist()))
     ]
 
 

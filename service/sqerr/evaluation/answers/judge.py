@@ -15,7 +15,8 @@ from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.dependence import Dependence
 from sqerr.evaluation.inference.ratio import ratio_tests
 from sqerr.evaluation.inference.t_test import Tests, holm, mse_intervals, t_tests
-from sqerr.evaluation.losses import BASELINE_SQUARED, Statistic
+from sqerr.evaluation.layout import OUTPUT
+from sqerr.evaluation.losses import BASELINE_SQUARED, TARGET, Statistic
 from sqerr.evaluation.results import Verdict, is_negligible
 from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Breakdown, Summary
@@ -75,7 +76,13 @@ class Judge:
 
     def scores(self, model: str) -> Scores:
         """Return the model's scores on all rows."""
-        return Scores(**self.summary.error_moments(model).scores()[0]._asdict())
+        scores = self.summary.error_moments(model).scores()[0]
+        if self.summary.layout.has_outputs:
+            # As in `score`. Pooled, the gaps between the outputs' levels would count as explained.
+            own = self.summary.segments[OUTPUT].moments
+            variance, mse = own[TARGET].variance, own[Statistic("squared", model)].mean
+            scores = scores._replace(r2=1 - (mse / variance).mean() if variance.all() else None)
+        return Scores(**scores._asdict())
 
     def cluster_mean_rmse(self, model: str) -> float | None:
         """Return the plain mean of the model's RMSE in each declared cluster."""

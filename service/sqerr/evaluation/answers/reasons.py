@@ -40,6 +40,8 @@ def method_reason(dependence: Dependence, summary: Summary) -> str:
         return f"{finding(dependence)}, but an older summary lacks the sums to allow for it."
     if dependence.found:
         return f"{finding(dependence)}, so they are taken as dependent."
+    if dependence.groupings == (Grouping("row_id"),) and "row_id" not in summary.layout.fields:
+        return "The outputs of one row are taken as dependent."
     if dependence.groupings:
         alike = ", or ".join(_DECLARED[each.kind] for each in dependence.groupings)
         comma = "," if len(dependence.groupings) > 1 else ""

@@ -20,7 +20,7 @@ from sqerr.evaluation.accumulators.records import (
     validated,
 )
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
-from sqerr.evaluation.layout import Layout
+from sqerr.evaluation.layout import OUTPUT, Layout
 from sqerr.evaluation.losses import Transform
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.schema.origins import Origin
@@ -45,6 +45,7 @@ class _Summary(_Breakdowns):
     bins: dict[str, str]
     transform: Transform | None
     season: Count | None
+    outputs: bool
     names: dict[str, str]
     n: Count
     dropped: Count
@@ -65,6 +66,7 @@ def store(summary: Summary) -> Json:
         "bins": layout.bins,
         "transform": layout.transform,
         "season": layout.season,
+        "outputs": layout.has_outputs,
         "names": summary.names,
         "n": summary.n,
         "dropped": summary.dropped,
@@ -86,6 +88,7 @@ def load(given: Json, pointer: str) -> Summary:
         bins=stored["bins"],
         transform=stored["transform"],
         season=stored["season"],
+        has_outputs=stored["outputs"],
     )
     overlap = None
     if "overlap" in stored:
@@ -99,6 +102,7 @@ def load(given: Json, pointer: str) -> Summary:
         unused_targets=stored.get("unused_targets", 0),
         names=stored["names"],
     )
+    require(OUTPUT in summary.segments or not layout.has_outputs, "has no outputs", pointer)
     check_counts(summary, stored["n"], pointer)
     return summary
 

@@ -41,13 +41,16 @@ class Arrays:
 
         self._pair_grids()
         self._pair_rows()
-        if len(self._matrices) == 2 and not any(each.columns for each in self._matrices):
-            pairing.check_items({each.pointer: each.values for each in self._matrices})
+        pairs = [(self._matrices[0], other) for other in self._matrices[1:]]
+        for pair in pairs:
+            if not any(each.columns for each in pair):
+                pairing.check_items({each.pointer: each.values for each in pair})
         for each in self._operands:
             if each.data.is_numeric:
                 each.values = to_floats(each.values, each.pointer, booleans=True)
-        if len(self._matrices) == 2:
-            self._pair_columns(*self._matrices)
+        for pair in pairs:
+            self._pair_columns(*pair)
+        if pairs:
             self._flatten_tensors(*self._matrices)
         self._refuse_the_target_as_a_model()
         self._fill_fields()
@@ -101,15 +104,15 @@ class Arrays:
             second.values = second.values[:, self._column_order]
             second.titles = first.titles
 
-    def _flatten_tensors(self, first: Operand, second: Operand) -> None:
-        """A target and a prediction of shape (n, ...) become matrices of n rows."""
+    def _flatten_tensors(self, first: Operand, second: Operand, *others: Operand) -> None:
+        """A target and predictions of shape (n, ...) become matrices of n rows."""
         is_tensor = first.values.ndim > 2 or second.values.ndim > 2
         if not (is_tensor and second.data.by_row and first.values.size):
             return
         if first.values.shape != second.values.shape:
             raise unlike_shapes(first.values, second.values)
         self._tensor_shape = second.values.shape
-        for each in (first, second):
+        for each in (first, second, *(o for o in others if o.values.shape == first.values.shape)):
             each.values = each.values.reshape(len(each.values), -1)
 
     def _refuse_the_target_as_a_model(self) -> None:

@@ -1,0 +1,128 @@
+"""Scales from a table of past targets. pandas gives each right answer."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sqerr
+from tests.support import codes, command, refusal
+
+NAMED = {"y_true": "sold", "cluster": "shop", "time": "day"}
+FLAGS = ["--y-true=sold", "--cluster=shop", "--time=day", "--season=3", "--json"]
+
+
+def sales(random, days):
+    """Return all the truth, and its last rows with predictions. Shops start at unlike times."""
+    rows = pd.MultiIndex.from_product([range(12), range(len(days))], names=["shop", "step"])
+    truth = rows.to_frame(index=False)
+    truth["day"] = np.asarray(days)[truth.step]
+    truth["sold"] = 2.0**truth.shop * random.gamma(9, size=len(truth))
+    held = truth[truth.step >= len(days) - 8 - truth.shop]
+    return truth, held.assign(y_pred=held.sold * random.uniform(0.7, 1.3, len(held)))
+
+
+def rmsse(truth, held, season, change=np.array):
+    past = truth[truth.step < truth.shop.map(held.groupby("shop").step.min())]
+    wide = past.assign(sold=change(past.sold)).pivot(index="step", columns="shop", values="sold")
+    usual = (wide.reindex(range(wide.index.max() + 1)).diff(season) ** 2).mean()
+    squares = pd.Series((change(held.sold) - change(held.y_pred)) ** 2, held.index)
+    return pytest.approx(np.sqrt(squares.groupby(held.shop).mean() / usual).mean(), rel=1e-12)
+
+
+@pytest.fixture
+def daily(random):
+    return sales(random, pd.date_range("2026-01-01", periods=70))
+
+
+@pytest.mark.parametrize("season", [1, 5])
+@pytest.mark.parametrize("share", [1, 0.8])
+@pytest.mark.parametrize("freq", ["h", "D", "B", "W", "ME", "QS", "YS", "zoned", "numbers"])
+def test_any_calendar_with_or_without_gaps(random, freq, share, season):
+    others = {
+        "numbers": 2020 + np.arange(70) / 12,
+        "zoned": pd.date_range("2026-03-01", periods=70, tz="Europe/Oslo"),
+    }
+    days = others[freq] if freq in others else pd.date_range("2001-01-01", periods=70, freq=freq)
+    truth, held = sales(random, days)
+    truth = truth.sample(frac=share, random_state=1)
+    got = sqerr.evaluate(held, **NAMED, history=truth, season=season)
+    assert got.cluster_mean_rmse == rmsse(truth, held, season)
+    assert ("history-gaps" in codes(got)) == (share < 1)
+
+
+def test_arrays_one_series_a_logarithm_and_a_ranking(daily):
+    truth, held = daily
+    arrays = {name: held[column] for name, column in NAMED.items()}
+    got = sqerr.evaluate(**arrays, y_pred=held.y_pred, history=truth, transform="log1p")
+    assert got.cluster_mean_rmse == rmsse(truth, held, 1, np.log1p)
+    truth, held = truth[truth.shop == 2], held[held.shop == 2].assign(zero=0)
+    ranking = sqerr.compare(
+        held, y_true="sold", time="day", models=["y_pred", "zero"], history=truth
+    )
+    assert ranking.models[0].scores.rmse == rmsse(truth, held, 1)
+    assert "RMSSE" in str(ranking)
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+def test_files_here_on_a_service_and_on_dask(
+    daily, tmp_path, server, monkeypatch, request, is_streamed
+):
+    truth, held = daily
+    held[::-1].to_csv(tmp_path / "held.csv", index=False, date_format="%d/%m/%Y")
+    truth.to_parquet(tmp_path / "past.parquet")
+    ways = [[], ["--url", server.url]]
+    if is_streamed:
+        monkeypatch.setattr("sqerr.engine.streaming.BATCH_ROWS", 20)
+        monkeypatch.setattr("sqerr.engine.running.WHOLE_UP_TO_ROWS", 30)
+        cluster = request.getfixturevalue("cluster")
+        cluster.add_worker()
+        ways.append(["--scheduler", cluster.address])
+    (tmp_path / "gate.toml").write_text('data = "held.csv"\nhistory = "past.parquet"\n')
+    for way in ways:
+        done = command("evaluate", "--config", tmp_path / "gate.toml", *FLAGS, *way)
+        assert done.exit_code == 0, done.stderr
+        answer = json.loads(done.stdout)
+        assert (answer["cluster_mean_rmse"], answer["season"]) == (rmsse(truth, held, 3), 3)
+
+
+def test_the_part_named_history(daily, http):
+    truth, held = daily
+    parts = {
+        name: (io.BytesIO(rows.to_csv(index=False).encode()), "rows.csv")
+        for name, rows in {"history": truth, "data": held}.items()
+    }
+    answer = http.post("/v1/evaluate", query_string=NAMED | {"season": 3}, data=parts).json
+    assert answer["cluster_mean_rmse"] == rmsse(truth, held, 3)
+
+
+def test_a_flat_or_absent_history_is_a_missing_scale(daily):
+    truth, held = daily
+    flat = truth.assign(sold=truth.sold.where(truth.shop != 4, 7))
+    for history in (flat, truth[truth.shop != 4]):
+        error = refusal(sqerr.evaluate, held, **NAMED, history=history)
+        assert (error.code, "'4' has no scale" in str(error)) == ("missing-value", True)
+        got = sqerr.evaluate(held, **NAMED, history=history, missing="drop", max_rmse=9)
+        assert (got.dropped, got.gate.passed) == (12, False)
+    for empty in (held, truth[:0]):
+        assert "no scale" in str(refusal(sqerr.evaluate, held, **NAMED, history=empty))
+
+
+def test_a_history_that_is_in_doubt(daily):
+    truth, held = daily
+    twice = sqerr.evaluate(held, **NAMED, history=pd.concat([truth, truth]))
+    assert twice.cluster_mean_rmse == rmsse(truth, held, 1)
+    stray = truth[:1].assign(day=truth.day[0] + pd.Timedelta(hours=1))
+    for words, history in {
+        "another value": pd.concat([truth, truth[:1].assign(sold=1)]),
+        "evenly spaced": pd.concat([truth, stray]),
+        "numbers beside dates": truth.assign(day=truth.step),
+        "code for a missing": truth.assign(sold=(truth.sold % 9).mask(truth.step == 3, -999)),
+        "no column": truth.drop(columns="shop"),
+    }.items():
+        assert words in str(refusal(sqerr.evaluate, held, **NAMED, history=history))
+    for change in ({"time": None}, {"scale": "step"}):
+        error = refusal(sqerr.evaluate, held, **NAMED | change, history=truth)
+        assert error.code == "conflicting-fields"
