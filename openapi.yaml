@@ -153,7 +153,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -461,7 +460,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -833,7 +831,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -1172,7 +1169,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -1881,7 +1877,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2045,7 +2040,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2254,7 +2248,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2445,7 +2438,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2614,7 +2606,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2785,7 +2776,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -2973,7 +2963,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -3160,7 +3149,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
@@ -3346,7 +3334,6 @@ paths:
                   type: array
                   items: {type: string, format: binary}
                   maxItems: 100
-                  example: []
                   description: Files of one table. With `on`, each is a table that is joined to the first,
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:

@@ -43,3 +43,9 @@ check_answers() {
     python3 ../shared/acceptance/check.py "$url" core nist tables evaluate fits
   fi
 }
+
+use_docs_page() {
+  cp scripts/docs-page.mjs "$scratch"
+  (cd "$scratch" && npm install --silent playwright-core@1 &&
+    node docs-page.mjs "$1" "$(command -v chromium)" "${2-}")
+}

@@ -32,7 +32,7 @@ def create_app(settings: Settings | None = None) -> Flask:
 
     for path, operation in zip(names, OPERATIONS, strict=True):
         app.add_url_rule(path, path, partial(operate, operation, settings), methods=["POST"])
-    add_pages(app, telemetry.metrics)
+    add_pages(app, telemetry.metrics, settings)
     return app
 
 

@@ -52,7 +52,6 @@ _UPLOADS = {
             "type": "array",
             "items": _FILE,
             "maxItems": MAX_PARTS,
-            "example": [],  # or the docs page starts the list with the text "string"
             "description": (
                 "Files of one table. With `on`, each is a table that is joined to the first, and "
                 "`cand.pred` names the column `pred` of cand.csv."
