@@ -315,3 +315,39 @@ def test_a_row_does_not_repeat_its_labels_as_a_cross(read):
     rows = text.rpartition("Worst rows")[2]
     assert "region = south; plan = paid" in rows
     assert "×" not in rows
+
+
+def test_the_timeline_breaks_at_a_gap():
+    def pieces(days):
+        html = with_errors(np.ones(len(days)), time=np.datetime64("2026-01-01") + days).to_html()
+        return re.findall('class="dotted main" d="(.*?)"', html)[0].count("M")
+
+    assert pieces(np.arange(900)) == 1
+    assert pieces(np.r_[0:400, 500:900]) == 2
+
+
+def test_only_a_verdict_of_better_is_green(random):
+    a, b, baseline = random.normal(size=(3, 50))
+    result = sqerr.compare(y_true=np.zeros(50), models={"a": a, "b": b}, baseline=baseline)
+    assert {model.comparison.verdict for model in result.models} == {"inconclusive"}
+    assert 'class="good' not in result.to_html()
+
+
+def test_an_interval_without_a_bound_has_an_open_end():
+    result = with_errors([1, 2, 3, 1], [0.1, 0.1, 0.1, 9], segments={"s": ["a"] * 4})
+    assert result.segments[0].comparison.relative_interval[1] is None
+    html = result.to_html()
+    assert 'class="open"' in html
+    assert 5 < float(re.findall(r'<circle cx="([\d.]+)%', html)[0]) + 5 < 100
+
+
+def test_a_column_has_one_format():
+    result = with_errors([0.012, 3, 4000], segments={"s": ["a", "b", "c"]})
+    rmses = re.findall(r"s = \w +1 +(\S+)", str(result))
+    assert rmses == ["4,000.0000", "3.0000", "0.0120"]
+
+
+def test_a_right_to_left_name_does_not_reverse_its_band():
+    result = with_errors([1, 2], segments={"السعر": [1, 9]}, bins={"السعر": [5]})
+    for report in (result.to_html(), result.to_markdown()):
+        assert "السعر\N{LEFT-TO-RIGHT MARK} = 5 and over" in report

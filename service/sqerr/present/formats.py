@@ -21,10 +21,13 @@ def format_for(values: Iterable[float], digits: int = 4) -> str:
     return f"z,.{decimals}f" if is_plain else f"z.{digits - 1}e"
 
 
-def as_texts(column: Sequence[Any]) -> list[str]:
-    """Return the cells as text. Each is text already, a number, a list of two ends, or None."""
+def as_texts(column: Sequence[Any], beside: Sequence[Any] = ()) -> list[str]:
+    """Return the cells as text. Each is text already, a number, a list of two ends, or None.
+
+    Intervals take the format of the numbers `beside` them.
+    """
     ends = [[cell] if isinstance(cell, int | float) else cell or [] for cell in column]
-    spec = format_for(end for each in ends if not isinstance(each, str) for end in each)
+    spec = format_for(cell for cell in (*column, *beside) if isinstance(cell, int | float))
     return [
         each if isinstance(each, str) else " to ".join(format(end, spec) for end in each)
         for each in ends

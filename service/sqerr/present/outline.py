@@ -69,7 +69,11 @@ class TextTable:
     left_out: str = ""
 
     def __post_init__(self) -> None:
-        columns = map(as_texts, zip(*(row.cells for row in self.rows), strict=True))
+        cells = list(zip(*(row.cells for row in self.rows), strict=True))
+        columns = [
+            as_texts(own, cells[at - 1] if self.columns[at].kind == "aside" else ())
+            for at, own in enumerate(cells)
+        ]
         texts = zip(*columns, strict=True)
         self.rows = [row._replace(cells=own) for row, own in zip(self.rows, texts, strict=False)]
 

@@ -54,11 +54,8 @@ def _charts(result: GradientDescentResult) -> list[Chart]:
     excess = np.where(mse - result.optimal_mse > rounding, mse - result.optimal_mse, np.nan)
     if np.isnan(excess[0]):
         return []
-    caption = "The MSE, less that of least squares."
-    if np.isnan(excess[-1]):
-        caption += " The line ends where only rounding is left."
 
-    def chart(title: str, last_step: float) -> Chart:
+    def chart(title: str, caption: str, last_step: float) -> Chart:
         shown = excess[steps <= last_step]
         x = Axis.around(0, max(last_step, 1), "whole")
         y = Axis.around(np.nanmin(shown), np.nanmax(shown), "log")
@@ -66,5 +63,10 @@ def _charts(result: GradientDescentResult) -> list[Chart]:
         return Chart(title, caption, "Step", "Excess MSE", x, y, [line], "wide")
 
     last = steps[~np.isnan(excess)][-1]
-    first = [chart("The first steps", _FIRST_STEPS)] if last > 5 * _FIRST_STEPS else []
-    return [chart("The whole descent", last), *first]
+    caption = "The MSE, less that of least squares."
+    if last < steps[-1]:
+        caption += " The line ends where only rounding is left."
+    charts = [chart("The whole descent", caption, last)]
+    if last > 5 * _FIRST_STEPS:
+        charts.append(chart("The first steps", "The same line, from close up.", _FIRST_STEPS))
+    return charts

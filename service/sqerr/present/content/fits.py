@@ -32,6 +32,11 @@ from sqerr.present.outline import (
 
 _MOST_NAMED = 4
 _MOST_ROWS = 10
+_ERRORS = {
+    "classical": "for independent rows with one spread",
+    "hc3": "for independent rows, whose spread may differ",
+    "cluster": "for independent clusters",
+}
 
 
 def report_of(result: OlsResult | RobustFitResult, room: Room) -> Report:
@@ -84,8 +89,8 @@ def _on_outliers(result: RobustFitResult) -> tuple[str, str]:
         return verdict, ""
     moved = [t for t, other in zip(result.terms, plain, strict=True) if _leaves_out(t, other)]
     if not moved:
-        return verdict, "Least squares stays within its intervals."
-    return verdict, f"Least squares lies outside its intervals for {_named(moved)}."
+        return verdict, "Least squares gives about the same coefficients."
+    return verdict, f"Least squares falls outside the robust interval for {_named(moved)}."
 
 
 def _leaves_out(term: Term, value: float) -> bool:
@@ -101,16 +106,18 @@ def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
     plain: Sequence[float | None] = [None] * len(terms)
     if isinstance(result, OlsResult):
         confidence = result.confidence
-        lead = f"The intervals are from {result.covariance} standard errors."
+        lead = f"The standard errors are {_ERRORS[result.covariance]}."
     else:
         confidence, plain = CONFIDENCE, [result.ols.intercept, *result.ols.coefficients]
-        lead = "The intervals are approximate. Only mm and huber give them, where rows scatter."
+        lead = "There are intervals only for mm and huber, and where the scale is not 0."
+        if any(term.interval for term in terms):
+            lead = "The standard errors are approximate, and for independent rows."
     columns = [
         TextColumn("Term", "label"),
         TextColumn("Coefficient"),
         interval_column(confidence),
         TextColumn("Standard error"),
-        TextColumn("Test of 0", "word"),
+        TextColumn("Test of 0", "aside"),
         TextColumn("Least squares"),
     ]
     names = shortened_apart((term.name for term in terms), room.label)
@@ -156,8 +163,8 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
     rows = [Row(each) for each in zip(*cells, strict=True)]
     scale = "residual SDs" if isinstance(result, OlsResult) else "scales"
     lead = (
-        f"The farthest of the rows that lie more than {OUTLIER_SCALES:g} {scale} from the fit, "
-        "as 1 in 370 would by normal noise alone. Rows count from 0."
+        f"The farthest of those more than {OUTLIER_SCALES:g} {scale} from the fit. Normal noise "
+        "alone puts 1 row in 370 that far. Rows count from 0."
     )
     return [Section("Far rows", lead, TextTable(columns, rows))]
 
