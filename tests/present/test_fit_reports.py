@@ -160,3 +160,8 @@ def test_degenerate_data_draws_finite_charts(x, y):
         page = Page(result.to_html())
         drawn = "".join(page.attributes.get(name, "") for name in ("d", "style", "x1", "x2", "cx"))
         assert not re.search(r"nan|inf", drawn + str(result) + result.to_markdown())
+
+
+def test_a_model_without_terms_has_a_report():
+    result = sqerr.ols(y=[1, 2, 4], factors={"a": ["one"] * 3}, fit_intercept=False)
+    assert finding(result) == "The fit explains none of the variance of y."

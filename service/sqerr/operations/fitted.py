@@ -86,7 +86,7 @@ class FitResult(ReportedResult):
         start = len(coefficients) - data.indicators
         has_intercept = start > data.x.shape[1]
         fitted: Floats = np.dot(data.x, coefficients[int(has_intercept) : start])
-        fitted += coefficients[0] * has_intercept
+        fitted += coefficients[0] if has_intercept else 0.0
         for factor in data.factors:
             fitted += np.append(0.0, coefficients[start : start + factor.levels - 1])[factor.codes]
             start += factor.levels - 1

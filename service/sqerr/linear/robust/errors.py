@@ -34,5 +34,5 @@ def standard_errors(method: Method, plain: Fit, fit: RobustFit) -> Floats:
     correction = 1 + plain.rank / len(y) * slopes.var() / slopes.mean() ** 2
     variance = np.square(weights * scaled)[kept].sum() / plain.degrees_of_freedom * weights.mean()
     spread = correction * fit.scale * np.sqrt(variance) / slopes.mean()
-    errors: Floats = classical_errors(weighted) / weighted.residual_sd * spread
-    return errors
+    errors = classical_errors(weighted) / weighted.residual_sd * spread
+    return np.where(np.isfinite(errors), errors, np.nan)

@@ -45,7 +45,7 @@ def _fields(result: Result) -> dict[str, Any]:
         fields["where"] = ", ".join(map(printable, result.where))
     if not result.dropped:
         del fields["dropped"]
-    if "terms" in fields:
+    if fields.get("terms"):
         return {k: v for k, v in fields.items() if not k.startswith(_REPEATED_IN_TERMS)}
     return fields
 

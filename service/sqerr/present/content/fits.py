@@ -47,7 +47,7 @@ def report_of(result: OlsResult | RobustFitResult, room: Room) -> Report:
     else:
         opening, (verdict, evidence) = f"Robust fit ({result.method})", _on_outliers(result)
         main = {"scale": "Scale of the residuals"}
-    sections = [_pictures(result), _coefficients(result, room), *_farthest(result, room)]
+    sections = [_pictures(result), *_coefficients(result, room), *_farthest(result, room)]
     if isinstance(result, OlsResult):
         sections.append(fields.other_figures(result, ["n", "dropped", "terms", *main], room))
     figures = [sentences.figure(result, field, title) for field, title in main.items()]
@@ -101,7 +101,7 @@ def _named(terms: Sequence[Term]) -> str:
     return enumerated([shortened(term.name, sentences.NAME_LIMIT) for term in terms], _MOST_NAMED)
 
 
-def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
+def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
     terms = result.terms[: fields.MOST_TERMS]
     plain: Sequence[float | None] = [None] * len(terms)
     if isinstance(result, OlsResult):
@@ -128,7 +128,7 @@ def _coefficients(result: OlsResult | RobustFitResult, room: Room) -> Section:
     hidden = len(result.terms) - len(terms)
     left_out = f"Left out: the next {numbers.counted(hidden, 'term')}." if hidden else ""
     table = TextTable(columns, rows, Plot("Interval, in standard errors from 0", 0.0), left_out)
-    return Section("Coefficients", lead, table.without_empty_columns())
+    return [Section("Coefficients", lead, table.without_empty_columns())] if terms else []
 
 
 def _in_standard_errors(term: Term) -> Range | None:
