@@ -88,7 +88,7 @@ def test_the_docs_page_learns_the_columns_of_a_file(http, name, content):
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json", "a.parquet", "a.arrow", "a.xlsx"])
 def test_columns_need_a_table_and_the_token(http, name):
     def post(to):
-        return to.post("/docs/columns", data={"files": (io.BytesIO(b"\xff\x00\x01"), name)})
+        return to.post("/docs/columns", data={"files": (io.BytesIO(b"PK\x03\x04\xff"), name)})
 
     assert post(http).status_code in (400, 415, 422)
     assert post(create_app(Settings(token="secret")).test_client()).status_code == 401

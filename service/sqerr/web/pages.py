@@ -77,11 +77,10 @@ def _forms() -> list[dict[str, Any]]:
     """Return the operations that take tables, reports first, with the fields that name columns."""
     forms = []
     for operation in sorted(OPERATIONS, key=lambda each: not each.has_report):
-        columns = [
-            name
-            for name, data in operation.request.data_fields().items()
-            if data.by_row and data.kind != "number_or_vector"  # which is typed, like an option
-        ]
+        fields = operation.request.data_fields().items()
+        # A field that also takes a number is typed, like an option.
+        columns = [name for name, data in fields if data.by_row and data.kind != "number_or_vector"]
+        filled = [name for name, data in fields if data.role in ("bucket", "key")]  # by the table
         if operation.takes_tables:
-            forms.append({"name": operation.name, "columns": columns})
+            forms.append({"name": operation.name, "columns": columns, "filled": filled})
     return forms
