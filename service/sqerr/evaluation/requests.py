@@ -199,7 +199,8 @@ class Context(Scaling, DependenceOptions):
         def in_iso(values: Any, pointer: str) -> Labels:
             return Labels(iso_texts(Labels.of(values, pointer).column, check_pattern(pattern)))
 
-        fields = dict(fields)
+        # Without the pattern, which must not be applied again if the request goes to a service.
+        fields = {name: value for name, value in fields.items() if name != "time_format"}
         if (time := fields.get("time")) is not None and not isinstance(time, Times):
             fields["time"] = in_iso(time, "/time")
         if isinstance(bins := fields.get("bins"), dict) and fields.get("segments") is not None:

@@ -86,6 +86,7 @@ class TableQuery:
     by_position: bool = False
     long_form: tuple[str, str] | None = None  # the columns of the names and of the values
     unused: dict[str, Unused] = field(default_factory=dict)  # filled in by a join, by table
+    unique_keys: set[str] = field(default_factory=set)  # likewise: the key, if it never repeats
     # Filled in as files are read: the lines that `totals` dropped from each.
     dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 

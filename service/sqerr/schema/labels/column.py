@@ -23,6 +23,8 @@ _SHORTER = "Use shorter labels, or fewer."
 class Labels:
     """`column` holds the values as they came. Every text that it gives is canonical."""
 
+    are_unique = False  # known not to repeat in any batch, as a join can know of its key
+
     def __init__(self, column: "pa.ChunkedArray", inexact_row: int | None = None) -> None:
         self.column = column
         self._inexact_row = inexact_row

@@ -188,6 +188,9 @@ class Tables:
         for name in dict.fromkeys(c.field for c in batch.columns if not c.is_named):
             names |= name_columns(name, [c.name for c in batch.columns if c.field == name])
         fields = {**options, **batch.fields, "names": with_given_names(names, options)}
+        for column in batch.columns:
+            if column.role == "id" and column.name in self.query.unique_keys:
+                fields[column.field].are_unique = True
         source = table.name if len(self.tables) == 1 else None
 
         def in_its_file(fault: Fault) -> Fault:

@@ -36,13 +36,14 @@ class Gatherer:
     def add(self, block: Block) -> None:
         """Append a block's rows."""
         columns, budget = self._columns, self._budget
-        budget.spend(block.rows * sum(column.role != "bucket" for column in columns))
+        budget.spend(block.rows * sum(column.role not in ("bucket", "key") for column in columns))
         self._size += block.size
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
             labels = block.columns[self._positions[first][0]]
             for piece in chunks_of(labels):
-                self._spend_on_text(piece, pieces)
+                if first.role != "key":  # the join has counted those
+                    self._spend_on_text(piece, pieces)
                 pieces.append(piece)
         for first, matrix in self._numbers.items():
             numbers = [

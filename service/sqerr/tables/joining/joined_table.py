@@ -41,6 +41,7 @@ from sqerr.tables.query import TableQuery, Unused
 from sqerr.tables.schemas import ColumnKind, Schema
 from sqerr.tables.selection import Selection, Where
 from sqerr.tables.table import Block, Table
+from sqerr.tables.threads import map_in_order
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class JoinedTable:
         homes: dict[str, tuple[Schema, str]] = {}
         for number, (side, own) in enumerate(schemas.items()):
             for name in own.names:
+                if self.long_form and has_column(name, [self.long_form.names.name]):
+                    continue
                 if not has_column(name, keys):
                     homes[name if counts[normalized(name)] == 1 else f"{side}.{name}"] = own, name
                 elif not number:
@@ -116,15 +119,21 @@ class _Join:
         query = replace(self._query, budget=Budget(budget.left, budget.inflated_bytes))
         for part in plan.parts:
             table = tables[part.name]
-            where = Where.of(part.conditions, [table], query)
-            self._wheres[part.name] = where, table
+            self._wheres[part.name] = Where.of(part.conditions, [table], query), table
+
+        def read(part: Part) -> Side:
+            where, table = self._wheres[part.name]
             wanted = long_form.to_read(part) if long_form and part is plan.main else part.columns
             if not (wanted or part.keys):  # only its rows are counted
                 wanted = {key_column(part.stored[0]): part.stored[0]}
-            self._sides[part.name] = Side.read(part, where.select(table), query, wanted)
             if any(map(where.admits_blanks, where.conditions)):
                 rest = Selection(table, where, is_inverse=True)
                 self._left_out[part.name] = Side.read(part, rest, query, {})
+            return Side.read(part, where.select(table), query, wanted)
+
+        # A budget is spent by one thread.
+        in_turn = map if budget.is_limited else map_in_order
+        self._sides = {side.part.name: side for side in in_turn(read, iter(plan.parts))}
         if query.by_position:
             self._number_positions()
             return
@@ -145,6 +154,8 @@ class _Join:
                 raise main.repeated(np.flatnonzero(is_repeat), TELL_APART)
         else:
             self._number(sorted(plan.shared))
+            if len(main.keys) == 1:
+                query.unique_keys.update(query.keys)
 
     def _number(self, names: Sequence[str]) -> None:
         for name in names:
@@ -185,7 +196,7 @@ class _Join:
     def _match(self, side: Side, *, may_add_rows: bool) -> Ints:
         joined, own = combined(self._keys, side.keys)
         firsts = first_rows(own)
-        rows = firsts[joined.rows]
+        rows: Ints = firsts.take(joined.rows)
         if not may_add_rows:  # whether a lookup's repeats are used shows once rows are selected
             return rows
         if (is_repeat := repeats(own, firsts)).any():
@@ -210,7 +221,7 @@ class _Join:
         excusing = [own for own in homes if not all(p.supplies("prediction") for p, _ in own)]
         is_kept = self._meeting(self._keys, homes)
         is_lost = ~is_kept & self._meeting(self._keys, excusing)
-        if self._wheres and not is_kept.any():
+        if not is_kept.any():
             self._refuse_the_conditions()
         everything = self._matches
         if not is_kept.all():
@@ -271,7 +282,7 @@ class _Join:
     def block(self) -> Block:
         """Return the wanted columns of the joined rows."""
         query, matches = self._query, self._matches
-        query.budget.expect(_count(self._keys) * len(query.columns))
+        query.budget.expect(_count(self._keys) * sum(not c.is_label for c in query.columns))
         homes = {column: side for side in self._sides.values() for column in side.part.columns}
         # The first table that has a row gives its keys and its place.
         giving = [side for side in self._sides.values() if not self._plan.is_lookup(side.part)]
@@ -290,7 +301,8 @@ class _Join:
                 stored if is_whole and side is self._main else take(stored, matches[side.part.name])
             )
 
-        by_column = {column: values(column) for column in dict.fromkeys(query.columns)}
+        wanted = dict.fromkeys(query.columns)
+        by_column = dict(zip(wanted, map_in_order(values, iter(wanted), frugal=True), strict=True))
         columns = [by_column[column] for column in query.columns]
         own_names = [homes[c].part.columns[c] if c in homes else c.name for c in query.columns]
         _refuse_a_copied_target(query.columns, own_names, columns)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from sqerr.schema.labels.dates import DAY_FIRST, OpenDates
 from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, is_instant, matches
 from sqerr.schema.labels.measures import add_open_dates, are_dates, holds_numbers, iso_texts
 from sqerr.schema.labels.spelling import canonical, holds_text
+from sqerr.tables.threads import map_in_order
 
 NO_MATCH = -1
 
@@ -177,7 +179,7 @@ def _number_integers(columns: Sequence[Ints]) -> list[Codes]:
         return [Codes((column - low).astype(np.int32), count) for column in columns]
 
     known = distinct(columns[0])
-    numbered = [_places_in(known, column) for column in columns]
+    numbered = list(map_in_order(partial(_places_in, known), iter(columns), frugal=True))
     lacking = [np.flatnonzero(codes == NO_MATCH) for codes in numbered]
     further = distinct(np.concatenate([c[rows] for c, rows in zip(columns, lacking, strict=True)]))
     for codes, column, rows in zip(numbered, columns, lacking, strict=True):

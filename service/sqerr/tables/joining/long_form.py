@@ -74,7 +74,7 @@ class LongForm:
         if len(blanks := np.flatnonzero(labels.is_blank())):
             raise long.refusal(blanks, f"no label in {quoted(self.names.name)}", "Fill it in.")
         number_of = {label: number for number, label in enumerate(labels.names.to_pylist())}
-        long.query.budget.expect(len(rows) * len(long.part.columns))
+        long.query.budget.expect(len(rows) * sum(not c.is_label for c in long.part.columns))
 
         values, sources = {}, {}
         for column, name in long.part.columns.items():
@@ -115,7 +115,7 @@ def _stating_rows(long: Side, column: Column, codes: Codes) -> Ints:
     """Return for each key a row that has the column's value. No model may have its own target."""
     stored = long.values[column]
     if column.is_label and (
-        column.role == "bucket" or long.part.columns[column] in long.part.telling.values()
+        column.role == "other" or long.part.columns[column] in long.part.telling.values()
     ):
         return first_rows(codes)
     values: Any
