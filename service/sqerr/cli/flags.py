@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
+from sqerr.tables.query import UNUSED_TARGETS
 from sqerr.tables.storage.sources import Format
 from sqerr.tables.text_options import OPTION_SYNTAXES, is_repeatable, text_fields
 
@@ -106,8 +107,9 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
         text += f" [default: {field.default}]"
     elif field.is_required() and not model.data_fields()[name].named:
         text += f" [default: {name}]"
-    # A table fills buckets in by itself.
-    is_hidden = name in model.data_fields() and model.data_fields()[name].role == "bucket"
+    # A table fills these in by itself.
+    data = model.data_fields().get(name)
+    is_hidden = name == UNUSED_TARGETS or bool(data and data.role in ("bucket", "key"))
     form = _form(model, name, field)
     return click.Option([flag(name)], multiple=True, metavar=form, help=text, hidden=is_hidden)
 

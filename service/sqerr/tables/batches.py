@@ -17,9 +17,9 @@ from sqerr.schema.results import Note
 from sqerr.schema.times import Times
 from sqerr.tables.columns import Column
 from sqerr.tables.places import Places, shifted
+from sqerr.tables.query import UNUSED_TARGETS
 
 Array = Floats | Labels
-UNUSED_TARGETS = "unused_targets"  # the field that counts the targets which a join left over
 
 
 @dataclass(frozen=True)

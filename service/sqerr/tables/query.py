@@ -15,6 +15,7 @@ from sqerr.tables.columns import Column
 if TYPE_CHECKING:
     from sqerr.schema.labels.conditions import Condition
 
+UNUSED_TARGETS = "unused_targets"  # the field that counts the targets which a join left over
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 
 

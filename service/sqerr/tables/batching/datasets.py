@@ -12,12 +12,12 @@ from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
 from sqerr.tables.arrow_types import is_factor
-from sqerr.tables.batches import UNUSED_TARGETS, Batch, concatenate, with_given_names
+from sqerr.tables.batches import Batch, concatenate, with_given_names
 from sqerr.tables.batching.copies import FilePrint, refuse_copies
 from sqerr.tables.batching.gathering import Gatherer
 from sqerr.tables.columns import Column
 from sqerr.tables.in_memory.frames import FrameTable
-from sqerr.tables.query import TableQuery
+from sqerr.tables.query import UNUSED_TARGETS, TableQuery
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.locations import PipeCopy
 from sqerr.tables.table import Block, Table
