@@ -117,7 +117,7 @@ def test_a_side_may_be_a_folder_of_unlike_formats(files):
         (
             "new",
             "1,3\n3,8",
-            "new.csv, column 'new.price': no row has id = '2', so the value is missing",
+            "new.csv, column 'new.price': no row has id = '2', which labels has, so the value is",
         ),
         ("new", "3,8\n1,3\n2,", "new.csv, line 4, column 'new.price': the value is missing"),
         ("new", "1,3\n2,5\n1.0,8\n2,1", "new.csv, line 4: 2 rows have the key of an earlier row"),

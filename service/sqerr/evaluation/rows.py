@@ -165,7 +165,8 @@ class Rows:
         has_ids = self.data.row_id is not None or (self.outputs > 1 and not self.layout.has_time)
         if not has_ids or self.layout.has_cluster or self.layout.is_independent:
             return None
-        if self.data.row_id.are_unique and not self.is_shard:
+        ids = self.data.row_id
+        if ids is not None and ids.are_unique and self.outputs == 1 and not self.is_shard:
             return None
         return self.id_hashes.compress(self.id_hashes != _blank_hash())
 

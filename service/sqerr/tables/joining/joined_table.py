@@ -320,8 +320,9 @@ class _Join:
             if own[row] != NO_MATCH:
                 return side.locate(int(own[row]), name)
             count = np.count_nonzero(own == NO_MATCH)
-            more = f", nor {count - 1:,} more of the keys" if count > 1 else ""
+            more = f", nor {count - 1:,} more keys" if count > 1 else ""
             cause = f"no row has {giver.spell(int(matches[giver.part.name][row]))}{more}"
+            cause += f", which {giver.part.name} has"
             return Place(side.table.name or side.part.name, row, cause=cause)
 
         return Block(columns, locate)
