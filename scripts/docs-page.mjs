@@ -8,7 +8,13 @@ const page = await browser.newPage({ viewport: { width: 390, height: 800 }, isMo
 page.on("request", (sent) => assert.match(sent.url(), new RegExp(`^(${url}|data:|blob:)`)));
 page.on("pageerror", assert.ifError);
 const report = page.frameLocator("iframe");
-const pick = (name, column) => page.locator(`select[name=${name}]`).selectOption(column);
+
+// A field that takes several columns has a box for each.
+async function pick(name, column) {
+  const field = page.locator(`[name=${name}]`);
+  if ((await field.first().getAttribute("type")) !== "checkbox") return field.selectOption(column);
+  for (const box of await field.all()) await box.setChecked((await box.inputValue()) === column);
+}
 
 async function readingColumns(action) {
   await Promise.all([page.waitForResponse(/docs\/columns/), action()]);
@@ -60,7 +66,7 @@ await expectReport("has an RMSE of 3 on 2 rows.");
 
 await page.locator("#operation").selectOption("ols");
 await pick("y", "sold");
-await page.locator("[name=x][value='new.prévu']").check();
+await pick("x", "new.prévu");
 await expectReport("The fit explains 100.0% of the variance of sold.");
 
 // The JSON calls below use the same token.

@@ -185,7 +185,7 @@ def _charts(result: OlsResult | RobustFitResult, sample: FitSample) -> list[Char
     def scatter(title: str, caption: str, titles: tuple[str, str], x: Floats, y: Floats) -> Chart:
         dots = [Series("dots", x[~is_far], y[~is_far])]
         if is_far.any():
-            dots.append(Series("dots", x[is_far], y[is_far], "far", "Far rows"))
+            dots.append(Series("dots", x[is_far], y[is_far], "far", "Far from the fit"))
         return Chart(title, caption, *titles, Axis.spanning(x), Axis.spanning(y), dots, "wide")
 
     residuals = scatter(
