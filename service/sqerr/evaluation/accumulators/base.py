@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from sqerr.evaluation.accumulators.records import Json
 from sqerr.evaluation.layout import Layout
-from sqerr.evaluation.losses import MomentsByStatistic, Statistic
+from sqerr.evaluation.losses import MomentsByStatistic, Statistic, counted
 from sqerr.evaluation.rows import Rows
-from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.arrays import Bools, Floats, Ints
 
 
 class GroupedRows(NamedTuple):
@@ -31,6 +33,12 @@ class GroupedRows(NamedTuple):
         tested = self.rows.layout.tested(is_whole=self.is_whole)
         return [statistic for statistic in tested if statistic in self.moments]
 
+    def count(self, is_counted: Bools) -> Ints:
+        """Return in how many rows of each group a condition holds."""
+        if self.codes is None:
+            return np.array([np.count_nonzero(is_counted)])
+        return np.bincount(self.codes.compress(is_counted), minlength=len(self.labels))
+
     def for_rows(self, per_group: Floats, rows: slice) -> Floats:
         """Return the value of each of these rows' group."""
         return per_group if self.codes is None else per_group.take(self.codes[rows])
@@ -44,6 +52,14 @@ class Regrouping(NamedTuple):
     merged: MomentsByStatistic
 
 
+def added_up(counts: Sequence[Ints], regroupings: Sequence[Regrouping]) -> Ints:
+    """Return the counts of the merged groups, from those of each part's own groups."""
+    total = np.zeros(len(counted(regroupings[0].merged)), np.int64)
+    for own, regrouping in zip(counts, regroupings, strict=True):
+        np.add.at(total, regrouping.numbers, own)
+    return total
+
+
 class Reading(NamedTuple):
     """The groups that a stored record must fit, and where it lies in the request."""
 
@@ -51,6 +67,11 @@ class Reading(NamedTuple):
     labels: list[str | None]
     moments: MomentsByStatistic
     pointer: str
+
+    @property
+    def counts(self) -> Ints:
+        """Return the number of rows of each label."""
+        return counted(self.moments).count
 
     def at(self, step: str) -> "Reading":
         """Return the same for a field of the record."""

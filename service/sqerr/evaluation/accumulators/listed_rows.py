@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import Column, Count, Json, Positive, require
-from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, ERROR, Losses, counted
+from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, ERROR, Losses
 from sqerr.evaluation.rows import Rows
 from sqerr.numerics.arrays import Floats, Ints
 
@@ -127,7 +127,7 @@ class WorstRows(_HighestRows):
 
     @classmethod
     def from_record(cls, record: RowsRecord, reading: Reading) -> Self:
-        wanted = min(record["limit"], counted(reading.moments).count.sum())
+        wanted = min(record["limit"], reading.counts.sum())
         require(len(record["rows"]) == wanted, "has other rows than its limit", reading.pointer)
         return super().from_record(record, reading)
 

@@ -76,7 +76,7 @@ class PositionSums(Accumulator):
 
     @classmethod
     def from_record(cls, record: CellsRecord, reading: Reading) -> Self:
-        rows = counted(reading.moments).count
+        rows = reading.counts
         cells = Cells.from_record(record, reading).numbered(rows, reading.pointer)
         return cls(cells, rows, is_declared=reading.layout.lags is not None)
 
