@@ -24,7 +24,8 @@ _MOST_CROSSED = 8_192  # their codes take 16 bits
 class Statistic(NamedTuple):
     """A value of each row, whose moments are kept.
 
-    `error` is the target less the prediction, and `difference` the squared error less the baseline's.
+    `error` is the target less the prediction. `difference` is the squared error less the
+    baseline's.
     """
 
     quantity: Literal["target", "error", "absolute", "squared", "difference"]
