@@ -222,6 +222,8 @@ def repaired(body, operation):
         body["cross"] = [["c0", "c1"]]
     for name in ("names", "x_names", "factors_new", "na_values"):
         body.pop(name, None)
+    if body.get("time_format") is not None:  # no schema tells a strptime pattern from other text
+        body["time_format"] = "%d/%m/%Y"
     if body.get("factors"):
         body.pop("x_new", None)
     if operation.name == "ols" and body.get("x") is None:
