@@ -126,3 +126,14 @@ def test_a_history_that_is_in_doubt(daily):
     for change in ({"time": None}, {"scale": "step"}):
         error = refusal(sqerr.evaluate, held, **NAMED | change, history=truth)
         assert error.code == "conflicting-fields"
+
+
+def test_where_chooses_among_a_historys_values_but_does_not_empty_it(daily):
+    truth, held = daily
+    both = pd.concat([truth.assign(kind="sales"), truth.assign(kind="returns", sold=truth.step)])
+    where = ["kind=sales", "day>=2026-02-01"]
+    got = sqerr.evaluate(held.assign(kind="sales"), **NAMED, history=both, where=where)
+    assert got.cluster_mean_rmse == rmsse(truth, held, 1)
+    split = truth.assign(y_pred=held.y_pred, is_held=truth.index.isin(held.index) * 1)
+    got = sqerr.evaluate(split, **NAMED, history=split, where="is_held=1", time_format="%d/%m/%Y")
+    assert got.cluster_mean_rmse == rmsse(truth, held, 1)

@@ -1,6 +1,6 @@
 """A table of past targets becomes each row's `scale`, so that no operation knows of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,10 +10,13 @@ import pyarrow.compute as pc
 
 from sqerr.errors import SqerrError, problem, quoted
 from sqerr.evaluation.requests import Scaling
-from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.arrays import Bools, Floats, Ints, blocks
 from sqerr.numerics.differences import Steps, log1p_difference, series_order
+from sqerr.numerics.fingerprints import hash_rows
+from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import ClusterColumn, TargetMatrix, TimeColumn
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.conditions import Condition
 from sqerr.schema.labels.instants import DAY
 from sqerr.schema.labels.measures import iso_texts
 from sqerr.schema.limits import Budget
@@ -96,12 +99,19 @@ class History:
         for name in {column.field for column in query.columns}:
             own = [column.name for column in query.columns if column.field == name]
             options[name] = [_spelled_as_in(present, each, given.get("on")) for each in own]
-        dataset = dataset_of(_Past, options, [table], budget)
-        batch = dataset if isinstance(dataset, Batch) else dataset.whole()
+
+        def rows(**more: Any) -> Batch:
+            dataset = dataset_of(_Past, options | more, [table], budget)
+            return dataset if isinstance(dataset, Batch) else dataset.whole()
+
+        batch = rows()
+        # A condition such as split=test is about the scored rows. One such as target=cases is not.
+        if (where := _conditions(given, present, options)) and _has_repeats(batch):
+            batch = rows(where=where)
         if pattern := options.get("time_format"):
             times = iso_texts(Labels.of(batch.fields["time"], "/time").column, pattern)
             batch = batch.with_options({"time": Labels(times)})
-        return cls(batch, list(dataset.notes))
+        return cls(batch, list(batch.notes))
 
     def scales(self, batches: Iterable[Batch], parse: Callable[[Batch], Any]) -> Scales:
         """Return the scales for the rows of these batches, from the times before theirs."""
@@ -121,39 +131,60 @@ class History:
             np.minimum.at(starts, series[kept], request.time.values[kept])
 
         with self.batch.naming_faults():
-            usable_rows(past, allow_none=True, by_cell=True)  # refuses codes such as -999
-            is_past = past.time.values < starts[labels.codes]
-            if past.cluster:
+            if past.survey.suspects:  # refuse codes such as -999
+                usable_rows(past, allow_none=True, by_cell=True)
+            is_past = np.empty(len(labels), bool)
+            for rows in blocks(len(labels)):
+                is_past[rows] = past.time.values[rows] < starts[labels.codes[rows]]
+            if labels.names.null_count:
                 is_past &= ~labels.is_blank()
-            past.check_domain(np.flatnonzero(is_past))
+            if past.transform:
+                past.check_domain(np.flatnonzero(is_past))
             columns = [
-                self._scales_of(past, labels, values, np.flatnonzero(is_past & ~np.isnan(values)))
+                self._scales_of(past, labels, values, is_past & ~np.isnan(values))
                 for values in as_matrix(past.y_true).T
             ]
         return Scales(labels.names, np.column_stack(columns), past.season or 1)
 
-    def _scales_of(self, past: _Past, labels: Labels, column: Floats, rows: Ints) -> Floats:
-        """Return each series' root mean square difference in these rows."""
-        rows = rows[series_order(labels.codes[rows], past.time.values[rows])]
-        series, times, values = labels.codes[rows], past.time.values[rows], column[rows]
+    def _scales_of(self, past: _Past, labels: Labels, column: Floats, is_used: Bools) -> Floats:
+        """Return each series' root mean square difference in the rows that are used."""
+        scales = np.full(labels.distinct + 1, np.nan)
+        rows: Ints | None = None if is_used.all() else np.flatnonzero(is_used)  # None saves a copy
+        arrays: list[Any] = [labels.codes, past.time.values, column]
+        if rows is not None:
+            arrays = [each[rows] for each in arrays]
+        if (order := series_order(*arrays[:2])) is not None:
+            rows, arrays = order if rows is None else rows[order], [each[order] for each in arrays]
+        series, times, values = arrays
+        if len(series) < 2:
+            return scales
+
+        def fault(position: int, detail: str) -> SqerrError:
+            row = position if rows is None else rows[position]
+            return problem("invalid-value", detail, f"/time/{row}")
+
         if len(twins := np.flatnonzero((series[1:] == series[:-1]) & (times[1:] == times[:-1]))):
             if len(unlike := twins[values[twins] != values[twins + 1]]):
-                detail = "`history` has another value for this series and time. Keep one of them."
-                raise _at_row(rows[unlike[0] + 1], detail)
-            return self._scales_of(past, labels, column, np.delete(rows, twins))
+                detail = (
+                    "the history has another value for this series and time. Choose one with "
+                    "`where`, on the column that tells them apart."
+                )
+                raise fault(unlike[0] + 1, detail)
+            is_used[twins if rows is None else rows[twins]] = False
+            return self._scales_of(past, labels, column, is_used)
 
         steps = Steps.of(series, times)
-        if steps.gaps and past.time.kind == "date":
+        if len(steps.gaps) and past.time.kind == "date":
             steps = Steps.of(series, _in_open_days(times))
-        if gaps := steps.gaps:
+        if gaps := len(steps.gaps):
             ends = times[steps.shortest : steps.shortest + 2]
             step = "from {} to {}".format(*map(past.time.scale.spell, ends))
-            if gaps > _MOST_GAPS * np.count_nonzero(steps.counts):
+            if gaps > _MOST_GAPS * (len(series) - len(steps.runs)):
                 detail = (
                     f"the times in `history` are not evenly spaced: few are as close as {step}. "
                     "Give it a row for each step, or give `scale`."
                 )
-                raise _at_row(rows[steps.shortest + 1], detail)
+                raise fault(steps.shortest + 1, detail)
             message = (
                 f"Gaps in the history, where a step is as long as {step}: {gaps:,}. The scales "
                 "rest on the differences whose two ends are known. Add any rows that mean 0."
@@ -161,19 +192,42 @@ class History:
             if (found := note("history-gaps", "season", message)) not in self.notes:
                 self.notes.append(found)
 
-        earlier, later = steps.pairs(series, past.season or 1)
         minus = log1p_difference if past.transform else np.subtract
-        owners, size = series[later].astype(np.intp), labels.distinct + 1
         with np.errstate(all="ignore"):
-            squares = np.bincount(owners, minus(values[later], values[earlier]) ** 2, size)
-            return np.where(squares, np.sqrt(squares / np.bincount(owners, None, size)), np.nan)
+            squares = steps.mean_squares(values, past.season or 1, minus)
+        scales[series[steps.runs.starts]] = np.where(squares, np.sqrt(squares), np.nan)
+        return scales
 
 
 def _spelled_as_in(present: list[str], name: str, keys: str | list[str] | None) -> str:
     """Return a column's name without its table's, or a key's other name, if only that is there."""
-    pairs = [key.split("=") for key in ([keys] if isinstance(keys, str) else keys or ())]
+    pairs = [key.split("=") for key in _listed(keys)]
     spellings = [name, name.partition(".")[2] or name, *(s for p in pairs if name in p for s in p)]
     return next((each for each in spellings if has_column(each, present)), name)
+
+
+def _conditions(given: Mapping[str, Any], present: list[str], own: Mapping[str, Any]) -> list[str]:
+    """Return those of `where` that are on the history's columns, but not on its times or values."""
+    texts, targets = _listed(given.get("where")), _listed(given.get("y_true"))
+    table = targets[0][: targets[0].find(".") + 1] if targets else ""  # as in truth.cases
+    found = [
+        each._replace(column=each.column.removeprefix(table))
+        for each in map(Condition.parse, texts)
+    ]
+    used = [*own["time"], *own["y_true"]]
+    return [
+        str(c) for c in found if has_column(c.column, present) and not has_column(c.column, used)
+    ]
+
+
+def _has_repeats(batch: Batch) -> bool:
+    """Return whether two rows have one series and one time."""
+    keys = [Labels.of(batch.fields[name], "") for name in batch.fields.keys() & {"cluster", "time"}]
+    return len(distinct(hash_rows([each.hashes() for each in keys]))) < len(keys[0])
+
+
+def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
+    return [texts] if isinstance(texts, str) else texts or ()
 
 
 def _series_of(request: Any) -> Labels:
@@ -205,7 +259,3 @@ def _in_open_days(dates: Floats) -> Floats:
         return dates
     counted = np.busday_count("1970-01-01", days.astype("datetime64[D]"), is_open.tolist())
     return np.asarray(counted, np.float64)
-
-
-def _at_row(row: int, detail: str) -> SqerrError:
-    return problem("invalid-value", detail, f"/time/{row}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from sqerr.errors import problem
-from sqerr.numerics.arrays import Bools, Floats
+from sqerr.numerics.arrays import Bools, Floats, blocks
 from sqerr.schema.labels import Labels
 from sqerr.schema.numbers import refuse_infinite
 
@@ -83,8 +83,8 @@ class Times:
             return cls(values, TimeScale("number"))
         clock = read_clock(column, day_format, pointer, ", or give every row a number")
         # pandas holds a date as its midnight, and writes it to CSV as a date.
-        days = clock.utc / DAY
-        is_date = clock.zone is None and not (np.floor(days) * DAY < clock.utc).any()
+        parts = (clock.utc[rows] for rows in blocks(len(clock.utc)))
+        is_date = not (clock.zone or any((np.floor(p / DAY) * DAY < p).any() for p in parts))
         return cls(clock.utc, TimeScale("date" if is_date else "timestamp", clock.zone))
 
     @property
