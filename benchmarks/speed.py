@@ -6,7 +6,7 @@ It needs Linux, and the section `http` needs wrk.
 import argparse
 from functools import partial
 
-from benchmarks import breadth, join, scaling, targets, usual
+from benchmarks import breadth, forecasts, join, scaling, targets, usual
 from benchmarks.cases import OPERATIONS
 
 
@@ -16,8 +16,8 @@ def main():
         "sections",
         nargs="*",
         metavar="SECTION",
-        help="Against tuned peers: targets, breadth. Against the usual ones: http, ols, csv, join. "
-        "Alone: evaluate, scaling. By default, all.",
+        help="Against tuned peers: targets, breadth. Against the usual ones: http, ols, csv, join, "
+        "forecasts. Alone: evaluate, scaling. By default, all.",
     )
     narrow = parser.add_argument_group("to narrow the section breadth")
     narrow.add_argument("--operations", nargs="+", choices=OPERATIONS, default=OPERATIONS)
@@ -30,6 +30,7 @@ def main():
         "ols": usual.ols,
         "csv": usual.csv,
         "join": join.main,
+        "forecasts": forecasts.main,
         "evaluate": usual.evaluate,
         "scaling": scaling.main,
         "breadth": partial(breadth.main, given.operations, given.rows, given.surfaces),
