@@ -157,6 +157,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -209,6 +211,9 @@ paths:
 
         The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
         undefined figure fails, and so does any gate where a row with a target was dropped.
+
+        `features` or `explain` find where the model fails, `time` finds since when, and `reference`
+        compares its MSE with that of an earlier period.
       parameters:
       - name: lags
         in: query
@@ -355,6 +360,11 @@ paths:
         description: 'Tables only. Gate: at least one segment was tested, none is `worse` or plainly worse,
           and nor are all rows together. Default: `false`.'
         schema: {type: boolean}
+      - name: max_drift
+        in: query
+        description: 'Tables only. Gate: fails only where all of the drift''s interval lies above this,
+          such as "10%" or 0.1.'
+        schema: {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
       - name: min_rows
         in: query
         description: 'Tables only. Gate: at least this many rows were scored, and compared.'
@@ -367,6 +377,27 @@ paths:
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
         schema: {type: integer, maximum: 1000, minimum: 0, format: int64}
+      - name: looks
+        in: query
+        description: 'Tables only. How many times this gate will be run. They share the drift''s risk.
+          Default: `1`.'
+        schema: {type: integer, maximum: 1000000, minimum: 1, format: int64}
+      - name: no_worse_slices
+        in: query
+        description: 'Tables only. Gate: no slice is found to be worse than the baseline, and nor are
+          all rows together. Without `features`, it turns on `explain`. Default: `false`.'
+        schema: {type: boolean}
+      - name: features
+        in: query
+        description: Tables only. The column for `features`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: explain
+        in: query
+        description: 'Tables only. Search all of a table''s columns that have no other role, but for ids
+          and free text. Default: `false`.'
+        schema: {type: boolean}
       - name: names
         in: query
         description: 'Tables only. What to call each field in text and reports. Columns fill it in. Repeat
@@ -464,6 +495,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -567,6 +600,11 @@ paths:
                     adjusted_p_value: 0.0063229853
                     plainly_worse: false
                 timeline: null
+                change: null
+                detectable_change: null
+                drift: null
+                findings: null
+                slice_search: null
                 worst_rows:
                 - row: 1
                   row_id: null
@@ -835,6 +873,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -1173,6 +1213,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -1584,6 +1626,11 @@ paths:
                   error_variance: 2.2222222, calibration: null}
                 segments: []
                 timeline: null
+                change: null
+                detectable_change: null
+                drift: null
+                findings: null
+                slice_search: null
                 worst_rows:
                 - row: 1
                   row_id: null
@@ -1881,6 +1928,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2044,6 +2093,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2252,6 +2303,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2442,6 +2495,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2610,6 +2665,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2780,6 +2837,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -2967,6 +3026,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3153,6 +3214,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3338,6 +3401,8 @@ paths:
                     and `cand.pred` names the column `pred` of cand.csv.
                 history: {type: string, format: binary, description: 'For evaluate, compare and summarize:
                     past targets, which give `scale`.'}
+                reference: {type: string, format: binary, description: 'For evaluate: the summary of an
+                    earlier period.'}
               additionalProperties: {type: string, format: binary, description: A table that has the name
                   of its part.}
       responses:
@@ -3928,6 +3993,14 @@ components:
             "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        max_drift:
+          anyOf:
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: fails only where all of the drift''s interval lies above this, such as "10%"
+            or 0.1.'
         min_rows:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -3938,6 +4011,32 @@ components:
             all intervals and verdicts., format: double}
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
+        reference:
+          anyOf:
+          - {type: object, additionalProperties: true}
+          - {type: 'null'}
+          default: null
+          description: The summary of an earlier period, against which `drift` is measured.
+        looks: {type: integer, maximum: 1000000, minimum: 1, default: 1, description: How many times this
+            gate will be run. They share the drift's risk., format: int64}
+        no_worse_slices: {type: boolean, default: false, description: 'Gate: no slice is found to be worse
+            than the baseline, and nor are all rows together. Without `features`, it turns on `explain`.'}
+        features:
+          anyOf:
+          - type: object
+            additionalProperties:
+              type: array
+              items:
+                anyOf:
+                - {type: string}
+                - {type: number, format: double}
+                - {type: boolean}
+                - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: Numbers, dates or labels, to search for slices in which the model fails.
+        explain: {type: boolean, default: false, description: 'Search all of a table''s columns that have
+            no other role, but for ids and free text.'}
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false
@@ -4226,6 +4325,90 @@ components:
       required: [start, end, n, mse, baseline_mse, mean_error]
       title: Span
       description: The errors in one stretch of time.
+    Change:
+      type: object
+      properties:
+        time:
+          anyOf:
+          - {type: number, format: double}
+          - {type: string}
+          description: The first time after the step.
+        ratio:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The level after, over that before. Null from 0.
+        p_value: {type: number, format: double}
+      required: [time, ratio, p_value]
+      title: Change
+      description: A step in the MSE or, with a baseline, in the ratio of the two MSEs.
+    Drift:
+      type: object
+      properties:
+        reference_mse: {type: number, format: double}
+        relative_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Null where `reference_mse` is 0.
+        relative_interval:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: 'null'}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Widened for `looks`. An end without a bound is null.
+        verdict:
+          enum: [better, worse, inconclusive, identical]
+          type: string
+      required: [reference_mse, relative_change, relative_interval, verdict]
+      title: Drift
+      description: The MSE against that of an earlier period.
+    Finding:
+      type: object
+      properties:
+        conditions:
+          type: array
+          items: {type: string}
+          description: Given to `where`, they select the slice's rows.
+        n: {type: integer, format: int64}
+        ratio:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Its MSE over the baseline's there or, without one, over that of other rows with
+            predictions of the same size. Null where it has no bound, as against an MSE of 0.
+        ratio_interval:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+        adjusted_p_value: {type: number, description: From rows that had no part in the search., format: double}
+      required: [conditions, n, ratio, ratio_interval, adjusted_p_value]
+      title: Finding
+      description: A slice of the rows in which the model fails.
+    SliceSearch:
+      type: object
+      properties:
+        features:
+          type: array
+          items: {type: string}
+        n: {type: integer, description: 'The rows searched, which of a long stream are a sample.', format: int64}
+        detectable_ratio:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: A slice of a tenth of the rows is likely to be missed below this ratio. Null where
+            no slice could have been found.
+      required: [features, n, detectable_ratio]
+      title: SliceSearch
+      description: What was searched for slices.
     Evaluation:
       type: object
       properties:
@@ -4317,6 +4500,32 @@ components:
             items: {$ref: '#/components/schemas/Span'}
           - {type: 'null'}
           description: 'With `time`: at most 128 spans, in order.'
+        change:
+          anyOf:
+          - {$ref: '#/components/schemas/Change'}
+          - {type: 'null'}
+          description: With `time`. Null where no step is shown.
+        detectable_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: 'Where no step is shown: the least `ratio` of a rise halfway through the timeline
+            that would have been. Null under 12 spans.'
+        drift:
+          anyOf:
+          - {$ref: '#/components/schemas/Drift'}
+          - {type: 'null'}
+          description: With `reference`.
+        findings:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Finding'}
+          - {type: 'null'}
+          description: 'With `features` or `explain`: the slices that fail, the surest first.'
+        slice_search:
+          anyOf:
+          - {$ref: '#/components/schemas/SliceSearch'}
+          - {type: 'null'}
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
@@ -4326,7 +4535,8 @@ components:
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows]
+        rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
+        slice_search, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -5063,6 +5273,14 @@ components:
             "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        max_drift:
+          anyOf:
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: fails only where all of the drift''s interval lies above this, such as "10%"
+            or 0.1.'
         min_rows:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -5073,6 +5291,14 @@ components:
             all intervals and verdicts., format: double}
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
+        reference:
+          anyOf:
+          - {type: object, additionalProperties: true}
+          - {type: 'null'}
+          default: null
+          description: The summary of an earlier period, against which `drift` is measured.
+        looks: {type: integer, maximum: 1000000, minimum: 1, default: 1, description: How many times this
+            gate will be run. They share the drift's risk., format: int64}
         summaries:
           type: array
           items: {$ref: '#/components/schemas/StoredSummary'}
@@ -5179,6 +5405,32 @@ components:
             items: {$ref: '#/components/schemas/Span'}
           - {type: 'null'}
           description: 'With `time`: at most 128 spans, in order.'
+        change:
+          anyOf:
+          - {$ref: '#/components/schemas/Change'}
+          - {type: 'null'}
+          description: With `time`. Null where no step is shown.
+        detectable_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: 'Where no step is shown: the least `ratio` of a rise halfway through the timeline
+            that would have been. Null under 12 spans.'
+        drift:
+          anyOf:
+          - {$ref: '#/components/schemas/Drift'}
+          - {type: 'null'}
+          description: With `reference`.
+        findings:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/Finding'}
+          - {type: 'null'}
+          description: 'With `features` or `explain`: the slices that fail, the surest first.'
+        slice_search:
+          anyOf:
+          - {$ref: '#/components/schemas/SliceSearch'}
+          - {type: 'null'}
         worst_rows:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
@@ -5190,7 +5442,8 @@ components:
             further.'}
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, worst_rows, regressed_rows, summary]
+        rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
+        slice_search, worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

@@ -40,6 +40,9 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
     if model.field_with("scale"):
         text = "Past targets, whose differences scale each series' errors. Repeat for several."
         found.append(click.Option(["--history"], multiple=True, metavar="FILE", help=text))
+    if "reference" in model.model_fields:
+        text = "The stored summary of an earlier period, against which drift is measured."
+        found.append(click.Option(["--reference"], metavar="FILE", help=text))
     if operation.has_report:
         text = "Also write a report: Markdown to a .md file, else HTML. Repeat for both."
         found.append(click.Option(["--report"], multiple=True, metavar="FILE", help=text))

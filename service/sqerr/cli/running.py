@@ -21,7 +21,7 @@ from sqerr.schema.json_body import write_result
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.storage.sources import Format
-from sqerr.tables.summaries import summaries_in
+from sqerr.tables.summaries import reference_in, summaries_in
 from sqerr.tables.text_options import parse_text_options
 
 
@@ -36,6 +36,7 @@ class CommandOptions:
     format: Format | None = None
     history: Sequence[str] = ()
     join: Sequence[str] = ()
+    reference: str | None = None
     report: Sequence[str] = ()
     scheduler: str | None = None
 
@@ -54,8 +55,12 @@ def run(
         if options.history
         else []
     )
+    read = inputs + past
+    if options.reference is not None:
+        read.append(find_input(options.reference, kind="json", encoding=options.encoding))
+        given["reference"] = reference_in(read[-1])
     for name in options.report:
-        reports.check_report_name(name, [file for each in inputs + past for file in each.locations])
+        reports.check_report_name(name, [file for each in read for file in each.locations])
     history = engine.read_history(past[0], given) if past else None
 
     dataset: Dataset

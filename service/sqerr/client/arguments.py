@@ -17,6 +17,7 @@ from sqerr.linear.covariance import Covariance
 from sqerr.linear.descent import Optimizer
 from sqerr.linear.robust import Method
 from sqerr.numerics.losses import Link, Loss, Reduction
+from sqerr.operations.merge import MergeResult
 from sqerr.operations.summarize import SummarizeResult
 from sqerr.schema.requests import Missing
 from sqerr.tables.storage.sources import Format
@@ -126,6 +127,9 @@ class _Rules(_Verdict, total=False):
     min_r2: float | None
     max_mse_increase: float | str | None
     no_worse_segments: bool
+    reference: Mapping[str, Any] | SummarizeResult | MergeResult | Path | None
+    max_drift: float | str | None
+    looks: int
 
 
 class ScoreKeywords(_Targets, total=False):
@@ -139,6 +143,9 @@ class EvaluateKeywords(_Context, _Rules, total=False):
     """These are the keywords of `evaluate`."""
 
     y_pred: Numbers | None
+    features: Columns | None
+    explain: bool
+    no_worse_slices: bool
 
 
 class CompareKeywords(_Context, _Verdict, total=False):

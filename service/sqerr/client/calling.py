@@ -22,7 +22,7 @@ from sqerr.tables.in_memory.frames import is_frame
 from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.query import TableOptions
 from sqerr.tables.storage.sources import Format
-from sqerr.tables.summaries import summaries_in
+from sqerr.tables.summaries import reference_in, summaries_in
 
 if TYPE_CHECKING:
     from sqerr.engine.history import History
@@ -133,6 +133,8 @@ def _split(
         else:
             reading[name] = value
     _check_reading(reading, has_data=has_data)
+    if isinstance(given.get("reference"), str):
+        given["reference"] = reference_in(find_input(given["reference"], kind="json"))
     if isinstance(given.get("na_values"), int | float):
         given["na_values"] = [given["na_values"]]
     return given, reading

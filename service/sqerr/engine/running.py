@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -42,8 +43,11 @@ def run(
         result = _run_whole(operation, dataset.whole(), executor, history)
     else:
         result = _run_in_flat_memory(operation, dataset, executor, advance, history)
+    if operation.reducer and (reducer := operation.reducer.second_pass(result)):
+        assert isinstance(dataset, Tables)
+        result = _run_again(replace(operation, reducer=reducer), dataset, executor, history)
     result.notes.extend([*dataset.notes, *(history.notes if history else ())])
-    result.where = list(dataset.conditions)
+    result.set_where(dataset.conditions)
     return result
 
 
@@ -78,7 +82,7 @@ def _run_in_flat_memory(
     stream = Stream(
         operation, tables, executor if isinstance(executor, OnService) else None, history
     )
-    numbers = sum(not column.is_label for column in tables.query.columns)
+    numbers = sum(not each.is_label or each.role == "slice" for each in tables.query.columns)
     most_rows = min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)
     batches = _advancing(stream.batches(), advance)
     if tables.has_several_files and stream.reducer.keeps_files_apart:
@@ -96,6 +100,18 @@ def _run_in_flat_memory(
         return _run_whole(operation, concatenate(list(held)), executor, history)
     except LimitError:
         return stream.run(_draining(held))
+
+
+def _run_again(
+    operation: Operation[Any, ResultT],
+    tables: Tables,
+    executor: Executor,
+    history: "History | None",
+) -> ResultT:
+    if isinstance(executor, OnDask):
+        return _run_on_dask(operation, tables, executor, lambda _: None, history)
+    stream = Stream(operation, tables, history=history)
+    return stream.run(stream.batches())
 
 
 def _run_on_dask(

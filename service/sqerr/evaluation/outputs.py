@@ -38,7 +38,7 @@ def by_cell(
         return values
 
     fields = {name: getattr(data, name) for name in EvaluationData.model_fields}
-    fields |= {name: spread(fields[name]) for name in data.data_fields()}
+    fields |= {name: spread(fields[name]) for name in EvaluationData.data_fields()}
     names = column_names(data.names or {}, "y_true")
     if not len(names) == len(set(names)) == data.outputs:
         names = list(map(str, range(data.outputs)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Self, get_args
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from sqerr.errors import pointer_to, problem
 from sqerr.evaluation.gate import EvaluationRules, RankingRules
@@ -342,8 +342,26 @@ class RankingOptions(RankingRules):
     confidence: Confidence = 0.95
 
 
+def _summary_in(given: Any) -> Any:
+    """An answer of summarize or merge stands for its summary."""
+    return (
+        given.get("summary", given) if isinstance(given, dict) else getattr(given, "summary", given)
+    )
+
+
 class EvaluationOptions(EvaluationRules):
     """How a summary of one model is judged."""
 
     confidence: Confidence = 0.95
     worst_rows: WorstRows = 10
+    reference: Annotated[dict[str, Any], BeforeValidator(_summary_in)] | None = Field(
+        None, description="The summary of an earlier period, against which `drift` is measured."
+    )
+    looks: Annotated[int, Field(ge=1, le=10**6), WHOLE] = Field(
+        1, description="How many times this gate will be run. They share the drift's risk."
+    )
+
+    @property
+    def given_options(self) -> set[str]:
+        """Return the options that a rule may need, where they are given."""
+        return set() if self.reference is None else {"reference"}

@@ -1,6 +1,6 @@
 """The answers of evaluate, merge and compare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr
@@ -19,6 +19,7 @@ ClusterMeanRmse = Annotated[
     float | None,
     Field(description="The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE."),
 ]
+RelativeInterval = Annotated[list[float | None], Field(min_length=2, max_length=2)]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
 Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
@@ -93,8 +94,8 @@ class Comparison(Record):
     baseline_mse: float
     difference: float = Field(description="Candidate − baseline. Negative is better.")
     relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
-    relative_interval: Annotated[list[float | None], Field(min_length=2, max_length=2)] | None = (
-        Field(description="Of `relative_change`. Never below −1. An end without a bound is null.")
+    relative_interval: RelativeInterval | None = Field(
+        description="Of `relative_change`. Never below −1. An end without a bound is null."
     )
     standard_error: float | None = Field(description="Of `difference`.")
     interval: Interval | None = Field(description="Of `difference`.")
@@ -173,6 +174,49 @@ class Span(Record):
     mean_error: float
 
 
+class Finding(Record):
+    """A slice of the rows in which the model fails."""
+
+    conditions: list[str] = Field(description="Given to `where`, they select the slice's rows.")
+    n: int
+    ratio: float | None = Field(
+        description="Its MSE over the baseline's there or, without one, over that of other rows "
+        "with predictions of the same size. Null where it has no bound, as against an MSE of 0."
+    )
+    ratio_interval: Interval | None
+    adjusted_p_value: float = Field(description="From rows that had no part in the search.")
+
+
+class SliceSearch(Record):
+    """What was searched for slices."""
+
+    features: list[str]
+    n: int = Field(description="The rows searched, which of a long stream are a sample.")
+    detectable_ratio: float | None = Field(
+        description="A slice of a tenth of the rows is likely to be missed below this ratio. Null "
+        "where no slice could have been found."
+    )
+
+
+class Change(Record):
+    """A step in the MSE or, with a baseline, in the ratio of the two MSEs."""
+
+    time: float | str = Field(description="The first time after the step.")
+    ratio: float | None = Field(description="The level after, over that before. Null from 0.")
+    p_value: float
+
+
+class Drift(Record):
+    """The MSE against that of an earlier period."""
+
+    reference_mse: float
+    relative_change: float | None = Field(description="Null where `reference_mse` is 0.")
+    relative_interval: RelativeInterval | None = Field(
+        description="Widened for `looks`. An end without a bound is null."
+    )
+    verdict: Verdict
+
+
 class Evaluation(GatedResult):
     """The answer of `evaluate`: how good one model is, and whether it beats its baseline."""
 
@@ -187,6 +231,16 @@ class Evaluation(GatedResult):
         "order of first appearance."
     )
     timeline: list[Span] | None = Field(description="With `time`: at most 128 spans, in order.")
+    change: Change | None = Field(description="With `time`. Null where no step is shown.")
+    detectable_change: float | None = Field(
+        description="Where no step is shown: the least `ratio` of a rise halfway through the "
+        "timeline that would have been. Null under 12 spans."
+    )
+    drift: Drift | None = Field(description="With `reference`.")
+    findings: list[Finding] | None = Field(
+        description="With `features` or `explain`: the slices that fail, the surest first."
+    )
+    slice_search: SliceSearch | None
     worst_rows: list[WorstRow]
     regressed_rows: list[WorstRow] = Field(
         description="The rows where the candidate lost most against the baseline."
@@ -199,6 +253,14 @@ class Evaluation(GatedResult):
     def sample(self) -> Sample | None:
         """Return the rows that the report draws, if they were at hand."""
         return self._sample
+
+    def set_where(self, conditions: Sequence[str]) -> None:
+        """Record the conditions, also in each slice, which lies within the rows that they chose."""
+        super().set_where(conditions)
+        for finding in (self.findings or []) if conditions else []:
+            from sqerr.schema.labels.conditions import narrowed
+
+            finding.conditions = narrowed(conditions, finding.conditions)
 
     def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
         for listed in (*self.worst_rows, *self.regressed_rows):

@@ -1,8 +1,10 @@
 """Figures as text, for the gate and the presenters."""
 
 import math
+from collections.abc import Sequence
 
-from sqerr.evaluation.results import Comparison, is_negligible
+from sqerr.errors import clipped
+from sqerr.evaluation.results import Comparison, SliceSearch, is_negligible
 
 
 def percent(fraction: float) -> str:
@@ -42,3 +44,15 @@ def change(comparison: Comparison) -> str:
     if comparison.relative_change is None:
         return f"{comparison.difference:+.4g}"
     return percent(comparison.relative_change)
+
+
+def conditions(texts: Sequence[str]) -> str:
+    """Return a slice's conditions as one phrase."""
+    return " and ".join(clipped(text, 100) for text in texts)
+
+
+def why_unsearched(search: SliceSearch) -> str:
+    """Return why no slice could have been found."""
+    if search.features:
+        return "The rows, clusters or times are too few to search for slices."
+    return "There is no feature to search for slices."

@@ -64,7 +64,8 @@ class Operation(Generic[RequestT, ResultT]):
         """Refuse a request that would take a shared worker too much memory or time."""
         for pointer, array in request.row_fields():
             check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
-            if isinstance(array, Labels):
+            # The search for slices passes over free text.
+            if isinstance(array, Labels) and request.role_at(pointer) != "slice":
                 array.check_service_limits(
                     pointer, is_grouping=request.role_at(pointer) not in ("id", "key")
                 )

@@ -1,31 +1,55 @@
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from sqerr.errors import problem
 from sqerr.evaluation.answers.evaluation import evaluation_of
 from sqerr.evaluation.decomposition import calibration_of
+from sqerr.evaluation.gate import RowRules
 from sqerr.evaluation.losses import CANDIDATE, TARGET
 from sqerr.evaluation.requests import EvaluationData, EvaluationOptions, settled_options
-from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.results import Evaluation, Finding
 from sqerr.evaluation.rows import Rows
 from sqerr.evaluation.sample import Draw, Sample
+from sqerr.evaluation.searched_rows import SearchedRows, of_rows
 from sqerr.evaluation.segmenting.bands import settle_bins
 from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
+from sqerr.numerics.arrays import Ints
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.operations.summarize import summarize_through
+from sqerr.schema.fields import SliceColumns
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Start
 
 MAX_CLUSTER_SUMS = 2_500_000
 
 
-class EvaluateRequest(EvaluationOptions, EvaluationData):
+class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
+    features: SliceColumns | None = Field(
+        None, description="Numbers, dates or labels, to search for slices in which the model fails."
+    )
+    explain: bool = Field(
+        False,
+        description="Search all of a table's columns that have no other role, but for ids and "
+        "free text.",
+    )
+
+    @classmethod
+    def field_for_other_columns(cls, options: Mapping[str, Any]) -> str | None:
+        is_implied = options.get("no_worse_slices") and options.get("features") is None
+        return "features" if options.get("explain") or is_implied else None
+
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
-        self.check_rules(self.given_fields)
+        self.check_rules(self.given_fields | self.given_options)
+        if self.features is None and (self.explain or self.no_worse_slices):
+            detail = "without a table, there are no other columns to search. Give `features`."
+            pointer = "/explain" if self.explain else "/no_worse_slices"
+            raise problem("conflicting-fields", detail, pointer)
         return self
 
     def check_service_limits(self) -> None:
@@ -50,14 +74,23 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
 
     The intervals and the segments rest on the same assumption. The gate fails closed: a rule on an
     undefined figure fails, and so does any gate where a row with a target was dropped.
+
+    `features` or `explain` find where the model fails, `time` finds since when, and `reference`
+    compares its MSE with that of an earlier period.
     """
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
     sample = _all_of(rows)
     calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
     summary = summary_of(replace(rows, worst_limit=request.worst_rows))
-    result = evaluation_of(summary, request, calibration)
+    result = evaluation_of(summary, request, calibration, _searched(request, rows))
     result._sample = _draw(rows).sample
     return result
+
+
+def _searched(request: EvaluateRequest, rows: Rows) -> SearchedRows | None:
+    if request.features is None:
+        return None
+    return SearchedRows.of(rows, request.features, skips_ids=request.explain)
 
 
 def _all_of(rows: Rows) -> Sample:
@@ -79,13 +112,48 @@ def _batch(batch: EvaluateRequest, origin: Start) -> Rows:
 
 
 def _draw_sample(request: EvaluateRequest, result: Evaluation) -> None:
-    unsegmented = request.model_copy(update={"segments": None, "cross": None})
-    result._sample = _draw(Rows.of(unsegmented, None, is_batch=False)).sample
+    result._sample = _draw(_unsegmented(request)).sample
+
+
+def _unsegmented(request: EvaluateRequest) -> Rows:
+    update = {"segments": None, "cross": None, "bins": None}
+    return Rows.of(request.model_copy(update=update), None, is_batch=True)
 
 
 class State(NamedTuple):
     summary: Summary
     draw: Draw
+    searched: SearchedRows | None
+
+    @classmethod
+    def of(cls, summary: Summary, batch: EvaluateRequest, rows: Rows) -> "State":
+        searched = _searched(batch, rows) if len(rows) else None
+        return cls(summary, _draw(rows), searched and searched.sampled())
+
+
+@dataclass(frozen=True)
+class SliceCounter(Reducer[EvaluateRequest, Ints, Evaluation]):
+    """This counts, among all the rows, those of each slice that was found in a sample."""
+
+    result: Evaluation
+
+    def add(self, batch: EvaluateRequest, origin: Start) -> Ints:
+        from sqerr.evaluation.features import count_rows
+
+        features = of_rows(batch.features or {}, _unsegmented(batch))
+        return np.array([count_rows(each.conditions, features) for each in self._findings])
+
+    def merge(self, earlier: Ints, later: Ints) -> Ints:
+        return earlier + later
+
+    def finish(self, state: Ints, options: EvaluateRequest) -> Evaluation:
+        for finding, count in zip(self._findings, state.tolist(), strict=True):
+            finding.n = count
+        return self.result
+
+    @property
+    def _findings(self) -> list[Finding]:
+        return self.result.findings or []
 
 
 class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
@@ -96,20 +164,26 @@ class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
 
     def add(self, batch: EvaluateRequest, origin: Start) -> State:
         rows = _batch(batch, origin)
-        return State(summary_of(rows), _draw(rows))
+        return State.of(summary_of(rows), batch, rows)
 
     def add_through(self, call: Call, batch: EvaluateRequest, origin: Start) -> State:
         summary = summarize_through(call, batch, origin)
-        return State(summary, _draw(_batch(batch, origin)))
+        return State.of(summary, batch, _batch(batch, origin))
 
     def merge(self, earlier: State, later: State) -> State:
         summary = merge_summaries([earlier.summary, later.summary])
-        return State(summary, earlier.draw.followed_by(later.draw))
+        first, second = earlier.searched, later.searched
+        searched = first.followed_by(second) if first and second else first or second
+        return State(summary, earlier.draw.followed_by(later.draw), searched)
 
     def finish(self, state: State, options: EvaluateRequest) -> Evaluation:
-        result = evaluation_of(state.summary, options)
+        result = evaluation_of(state.summary, options, None, state.searched)
         result._sample = state.draw.sample
         return result
+
+    def second_pass(self, result: Evaluation) -> SliceCounter | None:
+        is_sampled = result.slice_search and result.slice_search.n < result.n
+        return SliceCounter(result) if is_sampled and result.findings else None
 
 
 EVALUATE = Operation(

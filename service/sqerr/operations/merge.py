@@ -14,6 +14,11 @@ from sqerr.operations.summarize import SUMMARIZE
 
 
 class MergeRequest(EvaluationOptions, DependenceOptions):
+    declined = dict.fromkeys(
+        ["features", "explain", "no_worse_slices"],
+        "a summary holds no features to search. Give this to evaluate, with the rows.",
+    )
+
     summaries: list[StoredSummary] = Field(
         min_length=1,
         description="From summarize or merge, in the order of their rows. Older formats open too.",
@@ -42,7 +47,9 @@ def merge(request: MergeRequest) -> MergeResult:
     parts = [load(stored, f"/summaries/{at}") for at, stored in enumerate(request.summaries)]
     merged = merge_checked(parts, request)
     merged = replace(merged, names=merged.names | (request.names or {}))
-    request.check_rules(merged.layout.fields | ({"segments"} if merged.segments else set()))
+    request.check_rules(
+        merged.layout.fields | ({"segments"} if merged.segments else set()) | request.given_options
+    )
     if not merged.n:
         raise problem("no-rows", "no part has a usable row. Add one that has.", "/summaries")
     result = evaluation_of(merged, request)

@@ -49,3 +49,7 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
     @abstractmethod
     def finish(self, state: StateT, options: RequestT) -> ResultT:
         """Return the result. `options` is any one batch, whose rows are in `state` already."""
+
+    def second_pass(self, result: ResultT) -> "Reducer[RequestT, Any, ResultT] | None":
+        """Return a reducer that completes the result from all the rows, if it needs one."""
+        return None

@@ -26,7 +26,7 @@ def render(result: ReportedResult) -> str:
     report = content.report_of(result, ROOM)
     blocks = [
         "## " + _prose(f"{report.verdict} {report.gate}".rstrip()),
-        _prose(report.evidence),
+        *map(_prose, [report.evidence, *report.findings]),
         "\n".join(
             f"- {'pass' if check.passed else '**FAIL**'} {_code(check.rule)} {_words(check.detail)}"
             for check in report.checks

@@ -157,5 +157,6 @@ class Report:
     sections: Sequence[Section]
     method: str = ""
     tone: Tone = "neutral"
+    findings: Sequence[str] = ()  # a sentence each on where and when the model fails
     gate: str = ""
     checks: Sequence[Check] = ()

@@ -26,7 +26,8 @@ def render(result: Result) -> str:
 
 
 def _verdict(report: Report) -> list[str]:
-    lines = [*wrapped(report.verdict), *wrapped(report.evidence), *wrapped(report.gate)]
+    paragraphs = [report.verdict, report.evidence, *report.findings, report.gate]
+    lines = [line for each in paragraphs for line in wrapped(each)]
     width = max((len(check.rule) for check in report.checks), default=0)
     for check in report.checks:
         lead = f"  {'pass' if check.passed else 'FAIL'}  {check.rule:{width}}  "

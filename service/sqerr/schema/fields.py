@@ -17,7 +17,7 @@ from pydantic_core import core_schema
 from sqerr.errors import pointer_to, problem
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.labels import Labels
-from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, check_limit
+from sqerr.schema.limits import MAX_COLUMNS, MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
 from sqerr.schema.times import Times
 
@@ -33,6 +33,7 @@ Role = Literal[
     "cluster",
     "time",
     "segment",
+    "slice",  # what slices are sought by
     "id",
     "key",  # of a join
     "bucket",  # of a column that nobody named
@@ -91,7 +92,8 @@ class Data:
             return self._array(value, pointer)
         columns = named_columns(value, pointer)
         if self.kind == "labels":
-            check_limit(len(columns), MAX_SEGMENT_COLUMNS, "columns", "Send fewer.", pointer)
+            most = MAX_COLUMNS if self.role == "slice" else MAX_SEGMENT_COLUMNS
+            check_limit(len(columns), most, "columns", "Send fewer.", pointer)
         return {
             name: self._array(each, pointer + pointer_to(name)) for name, each in columns.items()
         }
@@ -201,6 +203,7 @@ ScaleMatrix = Annotated[Floats, Data("matrix", "scale")]
 ClusterColumn = Annotated[Labels, Data("labels", "cluster")]
 TimeColumn = Annotated[Times, Data("times", "time")]
 SegmentColumns = Annotated[dict[str, Labels], Data("labels", "segment", named=True)]
+SliceColumns = Annotated[dict[str, Labels], Data("labels", "slice", named=True)]
 BucketColumns = Annotated[dict[str, Labels], Data("labels", "bucket", named=True)]
 KeyColumns = Annotated[dict[str, Labels], Data("labels", "key", named=True)]
 IdColumn = Annotated[Labels, Data("labels", "id")]

@@ -61,6 +61,11 @@ class Request(BaseModel):
         """Return the name of the first field that has this role, if any has."""
         return next((name for name, data in cls.data_fields().items() if data.role == role), None)
 
+    @classmethod
+    def field_for_other_columns(cls, options: Mapping[str, Any]) -> str | None:
+        """Return the field that, under these options, takes a table's columns that have no role."""
+        return None
+
     def role_at(self, pointer: str) -> Role:
         """Return the role of the column that the pointer leads to."""
         return self.data_fields()[field_of(pointer)].role

@@ -1,7 +1,7 @@
 """The base of every result."""
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -75,6 +75,10 @@ class Result(Record):
 
     def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
         """Renumber the rows that this result lists, where several files were read as one."""
+
+    def set_where(self, conditions: Sequence[str]) -> None:
+        """Record the conditions that chose the rows."""
+        self.where = list(conditions)
 
     def __str__(self) -> str:
         from sqerr import present

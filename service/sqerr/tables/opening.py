@@ -116,6 +116,10 @@ def dataset_of(
     if is_joined := len(inputs) > 1 or bool(query.long_form):
         joined, query = _joined(model, given, sides, query)
         rows = [joined]
+    if others := model.field_for_other_columns(given):
+        from sqerr.tables.batching.unnamed import with_other_columns
+
+        query = with_other_columns(query, rows[0], others)
     where = None
     if query.where and (query.by_position or not is_joined):
         from sqerr.tables.selection import Where

@@ -46,6 +46,16 @@ def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
     return Batch(fields, reword=in_its_file, notes=ignored_notes([files]))
 
 
+def reference_in(files: Input) -> dict[str, Any]:
+    """Return the stored summary, or the answer with one, that is the only file of this input."""
+    table, *others = files.tables
+    if others or not isinstance(table, FileTable):
+        detail = "this takes one summary. Merge several, and store that answer."
+        raise problem("invalid-value", detail, "/reference")
+    with naming_source(table.name):
+        return read_document(table.source.read_text())
+
+
 def _add_options(fields: dict[str, Any], options: Mapping[str, Any]) -> None:
     """A later file must not loosen an earlier one's rule."""
     for name, value in options.items():

@@ -30,7 +30,7 @@ def text_fields(model: type[Request]) -> dict[str, FieldInfo]:
     # In this order they appear in the help, where those that all operations share come last.
     for name in sorted(model.model_fields, key=RowsRequest.model_fields.__contains__):
         is_table = name in data and (data[name].kind == "matrix" or data[name].named)
-        if name != "summaries" and not (is_table and not data[name].by_row):
+        if name not in ("summaries", "reference") and not (is_table and not data[name].by_row):
             fields[name] = model.model_fields[name]
     return fields | TableOptions.model_fields if data else fields
 

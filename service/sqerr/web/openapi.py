@@ -59,6 +59,7 @@ _UPLOADS = {
         },
         "history": _FILE
         | {"description": "For evaluate, compare and summarize: past targets, which give `scale`."},
+        "reference": _FILE | {"description": "For evaluate: the summary of an earlier period."},
     },
     "additionalProperties": _FILE | {"description": "A table that has the name of its part."},
 }

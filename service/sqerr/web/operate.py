@@ -16,6 +16,7 @@ from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, dataset_of
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.sources import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
+from sqerr.tables.summaries import reference_in
 from sqerr.tables.text_options import parse_text_options
 from sqerr.web.bodies import budget_for, read_body
 from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
@@ -56,6 +57,9 @@ def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "H
         detail = "query parameters go with tables only. Put this field in the JSON body."
         raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
     given = parse_text_options(operation.request, words)
+    if "reference" in operation.request.model_fields and len(inputs) > 1:
+        given |= {each.name: reference_in(each) for each in inputs if each.name == "reference"}
+        inputs = [each for each in inputs if each.name != "reference"]
     budget = budget_for(environ, settings, operation.max_values)
     history = None
     past = [each for each in inputs if each.name == "history"]

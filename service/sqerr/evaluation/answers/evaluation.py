@@ -5,8 +5,9 @@ import math
 from sqerr.evaluation.accumulators.hash_sample import DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
 from sqerr.evaluation.accumulators.timeline import Timeline
-from sqerr.evaluation.answers import notes, reasons
+from sqerr.evaluation.answers import monitoring, notes, reasons
 from sqerr.evaluation.answers.advice import advice
+from sqerr.evaluation.answers.findings import findings
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
 from sqerr.evaluation.answers.segments import is_plainly_worse, segments
 from sqerr.evaluation.decomposition import Calibration, Decomposition
@@ -14,11 +15,15 @@ from sqerr.evaluation.gate.rule import Evidence
 from sqerr.evaluation.losses import CANDIDATE, ERROR, SQUARED
 from sqerr.evaluation.requests import EvaluationOptions
 from sqerr.evaluation.results import Evaluation
+from sqerr.evaluation.searched_rows import SearchedRows
 from sqerr.evaluation.summary import Summary
 
 
 def evaluation_of(
-    summary: Summary, options: EvaluationOptions, calibration: Calibration | None = None
+    summary: Summary,
+    options: EvaluationOptions,
+    calibration: Calibration | None = None,
+    searched: SearchedRows | None = None,
 ) -> Evaluation:
     """Return the answer. Only rows that are all at hand have a calibration."""
     judge = Judge.of(summary, options.confidence)
@@ -28,6 +33,10 @@ def evaluation_of(
     comparison = None
     if judge.can_compare:
         [[comparison]] = judge.comparisons([Contest(CANDIDATE, summary.compared.whole)])
+    found, search = findings(judge, searched) if searched else (None, None)
+    drift = None
+    if options.reference is not None:
+        drift = monitoring.drift(judge, options.reference, options.looks)
     fields = {
         "comparison": comparison,
         "scores": scores,
@@ -37,6 +46,10 @@ def evaluation_of(
         "decomposition": Decomposition.of(scores.mse, whole.moments[ERROR], calibration),
         "segments": list(segments(judge)),
         "timeline": _timeline(summary),
+        **monitoring.change_fields(judge),
+        "drift": drift,
+        "findings": found,
+        "slice_search": search,
         "worst_rows": _rows(summary, whole.get(WorstRows))[: options.worst_rows],
         "regressed_rows": _rows(summary, whole.get(RegressedRows))[: options.worst_rows],
     }
@@ -62,6 +75,9 @@ def _evidence(result: Evaluation, judge: Judge) -> Evidence:
         confidence=judge.confidence,
         doubt=reasons.doubt(judge.dependence, summary),
         far_off=[each for each in uncompared if is_plainly_worse(summary, each.n, each.mse)],
+        findings=result.findings or (),
+        slice_search=result.slice_search,
+        drift=result.drift,
     )
 
 

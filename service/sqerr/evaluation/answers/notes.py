@@ -39,6 +39,9 @@ def of_evaluation(result: Evaluation, options: EvaluationOptions, judge: Judge) 
     if result.comparison and (untested := len(result.segments) - tested):
         message = f"Segments with too few compared rows, clusters or times to test: {untested:,}."
         yield note("untested-segments", "segments", message)
+    if (search := result.slice_search) and search.n < result.n:
+        message = f"Slices were sought in a repeatable sample of {search.n:,} of the rows."
+        yield note("sampled-search", "findings", message)
     yield from calibration_notes(result.decomposition.calibration, "decomposition.calibration")
     yield from _on_what_summaries_lack(result, judge.summary, options.worst_rows)
 

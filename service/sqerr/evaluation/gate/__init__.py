@@ -8,13 +8,24 @@ from pydantic import create_model
 from sqerr.errors import problem
 from sqerr.evaluation.gate.bounds import MaxMse, MaxRmse, MinR2, MinRows
 from sqerr.evaluation.gate.comparisons import MaxMseIncrease, RequireBetter
+from sqerr.evaluation.gate.monitoring import MaxDrift, NoWorseSlices
 from sqerr.evaluation.gate.rule import Evidence, Rule
 from sqerr.evaluation.gate.segments import NoWorseSegments
 from sqerr.evaluation.results import Check, Gate
 from sqerr.schema.requests import Request
 
 # In the order in which answers list their checks.
-EVALUATION_RULES = (MaxMse, MaxRmse, MinR2, RequireBetter, MaxMseIncrease, NoWorseSegments, MinRows)
+EVALUATION_RULES = (
+    MaxMse,
+    MaxRmse,
+    MinR2,
+    RequireBetter,
+    MaxMseIncrease,
+    NoWorseSegments,
+    MaxDrift,
+    MinRows,
+)
+ROW_RULES = (*EVALUATION_RULES, NoWorseSlices)  # the last needs more than a summary
 RANKING_RULES = (RequireBetter, MinRows)
 
 
@@ -57,6 +68,13 @@ def _with_fields(name: str, kinds: tuple[type[Rule], ...]) -> type[Rules]:
 if TYPE_CHECKING:
     EvaluationRules = Rules
     RankingRules = Rules
+
+    class RowRules(Rules):
+        """The rules of `evaluate`."""
+
+        no_worse_slices: bool
+
 else:
     EvaluationRules = _with_fields("EvaluationRules", EVALUATION_RULES)
+    RowRules = _with_fields("RowRules", ROW_RULES)
     RankingRules = _with_fields("RankingRules", RANKING_RULES)

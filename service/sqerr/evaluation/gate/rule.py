@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from sqerr.evaluation.results import Check, Comparison, Segment
+from sqerr.evaluation.results import Check, Comparison, Drift, Finding, Segment, SliceSearch
 from sqerr.evaluation.scores import Scores
 
 
@@ -19,6 +19,9 @@ class Evidence(NamedTuple):
     confidence: float
     doubt: str | None  # why the tests cannot be trusted, if they cannot
     far_off: Sequence[Segment] = ()  # the segments without a baseline that are plainly worse
+    findings: Sequence[Finding] = ()
+    slice_search: SliceSearch | None = None
+    drift: Drift | None = None
 
 
 class Rule(ABC):

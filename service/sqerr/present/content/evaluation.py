@@ -5,7 +5,7 @@ from functools import partial
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation
-from sqerr.present.content import errors, numbers, rows, segments, sentences
+from sqerr.present.content import errors, findings, numbers, rows, segments, sentences
 from sqerr.present.outline import KeyFigure, Report, Room, Section, Subject
 
 
@@ -29,6 +29,7 @@ def report_of(result: Evaluation, room: Room) -> Report:
         title=sentences.title(result, opening, is_weighted=is_weighted),
         verdict=verdict,
         evidence=_evidence(result),
+        findings=list(findings.sentences_of(result, subject)),
         gate=sentences.gate(result),
         tone=sentences.tone(result, comparison),
         checks=sentences.checks(result),
@@ -41,7 +42,7 @@ def report_of(result: Evaluation, room: Room) -> Report:
 
 def _sections(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
     """After bad news, what got worse comes first. The largest errors may be the baseline's too."""
-    worse = segments.worse_segments(result, subject, room)
+    worse = [*segments.worse_segments(result, subject, room), *findings.slices(result)]
     regressed = rows.regressed_rows(result, subject, room)
     overview = [
         _charts(result, subject),

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from sqerr.evaluation.results import Span
+from sqerr.evaluation.results import Change, Span
 from sqerr.numerics.arrays import Floats
 from sqerr.present.axes import Axis, Kind
 from sqerr.present.outline import Chart, Series, Subject
@@ -14,7 +14,7 @@ _DAY = 86_400
 _GAP = 1.5  # a stretch without rows, in usual distances between spans
 
 
-def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
+def charts_of(spans: Sequence[Span], subject: Subject, change: Change | None) -> list[Chart]:
     """Return the charts of the RMSE and of the mean error over time."""
     starts, ends = np.array([[_seconds(span.start), _seconds(span.end)] for span in spans]).T
     middles = starts / 2 + ends / 2
@@ -34,6 +34,9 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
     if not np.isnan(baseline).all():
         other = Series("dotted", *parted(baseline), "other", subject.baseline)
         lines = [other, lines[0]._replace(name=subject.candidate)]
+    top = 1.08 * float(np.nanmax([rmse, baseline])) or 1.0
+    if change:
+        lines.append(Series("line", [_seconds(change.time)] * 2, [0, top], "far", "Change"))
     errors = Chart(
         title="RMSE over time",
         caption="Each point is a span of time. Lower is better."
@@ -41,7 +44,7 @@ def charts_of(spans: Sequence[Span], subject: Subject) -> list[Chart]:
         x_title=subject.time or "Time",
         y_title="RMSE",
         x=time,
-        y=Axis(0.0, 1.08 * float(np.nanmax([rmse, baseline])) or 1.0),
+        y=Axis(0.0, top),
         series=lines,
         shape="long",
     )

@@ -75,6 +75,17 @@ def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | Non
     return reduce(operator.and_, required)
 
 
+def narrowed(conditions: Sequence[str], further: Sequence[str]) -> list[str]:
+    """Return conditions for the rows that meet both. A further `=` picks one of earlier choices."""
+
+    def choice(text: str) -> str | None:
+        column, sign, _ = Condition.parse(text)
+        return column.casefold() if sign == "=" else None
+
+    picked = set(map(choice, further)) - {None}
+    return [*(each for each in conditions if choice(each) not in picked), *further]
+
+
 def is_date(value: str, day_format: str | None = None) -> bool:
     """Return whether a condition's value could be a date."""
     return bool(are_dates(pa.array([value]), day_format)[0])

@@ -1,11 +1,13 @@
 """The columns that nobody named, which may show how rows depend on each other.
 
-They leave here only as bucket numbers. One that cannot be read is passed over.
+Unless the caller asks for them, they leave here only as bucket numbers. One that cannot be
+read is passed over.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -122,8 +124,25 @@ def blocks_with(
             failed.update([column.name for column in further if column.field == field] or read)
 
 
+def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuery:
+    """Return the query with all the columns that have no role, for a caller who asks for them."""
+    schema = table.schema(query)
+    names = Counter(map(normalized, schema.names))
+    models = getattr(getattr(table, "long_form", None), "labels", ())
+    taken = {"", *map(normalized, [*(each.name for each in query.columns), *query.keys, *models])}
+    others = [
+        Column(field, name, is_label=True, is_named=True, role="slice")
+        for name in schema.names
+        if normalized(name) not in taken
+        and names[normalized(name)] == 1
+        and schema.kind_of(name) != "other"
+    ]
+    options = {**query.options, field: {}, "explain": True}
+    return replace(query, columns=[*query.columns, *others], options=options)
+
+
 def _candidates(table: Table, query: TableQuery) -> list[str]:
-    used = {normalized(column.name) for column in query.columns}
+    used = {normalized(column.name) for column in query.columns if column.role != "slice"}
     found: list[str] = []
     with suppress(SqerrError):  # reading will say what is wrong
         schema = table.schema(query)

@@ -1,0 +1,63 @@
+"""Where a model fails: the slices that a search of the features confirms."""
+
+import math
+
+import numpy as np
+
+from sqerr.evaluation.answers.judge import Judge
+from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, SQUARED
+from sqerr.evaluation.results import Finding, SliceSearch
+from sqerr.evaluation.searched_rows import SearchedRows
+from sqerr.numerics.arrays import Ints, with_checkpoints
+from sqerr.numerics.runs import take
+from sqerr.numerics.slices import Errors, find_slices
+
+
+def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], SliceSearch]:
+    """Return the findings, whose counts are of the searched rows, and what was searched."""
+    from sqerr.evaluation.features import FeatureColumn, count_rows
+
+    losses = searched.losses
+    y_pred = losses.models[CANDIDATE]
+    error = losses.y_true - y_pred
+    outcomes = [losses.y_true, y_pred, error, -error, np.abs(error), error * error]
+    outcomes += [] if losses.baseline is None else [losses.baseline]
+    columns = [
+        column
+        for name, labels in with_checkpoints(searched.features.items())
+        if (column := FeatureColumn.of(name, labels))
+        and not (column.is_one_of(outcomes) or (searched.skips_ids and column.is_id))
+    ]
+
+    baseline_loss = losses.values(BASELINE_SQUARED) if judge.can_compare else None
+    rows: Ints | slice = slice(None)
+    if baseline_loss is not None and judge.summary.overlap:
+        rows = np.flatnonzero(~np.isnan(baseline_loss))
+    weights = np.ones(len(losses)) if losses.weights is None else losses.weights
+    loss, sizes = losses.values(SQUARED)[rows], losses.rescaled(y_pred)[rows]
+    dependence = judge.dependence
+    units = {each: searched.units(each, rows, dependence.lags) for each in dependence.groupings}
+    search = find_slices(
+        Errors(loss, take(baseline_loss, rows), sizes, weights[rows]),
+        [each.feature._replace(values=each.feature.values[rows]) for each in columns],
+        declared=[codes for each, codes in units.items() if each not in dependence.found],
+        suspected=[codes for each, codes in units.items() if each in dependence.found],
+        confidence=judge.confidence,
+    )
+
+    found = []
+    for splits, ratio, interval, p_value in search.slices:
+        conditions = [columns[split.feature].condition(split) for split in splits]
+        is_bounded = math.isfinite(interval[1])
+        finding = Finding(
+            conditions=conditions,
+            n=count_rows(conditions, searched.features),
+            ratio=ratio if is_bounded else None,
+            ratio_interval=list(interval) if is_bounded else None,
+            adjusted_p_value=p_value,
+        )
+        found.append(finding)
+    names = [each.name for each in columns]
+    return found, SliceSearch(
+        features=names, n=len(losses), detectable_ratio=search.detectable_ratio
+    )

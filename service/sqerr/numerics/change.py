@@ -1,0 +1,110 @@
+"""A step in a series of MSEs, and the ratio of two periods' MSEs. See docs/monitoring.md.
+
+The test is Shao and Zhang's (2010) self-normalised CUSUM, with weights. Its allowance for
+persistence was chosen by simulation.
+"""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from sqerr.numerics.arrays import SMALLEST, Floats, unit_scaled
+
+FEWEST_SPANS = 12
+# The upper quantiles of `cusum` for 128 independent normal values, and their tails. From 12 values
+# on, they hardly move. The last continues the line through the two before it.
+_QUANTILES = (0.0, 2.75, 4.35, 5.40, 6.35, 7.55, 8.45, 11.2, 13.9, 35.5)
+_TAILS = (1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-4, 1e-12)
+_RATIOS_TRIED = np.exp(np.geomspace(0.001, 7, 255))
+
+
+class Series(NamedTuple):
+    """Spans of time in order, each with its rows, their total weight, and their MSEs."""
+
+    counts: Floats
+    weights: Floats
+    mse: Floats
+    baseline_mse: Floats | None = None
+
+    def likeliest_step(self, first: int = 2, last: int = -2) -> int:
+        """Return the span, from `first` to `last`, from which on the level differs most."""
+        values = self._levels()
+        share = np.cumsum(self.counts)[:-1] / self.counts.sum()
+        total = np.cumsum(self.counts * (values - np.average(values, weights=self.counts)))[:-1]
+        return first + int(
+            (total**2 / (share * (1 - share)))[first - 1 : last % len(values)].argmax()
+        )
+
+    def ratio(self, at: int) -> float:
+        """Return the MSE from that span on, over the MSE before. Each is over the baseline's."""
+        base = np.ones(len(self.mse)) if self.baseline_mse is None else self.baseline_mse
+        own, other = (
+            np.add.reduceat(self.weights * unit_scaled(x), [0, at]) for x in (self.mse, base)
+        )
+        return float(own[1] * other[0] / (own[0] * other[1]))
+
+    def p_value(self) -> float:
+        """Return the p-value for one level throughout."""
+        if len(self.mse) < FEWEST_SPANS or np.ptp(values := self._levels()) < 1e-12:
+            return 1.0
+        is_after = (np.arange(len(values)) >= self.likeliest_step()).astype(np.intp)
+        means = np.bincount(is_after, self.counts * values) / np.bincount(is_after, self.counts)
+        left = np.sqrt(self.counts) * (values - means[is_after])
+        # What the step leaves may persist, and a level that wanders looks like a step.
+        lag_one = left[1:] @ left[:-1] / (left @ left + SMALLEST)
+        lag_one = np.clip(lag_one + (2 + 6 * lag_one) / len(left), 0, 0.9)
+        allowance = 1 + 12 * lag_one / (1 - lag_one) / len(left)
+        statistic = cusum(values, self.counts) / allowance
+        return math.exp(np.interp(statistic, _QUANTILES, np.log(_TAILS)))
+
+    def detectable_ratio(self, risk: float) -> float | None:
+        """Return the least rise from the middle span on that would show, if any would."""
+        middle = len(self.mse) // 2
+        if len(self.mse) < FEWEST_SPANS or not 0 < (seen := self.ratio(middle)) < math.inf:
+            return None
+        is_after = np.arange(len(self.mse)) >= middle
+
+        def shows(ratio: float) -> bool:
+            mse = unit_scaled(self.mse) * np.where(is_after, ratio / seen, 1)
+            return self._replace(mse=mse).p_value() < risk
+
+        at = bisect_left(_RATIOS_TRIED, True, key=shows)
+        return float(_RATIOS_TRIED[at]) if at < len(_RATIOS_TRIED) else None
+
+    def _levels(self) -> Floats:
+        """The cube root makes an MSE nearly normal. The contrast ignores how hard a span was."""
+        if self.baseline_mse is None:
+            return np.cbrt(unit_scaled(self.mse))
+        both = unit_scaled(self.mse), unit_scaled(self.baseline_mse)
+        own, other = (each / (self.counts @ each + SMALLEST) for each in both)
+        # Against a model that is always perfect, there is no ratio to watch.
+        return np.asarray((own - other) / (own + other + SMALLEST) * (own.any() and other.any()))
+
+
+def cusum(values: Floats, weights: Floats) -> float:
+    """Return the largest step, over the wandering on its two sides. The ends are passed over."""
+
+    def from_the_start(x: Floats, w: Floats) -> Floats:
+        share, total = np.cumsum(w), np.cumsum(w * x)
+        wandering = np.tril(total - np.outer(total / share, share)) ** 2 @ w
+        return np.array([share, total / share, wandering])[:, :-1]
+
+    weights = weights / weights.sum()
+    share, before, earlier = from_the_start(values, weights)
+    _, after, later = from_the_start(values[::-1], weights[::-1])[:, ::-1]
+    steps = np.abs(after - before) * share * (1 - share) / np.sqrt(earlier + later + SMALLEST)
+    margin = max(2, len(values) // 20)
+    return float(steps[margin - 1 : len(values) - margin].max())
+
+
+def ratio_interval(now: Floats, then: Floats) -> tuple[float, float]:
+    """Return the interval for the ratio of two independent MSEs, by MOVER on their logarithms.
+
+    Each is given as its low end, its positive estimate and its high end.
+    """
+    (down, up), (then_down, then_up) = np.diff(np.log([now, then]))
+    reach = np.exp([-math.hypot(down, then_up), math.hypot(up, then_down)])
+    low, high = now[1] / then[1] * reach
+    return float(low), float(high)
