@@ -137,3 +137,14 @@ def test_where_chooses_among_a_historys_values_but_does_not_empty_it(daily):
     split = truth.assign(y_pred=held.y_pred, is_held=truth.index.isin(held.index) * 1)
     got = sqerr.evaluate(split, **NAMED, history=split, where="is_held=1", time_format="%d/%m/%Y")
     assert got.cluster_mean_rmse == rmsse(truth, held, 1)
+
+
+def test_a_history_without_the_origins_goes_by_its_dated_key(daily):
+    truth, held = daily
+    origins = held.groupby("shop").day.transform("min")
+    forecasts = held[["shop", "y_pred"]].assign(target=held.day, origin=origins)
+    options = NAMED | {"time": "origin", "on": ["shop", "target=day"], "join": {"truth": truth}}
+    got = sqerr.evaluate(forecasts, **options, history=truth)
+    assert got.cluster_mean_rmse == rmsse(truth, held, 1)
+    error = refusal(sqerr.evaluate, forecasts, **options, history=truth.assign(day=truth.step))
+    assert "no column 'origin'" in str(error)

@@ -95,10 +95,20 @@ class History:
         options = {name: given[name] for name in _SHARED if given.get(name) is not None}
         given.pop("season", None)
         query = TableQuery.of(_Past, options)
-        present = table.tables[0].schema(query).names
+        schema = table.tables[0].schema(query)
+        present, keys = schema.names, _listed(given.get("on"))
         for name in {column.field for column in query.columns}:
             own = [column.name for column in query.columns if column.field == name]
-            options[name] = [_spelled_as_in(present, each, given.get("on")) for each in own]
+            options[name] = [_spelled_as_in(present, each, keys) for each in own]
+        if not all(has_column(name, present) for name in options.get("time", ())):
+            # The scored rows' time is their origin, which only forecasts have.
+            dated = [
+                name
+                for name in present
+                if any(has_column(name, key.split("=")) for key in keys)
+                and schema.kind_of(name) == "dates"
+            ]
+            options["time"] = dated if len(dated) == 1 else options["time"]
 
         def rows(**more: Any) -> Batch:
             dataset = dataset_of(_Past, options | more, [table], budget)
@@ -199,9 +209,9 @@ class History:
         return scales
 
 
-def _spelled_as_in(present: list[str], name: str, keys: str | list[str] | None) -> str:
+def _spelled_as_in(present: list[str], name: str, keys: Sequence[str]) -> str:
     """Return a column's name without its table's, or a key's other name, if only that is there."""
-    pairs = [key.split("=") for key in _listed(keys)]
+    pairs = [key.split("=") for key in keys]
     spellings = [name, name.partition(".")[2] or name, *(s for p in pairs if name in p for s in p)]
     return next((each for each in spellings if has_column(each, present)), name)
 
