@@ -14,6 +14,7 @@ from sqerr.server.settings import Settings
 from sqerr.server.wsgi import Environ
 from sqerr.tables.opening import Input, table_name
 from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.listing import is_empty_error_file
 from sqerr.tables.storage.sources import EXTENSIONS, MEDIA_TYPES, Source, extension_of, text_codec
 from sqerr.web.bodies import read_body, read_up_to_limit
 
@@ -29,9 +30,12 @@ def read_uploads(
 ) -> list[Input]:
     """Return the tables of a form. Parts of one name are the files of one table."""
     tables: dict[str, list[FileTable]] = {}
-    size = 0
+    size, ignored = 0, []
     for upload in _parts(read_body(environ, settings), boundary):
         title = clipped(upload.filename or upload.name or "", 200)
+        if is_empty_error_file(title, len(_content_of(upload))):
+            ignored.append(title)
+            continue
         with naming_source(title):
             source = within_limits(_source_of(upload), environ, settings).telling_lines_from_json()
         assert isinstance(source.content, bytes | bytearray)
@@ -43,7 +47,7 @@ def read_uploads(
     if not tables:
         raise problem("no-rows", "the form has no file. Add one, as with curl -F data=@rows.csv.")
     return [
-        Input(name, files, titles=[file.name or "" for file in files])
+        Input(name, files, titles=[file.name or "" for file in files], ignored=ignored)
         for name, files in tables.items()
     ]
 

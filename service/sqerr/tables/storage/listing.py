@@ -57,8 +57,7 @@ class Listing:
             children = location.children()
             if children is None:
                 name, size = location.written_path.name, location.size()
-                # Any other empty file could be a part that was lost.
-                if is_found and not size and _ERRORS.search(name):
+                if is_found and is_empty_error_file(name, size):
                     self._ignore(name)
                     return 0
                 self.files.append((location, size))
@@ -141,6 +140,11 @@ def _table_marker(folder: Location) -> str | None:
             if marker != "metadata" or any(map(_ICEBERG_METADATA.match, names)):
                 return marker
     return None
+
+
+def is_empty_error_file(name: str, size: int) -> bool:
+    """Return whether a file only says that nothing failed. Any other empty one may be lost rows."""
+    return not size and bool(_ERRORS.search(name))
 
 
 def _is_pipe(location: LocalPath) -> bool:
