@@ -275,3 +275,23 @@ def test_batch_output_joins_by_position():
     assert "has 3 rows, but the main table has 4" in command(*line).stderr
     Path("model/part-1.out").write_text("")
     assert "empty" in command(*line).stderr
+
+
+def test_a_cure_offers_the_median_and_the_order_that_works(hub, truth):
+    hub = pd.concat([hub[hub.level == 0.9].assign(level=0.1), hub])
+    error = refusal(sqerr.compare, hub, join={"truth": truth}, **KEYS, **LONG)
+    assert "as in 'level=0.5'" in str(error)
+    error = refusal(sqerr.compare, truth, join={"hub": hub}, **KEYS, **LONG)
+    assert "Give that table first" in str(error)
+
+
+def test_an_upload_passes_over_an_empty_file_of_errors_only(http):
+    def post(name):
+        files = {"test.csv": b"y_true\n3\n5\n", "model.out": b"2\n8\n", name: b""}
+        parts = [(io.BytesIO(content), name) for name, content in files.items()]
+        data = {"test": parts[0], "model": parts[1:]}
+        return http.post("/v1/evaluate?by_position=true&y_pred=model", data=data)
+
+    answer = post("errors_stats-00000-of-00001").json
+    assert (answer["scores"]["mse"], answer["notes"][0]["code"]) == (5, "ignored-files")
+    assert post("results-00001-of-00002").status_code == 422

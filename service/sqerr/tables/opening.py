@@ -150,7 +150,7 @@ def _joined(
     from sqerr.tables.joining.long_form import LongForm
 
     tables = {name: Concatenation(own) for name, own in sides.items()}
-    form = query.long_form and LongForm.of(next(iter(tables.values())), query, *query.long_form)
+    form = query.long_form and LongForm.of(list(tables.values()), query, *query.long_form)
     for name, data in model.data_fields().items():
         if form and data.named and data.role == "prediction" and given.get(name) is None:
             taken = [column.name for column in query.columns]

@@ -102,7 +102,7 @@ def gap(summary: Summary, *, has_min_rows: bool) -> str | None:
         return (
             f"There is no prediction, weight, {scale}cluster or time for {summary.unscored:,} of "
             "the rows that have a target. Leaving them out could hide the worst errors. "
-            "Fill those in."
+            "Fill those in, or choose the targets with where."
         )
     if summary.unexplained:
         return (

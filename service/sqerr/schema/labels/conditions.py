@@ -128,9 +128,10 @@ def _meets(labels: Labels, condition: Condition, day_format: str | None) -> Bool
     if compare is not operator.eq:
         is_met &= fits
         if (is_odd := ~fits & ~_are_missing(texts)).any():
+            cure = ", or give its `time_format`" if what == "date" else ""
             detail = (
                 f"in {quoted(str(condition))}, the value is a {what}, but the column has "
-                f"{quoted(texts[int(is_odd.argmax())].as_py())}. Compare like with like."
+                f"{quoted(texts[int(is_odd.argmax())].as_py())}. Compare like with like{cure}."
             )
             raise problem("invalid-value", detail, _POINTER)
     return is_met[codes]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import quoted
+from sqerr.errors import problem, quoted
 from sqerr.numerics.arrays import Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
@@ -35,11 +35,19 @@ class LongForm:
     labels: Sequence[str]
 
     @classmethod
-    def of(cls, table: Table, query: TableQuery, names_from: str, values_from: str) -> "LongForm":
-        """Return the form of a table, with the labels of the rows that meet the conditions."""
+    def of(
+        cls, tables: Sequence[Table], query: TableQuery, names_from: str, values_from: str
+    ) -> "LongForm":
+        """Return the first table's form, with the labels of the rows that meet the conditions."""
+        table, *others = tables
         names = Column("names_from", names_from, is_label=True)
         only_names = query.asking_for([names])
         stored = table.schema(only_names).names
+        if not has_column(names_from, stored) and any(
+            has_column(names_from, other.schema(only_names).names) for other in others
+        ):
+            detail = f"{quoted(names_from)} is in a joined table. Give that table first."
+            raise problem("unknown-column", detail, names.pointer)
         own: list[Condition] = [each for each in query.where if has_column(each.column, stored)]
         where = Where.of(own, [table], query)
         labels: dict[str, None] = {}

@@ -85,9 +85,10 @@ class Side:
 
     def refusal(self, rows: Ints, fault: str, cure: str) -> SqerrError:
         """Return the error for the faulty rows, with their count and some of their keys."""
-        examples = "; ".join(self.spell(row) for row in rows[:_EXAMPLES])
+        shown = rows[: _EXAMPLES if len(self.keys) == 1 else 1]  # a key of several columns is long
+        examples = "; ".join(dict.fromkeys(map(self.spell, shown)))
         count = "1 row has" if len(rows) == 1 else f"{len(rows):,} rows have"
-        more = "; …" if len(rows) > _EXAMPLES else ""
+        more = "; …" if len(rows) > len(shown) else ""
         place = self.locate(int(rows[0]), None)
         place = place._replace(source=place.source or self.part.name)
         detail = f"{count} {fault}: {examples}{more}. {cure}"
@@ -108,7 +109,10 @@ class Side:
         return self.refusal(rows, "the key of an earlier row", cure)
 
     def _differing(self, rows: Ints) -> dict[str, str]:
-        """Return the unused columns in which the rows differ, each with its first value."""
+        """Return the unused columns in which the rows differ, each with its middle value.
+
+        Of quantiles, that is the median: the only one that a cure may offer as a point forecast.
+        """
         query = replace(
             self.query, budget=Budget(self.query.budget.limit, self.query.budget.inflated_bytes)
         )
@@ -128,7 +132,8 @@ class Side:
                     seen[column.name] += Labels.of(values, "").texts(own) if len(own) else []
                 if (start := start + block.rows) > rows[-1]:
                     break
-        return {name: texts[0] or "" for name, texts in seen.items() if len(set(texts)) > 1}
+        distinct = {name: sorted({text or "" for text in texts}) for name, texts in seen.items()}
+        return {name: own[len(own) // 2] for name, own in distinct.items() if len(own) > 1}
 
 
 def key_column(name: str) -> Column:
