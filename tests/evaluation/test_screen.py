@@ -1,6 +1,8 @@
 """Dependence that nobody declared, which the table's columns or the rows' order show."""
 
+import decimal
 import json
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -96,8 +98,9 @@ def test_an_unnamed_column_leaves_only_as_buckets(visits, server, monkeypatch):
     assert not any(b"secret" in body.content or b"2026-03" in body.content for body in sent)
 
 
-def test_a_summary_without_the_column_merges_with_those_that_have_it(visits):
-    parts = [visits[:1500], visits[1500:].drop(columns="patient")]
+@pytest.mark.parametrize("rows", [400, 1500])
+def test_a_summary_without_the_column_merges_with_those_that_have_it(visits, rows):
+    parts = [visits[:rows], visits[rows:].drop(columns="patient")]
     merged = client.merge(summaries=[client.summarize(each, baseline="old") for each in parts])
     declared = client.evaluate(visits, baseline="old", cluster="patient")
     assert (merged.dependent_on, error_of(merged)) == (
@@ -191,3 +194,59 @@ def test_the_text_says_where_what_was_found_leaves_a_verdict_open(visits):
 
 def test_compare_finds_it_too(visits):
     assert client.compare(visits, models=["y_pred", "old"]).dependent_on == ["patient"]
+
+
+def numbers_of(visits):
+    return visits.patient.str.removeprefix("secret-").astype(int)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        lambda ids: ids.where(ids.index != 7),
+        lambda ids: ids.map(lambda number: uuid.UUID(int=number)),
+        lambda ids: ids.map(decimal.Decimal),
+        lambda ids: pd.Timestamp("2024-01-01") + pd.to_timedelta(ids, "min"),
+    ],
+    ids=["floats", "uuids", "decimals", "minutes"],
+)
+def test_ids_are_found_however_they_are_stored(visits, tmp_path, stored):
+    visits["patient"] = stored(numbers_of(visits))
+    visits.to_csv(tmp_path / "visits.csv", index=False)
+    visits.to_parquet(tmp_path / "visits.parquet")
+    for data in (visits, tmp_path / "visits.csv", tmp_path / "visits.parquet"):
+        assert client.evaluate(data, baseline="old").dependent_on == ["patient"]
+
+
+def test_an_id_is_found_behind_many_features_and_twin_names(visits, random):
+    features = pd.DataFrame(random.integers(100, size=(1800, 80)), columns=[0, *range(79)])
+    wide = pd.concat([features, visits.rename(columns={"patient": "patient_id"})], axis=1)
+    assert client.evaluate(wide, baseline="old").dependent_on == ["patient_id"]
+
+
+def test_a_first_file_without_the_column_does_not_hide_it(visits, tmp_path):
+    visits[:10].drop(columns="patient").to_parquet(tmp_path / "0.parquet")
+    visits[10:].to_parquet(tmp_path / "1.parquet")
+    assert client.evaluate(tmp_path, baseline="old").dependent_on == ["patient"]
+
+
+def test_an_id_has_one_bucket_beside_numbers_and_beside_words(visits):
+    visits["patient"] = numbers_of(visits).astype(str).where(visits.index != 5, "unknown")
+    parts = [client.summarize(each, baseline="old") for each in (visits[:900], visits[900:])]
+    merged = client.merge(summaries=[part.summary for part in parts])
+    assert error_of(merged) == close_to(error_of(client.evaluate(visits, baseline="old")), 1e-9)
+
+
+def test_birthdays_cannot_be_read_back_from_a_summary(visits, random):
+    days = random.integers(25_000, size=60)
+    visits = visits.drop(columns="ward")
+    visits["patient"] = pd.Timestamp("1940-01-01") + pd.to_timedelta(days[numbers_of(visits)], "D")
+    summary = client.summarize(visits, baseline="old").summary
+    visits["patient"] += pd.Timedelta(days=1)
+    a_day_later = client.summarize(visits, baseline="old").summary
+    places = [
+        {*each["whole"]["accumulators"]["by_grouping"]["groupings"][0]["place"]}
+        for each in (summary, a_day_later)
+    ]
+    assert len(places[0] & places[1]) > 0.9 * len(places[0]) > 30
+    assert client.merge(summaries=[summary]).dependent_on == ["patient"]

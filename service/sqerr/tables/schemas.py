@@ -10,9 +10,9 @@ from sqerr.schema.labels import MISSING_WORDS
 from sqerr.tables.arrow_types import is_numeric, is_text, value_type
 from sqerr.tables.columns import is_from_pandas, leaves, with_dotted_names
 
-ColumnKind = Literal["numbers", "whole numbers", "labels", "dates", "other"]
+ColumnKind = Literal["numbers", "whole numbers", "floats", "labels", "dates", "other"]
 
-_WHOLE_NUMBER = re.compile(r"[-+]?\d+")
+_WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0)?")  # pandas writes 17.0 beside a blank
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _CODE = re.compile(r"0\d+")  # 007 is not 7
 
@@ -21,7 +21,8 @@ class Schema(NamedTuple):
     """A schema names a table's columns, with `a.b` for nested fields, and tells their kinds.
 
     A kind is that of the stored type or, in a text file, what the first rows show. It is worked
-    out only when it is asked for. Lists, and columns with no value to go by, are `other`.
+    out only when it is asked for. `floats` is a stored type, whose values may still be whole.
+    Lists, and columns with no value to go by, are `other`.
     """
 
     names: list[str]
@@ -43,11 +44,12 @@ def kind_of_field(field: Any) -> ColumnKind:
         return "other"
     if pa.types.is_date(value_type(kind)) or pa.types.is_timestamp(value_type(kind)):
         return "dates"
-    if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind) or is_text(kind):
+    is_uuid = isinstance(kind, pa.UuidType)
+    if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind) or is_text(kind) or is_uuid:
         return "labels"
     if pa.types.is_integer(kind):
         return "whole numbers"
-    return "numbers" if is_numeric(kind) else "other"
+    return "floats" if is_numeric(kind) else "other"
 
 
 def kind_of_texts(cells: Iterable[str | None]) -> ColumnKind:

@@ -118,9 +118,15 @@ class Screen(Accumulator):
         p_values = [effects.p_values() for _, effects in tests]
         bar = RISK / max(sum(map(len, p_values)), 1)
         # Where a grouping has several tests, the later is the wider.
-        return {
-            each: found for (each, found), p in zip(tests, p_values, strict=True) if p.min() < bar
-        }
+        shown = dict(test for test, p in zip(tests, p_values, strict=True) if p.min() < bar)
+        return {each: self._for_all_rows(each, found, rows) for each, found in shown.items()}
+
+    def _for_all_rows(self, grouping: Grouping, found: DesignEffects, rows: int) -> DesignEffects:
+        """Rows that came without a column may belong to the same groups, which are then larger."""
+        seen = self.sums[grouping].sums.counts.sum() if grouping in self.sums else rows
+        if seen >= rows or not grouping.name:
+            return found
+        return found._replace(value=np.maximum(1 + (found.value - 1) * rows / seen, 0))
 
     def are_nested(self, first: Grouping, second: Grouping) -> bool:
         """Return whether the two groupings show the same dependence."""

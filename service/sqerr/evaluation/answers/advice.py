@@ -3,7 +3,9 @@
 import math
 from dataclasses import replace
 
+from sqerr.errors import quoted
 from sqerr.evaluation import wording
+from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.answers import reasons
 from sqerr.evaluation.answers.judge import Contest, Judge
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
@@ -20,6 +22,8 @@ def advice(judge: Judge, model: str, comparison: Comparison | None) -> str | Non
     """Return a sentence or two, or None where there is a verdict."""
     if comparison is None or comparison.verdict != "inconclusive":
         return None
+    if doubt := reasons.doubt(judge.dependence, judge.summary):
+        return doubt
     if comparison.p_value is None:
         return "A test takes at least two rows, and two of any clusters or times. Add more."
     if wording.is_rounding(comparison):
@@ -61,15 +65,19 @@ def _on_more_data(judge: Judge, model: str, comparison: Comparison) -> str:
     seen = -float(ndtri(p_value / 2))
     if seen**2 * _HOPELESS < reach**2:
         return (
-            f"A gap this small would take over {_HOPELESS} times the {noun} to settle. To ship a "
-            "model that is merely no worse, gate on max_mse_increase."
+            f"If the change is truly {wording.change(comparison)}, it would take over {_HOPELESS} "
+            f"times the {noun} to settle. Far fewer can show that a model is not much worse, which "
+            "is what max_mse_increase asks in evaluate."
         )
     needed = count * (reach / seen) ** 2
     rounded = round(math.ceil(needed), 1 - int(math.log10(needed)))
-    return (
+    text = (
         f"If the change is truly {wording.change(comparison)}, about {rounded:,} {noun} would "
         f"likely settle it. There are {count:,.0f}."
     )
+    if noun == "rows" and (columns := reasons.dependent_on(judge.dependence, judge.summary)):
+        text += f" New rows help only with new values of {' and '.join(map(quoted, columns))}."
+    return text
 
 
 def _units(judge: Judge, model: str) -> tuple[float, str, float]:
@@ -82,7 +90,8 @@ def _units(judge: Judge, model: str) -> tuple[float, str, float]:
         error = alone.log_ratio_errors(compared, contrast, contrast.row_errors())[0]
         units: tuple[float, str] = (compared.n, "rows")
         if grouping.kind == "cluster":
-            units = error.units[0], "clusters"
+            sums = compared.whole.get(ClusterSums)
+            units = (len(sums.cells.place) if sums else error.units[0]), "clusters"
         elif grouping.kind == "time":
             units = distinct_times(compared), "times"
         found.append((*units, float(error.degrees_of_freedom[0])))

@@ -134,6 +134,8 @@ class Judge:
             verdict: Verdict = "inconclusive"
             if is_tested and not largest:
                 verdict = "identical"
+            elif self.dependence.unmet:
+                is_tested = False
             elif adjusted_p < 1 - self.confidence and not is_negligible(difference, baseline_mse):
                 verdict = "better" if difference < 0 else "worse"
             relative_interval = [low, high if math.isfinite(high) else None]

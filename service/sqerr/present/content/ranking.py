@@ -60,7 +60,7 @@ def _lead_over_others(result: Ranking, names: Names) -> str:
     if not rivals:
         gap = _gap(second.scores.mse, best.scores.mse)
         return (
-            f"Every other is ruled out {confidence}. "
+            f"Every other is ruled out {confidence}, by one-sided tests. "
             f"Next is {names[second.name]}, with {gap} in MSE."
         )
     if len(rivals) > _MOST_NAMED:

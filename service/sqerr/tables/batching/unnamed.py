@@ -4,9 +4,11 @@ Unless the caller asks for them, they leave here only as bucket numbers. One tha
 read is passed over.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +23,7 @@ from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, bucket_of
 from sqerr.schema.labels import Labels
 from sqerr.schema.requests import Request
 from sqerr.schema.times import Times
-from sqerr.tables.arrow_types import to_floats
+from sqerr.tables.arrow_types import is_numeric, to_floats
 from sqerr.tables.columns import Column, normalized
 from sqerr.tables.places import shifted
 from sqerr.tables.query import TableQuery
@@ -30,12 +32,14 @@ from sqerr.tables.table import Block, Table
 from sqerr.tables.threads import map_in_order
 
 MOST_CHOSEN = 12
-_MOST_READ = 32
+_MOST_READ = 64
 _MOST_LOOKED_AT = 256
 _ROWS_LOOKED_AT = 10_000
 _LONGEST_LABEL = 100  # longer ones are free text
 _DATE_STEP = 2.0**32  # microseconds, or a little over an hour
 _INDEX_STEP = 4
+_FEWEST_STRETCHES = 8
+_LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:id|key|code|no|nr|number)$|[a-z](Id|ID)$")
 _BLANK = -(2**62)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -57,6 +61,12 @@ class UnnamedColumns:
             c.role in ("cluster", "time", "bucket") for c in query.columns
         )
         return cls(fields[0], fields[1]) if fields and not is_declared else None
+
+    def choose_from(self, table: Table, query: TableQuery) -> None:
+        """Let this table's first rows choose, unless others have."""
+        if self.chosen is None:
+            with suppress(SqerrError):  # reading it in its turn will say what is wrong
+                next(self.blocks(table, replace(query, budget=copy(query.budget))), None)
 
     def blocks(self, table: Table, query: TableQuery) -> Iterator[Block]:
         """Yield the table's blocks, with the chosen columns' buckets after the query's columns."""
@@ -82,8 +92,7 @@ class UnnamedColumns:
         ranked = []
         for name, column in values.items():
             with suppress(SqerrError, pa.ArrowException):
-                first = Labels.of(column[:_ROWS_LOOKED_AT], "")
-                if (found := _prospect(first, target)) is not None:
+                if (found := _prospect(column[:_ROWS_LOOKED_AT], target)) is not None:
                     rank, is_ordered = found
                     field = self.dates_field if is_ordered else self.labels_field
                     ranked.append((rank, Column(field, name, True, True, "bucket")))
@@ -142,17 +151,19 @@ def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuer
 
 
 def _candidates(table: Table, query: TableQuery) -> list[str]:
+    """Names such as patient_id come first, and floats last, as not all columns can be read."""
     used = {normalized(column.name) for column in query.columns if column.role != "slice"}
-    found: list[str] = []
+    found: dict[str, tuple[bool, bool]] = {}
     with suppress(SqerrError):  # reading will say what is wrong
         schema = table.schema(query)
-        for name in [name for name in schema.names if normalized(name) not in used][
-            :_MOST_LOOKED_AT
-        ]:
+        counts = Counter(map(normalized, schema.names))
+        used |= {"", *(name for name in counts if counts[name] > 1)}
+        names = [name for name in schema.names if normalized(name) not in used]
+        for name in sorted(names, key=lambda each: not _LIKE_AN_ID.search(each))[:_MOST_LOOKED_AT]:
             with suppress(SqerrError):
-                if name and schema.kind_of(name) in ("whole numbers", "labels", "dates"):
-                    found.append(name)
-    return found[:_MOST_READ]
+                if (kind := schema.kind_of(name)) not in ("numbers", "other"):
+                    found[name] = not _LIKE_AN_ID.search(name), kind == "floats"
+    return sorted(found, key=found.__getitem__)[:_MOST_READ]
 
 
 def _target(block: Block, query: TableQuery) -> Floats | None:
@@ -163,8 +174,12 @@ def _target(block: Block, query: TableQuery) -> Floats | None:
     return None
 
 
-def _prospect(first: Labels, target: Floats | None) -> tuple[int, bool] | None:
+def _prospect(values: Any, target: Floats | None) -> tuple[int, bool] | None:
     """A column's rank and whether it has an order, or None if its first rows rule it out."""
+    numbers = _whole_numbers(values)
+    if numbers is None and is_numeric(values.type) and not pa.types.is_integer(values.type):
+        return None  # a measurement
+    first = Labels.of(values, "")
     rows, distinct = len(first), first.distinct
     texts = first.names[:100].to_pylist()
     changes = np.count_nonzero(np.diff(first.codes))
@@ -174,8 +189,10 @@ def _prospect(first: Labels, target: Floats | None) -> tuple[int, bool] | None:
     if kind_of_texts(texts) == "dates" and np.count_nonzero(first.is_blank()) < rows / 10:
         with suppress(SqerrError):
             Times.of(first.names, "")
-            return 0, True
-    if (numbers := _whole_numbers(first.column)) is not None and distinct > 1:
+            # Many times that crowd into a few stretches can still be clusters.
+            stretches = len(_in_stretches(values, rows).dictionary)
+            return 0, distinct < FEWEST_CLUSTERS or stretches >= _FEWEST_STRETCHES
+    if numbers is not None and distinct > 1:
         if target is not None and abs(_rank_correlation(numbers, target)) >= 0.9:
             return None  # it is the target over again, or a prediction of it
         # Shuffled rows that are numbered one by one may be a series.
@@ -197,6 +214,11 @@ def _whole_numbers(column: Any) -> Ints | None:
     if pa.types.is_temporal(kind):
         return None
     try:
+        if pa.types.is_floating(kind):  # pandas stores ids so if one is blank
+            head = column[:20].cast(pa.float64()).to_numpy(False)
+            if (head % 1 > 0).any():
+                return None
+            column = pc.if_else(pc.is_nan(column), None, column)
         column[:20].cast(pa.int64())  # a failure on all the rows would take far longer
         return np.asarray(pc.fill_null(column.cast(pa.int64()), _BLANK).to_numpy(False))
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -217,14 +239,20 @@ def _in_buckets(column: Any, rows: int) -> Any:
 
 
 def _keys(column: Any) -> Ints:
-    """A number for each label, which is the same in every batch."""
+    """A number for each label, which is the same in a batch where all labels are numbers."""
     labels = Labels.of(column, "")
-    is_blank = labels.names.is_null().to_numpy(zero_copy_only=False)
-    return np.where(is_blank, _BLANK, labels.name_hashes().view(np.int64)).take(labels.codes)
+    is_whole = pc.match_substring_regex(labels.names, r"^-?\d{1,18}$")
+    numbers = _whole_numbers(pc.if_else(is_whole, labels.names, None))
+    is_text = pc.invert(is_whole).fill_null(False).to_numpy(zero_copy_only=False)
+    assert numbers is not None
+    return np.where(is_text, labels.name_hashes().view(np.int64), numbers).take(labels.codes)
 
 
 def _in_stretches(column: Any, rows: int) -> Any:
-    """Each row gets the first step of its stretch, of which there are at most `BUCKETS`."""
+    """Each row gets the first step of its stretch, of which there are at most `BUCKETS`.
+
+    Stretches widen with the span, so that scattered dates, such as birthdays, cannot be read back.
+    """
     codes: Ints = np.zeros(rows, np.intp)
     steps = np.zeros(1)
     with suppress(SqerrError, pa.ArrowException):
@@ -233,7 +261,8 @@ def _in_stretches(column: Any, rows: int) -> Any:
             times = Times.of(labels.names, "")
             step = _INDEX_STEP if times.kind == "number" else _DATE_STEP
             codes, steps = labels.codes, np.nan_to_num(times.values // step, posinf=0, neginf=0)
-    width = 1
+    span = np.ptp(np.quantile(steps, [0.05, 0.95], method="nearest"))  # but for any 9999-12-31
+    width = 1 << int(span // (2 * BUCKETS)).bit_length()
     while len(starts := np.unique(steps // width * width)) > BUCKETS:
         width *= 2
     numbers = (starts.searchsorted(steps, side="right") - 1).astype(np.int16)
