@@ -198,7 +198,9 @@ def test_every_kind_of_error(contract, code):
 def repaired(body, operation):
     """Generated arrays are ragged, empty and of unlike lengths, and would never reach the maths."""
     if operation.name == "merge":
-        return body | {"summaries": operation.example_request["summaries"]}
+        summaries = operation.example_request["summaries"]
+        reference = None if body.get("reference") is None else summaries[0]
+        return body | {"summaries": summaries, "reference": reference}
     rows = 3 + len(json.dumps(body)) % 5
 
     def filled(values, data):

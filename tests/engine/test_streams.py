@@ -99,7 +99,8 @@ def test_a_stream_reads_each_row_once_and_keeps_its_charts(folder, streamed, mon
 
     monkeypatch.setattr(readers, "read_pieces", counting)
     result = sqerr.evaluate(folder)
-    assert (sum(counts), result.n) == (3000, 3000)
+    # The first file is empty, so one row group of another shows which columns to screen.
+    assert (sum(counts), result.n) == (100 + 3000, 3000)
     assert "Predicted against observed" in result.to_html()
 
 

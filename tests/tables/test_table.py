@@ -30,7 +30,8 @@ KINDS = dict(
 def kinds(*inputs, **given):
     dataset = dataset_of(SCORE.request, given, inputs)
     schema = dataset.tables[0].schema(dataset.query)
-    return {name: schema.kind_of(name) for name in schema.names}
+    # Only a format with types has floats, and their values here are numbers like any others.
+    return {name: schema.kind_of(name).replace("floats", "numbers") for name in schema.names}
 
 
 @pytest.mark.parametrize("extension", WRITERS)

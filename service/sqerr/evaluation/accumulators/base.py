@@ -33,7 +33,7 @@ class GroupedRows(NamedTuple):
         tested = self.rows.layout.tested(is_whole=self.is_whole)
         return [statistic for statistic in tested if statistic in self.moments]
 
-    def count(self, is_counted: Bools) -> Ints:
+    def count_where(self, is_counted: Bools) -> Ints:
         """Return in how many rows of each group a condition holds."""
         if self.codes is None:
             return np.array([np.count_nonzero(is_counted)])

@@ -41,7 +41,9 @@ class Signs(Accumulator):
         if DIFFERENCE not in grouped.moments:  # no baseline, or a ranking
             return None
         difference = grouped.rows.losses.values(DIFFERENCE)
-        return cls(won=grouped.count(difference < 0), lost=grouped.count(difference > 0))
+        return cls(
+            won=grouped.count_where(difference < 0), lost=grouped.count_where(difference > 0)
+        )
 
     @classmethod
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:

@@ -79,11 +79,8 @@ class Tables:
         prints: list[FilePrint] = []
         columns: list[Column] = []
         count = 0
-        if self.unnamed and self._files:
-            # The first may be a stub, or older than a column.
-            largest = max(self._files, key=lambda file: file.size)
-            if largest is not self.tables[0]:
-                self.unnamed.choose_from(self._selected(largest), self.query)
+        if self.unnamed:
+            self.unnamed.choose_among(self._files, self.query, self._selected)
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
                 if len(self.tables) > 1:

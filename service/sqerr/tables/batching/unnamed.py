@@ -6,7 +6,7 @@ read is passed over.
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -27,6 +27,7 @@ from sqerr.tables.arrow_types import is_numeric, to_floats
 from sqerr.tables.columns import Column, normalized
 from sqerr.tables.places import shifted
 from sqerr.tables.query import TableQuery
+from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.schemas import kind_of_texts
 from sqerr.tables.table import Block, Table
 from sqerr.tables.threads import map_in_order
@@ -62,11 +63,21 @@ class UnnamedColumns:
         )
         return cls(fields[0], fields[1]) if fields and not is_declared else None
 
-    def choose_from(self, table: Table, query: TableQuery) -> None:
-        """Let this table's first rows choose, unless others have."""
-        if self.chosen is None:
-            with suppress(SqerrError):  # reading it in its turn will say what is wrong
-                next(self.blocks(table, replace(query, budget=copy(query.budget))), None)
+    def choose_among(
+        self, files: Sequence[FileTable], query: TableQuery, select: Callable[[Table], Table]
+    ) -> None:
+        """Let a later file choose, where the first is a stub or is older than some column."""
+        if self.chosen is not None or len(files) < 2:
+            return
+        query = replace(query, budget=copy(query.budget))
+        largest = max(files, key=lambda file: file.size)
+        with suppress(SqerrError):  # reading it in its turn will say what is wrong
+            fullest = max(
+                (files[0], largest, files[-1]),
+                key=lambda file: (len(file.schema(query).names), 4 * file.size > largest.size),
+            )
+            if fullest is not files[0]:
+                next(self.blocks(select(fullest), query), None)
 
     def blocks(self, table: Table, query: TableQuery) -> Iterator[Block]:
         """Yield the table's blocks, with the chosen columns' buckets after the query's columns."""
