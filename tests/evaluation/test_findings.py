@@ -126,12 +126,28 @@ def test_ids_free_text_and_outcomes_are_not_searched(client, houses, random):
         comment=[f"note {row}" for row in range(N)],
         price=houses.y_true,
         residual=houses.y_pred - houses.y_true,
+        level=np.exp(houses.y_true),
+        percent_error=(100 * abs(1 - houses.y_pred / houses.y_true)).round(1),
+        old_error=(houses.old - houses.y_true).round(2),
         lists=[[1, 2]] * N,
         income=random.integers(10**6, size=N),
     )
     assert explained(client, houses).slice_search.features == ["town", "area", "income"]
     named = client.evaluate(houses, features=["shop_id", "y_true", "y_pred"])
     assert named.slice_search.features == ["shop_id"]
+
+
+def test_the_main_input_of_a_very_good_model_is_searched(client, random):
+    x = random.uniform(0, 1_000, N)
+    y_true = 2 * x + random.normal(size=N) * np.where(x > 800, 3, 1)
+    frame = pd.DataFrame({"x": x, "y_true": y_true, "y_pred": 2 * x})
+    frame["old"] = y_true + random.normal(size=N)
+    assert explained(client, frame).findings[0].conditions == ["x>800"]
+
+
+def test_the_rows_of_one_day_are_searched(client, houses):
+    result = explained(client, houses.assign(day="2026-01-01"), time="day")
+    assert result.findings == explained(client, houses).findings != []
 
 
 def test_errors_that_grow_with_the_prediction_are_no_finding(client, random):

@@ -110,6 +110,22 @@ def test_one_day_may_vary_as_the_reference_days_did(client, random):
     assert verdict(unsteady, 1.4) == "inconclusive"
 
 
+@pytest.mark.parametrize("length", [2, 3, 7, 14])
+def test_a_few_days_show_a_doubled_mse(client, random, length):
+    reference = client.summarize(days(random, np.ones(60), 200), time="day")
+    for size, passes in ((1, True), (math.sqrt(2), False)):
+        now = days(random, [size] * length, 200, "2026-06-01")
+        result = client.evaluate(now, time="day", reference=reference, max_drift="10%", looks=30)
+        assert result.gate.passed is passes
+
+
+def test_a_day_without_its_time_may_vary_as_days_do(client, random):
+    reference = client.summarize(days(random, np.exp(random.normal(size=40) / 4), 500), time="day")
+    today = days(random, [1.4], 500)
+    assert client.evaluate(today, reference=reference).drift.verdict == "inconclusive"
+    assert client.evaluate(today, reference=reference, independent=True).drift.verdict == "worse"
+
+
 def test_perfect_periods_and_single_rows(client):
     def gate(then, now):
         reference = client.summarize(y_true=[0] * len(then), y_pred=then)

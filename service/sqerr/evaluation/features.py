@@ -19,6 +19,9 @@ from sqerr.schema.labels.measures import find_day_format, measurements, read_clo
 from sqerr.schema.times import TimeScale
 
 _LONGEST_LABEL = 200  # longer ones are free text
+_ROWS_RANKED = 1_000
+_FEWEST_RANKS = 20  # fewer distinct values may follow the errors because they cause them
+_SAME_ORDER = 0.9995  # a rank correlation
 _ID = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|index|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[dD]")
 
 
@@ -82,6 +85,21 @@ class FeatureColumn(NamedTuple):
             all(np.allclose(values[rows], each[rows], 1e-6, 0, True) for rows in (slice(99), ...))
             for each in outcomes
         )
+
+    def follows_one_of(self, outcomes: Sequence[Floats], y_pred: Floats) -> bool:
+        """Return whether it ranks the rows as an outcome does, as a logarithm or a rounding would.
+
+        The main input of a very good model does so too, but it is as close to the predictions.
+        """
+        rows = slice(None, None, 1 + len(self.feature.values) // _ROWS_RANKED)
+        values = self.feature.values[rows]
+        is_known = np.isfinite(values)
+        if not self.feature.is_ordered or len(np.unique(values[is_known])) < _FEWEST_RANKS:
+            return False
+        table = np.array([each[rows] for each in (self.feature.values, y_pred, *outcomes)])
+        ranks = [np.sort(x).searchsorted(x) for x in table[:, is_known]]
+        gaps = 1 - np.abs(np.nan_to_num(np.corrcoef(ranks)[0]))
+        return bool(gaps[2:].min() < min(1 - _SAME_ORDER, gaps[1] / 10 - 1e-12))
 
 
 def count_rows(conditions: Sequence[str], features: Mapping[str, Labels]) -> int:

@@ -1,7 +1,7 @@
-"""A step in a series of MSEs, and the ratio of two periods' MSEs. See docs/monitoring.md.
+"""A step in a series of MSEs, and the ratio of two periods' MSEs.
 
-The test is Shao and Zhang's (2010) self-normalised CUSUM, with weights. Its allowance for
-persistence was chosen by simulation.
+See docs/findings-method.md. The test is Shao and Zhang's (2010) self-normalised CUSUM, with
+weights. Its allowance for persistence was chosen by simulation.
 """
 
 import math
@@ -53,8 +53,7 @@ class Series(NamedTuple):
         means = np.bincount(is_after, self.counts * values) / np.bincount(is_after, self.counts)
         left = np.sqrt(self.counts) * (values - means[is_after])
         # What the step leaves may persist, and a level that wanders looks like a step.
-        lag_one = left[1:] @ left[:-1] / (left @ left + SMALLEST)
-        lag_one = np.clip(lag_one + (2 + 6 * lag_one) / len(left), 0, 0.9)
+        lag_one = _persistence(left)
         allowance = 1 + 12 * lag_one / (1 - lag_one) / len(left)
         statistic = cusum(values, self.counts) / allowance
         return math.exp(np.interp(statistic, _QUANTILES, np.log(_TAILS)))
@@ -108,3 +107,23 @@ def ratio_interval(now: Floats, then: Floats) -> tuple[float, float]:
     reach = np.exp([-math.hypot(down, then_up), math.hypot(up, then_down)])
     low, high = now[1] / then[1] * reach
     return float(low), float(high)
+
+
+def usual_reach(mses: Floats, length: float, confidence: float) -> float:
+    """Return how far the log MSE of a period strays, if its `length` spans vary as these do."""
+    from scipy.special import stdtrit
+
+    if len(mses) < 2 or not mses.any():
+        return 0.0
+    deviations = (mses := unit_scaled(mses)) / mses.mean() - 1
+    lag_one, distances = _persistence(deviations), np.arange(1, length)
+    inflation = 1 + 2 * (1 - distances / length) @ lag_one**distances
+    variance = math.log1p(deviations.var(ddof=1) * inflation / length)
+    freedom = max(1, (len(mses) - 1) * (1 - lag_one**2) / (1 + lag_one**2))
+    return float(-stdtrit(freedom, (1 - confidence) / 2) * math.sqrt(variance))
+
+
+def _persistence(deviations: Floats) -> float:
+    """The correlation of neighbours, raised for the bias that a short series gives it."""
+    lag_one = deviations[1:] @ deviations[:-1] / (deviations @ deviations + SMALLEST)
+    return float(np.clip(lag_one + (2 + 6 * lag_one) / len(deviations), 0, 0.9))

@@ -19,14 +19,17 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
 
     losses = searched.losses
     y_pred = losses.models[CANDIDATE]
-    error = losses.y_true - y_pred
-    outcomes = [losses.y_true, y_pred, error, -error, np.abs(error), error * error]
-    outcomes += [] if losses.baseline is None else [losses.baseline]
+    predictions = [y_pred] if losses.baseline is None else [y_pred, losses.baseline]
+    errors = [losses.y_true - each for each in predictions]
+    errors += [each / losses.y_true for each in errors]
+    outcomes = [losses.y_true, *errors, *map(np.abs, errors)]
+    copied = [*predictions, *outcomes, -errors[0], errors[0] ** 2]
     columns = [
         column
         for name, labels in with_checkpoints(searched.features.items())
         if (column := FeatureColumn.of(name, labels))
-        and not (column.is_one_of(outcomes) or (searched.skips_ids and column.is_id))
+        and not column.is_one_of(copied)
+        and not (searched.skips_ids and (column.is_id or column.follows_one_of(outcomes, y_pred)))
     ]
 
     baseline_loss = losses.values(BASELINE_SQUARED) if judge.can_compare else None
@@ -37,6 +40,8 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
     loss, sizes = losses.values(SQUARED)[rows], losses.rescaled(y_pred)[rows]
     dependence = judge.dependence
     units = {each: searched.units(each, rows, dependence.lags) for each in dependence.groupings}
+    # The rows of one time depend on no other.
+    units = {each: codes for each, codes in units.items() if each.kind != "time" or codes.any()}
     search = find_slices(
         Errors(loss, take(baseline_loss, rows), sizes, weights[rows]),
         [each.feature._replace(values=each.feature.values[rows]) for each in columns],

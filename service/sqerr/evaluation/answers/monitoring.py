@@ -18,7 +18,7 @@ from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, SQUARED
 from sqerr.evaluation.results import Change, Drift, Verdict
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.numerics.arrays import Floats
-from sqerr.numerics.change import Series, ratio_interval
+from sqerr.numerics.change import FEWEST_SPANS, Series, ratio_interval, usual_reach
 
 
 def change_fields(judge: Judge) -> Fields:
@@ -93,18 +93,20 @@ def _units(layout: Layout) -> str:
 
 
 def _with_interval(judge: Judge, other: Summary) -> Floats:
-    """The low end, the MSE and the high end. One time takes its spread from the other period."""
-    from scipy.special import stdtrit
+    """The low end, the MSE and the high end.
 
+    A few days cannot show how days differ, so the shorter period takes that from the longer one.
+    """
     summary, reach = judge.summary, 0.0
-    mse = summary.whole.moments[SQUARED].mean[0]
-    if summary.layout.has_time and summary.layout.is_serial and distinct_times(summary) < 2:
+    mse, layout = summary.whole.moments[SQUARED].mean[0], summary.layout
+    other_times = distinct_times(other)
+    times = distinct_times(summary) if layout.has_time else other_times * summary.n / other.n
+    timeline = other.whole.get(Timeline)
+    spans = timeline.moments[SQUARED].mean if timeline else np.empty(0)
+    is_short = times < other_times and len(spans) >= FEWEST_SPANS
+    if (is_short or (layout.has_time and times < 2)) and not layout.is_independent:
         groupings = tuple(each for each in judge.dependence.groupings if not each.is_serial)
         judge = replace(judge, dependence=replace(judge.dependence, groupings=groupings))
-        timeline = other.whole.get(Timeline)
-        spans = timeline.moments[SQUARED].mean if timeline else np.empty(0)
-        if (count := len(logs := np.log(spans[spans > 0]))) > 1:
-            spread = logs.std(ddof=1) * math.sqrt(distinct_times(other) / len(spans))
-            reach = -stdtrit(count - 1, (1 - judge.confidence) / 2) * spread
+        reach = usual_reach(spans, max(times, 1) * len(spans) / other_times, judge.confidence)
     low, high = judge.mse_intervals(CANDIDATE, summary.whole)[0] or (math.nan, math.nan)
     return np.array([min(low, mse * np.exp(-reach)), mse, max(high, mse * np.exp(reach))])

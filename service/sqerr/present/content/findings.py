@@ -25,7 +25,7 @@ def sentences_of(result: Evaluation, subject: Subject) -> Iterator[str]:
     elif ratio := result.detectable_change:
         rise = wording.percent(ratio - 1).removeprefix("+")
         yield f"No step in {watched} was found, but a rise of under {rise} would not have shown."
-    elif result.timeline:
+    elif len(result.timeline or ()) > 1 and not result.drift:
         yield f"The times are too few or too unsteady to show a step in {watched}."
     if result.drift:
         yield _on_drift(result.drift)
