@@ -7,6 +7,7 @@ installed. Every figure for sqerr comes from `sqerr.Client`.
 """
 
 import sys
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
@@ -19,7 +20,7 @@ from sqerr import Client
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition, meets
 
-TRIALS = 300
+TRIALS = 200
 client = Client()
 
 # The rows, the planted slice's share and ratio, and what else is so.
@@ -135,10 +136,23 @@ LEVELS = {
 }
 
 
-def daily(random, mses, first=0):
-    errors = random.normal(size=(len(mses), 50)) * np.sqrt(mses)[:, None]
-    time = first + np.arange(len(mses)).repeat(50)
-    return {"y_true": np.zeros(errors.size), "y_pred": errors.ravel(), "time": time}
+# The daily level, and what else is so.
+SERIES = {name: (level, "") for name, level in LEVELS.items()} | {
+    "Steady, t(3) errors": (LEVELS["Steady"], "heavy"),
+    "Steady, 2 to 200 rows a day": (LEVELS["Steady"], "uneven"),
+    "AR(0.9), shared with a baseline": (LEVELS["AR(0.9)"], "baseline"),
+}
+
+
+def daily(random, mses, first=0, kind="", steps=1):
+    """Days of 50 rows. The steps multiply the model's MSE, but not the baseline's."""
+    counts = np.geomspace(2, 200, len(mses)).astype(int) if kind == "uneven" else [50] * len(mses)
+    day = np.arange(len(mses)).repeat(random.permutation(counts))
+    noise = random.standard_t(3, len(day)) if kind == "heavy" else random.normal(size=len(day))
+    rows = {"y_true": 0 * noise, "y_pred": noise * np.sqrt(mses * steps)[day], "time": first + day}
+    if kind == "baseline":
+        rows["baseline"] = (noise + random.normal(size=len(day))) * np.sqrt(mses / 2)[day]
+    return rows
 
 
 def step_by_sqerr(rows):
@@ -150,7 +164,9 @@ def step_by_ruptures(rows):
     """PELT on the daily log MSE, with the BIC's penalty."""
     import ruptures
 
-    logs = np.log(np.mean(rows["y_pred"].reshape(-1, 50) ** 2, axis=1))
+    base = rows.get("baseline", np.ones(len(rows["time"])))
+    own, other = (np.bincount(rows["time"], each**2) for each in (rows["y_pred"], base))
+    logs = np.log(own / other)
     penalty = 2 * np.log(len(logs)) * np.var(np.diff(logs)) / 2
     return ruptures.Pelt(jump=2, min_size=4).fit_predict(logs, penalty)[:-1]
 
@@ -160,11 +176,11 @@ def changes(trials):
     tools = {"sqerr": step_by_sqerr}
     tools |= {"ruptures": step_by_ruptures} if find_spec("ruptures") else {}
     header("Daily level of the errors", *tools)
-    for name, level in LEVELS.items():
+    for name, (level, kind) in SERIES.items():
         random, outcomes = np.random.default_rng(0), []
-        for _ in range(trials):
+        for _ in range(3 * trials):
             steps = [np.where(np.arange(100) < 60, 1, ratio) for ratio in (1, 2, 1.3)]
-            samples = [daily(random, level(random, 100) * step) for step in steps]
+            samples = [daily(random, level(random, 100), 0, kind, step) for step in steps]
             outcomes.append([])
             for tool in tools.values():
                 calm, *risen = map(tool, samples)
@@ -174,18 +190,21 @@ def changes(trials):
 
 
 def drift(trials):
-    """Each day against the 60 before the month: a false alarm in it; an alarm on a tripled MSE."""
-    header("Daily level of the errors", "looks = 1", "looks = 30")
+    """Against 60 days: any false alarm in the next 28; an alarm on the first tripled period."""
+    plans = {"Daily, looks = 1": (1, 1), "Daily, looks = 28": (1, 28), "Weekly, looks = 4": (7, 4)}
+    header("Daily level of the errors", *plans)
     for name, level in LEVELS.items():
         random, outcomes = np.random.default_rng(0), []
-        for _ in range(trials // 3):
-            mses = level(random, 91) * np.r_[np.ones(90), 3]
-            gate = {"reference": client.summarize(**daily(random, mses[:60])), "max_drift": "10%"}
-            days = [daily(random, mses[[day]], day) for day in range(60, 91)]
+        for _ in range(trials // 2):
+            mses = level(random, 95) * np.r_[np.ones(88), [3] * 7]
+            gate = {"reference": client.summarize(**daily(random, mses[:60])), "max_drift": 0}
             outcomes.append([])
-            for looks in (1, 30):
-                passed = [client.evaluate(**day, **gate, looks=looks).gate.passed for day in days]
-                outcomes[-1].append([not all(passed[:30]), not passed[30]])
+            for length, looks in plans.values():
+                periods = (
+                    daily(random, mses[at : at + length], at) for at in range(60, 89, length)
+                )
+                *calm, risen = (client.evaluate(**p, **gate, looks=looks).gate for p in periods)
+                outcomes[-1].append([not all(each.passed for each in calm), not risen.passed])
         row(name, *rates(outcomes))
 
 
@@ -197,8 +216,11 @@ def speed(trials):
         errors = random.normal(size=n) * np.where((x[:, 0] > 0.7) & (x[:, 1] < 0.3), 1.5, 1)
         frame = pd.DataFrame(x).add_prefix("x").assign(y_pred=random.normal(size=n))
         frame["y_true"] = frame.y_pred + errors
-        ours = min(seconds(lambda f=frame: client.evaluate(f, explain=True)) for _ in range(2))
-        theirs = seconds(lambda x=x, e=errors: DecisionTreeRegressor(max_depth=3).fit(x, e**2))
+        calls = (
+            partial(client.evaluate, frame, explain=True),
+            partial(DecisionTreeRegressor(max_depth=3).fit, x, errors**2),
+        )
+        ours, theirs = np.min([[seconds(call) for call in calls] for _ in range(3)], axis=0)
         row(f"{n:,}", f"{theirs / ours:.1f} ({theirs:.2f} s over {ours:.2f} s)")
 
 
