@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from sqerr.errors import InvalidInputError, problem, quoted
 from sqerr.numerics.arrays import Bools, Ints
-from sqerr.numerics.runs import distinct, rising_order
+from sqerr.numerics.runs import Runs, distinct, rising_order
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.dates import DAY_FIRST, OpenDates
 from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, is_instant, matches
@@ -178,22 +178,32 @@ def _number_integers(columns: Sequence[Ints]) -> list[Codes]:
     if count <= 4 * max(map(len, columns)):  # ids that lie close together are their own codes
         return [Codes((column - low).astype(np.int32), count) for column in columns]
 
-    known = distinct(columns[0])
-    numbered = list(map_in_order(partial(_places_in, known), iter(columns), frugal=True))
-    lacking = [np.flatnonzero(codes == NO_MATCH) for codes in numbered]
+    order, known = rising_order(columns[0])
+    if (known[:-1] < known[1:]).all():
+        # With its row numbers as codes, the first table is matched without jumping about in memory.
+        codes = order.astype(np.int32)
+        numbered: list[Ints] = [np.arange(len(known), dtype=np.int32)]
+    else:
+        known = known[Runs.of_sorted(known).starts]
+        codes, numbered = np.arange(len(known), dtype=np.int32), []
+    del order
+    rest = iter(columns[len(numbered) :])
+    numbered += map_in_order(partial(_looked_up, known, codes), rest, frugal=True)
+    lacking = [np.flatnonzero(own == NO_MATCH) for own in numbered]
     further = distinct(np.concatenate([c[rows] for c, rows in zip(columns, lacking, strict=True)]))
-    for codes, column, rows in zip(numbered, columns, lacking, strict=True):
-        codes[rows] = len(known) + _places_in(further, column[rows])
-    return [Codes(codes, len(known) + len(further)) for codes in numbered]
+    bound = len(known) + len(further)
+    for own, column, rows in zip(numbered, columns, lacking, strict=True):
+        own[rows] = _looked_up(further, np.arange(len(known), bound), column[rows])
+    return [Codes(own, bound) for own in numbered]
 
 
-def _places_in(known: Ints, column: Ints) -> Ints:
-    """Each value's place among the known ones, which rise, or NO_MATCH."""
+def _looked_up(known: Ints, codes: Ints, column: Ints) -> Ints:
+    """Return each value's code, or NO_MATCH. The known values rise, and each has a code."""
     order, values = rising_order(column)
-    places = np.arange(len(values), dtype=np.int32)
     if not np.array_equal(values, known):  # usually, all tables have the same keys
-        places[:] = known.searchsorted(values)
-        places[known.searchsorted(values, "right") == places] = NO_MATCH
-    codes = np.empty_like(places)
-    codes[order] = places
-    return codes
+        places = known.searchsorted(values)
+        places[known.searchsorted(values, "right") == places] = -1
+        codes = np.append(codes, NO_MATCH)[places]
+    found = np.empty(len(column), np.int32)
+    found[order] = codes
+    return found
