@@ -19,6 +19,8 @@ ROWS = 70_000
         lambda x: np.append(x, 1e7),
         lambda x: np.append(x, 1e30),
         lambda x: np.exp(20 * x),
+        lambda x: (x * 1e4).astype(np.int64) - 2**62,
+        *(lambda x, b=b: (np.tanh(x) * 2**b).astype(np.int64) for b in (44, 45, 46, 47, 62)),
     ],
 )
 def test_rising_order_sorts_values_of_any_spread(random, make):

@@ -267,3 +267,17 @@ def test_keys_with_a_zone_meet_only_keys_with_one(stored, frequency):
     assert "no time zone" in str(refusal(score, stored(local), local.tz_localize("UTC")))
     assert score(stored(zoned), zoned.tz_convert("Asia/Tokyo")).mse == 0
     assert score(stored(local), local).mse == 0
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_many_sparse_integer_keys_match_as_in_pandas(random, repeats):
+    ids = random.choice(10**11, 90_000, replace=False) - 10**10
+    new = pd.DataFrame({"id": ids[:80_000].repeat(repeats)}).sample(frac=1, random_state=0)
+    new = new.assign(y_pred=random.normal(size=len(new)), run=new.groupby("id").cumcount())
+    truth = pd.DataFrame({"id": ids[5_000:], "y_true": random.normal(size=85_000)})
+    both = new.merge(truth)
+    got = sqerr.evaluate(new, join={"truth": truth}, on="id", segments="run", missing="drop")
+    assert (got.n, got.scores.mse) == (
+        len(both),
+        close_to((both.y_true - both.y_pred).pow(2).mean()),
+    )

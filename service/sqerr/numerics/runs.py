@@ -112,15 +112,28 @@ def stable_order(codes: Ints) -> Ints:
         return codes.astype(np.min_scalar_type(greatest), copy=False).argsort(kind="stable")
     # NumPy sorts values several times faster than it finds their order.
     keys: Ints = codes.astype(np.uint32 if bits <= 32 else np.int64)
+    return _sort_with_rows(keys, row_bits).astype(np.intp, copy=False)
+
+
+def _sort_with_rows(keys: Ints, row_bits: int) -> Ints:
+    """Sort keys in place, each with its row's number in its lowest bits, and return those rows."""
+    rows: Ints = np.arange(len(keys), dtype=keys.dtype)
     keys <<= row_bits
-    keys |= np.arange(len(codes), dtype=keys.dtype)
+    keys |= rows
     keys.sort()
-    keys &= (1 << row_bits) - 1
-    return keys.astype(np.intp, copy=False)
+    return np.asarray(np.bitwise_and(keys, (1 << row_bits) - 1, rows))
 
 
 def rising_order(values: Values) -> tuple[Ints, Values]:
     """Return the order in which the values rise, and the values in that order."""
+    if values.dtype == np.int64 and len(values) > BLOCK:
+        row_bits, lowest = len(values).bit_length(), int(values.min())
+        if (int(values.max()) - lowest).bit_length() + row_bits < 64:  # true of most ids
+            keys: Any = values - lowest
+            rows = _sort_with_rows(keys, row_bits)
+            keys >>= row_bits
+            keys += lowest
+            return rows, keys
     order = _nearly_rising(values) if len(values) > BLOCK else None
     if order is not None:
         ordered = values.take(order)
