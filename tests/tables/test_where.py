@@ -146,3 +146,33 @@ def test_every_surface_takes_conditions(rows, http, tmp_path):
         assert found["worst_rows"][0]["row"] == (chosen.y_true - chosen.y_pred).abs().idxmax()
     for operation in ("score", "evaluate"):
         assert "horizon<=2" in command(operation, path, "--where", "horizon<=2").stdout
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "marks"), [(",", ",."), (";", ".,"), (";", "\xa0,"), ("\t", "'.")]
+)
+def test_numbers_follow_the_marks_of_their_file(tmp_path, delimiter, marks):
+    incomes = [950, 1_200, 12_500.5, 800, 1_125, 2_000_000]
+    spelling = str.maketrans(",.", marks)
+    cells = [
+        [f"{x:,}".translate(spelling) for x in (income, 0, at + 0.5)]
+        for at, income in enumerate(incomes)
+    ]
+    path = tmp_path / "rows.csv"
+    pd.DataFrame(cells, columns=["income", "y_true", "y_pred"]).to_csv(
+        path, sep=delimiter, index=False
+    )
+    errors = np.arange(6) + 0.5
+    expected = np.mean(errors[np.array(incomes) > 900] ** 2)
+    for fields in ({}, {"segments": ["income"]}):
+        assert sqerr.evaluate(path, where=["income>900"], **fields).scores.mse == close_to(expected)
+    assert sqerr.score(path, where=["income=1200"]).mse == 1.5**2
+    assert [span.start for span in sqerr.evaluate(path, time="income").timeline] == sorted(incomes)
+
+
+def test_a_mark_that_could_be_either_is_refused(tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text("income;y_true;y_pred\n950;1;2\n1.200;2;4\n")
+    assert "`decimal`" in str(refusal(sqerr.score, path, where=["income>900"]))
+    assert sqerr.score(path, where=["income>900"], decimal=",").n == 2
+    assert sqerr.score(path, where=["income>900"], decimal=".").n == 1

@@ -34,6 +34,7 @@ Role = Literal[
     "time",
     "segment",
     "slice",  # what slices are sought by
+    "condition",  # what rows are chosen by
     "id",
     "key",  # of a join
     "bucket",  # of a column that nobody named

@@ -103,8 +103,8 @@ class Selection:
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield what is left of each block, which may be nothing."""
-        # A column that is wanted anyway is read once, and so follows the file's decimal mark.
-        wanted = [column.name for column in query.columns]
+        # A column that is wanted as numbers is read once. A label would keep its thousands marks.
+        wanted = [None if column.is_label else column.name for column in query.columns]
         added = [name for name in self.where.conditions if name not in wanted]
         positions = {name: [*wanted, *added].index(name) for name in self.where.conditions}
         for block in self.table.blocks(query.asking_for([*query.columns, *map(_column, added)])):
@@ -129,7 +129,7 @@ def _locate(locate: Locate, rows: Ints, row: int, column: str | None) -> Place:
 
 
 def _column(name: str) -> Column:
-    return Column("where", name, is_label=True, is_named=True)
+    return Column("where", name, is_label=True, is_named=True, role="condition")
 
 
 def _day_format(name: str, tables: Sequence[Table], query: TableQuery) -> str | None:

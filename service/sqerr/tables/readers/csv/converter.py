@@ -16,6 +16,9 @@ from sqerr.tables.arrow_types import as_numpy, to_arrow
 from sqerr.tables.readers.csv import numbers
 from sqerr.tables.readers.csv.layout import CsvLayout
 
+# Their columns are read as text, since they may hold dates or labels. Their numbers have an order.
+_ORDERED_ROLES = ("time", "condition", "slice")
+
 
 class _Shapes(NamedTuple):
     distinct: list[str]  # in the order in which they first appear
@@ -34,6 +37,12 @@ class Converter:
         self._with_thousands: set[int] = set()  # the positions of columns that have proved it
         sample = [[cells[at] for cells in layout.sample] for at in layout.numeric_positions]
         self.mark = given_mark or numbers.evident_mark(sample, layout.sample, layout.delimiter)
+        self._ordered = [
+            index
+            for index, (column, at) in enumerate(zip(layout.wanted, layout.positions, strict=True))
+            if column.is_label and column.role in _ORDERED_ROLES
+            if any(_are_numbers([row[at] for row in layout.sample], m) for m in numbers.OTHER_MARK)
+        ]
 
     def convert(self, columns: list[Any], lines: Sequence[int]) -> list[Any]:
         """Return the wanted columns, with numbers in place of the text of numeric ones."""
@@ -49,7 +58,25 @@ class Converter:
         for index, found in shapes.items():
             values = self._numbers(columns[index], found, lines, self._layout.positions[index])
             converted[index] = to_arrow(values)
+        for index in self._ordered:
+            converted[index] = self._plain_text(
+                columns[index], lines, self._layout.positions[index]
+            )
         return converted
+
+    def _plain_text(self, cells: Any, lines: Sequence[int], position: int) -> Any:
+        """Return numbers without their thousands marks, and any other text as it is."""
+        shapes = _shapes(cells)
+        if not any(numbers.may_be_grouped(numbers.tidy(shape)) for shape in shapes.distinct):
+            return cells
+        layout = self._layout
+        self.mark = self.mark or numbers.evident_mark(
+            [cells.to_pylist()], layout.sample, layout.delimiter
+        )
+        if not _are_numbers(shapes.distinct, self.mark or "."):
+            return cells
+        values = self._numbers(cells, shapes, lines, position)
+        return pa.array(values, mask=np.isnan(values)).cast(pa.string()).fill_null("")
 
     def _numbers(self, cells: Any, shapes: _Shapes, lines: Sequence[int], position: int) -> Floats:
         mark = self.mark or "."
@@ -110,6 +137,10 @@ def _shapes(cells: Any) -> _Shapes:
     encoded = pa.Array.from_buffers(pa.string(), len(cells), buffers).dictionary_encode()
     indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(cells))
     return _Shapes(encoded.dictionary.to_pylist(), indices)
+
+
+def _are_numbers(cells: Sequence[str], mark: str) -> bool:
+    return all(numbers.parse(numbers.tidy(cell), mark) is not None for cell in cells)
 
 
 def _has_marks(shapes: _Shapes) -> bool:

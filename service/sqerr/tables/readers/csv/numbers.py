@@ -61,6 +61,11 @@ def reads_either_way(cell: str) -> bool:
     return bool(_EITHER_WAY.fullmatch(cell))
 
 
+def may_be_grouped(cell: str) -> bool:
+    """Return whether the cell has thousands marks under one of the decimal marks."""
+    return any(pattern.fullmatch(cell) for pattern in _GROUPED.values())
+
+
 def parse(cell: str, mark: str) -> float | None:
     """Return a tidy cell's number under this mark: NaN if missing, None if it is no number."""
     if _PLAIN[mark].fullmatch(cell):
