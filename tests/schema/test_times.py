@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+import sqerr
 from sqerr.engine.encoding import encode
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.labels import Labels
@@ -136,6 +137,9 @@ def test_refusals(value, row, words):
         *((each, "9001min") for each in ("%-m/%-d/%Y %-H:%M", "%m/%d/%Y %I:%M:%S %p")),
         ("%d.%m.%Y %H:%M:%S", "900001s"),
         ("%G-W%V", "W-MON"),
+        *((each, "17D") for each in ("%-d %b %Y", "%d %B %Y", "%b %-d, %Y", "%d%b%Y")),
+        *((each, "MS") for each in ("%b %Y", "%B %Y", "%m-%Y")),
+        ("%B %-d, %Y %H:%M", "9001min"),
     ],
 )
 def test_dates_as_people_write_them(spelling, frequency):
@@ -152,7 +156,7 @@ def test_dates_as_people_write_them(spelling, frequency):
 
 
 def test_quarters():
-    times = read(["2025 Q3", "2025-Q4", None, "2026Q1"])
+    times = read(["2025 Q3", "Q4 2025", None, "2026Q1"])
     starts = pd.to_datetime(["2025-07-01", "2025-10-01", None, "2026-01-01"])
     np.testing.assert_array_equal(times.values, microseconds(starts))
 
@@ -168,6 +172,28 @@ def test_quarters():
 )
 def test_a_day_and_month_left_open(value, words):
     assert words in str(refusal(Times.of, value, "/time"))
+
+
+@pytest.mark.parametrize("spelling", ["%d%m%y", "%m%d%y", "%m.%y", "%d%m%Y%H%M"])
+def test_dates_in_digits_need_their_format(spelling):
+    dates = pd.date_range("2015-11-01", periods=30, freq="MS")
+    fields = {"y_true": np.zeros(30), "y_pred": np.arange(30), "time": dates.strftime(spelling)}
+    assert "time_format" in str(refusal(sqerr.evaluate, **fields))
+    timeline = sqerr.evaluate(**fields, time_format=spelling).timeline
+    assert [span.start for span in timeline] == list(dates.strftime("%Y-%m-%d"))
+
+
+def test_weeks_are_never_misread():
+    fields = {"y_true": [1, 2, 3], "y_pred": [2, 2, 2]}
+    weeks = ["51.2015", "52.2015", "01.2016"]
+    assert "2025-W51" in str(refusal(sqerr.evaluate, **fields, time=weeks))
+    assert "2025-W51" in str(refusal(sqerr.evaluate, **fields, time=weeks, time_format="%W.%Y"))
+
+
+@pytest.mark.parametrize("width", [2, 4, 6, 8])
+def test_a_counter_with_leading_zeros_stays_a_number(width):
+    counts = range(1, min(10**width, 11_000))
+    assert read([f"{count:0{width}}" for count in counts]).values.tolist() == list(counts)
 
 
 def test_numbers_that_are_no_dates_stay_numbers():

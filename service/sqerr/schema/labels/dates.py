@@ -20,8 +20,9 @@ from sqerr.schema.labels.instants import matches, replaced
 DAY_FIRST = "%d/%m/%Y"
 MONTH_FIRST = "%m/%d/%Y"
 _DAY_FORMATS = (
-    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y"),
-    *("%Y-%m", "%Y/%m", "%YM%m", "%m.%Y", "%m/%Y", "%b-%Y", "%G-W%V-%u"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y", "%d%b%Y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %Y", "%B %Y"),
+    *("%Y-%m", "%Y/%m", "%YM%m", "%m.%Y", "%m/%Y", "%m-%Y", "%b-%Y", "%G-W%V-%u"),
 )
 _CLOCK_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 # What strptime has no directive for.
@@ -29,22 +30,49 @@ _REWRITES = {
     r"^(\d{4})-?W(\d\d?)$": r"\1-W\2-1",
     r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": r"\1",
     r"^(\d\d?)-(\d\d?)-(\d{4})": r"\1/\2/\3",
+    r"^(Q[1-4])[ -](\d{4})$": r"\2\1",
     **{rf"^(\d{{4}})[ -]?Q{quarter + 1}$": rf"\1-{3 * quarter + 1}" for quarter in range(4)},
 }
 _ANY_TIME = datetime(2026, 6, 15, tzinfo=UTC)
 _DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T ](?P<clock>\d\d?:.*))?$"
 _OPEN_DAY = r"^\s*(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4})(?:[T\s]|$)"
+# As 01.16, 012016 (a week), 280116 or 280120261430: a short year, or one that is not first.
+_DIGITS_OF_A_DATE = (
+    r"^\s*(0[1-9]|[1-5]\d)(\.\d\d|\.?(19|20)\d\d|(0[1-9]|[12]\d|3[01])(\d\d|(19|20)\d{6,8}))\s*$"
+)
 _YEAR_FIRST = "Write the year first, as in 2026-01-31."
 _NAME_THE_FORMAT = f"Set `time_format` to {DAY_FIRST} or {MONTH_FIRST}."
 
 
 def check_pattern(pattern: str) -> str:
-    """Return a caller's `time_format`, if strptime reads a year with it."""
+    """Return a caller's `time_format`, if strptime reads a year and all its other parts."""
     with suppress(ValueError, re.error):
-        if datetime.strptime(_ANY_TIME.strftime(pattern), pattern).year == _ANY_TIME.year:
+        text = _ANY_TIME.strftime(pattern)
+        read = datetime.strptime(text, pattern).replace(tzinfo=UTC)
+        # strptime passes over a week that has no day, so a year's weeks would be one time.
+        if read.year == _ANY_TIME.year and read.strftime(pattern) == text:
             return pattern
-    detail = f"{quoted(pattern)} is no strptime pattern with a year, such as {DAY_FIRST}."
+    detail = (
+        f"{quoted(pattern)} is no strptime pattern with a year, such as {DAY_FIRST}. "
+        "A week needs its day, or else the spelling 2025-W51."
+    )
     raise problem("invalid-value", detail, "/time_format")
+
+
+def refuse_dates_in_digits(texts: pa.ChunkedArray, pointer: str) -> None:
+    """Refuse times that all look like dates, which as numbers would be in the wrong order."""
+    if texts.type != pa.string() or not matches(texts[:100], _DIGITS_OF_A_DATE).any():
+        return
+    fits = matches(texts, _DIGITS_OF_A_DATE)
+    # A number has no leading zero.
+    is_padded = fits & matches(texts, r"^\s*0")
+    if is_padded.any() and (fits | ~matches(texts, r"\d")).all():
+        row = int(is_padded.argmax())
+        detail = (
+            f"{quoted(texts[row].as_py())} could be a date in several ways. Set `time_format`, "
+            "such as %d%m%y or %m.%y, or write it as in 2026-01-31 or 2025-W51."
+        )
+        raise problem("invalid-value", detail, f"{pointer}/{row}")
 
 
 def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:

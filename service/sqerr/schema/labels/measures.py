@@ -186,8 +186,8 @@ def _clock_of_texts(
     is_present = _is_present(texts)
     if (is_bad := is_present & ~is_instant(texts)).any():
         detail = (
-            "is not a date or timestamp in a known format. Write it in ISO, "
-            f"as in 2026-01-31 or 2026-01-31T14:30:00+01:00{cure}."
+            "is not a date or timestamp in a known format. Set `time_format` to its strptime "
+            f"pattern, or write it in ISO, as in 2026-01-31 or 2026-01-31T14:30:00+01:00{cure}."
         )
         raise _refusal(is_bad, as_written(values), codes, detail, pointer)
     texts = texts.drop_null()
