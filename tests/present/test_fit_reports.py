@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 
 import sqerr
 from sqerr.operations import OPERATIONS
@@ -165,3 +166,21 @@ def test_degenerate_data_draws_finite_charts(x, y):
 def test_a_model_without_terms_has_a_report():
     result = sqerr.ols(y=[1, 2, 4], factors={"a": ["one"] * 3}, fit_intercept=False)
     assert finding(result) == "The fit explains none of the variance of y."
+
+
+def test_a_close_fit_is_not_called_perfect():
+    fit = sqerr.ols(x=[0, 1, 2, 3], y=[0, 1000, 2001, 3000])
+    assert finding(fit) == "The fit explains over 99.9% of the variance of y."
+
+
+def test_far_rows_stand_beside_those_that_noise_would_give(random):
+    x, noise = random.normal(size=(2, 4000))
+    expected = int(4000 * 2 * stats.norm.sf(3))
+    assert f"would put about {expected} there." in finding(sqerr.robust_fit(x=x, y=x + noise))
+
+
+def test_long_labels_take_no_ticks_from_an_upright_axis():
+    errors = np.linspace(-0.03, 0.06, 12)
+    page = sqerr.evaluate(y_true=errors, y_pred=0 * errors, time=range(12)).to_html()
+    ticks = page.partition("Mean error over time")[2].partition("<svg")[0]
+    assert re.findall("<i>(.*?)</i>", ticks) == ["−0.02", "0", "0.02", "0.04", "0.06"]

@@ -13,6 +13,7 @@ from sqerr.numerics.arrays import SMALLEST, Floats
 CHART_WIDTH = 29
 CELL_WIDTH = 23
 LONG_WIDTHS = (38, 100)  # across a whole page: on a phone, and on a wider screen
+UPRIGHT_WIDTH = 55  # labels that stand above each other need no room to the side
 _LONGEST_LABEL = 9
 _SUFFIXES = ("", "k", "M", "G", "T")
 _CALENDAR_STEPS = {

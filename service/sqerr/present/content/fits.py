@@ -32,6 +32,7 @@ from sqerr.present.outline import (
 
 _MOST_NAMED = 4
 _MOST_ROWS = 10
+_ROWS_TO_A_FAR_ONE = 370  # under normal noise
 _ERRORS = {
     "classical": "for independent rows with one spread",
     "hc3": "for independent rows, whose spread may differ",
@@ -65,7 +66,8 @@ def _on_least_squares(result: OlsResult) -> tuple[str, str]:
     target = sentences.name_of(result, "y") or "y"
     if result.r2 is None:
         return f"There is nothing to explain, as {target} is constant.", ""
-    verdict = f"The fit explains {numbers.share(result.r2)} of the variance of {target}."
+    share = "over 99.9%" if 0.999 < result.r2 < 1 else numbers.share(result.r2)
+    verdict = f"The fit explains {share} of the variance of {target}."
     if result.r2 < 0:
         verdict = f"The fit explains none of the variance of {target}."
     slopes = result.terms[len(result.terms) - len(result.coefficients) :]
@@ -84,6 +86,8 @@ def _on_outliers(result: RobustFitResult) -> tuple[str, str]:
     verdict = f"{count:,} of the {rows} {'lies' if count == 1 else 'lie'} far from the robust fit."
     if not count:
         verdict = "No row lies far from the robust fit."
+    elif result.scale and (expected := result.n // _ROWS_TO_A_FAR_ONE):
+        verdict += f" Normal noise alone would put about {expected:,} there."
     plain = [result.ols.intercept, *result.ols.coefficients]
     if not any(term.interval for term in result.terms):
         return verdict, ""
@@ -164,7 +168,7 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
     scale = "residual SDs" if isinstance(result, OlsResult) else "scales"
     lead = (
         f"The farthest of those more than {OUTLIER_SCALES:g} {scale} from the fit. Normal noise "
-        "alone puts 1 row in 370 that far. Rows count from 0."
+        f"alone puts 1 row in {_ROWS_TO_A_FAR_ONE} that far. Rows count from 0."
     )
     return [Section("Far rows", lead, TextTable(columns, rows))]
 

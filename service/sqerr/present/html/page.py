@@ -8,7 +8,7 @@ import numpy as np
 
 from sqerr import __version__
 from sqerr.present import content
-from sqerr.present.axes import LONG_WIDTHS
+from sqerr.present.axes import LONG_WIDTHS, UPRIGHT_WIDTH
 from sqerr.present.html import charts, ranges
 from sqerr.present.labels import in_reading_order, printable
 from sqerr.present.outline import Room
@@ -57,6 +57,7 @@ def _environment() -> jinja2.Environment:
         "dots_beyond": charts.dots_beyond,
         "drawing_of": ranges.drawing_of,
         "LONG_WIDTHS": LONG_WIDTHS,
+        "UPRIGHT_WIDTH": UPRIGHT_WIDTH,
     }
     environment.filters |= {
         "minus": lambda figure: figure.replace("-", "−"),
