@@ -47,7 +47,12 @@ await choose("first.csv", "id,sold,<b>guess\n1,3,10\n2,5,12\n");
 await choose("second.csv", "id;sold;<b>guess\n1;3;5\n2;5;7\n");
 await readingColumns(() => page.getByRole("button", { name: "Remove first.csv" }).click());
 assert.deepEqual(await page.locator("#files bdi").allTextContents(), ["second.csv"]);
+
+// A refusal is in view, and opens the options only if it names one.
 await pick("y_true", "sold");
+await page.getByRole("button", { name: "Show the report" }).click();
+const refusal = await page.getByText("there is no column 'y_pred'").boundingBox();
+assert.ok(refusal.y >= 0 && refusal.y + refusal.height <= 801, "the refusal is in view");
 await pick("y_pred", "<b>guess");
 await expectReport("<b>guess has an RMSE of 2 on 2 rows.");
 await report.getByText("in second.csv").waitFor();

@@ -205,4 +205,6 @@ def check_same_columns(y_true: Floats, y_pred: Floats) -> None:
 def unlike_shapes(y_true: Floats, y_pred: Floats, pointer: str = "/y_pred") -> SqerrError:
     """Return the error for targets and predictions of unlike shapes."""
     detail = f"has shape {y_pred.shape}, but `y_true` has {y_true.shape}. Nothing is broadcast."
+    if len(y_true) == len(y_pred) and as_matrix(y_true).shape[1] == 1:
+        detail += " To rank several models, use the operation compare."
     return problem("shape-mismatch", detail, pointer)

@@ -14,7 +14,7 @@ from sqerr.schema.limits import MAX_VALUES
 from sqerr.server.access import HEALTH_PATHS
 from sqerr.server.metrics import Metrics
 from sqerr.server.settings import Settings
-from sqerr.tables.query import Dialect, TableQuery
+from sqerr.tables.query import UNUSED_TARGETS, Dialect, TableQuery
 from sqerr.web import openapi
 from sqerr.web.bodies import budget_for
 from sqerr.web.problems import explanation, not_found
@@ -81,6 +81,7 @@ def _forms() -> list[dict[str, Any]]:
         # A field that also takes a number is typed, like an option.
         columns = [name for name, data in fields if data.by_row and data.kind != "number_or_vector"]
         filled = [name for name, data in fields if data.role in ("bucket", "key")]  # by the table
+        filled.append(UNUSED_TARGETS)
         if operation.takes_tables:
             forms.append({"name": operation.name, "columns": columns, "filled": filled})
     return forms

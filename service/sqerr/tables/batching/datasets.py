@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 _PLACES_NAMED = 5
 _TO_JOIN = (
-    "Several files are read one after the other. To pair their columns by a key, "
-    "give the others to `join`, and the key to `on`."
+    "Several files are read one after the other. To pair their columns, "
+    "`join` them, with the key in `on`."
 )
 
 

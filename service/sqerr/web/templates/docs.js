@@ -33,13 +33,19 @@ async function send(purpose, path, query) {
     const address = `${root}${path}?${new URLSearchParams(query)}`;
     const response = await fetch(address, { method: "POST", headers, body, signal });
     if (response.ok) return await response.blob();
-    const { detail, errors } = await response.json();
-    $("#problem").textContent = response.status === 401 ? "Enter the service's token above." : detail;
-    $("details").open ||= errors.length > 0;
+    const { detail } = await response.json();
+    const named = detail.match(/(?<=[`/])\w+/g) ?? [];
+    $("details").open ||= named.some((name) => $(`#options [name="${name}"]`));
+    showProblem(response.status === 401 ? "Enter the service's token above." : detail);
   } catch {
     if (signal.aborted) return;
-    $("#problem").textContent = "No answer from sqerr. If a file has changed, choose it again.";
+    showProblem("No answer from sqerr. If a file has changed, choose it again.");
   }
+}
+
+function showProblem(text) {
+  $("#problem").textContent = text;
+  $("#problem").scrollIntoView({ block: "nearest" });
 }
 
 function clearReport() {
@@ -69,7 +75,7 @@ async function showFiles(chosen) {
 
 function columnNames() {
   const [main, ...others] = tables;
-  const joined = values.get("on")?.length ? others : [];
+  const joined = values.get("on")?.length || values.get("by_position")?.includes("true") ? others : [];
   const theirs = joined.flatMap(({ name, columns }) => columns.map((column) => `${name}.${column}`));
   return [...(main?.columns ?? []), ...theirs].filter(Boolean);
 }
@@ -142,7 +148,7 @@ $("form").onchange = ({ target }) => {
     showFiles([...files]);
   } else if (id === "operation") {
     showFields();
-  } else if (name === "on") {
+  } else if (["on", "by_position"].includes(name)) {
     showColumns();
   }
 };
