@@ -250,3 +250,11 @@ def test_birthdays_cannot_be_read_back_from_a_summary(visits, random):
     ]
     assert len(places[0] & places[1]) > 0.9 * len(places[0]) > 30
     assert client.merge(summaries=[summary]).dependent_on == ["patient"]
+
+
+def test_a_key_of_a_join_is_screened_too(visits):
+    visits["visit"] = visits.groupby("patient").cumcount()
+    keys = ["patient", "visit"]
+    old = {"old": visits[[*keys, "old"]]}
+    found = client.evaluate(visits.drop(columns="old"), join=old, on=keys, baseline="old")
+    assert found.dependent_on == ["patient"]

@@ -163,7 +163,7 @@ def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuer
 
 def _candidates(table: Table, query: TableQuery) -> list[str]:
     """Names such as patient_id come first, and floats last, as not all columns can be read."""
-    used = {normalized(column.name) for column in query.columns if column.role != "slice"}
+    used = {normalized(each.name) for each in query.columns if each.role not in ("slice", "key")}
     found: dict[str, tuple[bool, bool]] = {}
     with suppress(SqerrError):  # reading will say what is wrong
         schema = table.schema(query)
