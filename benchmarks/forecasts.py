@@ -45,7 +45,7 @@ def write_files(folder, past_days):
 
 
 def main():
-    header("15,000 series, three models, 28 days ahead", "sqerr", "pandas", "Ratio")
+    header("15,000 series, three models, 28 days ahead", "sqerr", "pandas", "Ratio", "By the clock")
     for past_days in (100, 730):
         with TemporaryDirectory() as folder:
             held, past = write_files(folder, past_days)
@@ -60,6 +60,8 @@ def main():
         assert_agree(
             {m["name"]: m["cluster_mean_rmse"] for m in ranking["models"]}, expected, 1e-10
         )
-        times = (median(run.seconds for run in runs) for runs in zip(*rounds, strict=True))
-        ratio = median(own.seconds / plain.seconds for own, plain in rounds)
-        row(f"{past_days} days of history", *map(duration, times), f"{ratio:.2f}")
+        times = (median(run.cpu_seconds for run in runs) for runs in zip(*rounds, strict=True))
+        ratio = median(own.cpu_seconds / plain.cpu_seconds for own, plain in rounds)
+        by_clock = median(own.seconds / plain.seconds for own, plain in rounds)
+        cells = *map(duration, times), f"{ratio:.2f}", f"{by_clock:.2f}"
+        row(f"{past_days} days of history", *cells)
