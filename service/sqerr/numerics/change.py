@@ -17,6 +17,7 @@ FEWEST_SPANS = 12
 # on, they hardly move. The last continues the line through the two before it.
 _QUANTILES = (0.0, 2.75, 4.35, 5.40, 6.35, 7.55, 8.45, 11.2, 13.9, 35.5)
 _TAILS = (1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-4, 1e-12)
+_MARGIN = 1.07  # without it, levels that follow AR(0.5) show a step in 6% of series
 _RATIOS_TRIED = np.exp(np.geomspace(0.001, 7, 255))
 
 
@@ -54,7 +55,7 @@ class Series(NamedTuple):
         left = np.sqrt(self.counts) * (values - means[is_after])
         # What the step leaves may persist, and a level that wanders looks like a step.
         lag_one = _persistence(left)
-        allowance = 1 + 12 * lag_one / (1 - lag_one) / len(left)
+        allowance = _MARGIN * (1 + 12 * lag_one / (1 - lag_one) / len(left))
         statistic = cusum(values, self.counts) / allowance
         return math.exp(np.interp(statistic, _QUANTILES, np.log(_TAILS)))
 
