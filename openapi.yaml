@@ -395,8 +395,8 @@ paths:
           items: {type: string}
       - name: explain
         in: query
-        description: 'Tables only. Search all of a table''s columns that have no other role, but for ids
-          and free text. Default: `false`.'
+        description: 'Tables only. Search a table''s segments and its columns that have no role, but for
+          row ids and free text. Default: `false`.'
         schema: {type: boolean}
       - name: names
         in: query
@@ -4035,8 +4035,8 @@ components:
           - {type: 'null'}
           default: null
           description: Numbers, dates or labels, to search for slices in which the model fails.
-        explain: {type: boolean, default: false, description: 'Search all of a table''s columns that have
-            no other role, but for ids and free text.'}
+        explain: {type: boolean, default: false, description: 'Search a table''s segments and its columns
+            that have no role, but for row ids and free text.'}
       required: [y_true, y_pred]
       title: EvaluateRequest
       additionalProperties: false

@@ -123,6 +123,7 @@ def test_ids_free_text_and_outcomes_are_not_searched(client, houses, random):
     houses = houses.assign(
         number=random.permutation(N),
         shop_id=random.integers(5, size=N),
+        order_id=random.integers(10**9, size=N),
         comment=[f"note {row}" for row in range(N)],
         price=houses.y_true,
         residual=houses.y_pred - houses.y_true,
@@ -132,9 +133,50 @@ def test_ids_free_text_and_outcomes_are_not_searched(client, houses, random):
         lists=[[1, 2]] * N,
         income=random.integers(10**6, size=N),
     )
-    assert explained(client, houses).slice_search.features == ["town", "area", "income"]
-    named = client.evaluate(houses, features=["shop_id", "y_true", "y_pred"])
-    assert named.slice_search.features == ["shop_id"]
+    assert explained(client, houses).slice_search.features == ["town", "area", "shop_id", "income"]
+    named = client.evaluate(houses, features=["number", "y_true", "y_pred"])
+    assert named.slice_search.features == ["number"]
+
+
+def noise(random):
+    return {f"x{at}": random.random(N) for at in range(8)}
+
+
+@pytest.mark.parametrize(
+    ("bad_shops", "inside", "outside"),
+    [(7, (1.5, 1), (1, 3)), (1, (3, 1), (30, 33))],
+    ids=["most of the rows", "small errors"],
+)
+def test_a_slice_that_a_better_whole_hides_is_found(client, random, bad_shops, inside, outside):
+    is_bad = random.integers(10, size=N) < bad_shops
+    errors = random.normal(size=(N, 2)) * np.where(is_bad[:, None], inside, outside)
+    frame = pd.DataFrame(errors, columns=["y_pred", "old"])
+    frame = frame.assign(y_true=0, shop_id=np.where(is_bad, 12, 34), **noise(random))
+    for options in ({}, {"segments": "shop_id"}):
+        result = client.evaluate(frame, baseline="old", no_worse_slices=True, **options)
+        assert result.comparison.verdict == "better"
+        assert [each.conditions for each in result.findings] == [["shop_id=12"]]
+
+
+def test_a_slice_of_most_rows_does_not_hide_a_worse_one(client, random):
+    a, b = random.random((2, N))
+    y_pred = random.normal(size=N) * np.select([a <= 0.3, b > 0.9], [0.1, 1.8], 1)
+    frame = pd.DataFrame({"y_true": y_pred, "y_pred": 0, "a": a, "b": b})
+    found = [sorted(each.conditions) for each in client.evaluate(frame, explain=True).findings]
+    assert sorted(found) == [["a>0.3"], ["a>0.3", "b>0.9"]]
+
+
+def test_a_model_that_is_worse_everywhere_seldom_has_a_slice(client, random):
+    frames = (table(random, np.ones(N, bool), 1.5, **noise(random)) for _ in range(20))
+    results = [explained(client, frame, independent=True) for frame in frames]
+    without = [each for each in results if not each.findings]
+    assert len(without) >= 16
+    assert "worse than the other rows" in str(without[0])
+
+
+def test_an_infinite_feature_is_searched(client, houses):
+    houses.loc[houses.area > 140, "area"] = np.inf
+    assert "town=c" in explained(client, houses).findings[0].conditions
 
 
 def test_the_main_input_of_a_very_good_model_is_searched(client, random):

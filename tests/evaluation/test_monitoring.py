@@ -53,6 +53,22 @@ def test_days_that_are_hard_for_both_models_are_no_change(client, random):
     assert 7 < change.ratio < 11
 
 
+@pytest.mark.parametrize("wild", [[10], [10, 20]])
+def test_wild_days_do_not_promise_a_sharp_test(client, random, wild):
+    sizes = np.where(np.isin(np.arange(60), wild), 30, 1)
+    result = client.evaluate(days(random, sizes), time="day")
+    assert result.change is None
+    assert (result.detectable_change or math.inf) > 1.1
+
+
+def test_one_wild_day_neither_hides_a_step_nor_makes_one(client, random):
+    sizes = np.repeat([1, 20, 1, 2], [10, 1, 49, 40])
+    change = client.evaluate(days(random, sizes), time="day").change
+    assert change.time == "2026-03-02"
+    assert 3.4 < change.ratio < 4.6
+    assert client.evaluate(days(random, [1] * 30 + [5]), time="day").change is None
+
+
 def test_flat_short_and_perfect_series(client):
     def result(y_pred, **fields):
         return client.evaluate(
@@ -93,7 +109,7 @@ def test_drift_joins_the_two_intervals(client, random):
     assert result.drift.relative_interval == pytest.approx(ends)
     assert result.drift.verdict == "worse"
     assert not result.gate.passed
-    assert "The MSE has risen" in result.to_markdown()
+    assert f"RMSE is {earlier.scores.rmse:.4g}, the MSE has risen" in result.to_markdown()
     # An estimate above the limit is no alarm, while the interval reaches below it.
     limit = (ends[0] + ratio - 1) / 2
     assert client.evaluate(now, reference=client.summarize(then), looks=10, max_drift=limit).gate
@@ -117,6 +133,38 @@ def test_a_few_days_show_a_doubled_mse(client, random, length):
         now = days(random, [size] * length, 200, "2026-06-01")
         result = client.evaluate(now, time="day", reference=reference, max_drift="10%", looks=30)
         assert result.gate.passed is passes
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "broken_rows"),
+    [([1] * 60, [1], 2), ([1] * 60, [1] * 50 + [5] * 20, 0), ([1] * 7, [3] * 7, 0)],
+    ids=["a few huge errors", "a step within the period", "a week against a week"],
+)
+def test_a_plain_rise_raises_the_alarm(client, random, then, now, broken_rows):
+    reference = client.summarize(days(random, then, 100), time="day")
+    frame = days(random, now, 100, "2026-06-01")
+    frame.loc[frame.index < broken_rows, "y_pred"] = 1_000
+    result = client.evaluate(frame, time="day", reference=reference, max_drift="10%", looks=30)
+    assert not result.gate.passed
+
+
+def test_finer_times_do_not_make_a_day_count_as_many(client, random):
+    reference = client.summarize(days(random, np.exp(random.normal(size=40) / 4), 500), time="day")
+    today = days(random, [1.4], 500, "2026-06-01")
+    today["day"] += pd.to_timedelta(today.index, "min")
+    assert client.evaluate(today, time="day", reference=reference).drift.verdict == "inconclusive"
+
+
+def test_looks_need_a_reference_and_that_is_a_summary(client):
+    rows = {"y_true": [1, 2], "y_pred": [2, 4]}
+    with pytest.raises(SqerrError, match="Add `reference`"):
+        client.evaluate(**rows, looks=30)
+    with pytest.raises(SqerrError, match="Add `reference`"):
+        client.merge(summaries=[client.summarize(**rows)], looks=30)
+    answer = client.evaluate(**rows)
+    for other in (answer, answer.model_dump(), pd.DataFrame(rows).assign(summary=1), 1.5):
+        with pytest.raises(SqerrError, match="answer of summarize or merge"):
+            client.evaluate(**rows, reference=other)
 
 
 def test_a_day_without_its_time_may_vary_as_days_do(client, random):

@@ -41,11 +41,12 @@ class FeatureColumn(NamedTuple):
             day_format = find_day_format(column, "")
         except InvalidInputError:
             return None
-        if not day_format and (numbers := measurements(column)) is not None:
-            return cls(name, labels, Feature(numbers))
-        with suppress(InvalidInputError):
-            days = read_clock(column, day_format, "", "").local / DAY
-            return cls(name, labels, Feature(days), is_dates=True)
+        if not _ID.fullmatch(name.strip()):  # a shop's id is a label, even if it is a number
+            if not day_format and (numbers := measurements(column)) is not None:
+                return cls(name, labels, Feature(numbers))
+            with suppress(InvalidInputError):
+                days = read_clock(column, day_format, "", "").local / DAY
+                return cls(name, labels, Feature(days), is_dates=True)
         if (pc.max(pc.binary_length(labels.names)).as_py() or 0) > _LONGEST_LABEL:
             return None
         codes = np.where(labels.is_blank(), np.nan, labels.codes)
@@ -53,10 +54,8 @@ class FeatureColumn(NamedTuple):
 
     @property
     def is_id(self) -> bool:
-        """Return whether it is named as an id, or its values name or number the rows."""
+        """Return whether its values name or number the rows."""
         values = self.feature.values
-        if _ID.fullmatch(self.name.strip()):
-            return True
         if not self.feature.is_ordered:
             return self.labels.distinct > len(values) / 2
         if self.is_dates or (values[:100] % 1).any():

@@ -344,9 +344,13 @@ class RankingOptions(RankingRules):
 
 def _summary_in(given: Any) -> Any:
     """An answer of summarize or merge stands for its summary."""
-    return (
-        given.get("summary", given) if isinstance(given, dict) else getattr(given, "summary", given)
-    )
+    if given is None:
+        return None
+    found = given.get("summary", given) if isinstance(given, dict) else getattr(given, "summary", 0)
+    if not isinstance(found, dict) or "format" not in found:
+        detail = "this is no summary. Give the answer of summarize or merge for the earlier rows."
+        raise problem("invalid-summary", detail, "/reference")
+    return found
 
 
 class EvaluationOptions(EvaluationRules):
@@ -360,6 +364,13 @@ class EvaluationOptions(EvaluationRules):
     looks: Annotated[int, Field(ge=1, le=10**6), WHOLE] = Field(
         1, description="How many times this gate will be run. They share the drift's risk."
     )
+
+    @model_validator(mode="after")
+    def _looks_are_at_a_reference(self) -> Self:
+        if self.looks > 1 and self.reference is None:
+            detail = "this shares the risk of `drift` alone. Add `reference`, or leave it out."
+            raise problem("conflicting-fields", detail, "/looks")
+        return self
 
     @property
     def given_options(self) -> set[str]:

@@ -39,12 +39,18 @@ class Series(NamedTuple):
         )
 
     def ratio(self, at: int) -> float:
-        """Return the MSE from that span on, over the MSE before. Each is over the baseline's."""
-        base = np.ones(len(self.mse)) if self.baseline_mse is None else self.baseline_mse
-        own, other = (
-            np.add.reduceat(self.weights * unit_scaled(x), [0, at]) for x in (self.mse, base)
-        )
-        return float(own[1] * other[0] / (own[0] * other[1]))
+        """Return the MSE from that span on, over the MSE before. Each is over the baseline's.
+
+        A single wild span is trimmed where it would turn a rise into a fall, or the reverse.
+        """
+
+        def of(own: Floats, other: Floats) -> float:
+            own, other = (np.add.reduceat(self.weights * x, [0, at]) for x in (own, other))
+            return float(own[1] * other[0] / (own[0] * other[1]))
+
+        both = unit_scaled(self.mse), unit_scaled(self._base)
+        ratio, trimmed = of(*both), of(*map(_trimmed, both))
+        return trimmed if (ratio - 1) * (trimmed - 1) < 0 else ratio
 
     def p_value(self) -> float:
         """Return the p-value for one level throughout."""
@@ -61,10 +67,13 @@ class Series(NamedTuple):
 
     def detectable_ratio(self, risk: float) -> float | None:
         """Return the least rise from the middle span on that would show, if any would."""
-        middle = len(self.mse) // 2
-        if len(self.mse) < FEWEST_SPANS or not 0 < (seen := self.ratio(middle)) < math.inf:
+        if len(self.mse) < FEWEST_SPANS:
             return None
-        is_after = np.arange(len(self.mse)) >= middle
+        is_after = np.arange(len(self.mse)) >= len(self.mse) // 2
+        # The halves are first made level, by their medians, which wild spans cannot sway.
+        levels = self.mse / (self._base + SMALLEST)
+        if not 0 < (seen := np.median(levels[is_after]) / np.median(levels[~is_after])) < math.inf:
+            return None
 
         def shows(ratio: float) -> bool:
             mse = unit_scaled(self.mse) * np.where(is_after, ratio / seen, 1)
@@ -73,14 +82,23 @@ class Series(NamedTuple):
         at = bisect_left(_RATIOS_TRIED, True, key=shows)
         return float(_RATIOS_TRIED[at]) if at < len(_RATIOS_TRIED) else None
 
+    @property
+    def _base(self) -> Floats:
+        return np.ones(len(self.mse)) if self.baseline_mse is None else self.baseline_mse
+
     def _levels(self) -> Floats:
         """The cube root makes an MSE nearly normal. The contrast ignores how hard a span was."""
         if self.baseline_mse is None:
-            return np.cbrt(unit_scaled(self.mse))
+            return _trimmed(np.cbrt(unit_scaled(self.mse)))
         both = unit_scaled(self.mse), unit_scaled(self.baseline_mse)
-        own, other = (each / (self.counts @ each + SMALLEST) for each in both)
+        own, other = (each / (self.counts @ _trimmed(each) + SMALLEST) for each in both)
         # Against a model that is always perfect, there is no ratio to watch.
-        return np.asarray((own - other) / (own + other + SMALLEST) * (own.any() and other.any()))
+        return _trimmed((own - other) / (own + other + SMALLEST) * (own.any() and other.any()))
+
+
+def _trimmed(values: Floats) -> Floats:
+    """The highest and the lowest become their runners-up, as one wild span would hide a step."""
+    return np.asarray(np.clip(values, *np.sort(values)[[1, -2]]))
 
 
 def cusum(values: Floats, weights: Floats) -> float:

@@ -16,6 +16,7 @@ from sqerr.numerics.splits import FEWEST_ROWS, Bins, Feature, Split
 
 _MOST_SLICES = 4
 _MOST_SPLITS = 3
+_WIDE_SHARE = 0.55
 _FEWEST_UNITS = 4
 _TIME_BLOCKS = 32
 _LEAST_RATIO = 1.1
@@ -49,6 +50,15 @@ class Errors(NamedTuple):
             values = values - base * (self.weights @ values / (self.weights @ base or math.inf))
         low, high = np.quantile(values, [0.005, 0.995])
         values = np.clip(values, low, high) if low < high else values
+        return self._centred(values)
+
+    def clues(self) -> list[Floats]:
+        """Return what to search. The contrast shows a bad slice whose errors are all small."""
+        if (base := self.baseline_loss) is None:
+            return [self.excess()]
+        return [self.excess(), self._centred((self.loss - base) / (self.loss + base + SMALLEST))]
+
+    def _centred(self, values: Floats) -> Floats:
         return np.asarray(self.weights * (values - np.average(values, weights=self.weights)))
 
 
@@ -89,8 +99,9 @@ def find_slices(
     found = _search(errors, features, declared, confidence)
     if not suspected:
         return found
-    covered = [_rows_in(each.splits, features, slice(None)) for each in found.slices]
-    if covered and len(rest := np.flatnonzero(~np.any(covered, axis=0))) >= len(errors.loss) / 2:
+    rows = np.arange(len(errors.loss))
+    covered = [_rows_in(each.splits, features, rows) for each in found.slices]
+    if covered and len(rest := np.flatnonzero(~np.any(covered, axis=0))) >= len(rows) / 2:
         excess = errors.among(rest).excess()
         sums = (np.bincount(units[rest], excess) for units in suspected)
         if all(each @ each <= _SLIGHT_DESIGN_EFFECT * (excess @ excess) for each in sums):
@@ -101,8 +112,6 @@ def find_slices(
 def _search(
     errors: Errors, features: Sequence[Feature], groupings: Sequence[Ints], confidence: float
 ) -> Search:
-    from scipy.special import stdtr, stdtrit
-
     # The halves of a panel share neither a cluster nor a time, so each has a quarter of the rows.
     sides = [units % 2 == 0 for units in groupings]
     sides = sides or [hash_rows([np.arange(len(errors.loss), dtype=np.uint64)]) % 2 == 0]
@@ -110,61 +119,139 @@ def _search(
     if min(len(first), len(second)) < 2 * FEWEST_ROWS or not features:
         return Search([], None)
     bins = [Bins.of(at, each, first, second) for at, each in enumerate(with_checkpoints(features))]
-    proposed = list(_proposals(errors.among(first).excess(), bins))
+    proposed = list(_proposals(errors.among(first).clues(), bins))
 
-    tested = errors.among(second)
     all_units = [units[second] for units in groupings] or [np.arange(len(second))]
-    slices = []
-    is_fresh = everywhere = np.ones(len(second), np.bool_)
+    half = _TestingHalf(errors.among(second), features, second, all_units)
+    slices, risk = [], (1 - confidence) / max(len(proposed), 1)
+    is_fresh = np.ones(len(second), np.bool_)
     for splits in proposed:
-        inside = _rows_in(splits, features, second)
+        inside = half.rows_in(splits)
         # A later slice must also hold without the rows of the earlier ones.
-        scopes = [everywhere] if is_fresh.all() else [everywhere, is_fresh]
-        tests = [_log_ratio(tested, inside & s, ~inside & s, u) for s in scopes for u in all_units]
+        tests = [half.test(inside, ~inside)]
+        tests += [] if is_fresh.all() else [half.test(inside & is_fresh, ~inside & is_fresh)]
         is_fresh = is_fresh & ~inside
-        log_ratio, error, freedom = np.array(tests).T
-        p_value = 2 * len(proposed) * stdtr(freedom, -log_ratio / error).max()
-        if p_value < 1 - confidence and log_ratio[0] >= math.log(_LEAST_RATIO):
-            quantile = -stdtrit(freedom, (1 - confidence) / 2 / len(proposed))
-            reach = (quantile * error)[: len(all_units)].max()
-            ratio, low, high = np.exp(log_ratio[0] + np.array([0, -reach, reach])).tolist()
-            slices.append(Slice(splits, ratio, (low, high), float(p_value)))
+        p_value = len(proposed) * max(each.p_value for each in tests)
+        if p_value >= 1 - confidence or tests[0].log_ratio < math.log(_LEAST_RATIO):
+            continue
+        if needed := half.needed(splits, risk):
+            inside = half.rows_in(needed)
+            is_fresh &= ~inside
+            test = half.test(inside, ~inside)
+            reach = test.reach(risk)
+            ratio, low, high = np.exp(test.log_ratio + np.array([0, -reach, reach])).tolist()
+            slices.append(Slice(needed, ratio, (low, high), p_value))
     slices.sort(key=lambda each: each.p_value)
-    return Search(slices, _detectable_ratio(tested, all_units))
+    return Search(slices, half.detectable_ratio())
 
 
-def _proposals(excess: Floats, bins: Sequence[Bins]) -> Iterator[list[Split]]:
-    """Narrow a slice while that clearly helps, set its rows aside, and start again."""
-    left = np.arange(len(excess))
+class _Test(NamedTuple):
+    """A log ratio, with its standard error and degrees of freedom by each grouping."""
+
+    log_ratio: float
+    errors: Floats
+    freedoms: Floats
+
+    @property
+    def p_value(self) -> float:
+        from scipy.special import stdtr
+
+        return float(2 * stdtr(self.freedoms, -self.log_ratio / self.errors).max())
+
+    def reach(self, risk: float) -> float:
+        from scipy.special import stdtrit
+
+        return float((-stdtrit(self.freedoms, risk / 2) * self.errors).max())
+
+
+class _TestingHalf(NamedTuple):
+    """The rows that had no part in the search."""
+
+    errors: Errors
+    features: Sequence[Feature]
+    rows: Ints
+    all_units: Sequence[Ints]
+
+    def rows_in(self, splits: Sequence[Split]) -> Bools:
+        return _rows_in(splits, self.features, self.rows)
+
+    def test(self, inside: Bools, outside: Bools | None) -> _Test:
+        tests = [_log_ratio(self.errors, inside, outside, units) for units in self.all_units]
+        log_ratios, errors, freedoms = np.array(tests).T
+        return _Test(float(log_ratios[0]), errors, freedoms)
+
+    def needed(self, splits: list[Split], risk: float) -> list[Split]:
+        """Return the splits, less each that only leaves out rows which fail about as badly."""
+        for split in splits[::-1]:
+            others = [each for each in splits if each is not split]
+            inside, wider = self.rows_in(splits), self.rows_in(others)
+            own, rest = self.test(inside, ~wider), self.test(wider & ~inside, ~wider)
+            chance = math.hypot(own.reach(risk), rest.reach(risk))
+            is_alike = own.log_ratio - rest.log_ratio < min(chance, own.log_ratio / 2)
+            if is_alike and self.test(wider, ~wider).p_value < risk:
+                splits = others
+        return splits
+
+    def detectable_ratio(self) -> float | None:
+        error = self.test(self.rows_in([]), None).errors.max()
+        log_ratio = _FOUND_AT * error * math.sqrt(10)
+        return max(math.exp(min(log_ratio, 20)), _LEAST_RATIO) if error < math.inf else None
+
+
+def _proposals(clues: Sequence[Floats], bins: Sequence[Bins]) -> Iterator[list[Split]]:
+    """Find the clearest slice, set its rows aside, and start again.
+
+    A slice that has most of the rows may hide a worse one. So the search goes on within it, and it
+    comes last.
+    """
+    left: Ints = np.arange(len(clues[0]))
+    wide: list[list[Split]] = [[]]
     for _ in range(_MOST_SLICES):
-        rows, values, score = left, excess[left] - excess[left].mean(), 0.0
-        splits: dict[tuple[int, str], Split] = {}  # a later bound replaces a looser one
-        for _ in range(_MOST_SPLITS):
-            best = None
-            for each in with_checkpoints(bins):
-                count, total = each.sums(rows, values)
-                rest = len(left) - count
-                fits = (count >= FEWEST_ROWS) & (count <= 1.1 * rest) & (count < len(rows))
-                scores = fits * total / np.sqrt(np.maximum(count * rest, 1))
-                if scores.max() > score:
-                    best, score = (each, int(scores.argmax())), scores.max()
-            if best is None:
-                break
-            each, at = best
-            is_kept = each.members[at][each.codes[rows]]
-            error = values.std() * math.sqrt(1 / is_kept.sum() + 1 / (~is_kept).sum())
-            if values[is_kept].mean() - values[~is_kept].mean() <= _LEAST_GAIN * error:
-                break
-            splits[each.splits[at][:2]] = each.splits[at]
-            rows, values = rows[is_kept], values[is_kept]
-        if not splits:
-            return
-        yield list(splits.values())
-        left = np.delete(left, left.searchsorted(rows))
+        found = (_narrowed(each, bins, left, wide[-1]) for each in clues)
+        score, splits, rows = max(found, key=lambda each: each[0])
+        if not score:
+            break
+        if len(rows) > _WIDE_SHARE * len(left):
+            wide.append(splits)
+            left = rows
+        else:
+            yield splits
+            left = np.delete(left, left.searchsorted(rows))
+    yield from wide[:0:-1]
 
 
-def _rows_in(splits: Sequence[Split], features: Sequence[Feature], rows: Ints | slice) -> Bools:
-    found: Bools = np.all([s.holds(features[s.feature].values[rows]) for s in splits], axis=0)
+def _narrowed(
+    clue: Floats, bins: Sequence[Bins], left: Ints, splits: list[Split]
+) -> tuple[float, list[Split], Ints]:
+    """Add splits while that clearly helps. Return the slice's z-score, its splits and its rows."""
+    rows, values, score = left, clue[left] - clue[left].mean(), 0.0
+    spread = values.std() + SMALLEST
+    for _ in range(_MOST_SPLITS - len(splits)):
+        best, best_score = None, score
+        for each in with_checkpoints(bins):
+            count, total = each.sums(rows, values)
+            rest = len(left) - count
+            fits = (np.minimum(count, rest) >= FEWEST_ROWS) & (count < len(rows))
+            scores = fits * total / np.sqrt(np.maximum(count * rest / len(left), 1)) / spread
+            if scores.max() > best_score:
+                best, best_score = (each, int(scores.argmax())), scores.max()
+        if best is None:
+            break
+        each, at = best
+        is_kept = each.members[at][each.codes[rows]]
+        error = values.std() * math.sqrt(1 / is_kept.sum() + 1 / (~is_kept).sum())
+        if values[is_kept].mean() - values[~is_kept].mean() <= _LEAST_GAIN * error:
+            break
+        # A later bound replaces a looser one.
+        splits = list({split[:2]: split for split in (*splits, each.splits[at])}.values())
+        rows, values, score = rows[is_kept], values[is_kept], best_score
+    return score, splits, rows
+
+
+def _rows_in(splits: Sequence[Split], features: Sequence[Feature], rows: Ints) -> Bools:
+    found = np.ones(len(rows), np.bool_)
+    for split in splits:
+        found &= split.holds(features[split.feature].values[rows])
     return found
 
 
@@ -194,13 +281,6 @@ def _log_ratio(
     moved = signs @ np.log(left_out)
     error = max(math.sqrt(moved @ moved * (1 - 1 / count)), 1e-12)
     return float(signs @ np.log(totals)) if totals[0] else 0.0, error, count - 1
-
-
-def _detectable_ratio(errors: Errors, all_units: Sequence[Ints]) -> float | None:
-    everywhere = np.ones(len(errors.loss), np.bool_)
-    error = max(_log_ratio(errors, everywhere, None, units)[1] for units in all_units)
-    log_ratio = _FOUND_AT * error * math.sqrt(10)
-    return max(math.exp(min(log_ratio, 20)), _LEAST_RATIO) if error < math.inf else None
 
 
 def _over_the_usual(loss: Floats, predictions: Floats, weights: Floats) -> Floats:

@@ -34,8 +34,8 @@ class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
     )
     explain: bool = Field(
         False,
-        description="Search all of a table's columns that have no other role, but for ids and "
-        "free text.",
+        description="Search a table's segments and its columns that have no role, but for row ids "
+        "and free text.",
     )
 
     @classmethod

@@ -13,8 +13,9 @@ from sqerr.evaluation.accumulators.times import TimeSums
 from sqerr.evaluation.answers.judge import Fields, Judge
 from sqerr.evaluation.formats import load
 from sqerr.evaluation.inference.dependence import distinct_times
+from sqerr.evaluation.inference.t_test import mse_intervals, quantiles
 from sqerr.evaluation.layout import Layout
-from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, SQUARED
+from sqerr.evaluation.losses import BASELINE_SQUARED, SQUARED
 from sqerr.evaluation.results import Change, Drift, Verdict
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.numerics.arrays import Floats
@@ -65,9 +66,11 @@ def drift(judge: Judge, stored: Json, looks: int) -> Drift:
         )
         raise problem("conflicting-fields", detail, "/reference")
     confidence = 1 - (1 - judge.confidence) / looks
+    # A few days cannot show how days differ, and a step within this period is no chance.
+    usual = then if len(_span_mses(then)) >= min(FEWEST_SPANS, len(_span_mses(now))) else now
     with rewording(lambda fault: replace(fault, pointer="/reference")):
-        earlier = _with_interval(Judge.of(then, confidence), now)
-    later = _with_interval(replace(judge, confidence=confidence), then)
+        earlier = _with_interval(Judge.of(then, confidence), usual)
+    later = _with_interval(replace(judge, confidence=confidence), usual)
     mse, reference_mse = float(later[1]), float(earlier[1])
     low, high = ratio_interval(later, earlier) if mse and reference_mse else (math.nan, math.nan)
     if mse == 0 < earlier[0]:
@@ -92,21 +95,27 @@ def _units(layout: Layout) -> str:
     return " and ".join(words) or "plain"
 
 
-def _with_interval(judge: Judge, other: Summary) -> Floats:
-    """The low end, the MSE and the high end.
+def _span_mses(summary: Summary) -> Floats:
+    timeline = summary.whole.get(Timeline)
+    return timeline.moments[SQUARED].mean if timeline else np.empty(0)
 
-    A few days cannot show how days differ, so the shorter period takes that from the longer one.
-    """
-    summary, reach = judge.summary, 0.0
-    mse, layout = summary.whole.moments[SQUARED].mean[0], summary.layout
-    other_times = distinct_times(other)
-    times = distinct_times(summary) if layout.has_time else other_times * summary.n / other.n
-    timeline = other.whole.get(Timeline)
-    spans = timeline.moments[SQUARED].mean if timeline else np.empty(0)
-    is_short = times < other_times and len(spans) >= FEWEST_SPANS
-    if (is_short or (layout.has_time and times < 2)) and not layout.is_independent:
-        groupings = tuple(each for each in judge.dependence.groupings if not each.is_serial)
-        judge = replace(judge, dependence=replace(judge.dependence, groupings=groupings))
-        reach = usual_reach(spans, max(times, 1) * len(spans) / other_times, judge.confidence)
-    low, high = judge.mse_intervals(CANDIDATE, summary.whole)[0] or (math.nan, math.nan)
+
+def _with_interval(judge: Judge, usual: Summary) -> Floats:
+    """The low end, the MSE and the high end, where times differ as those of `usual` do."""
+    summary, dependence, spans, reach = judge.summary, judge.dependence, _span_mses(usual), 0.0
+    is_own_measure = summary is usual and len(spans) >= FEWEST_SPANS
+    if len(spans) and not is_own_measure and not summary.layout.is_independent:
+        groupings = tuple(each for each in dependence.groupings if each.kind != "time")
+        dependence = replace(dependence, groupings=groupings)
+        # Each count can overstate the length: times may be finer, and days may have more rows.
+        times = distinct_times(usual)
+        share = max(min(distinct_times(summary) / times, summary.n / usual.n), 1 / times)
+        reach = usual_reach(spans, share * len(spans), judge.confidence)
+    mses = summary.whole.moments[SQUARED].mean
+    errors = dependence.errors_of_mean(summary, summary.whole, SQUARED)
+    ((low, high),) = mse_intervals(mses, errors, judge.confidence)
+    # A few huge errors take the low end to 0, which would hide any rise, but not on the log scale.
+    own_reach = np.max([quantiles(each, judge.confidence) * each.value for each in errors])
+    mse = mses[0]
+    low = np.maximum(low, mse * np.exp(-own_reach / (mse or 1)))
     return np.array([min(low, mse * np.exp(-reach)), mse, max(high, mse * np.exp(reach))])

@@ -65,6 +65,7 @@ class MaxDrift(Rule):
             return self.outcome(True, "The rows are too few to show any drift.", limit=limit)
         least = drift.relative_interval[0] or 0.0
         shown, allowed = wording.apart(100 * least, 100 * limit)
-        detail = f"At best the MSE drifted by {'+' if least > 0 else ''}{shown}%, "
-        detail += f"{'within' if least <= limit else 'above'} the limit of {allowed}%."
-        return self.outcome(least <= limit, detail, least, limit)
+        detail = f"At best the MSE drifted by {'+' if least > 0 else ''}{shown}%, above the limit"
+        if least <= limit:
+            detail = "The MSE is not shown to have drifted above the limit"
+        return self.outcome(least <= limit, f"{detail} of {allowed}%.", least, limit)

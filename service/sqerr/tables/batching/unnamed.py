@@ -145,11 +145,12 @@ def blocks_with(
 
 
 def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuery:
-    """Return the query with all the columns that have no role, for a caller who asks for them."""
+    """Return the query with all the columns that are segments or have no role, as features."""
     schema = table.schema(query)
     names = Counter(map(normalized, schema.names))
     models = getattr(getattr(table, "long_form", None), "labels", ())
-    taken = {"", *map(normalized, [*(each.name for each in query.columns), *query.keys, *models])}
+    named = [each.name for each in query.columns if each.role != "segment"]
+    taken = {"", *map(normalized, [*named, *query.keys, *models])}
     others = [
         Column(field, name, is_label=True, is_named=True, role="slice")
         for name in schema.names
@@ -227,7 +228,7 @@ def _whole_numbers(column: Any) -> Ints | None:
     try:
         if pa.types.is_floating(kind):  # pandas stores ids so if one is blank
             head = column[:20].cast(pa.float64()).to_numpy(False)
-            if (head % 1 > 0).any():
+            if (head > np.floor(head)).any():
                 return None
             column = pc.if_else(pc.is_nan(column), None, column)
         column[:20].cast(pa.int64())  # a failure on all the rows would take far longer
