@@ -139,7 +139,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -477,7 +481,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -855,7 +863,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -1195,7 +1207,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -1910,7 +1926,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -2075,7 +2095,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -2285,7 +2309,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -2477,7 +2505,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -2647,7 +2679,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -2819,7 +2855,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -3008,7 +3048,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -3196,7 +3240,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -3383,7 +3431,11 @@ paths:
             schema: {type: string, format: binary}
           application/x-ndjson:
             schema: {type: string, format: binary}
+          application/jsonl:
+            schema: {type: string, format: binary}
           application/vnd.apache.parquet:
+            schema: {type: string, format: binary}
+          application/x-parquet:
             schema: {type: string, format: binary}
           application/vnd.apache.arrow.stream:
             schema: {type: string, format: binary}
@@ -6729,12 +6781,14 @@ components:
                 title: The format is not supported
                 status: 415
                 detail: cannot read 'application/xml'. Set Content-Type to application/json or text/csv
-                  or text/tab-separated-values or application/x-ndjson or application/vnd.apache.parquet
-                  or application/vnd.apache.arrow.stream or application/vnd.apache.arrow.file or multipart/form-data.
+                  or text/tab-separated-values or application/x-ndjson or application/jsonl or application/vnd.apache.parquet
+                  or application/x-parquet or application/vnd.apache.arrow.stream or application/vnd.apache.arrow.file
+                  or multipart/form-data.
                 errors:
                 - {pointer: '', detail: cannot read 'application/xml'. Set Content-Type to application/json
-                    or text/csv or text/tab-separated-values or application/x-ndjson or application/vnd.apache.parquet
-                    or application/vnd.apache.arrow.stream or application/vnd.apache.arrow.file or multipart/form-data.}
+                    or text/csv or text/tab-separated-values or application/x-ndjson or application/jsonl
+                    or application/vnd.apache.parquet or application/x-parquet or application/vnd.apache.arrow.stream
+                    or application/vnd.apache.arrow.file or multipart/form-data.}
     Unusable:
       description: |-
         - `invalid-value`: A value is not valid.

@@ -20,6 +20,8 @@ def encodings(frame):
         ("csv", "text/csv"): frame.to_csv().encode(),
         ("tsv", "text/tab-separated-values"): frame.to_csv(sep="\t", decimal=",").encode(),
         ("jsonl", "application/x-ndjson"): records.encode(),
+        ("ndjson", "application/jsonl"): records.encode(),
+        ("pq", "application/x-parquet"): parquet(table),
         ("json", "application/json"): json.dumps(frame.to_dict("records")).encode(),
         ("parquet", PARQUET): parquet(table, row_group_size=1000),
         ("arrows", STREAM): arrow(table, rows=777),

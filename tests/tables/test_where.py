@@ -176,3 +176,19 @@ def test_a_mark_that_could_be_either_is_refused(tmp_path):
     assert "`decimal`" in str(refusal(sqerr.score, path, where=["income>900"]))
     assert sqerr.score(path, where=["income>900"], decimal=",").n == 2
     assert sqerr.score(path, where=["income>900"], decimal=".").n == 1
+
+
+@pytest.mark.parametrize(("delimiter", "marks"), [(",", ",."), (";", ".,"), (";", "\xa0,")])
+def test_a_segment_of_amounts_has_the_bands_of_the_clean_file(tmp_path, delimiter, marks):
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.lognormal(7, 1, (300, 3)), columns=["income", "y_true", "y_pred"])
+    rows = rows.round(2).assign(code=["1 200", "1200"] * 150)
+    written = rows.copy()
+    for name in ("income", "y_true", "y_pred"):
+        written[name] = [f"{x:,.2f}".translate(str.maketrans(",.", marks)) for x in rows[name]]
+    written.to_csv(tmp_path / "rows.csv", sep=delimiter, index=False)
+    found, clean = (
+        sqerr.evaluate(data, segments=["income", "code"]) for data in (tmp_path / "rows.csv", rows)
+    )
+    assert len(found.segments) == 5 + 2
+    assert [(s.value, s.n) for s in found.segments] == [(s.value, s.n) for s in clean.segments]

@@ -24,7 +24,9 @@ MEDIA_TYPES: dict[str, Format] = {
     "text/csv": "csv",
     "text/tab-separated-values": "tsv",
     "application/x-ndjson": "jsonl",
+    "application/jsonl": "jsonl",
     "application/vnd.apache.parquet": "parquet",
+    "application/x-parquet": "parquet",
     "application/vnd.apache.arrow.stream": "arrow",
     "application/vnd.apache.arrow.file": "arrow",
 }

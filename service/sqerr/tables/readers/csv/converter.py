@@ -40,8 +40,7 @@ class Converter:
         self._ordered = [
             index
             for index, (column, at) in enumerate(zip(layout.wanted, layout.positions, strict=True))
-            if column.is_label and column.role in _ORDERED_ROLES
-            if any(_are_numbers([row[at] for row in layout.sample], m) for m in numbers.OTHER_MARK)
+            if column.is_label and _follows_marks(column.role, [row[at] for row in layout.sample])
         ]
 
     def convert(self, columns: list[Any], lines: Sequence[int]) -> list[Any]:
@@ -137,6 +136,15 @@ def _shapes(cells: Any) -> _Shapes:
     encoded = pa.Array.from_buffers(pa.string(), len(cells), buffers).dictionary_encode()
     indices = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(cells))
     return _Shapes(encoded.dictionary.to_pylist(), indices)
+
+
+def _follows_marks(role: str | None, sample: list[str]) -> bool:
+    """A segment's 1.200 or 123 456 may be a code. Its 1,200.25 can only be an amount."""
+    if role == "segment":
+        is_wanted = any(numbers.is_grouped_fraction(numbers.tidy(cell)) for cell in sample)
+    else:
+        is_wanted = role in _ORDERED_ROLES
+    return is_wanted and any(_are_numbers(sample, mark) for mark in numbers.OTHER_MARK)
 
 
 def _are_numbers(cells: Sequence[str], mark: str) -> bool:

@@ -66,6 +66,11 @@ def may_be_grouped(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _GROUPED.values())
 
 
+def is_grouped_fraction(cell: str) -> bool:
+    """Return whether the cell has both thousands marks and a decimal mark."""
+    return any(mark in cell and pattern.fullmatch(cell) for mark, pattern in _GROUPED.items())
+
+
 def parse(cell: str, mark: str) -> float | None:
     """Return a tidy cell's number under this mark: NaN if missing, None if it is no number."""
     if _PLAIN[mark].fullmatch(cell):
