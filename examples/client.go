@@ -10,15 +10,6 @@ import (
 	"example/sqerr"
 )
 
-// A vector holds pointers, since nil is a missing value.
-func vector(values ...float64) []*float64 {
-	pointers := make([]*float64, len(values))
-	for i := range values {
-		pointers[i] = &values[i]
-	}
-	return pointers
-}
-
 func expect(what string, isRight bool) {
 	if !isRight {
 		log.Fatalf("%s is wrong", what)
@@ -42,19 +33,34 @@ func main() {
 	score := sqerr.NewScoreRequest([]any{16777217.0}, []any{16777216.0})
 	expect("score", answer(api.Score(ctx).ScoreRequest(*score).Execute()).Mse == 1)
 
-	evaluate := sqerr.NewEvaluateRequest(vector(16777217, 0), vector(0, 16777217))
+	evaluate := sqerr.NewEvaluateRequest([]any{16777217, 0}, []any{0, 16777217})
 	evaluate.SetMaxRmse(16777216)
 	evaluation := answer(api.Evaluate(ctx).EvaluateRequest(*evaluate).Execute())
 	expect("evaluate", evaluation.Scores.Rmse == 16777217 && !evaluation.Gate.Get().Passed)
 
 	var summaries []map[string]any
-	for _, shard := range [][]*float64{vector(16777217, 1), vector(2, 3)} {
-		request := sqerr.NewSummarizeRequest(shard, vector(0, 0))
+	for _, shard := range [][]any{{16777217, 1}, {2, 3}} {
+		request := sqerr.NewSummarizeRequest(shard, []any{0, 0})
 		summarized := answer(api.Summarize(ctx).SummarizeRequest(*request).Execute())
 		summaries = append(summaries, summarized.Summary)
 	}
 	merged := answer(api.Merge(ctx).MergeRequest(*sqerr.NewMergeRequest(summaries)).Execute())
 	expect("merge", merged.N == 4 && merged.Scores.Mae == 16777223.0/4)
+
+	// A limit on a change is a fraction or a percentage.
+	watch := sqerr.NewEvaluateRequest([]any{3, 5}, []any{2, 5})
+	watch.SetBaseline([]any{1, 9})
+	watch.SetMaxMseIncrease(sqerr.EvaluateRequestMaxMseIncrease{String: sqerr.PtrString("2%")})
+	watch.SetMaxDrift(sqerr.EvaluateRequestMaxDrift{Float64: sqerr.PtrFloat64(0.02)})
+	watch.SetReference(summaries[1])
+	watch.SetFeatures(map[string][]sqerr.EvaluateRequestSegmentsValueInner{
+		"age": {{Float64: sqerr.PtrFloat64(30)}, {Float64: sqerr.PtrFloat64(41.5)}},
+	})
+	watched := answer(api.Evaluate(ctx).EvaluateRequest(*watch).Execute())
+	checks := watched.Gate.Get().Checks
+	expect("a limit", checks[0].GetLimit() == 0.02 && checks[1].GetLimit() == 0.02)
+	expect("drift", watched.Drift.Get().ReferenceMse == 6.5)
+	expect("findings", watched.Findings != nil && len(watched.Findings) == 0)
 
 	fmt.Println("The generated Go client works.")
 }
