@@ -108,6 +108,10 @@ class Losses:
             self._known[statistic] = self._work_out(statistic)
         return self._known[statistic]
 
+    def forget(self) -> None:
+        """Free the values that were worked out. Any that is needed again is worked out again."""
+        self._known.clear()
+
     def _work_out(self, statistic: Statistic) -> Floats:
         if statistic.quantity == "target":
             return self.rescaled(self.y_true)

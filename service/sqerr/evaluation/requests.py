@@ -57,6 +57,8 @@ from sqerr.schema.times import Times
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
+MAX_CELLS = 1_250_000  # of several outputs
+MAX_SPREAD_BYTES = 80_000_000
 MAX_SEGMENT_VALUES = 20_000_000
 _RUN_IN_PROCESS = "Send fewer rows, or run in process."
 
@@ -298,8 +300,12 @@ class EvaluationData(Context, PredictionsRequest):
         return super().given_fields | ({"segments"} if self.outputs > 1 else set())
 
     def check_cluster_sums(self, limit: int, *, ids_can_cluster: bool) -> None:
-        """With several outputs, each cell can have sums of its own in every segment column."""
+        """With several outputs, each cell is a row, with sums of its own and copies of labels."""
         if self.outputs > 1:
+            check_limit(self.y_true.size, MAX_CELLS, "cells", _RUN_IN_PROCESS, "/y_true")
+            size = sum(c.column.nbytes for _, c in self.row_fields() if isinstance(c, Labels))
+            what = "bytes of labels and features, times the outputs,"
+            check_limit(size * self.outputs, MAX_SPREAD_BYTES, what, _RUN_IN_PROCESS, "/y_true")
             sums = self.y_true.size * (1 + self._segment_columns)
             check_limit(
                 sums, limit, "cells, times their segment columns", _RUN_IN_PROCESS, "/y_true"

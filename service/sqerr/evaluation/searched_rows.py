@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sqerr.evaluation.losses import CANDIDATE, ERROR, Losses
 from sqerr.evaluation.rows import Grouping, Rows
-from sqerr.numerics.arrays import BLOCK, Floats, Ints
+from sqerr.numerics.arrays import BLOCK, Ints
 from sqerr.numerics.design_effect import likeliest_period
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.slices import time_blocks
@@ -25,7 +27,7 @@ class SearchedRows:
 
     losses: Losses
     features: Mapping[str, Labels]
-    places: Mapping[Grouping, Floats]
+    places: Mapping[Grouping, NDArray[Any]]
     lots: Hashes  # the lowest are sampled, so batches choose what the whole would
     extent: int  # the rows of the input that these came from
     period: int  # the likeliest, in the first rows
@@ -36,7 +38,11 @@ class SearchedRows:
         """Return all the usable rows."""
         losses, positions = rows.losses[:], rows.in_request(np.arange(len(rows)))
         groupings = rows.groupings | ({Grouping("cluster"): rows.clusters} if rows.clusters else {})
-        places = {each: found.places[found.codes] for each, found in groupings.items()}
+        places: dict[Grouping, NDArray[Any]] = {
+            # A bucket's place is its code, which takes one byte.
+            each: found.codes if each.kind == "labels" else found.places[found.codes]
+            for each, found in groupings.items()
+        }
         places[_POSITION] = positions.astype(np.float64)
         if rows.data.time is not None:
             places[Grouping("time")] = rows.only_kept(rows.data.time.values)

@@ -96,6 +96,7 @@ def summary_of(rows: Rows) -> Summary:
         for (name, groups), moments in zip(rows.segments.items(), by_column, strict=True)
     }
     summary = Summary(layout=rows.layout, whole=whole, segments=segments)
+    rows.losses.forget()
     if rows.is_overlap:
         return summary
     return replace(

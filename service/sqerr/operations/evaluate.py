@@ -81,6 +81,7 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
     sample = _all_of(rows)
     calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
+    del sample  # rescaled rows are copies
     summary = summary_of(replace(rows, worst_limit=request.worst_rows))
     result = evaluation_of(summary, request, calibration, _searched(request, rows))
     result._sample = _draw(rows).sample

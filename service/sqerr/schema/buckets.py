@@ -9,6 +9,7 @@ from sqerr.numerics.fingerprints import Hashes
 from sqerr.schema.labels import Labels
 
 BUCKETS = 256
+MOST_CHOSEN = 12  # of a table's columns
 # Fewer labels are more likely regions or weekdays than a sample of subjects.
 FEWEST_CLUSTERS = 16
 

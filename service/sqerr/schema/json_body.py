@@ -59,11 +59,18 @@ def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, 
 
 
 def read_document(body: Bytes) -> dict[str, Any]:
-    """Return any JSON object, whole. This is for trusted files."""
+    """Return any JSON object, whole. A service must count it first."""
     try:
         return msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8), type=dict[str, Any])
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         raise _malformed(body, "it is not a JSON object") from None
+
+
+def spend_on_objects(text: memoryview, pointer: str, budget: Budget) -> None:
+    """Count JSON that becomes Python objects, at several times the cost of an array's values."""
+    if len(text) > 1024:
+        cost = sum(each * count_bytes(text, mark) for mark, each in _OBJECT_COSTS.items())
+        budget.spend(cost + len(text) // BYTES_PER_VALUE, pointer)
 
 
 def write_result(result: Record) -> bytes:
@@ -133,10 +140,7 @@ def _read_value(text: memoryview, pointer: str, data: Data | None, budget: Budge
         return columns
     if data and not data.named and text[0] == ord("["):
         return (read_numbers if data.is_numeric else read_labels)(text, pointer, budget)
-    if len(text) > 1024:
-        # Anything else becomes Python objects, at several times the cost of an array's values.
-        cost = sum(each * count_bytes(text, mark) for mark, each in _OBJECT_COSTS.items())
-        budget.spend(cost + len(text) // BYTES_PER_VALUE, pointer)
+    spend_on_objects(text, pointer, budget)
     try:
         return msgspec.json.decode(text)
     except msgspec.ValidationError:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from sqerr.errors import Fault, naming_source, problem
-from sqerr.schema.json_body import read_document
+from sqerr.schema.json_body import read_document, spend_on_objects
+from sqerr.schema.limits import Budget
 from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, ignored_notes
 from sqerr.tables.readers.file_table import FileTable
@@ -46,14 +47,17 @@ def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
     return Batch(fields, reword=in_its_file, notes=ignored_notes([files]))
 
 
-def reference_in(files: Input) -> dict[str, Any]:
+def reference_in(files: Input, budget: Budget | None = None) -> dict[str, Any]:
     """Return the stored summary, or the answer with one, that is the only file of this input."""
     table, *others = files.tables
     if others or not isinstance(table, FileTable):
         detail = "this takes one summary. Merge several, and store that answer."
         raise problem("invalid-value", detail, "/reference")
     with naming_source(table.name):
-        return read_document(table.source.read_text())
+        text = table.source.read_text()
+        if budget:
+            spend_on_objects(memoryview(text), "/reference", budget)
+        return read_document(text)
 
 
 def _add_options(fields: dict[str, Any], options: Mapping[str, Any]) -> None:

@@ -57,10 +57,10 @@ def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "H
         detail = "query parameters go with tables only. Put this field in the JSON body."
         raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
     given = parse_text_options(operation.request, words)
-    if "reference" in operation.request.model_fields and len(inputs) > 1:
-        given |= {each.name: reference_in(each) for each in inputs if each.name == "reference"}
-        inputs = [each for each in inputs if each.name != "reference"]
     budget = budget_for(environ, settings, operation.max_values)
+    if "reference" in operation.request.model_fields and len(inputs) > 1:
+        given |= {one.name: reference_in(one, budget) for one in inputs if one.name == "reference"}
+        inputs = [each for each in inputs if each.name != "reference"]
     history = None
     past = [each for each in inputs if each.name == "history"]
     if past and len(inputs) > 1 and operation.request.field_with("scale"):

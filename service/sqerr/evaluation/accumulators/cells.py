@@ -86,8 +86,9 @@ class Cells:
             cell = keys if is_used.all() else (np.cumsum(is_used) - 1)[keys]
         else:
             used, cell = np.unique(keys, return_inverse=True)
-        group, place = np.divmod(used, len(places))
-        return cls.of(grouped, cell, group, places[place])
+        group, place = used // len(places), places[used % len(places)]
+        del keys, used  # each can be as long as the rows
+        return cls.of(grouped, cell, group, place)
 
     @cached_property
     def runs(self) -> Runs:

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.cells import Cells, CellsRecord
 from sqerr.evaluation.accumulators.records import Column, Json, check_labels
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -50,23 +53,33 @@ class ClusterLabels(Accumulator):
     key = "clusters"
     record_type = ClusterLabelsRecord
 
-    labels: list[str | None]
+    labels: "pa.Array"  # as Python's strings, millions would take five times the memory
+
+    @classmethod
+    def of(cls, labels: Sequence[str | None]) -> Self:
+        """Return the accumulator of stored labels."""
+        import pyarrow as pa
+
+        return cls(pa.array(labels, pa.string()))
 
     @classmethod
     def add(cls, grouped: GroupedRows) -> Self | None:
         rows = grouped.rows
-        if rows.data.cluster is None or not grouped.is_whole or rows.is_overlap:
+        labels = rows.data.cluster
+        if labels is None or not grouped.is_whole or rows.is_overlap:
             return None
-        return cls(rows.data.cluster.groups(rows.kept).names)
+        return cls(labels.among(rows.kept)[1])
 
     @classmethod
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
-        return cls(list(dict.fromkeys(label for part in parts for label in part.labels)))
+        import pyarrow as pa
+
+        return cls(pa.chunked_array([part.labels for part in parts], pa.string()).unique())
 
     def to_record(self) -> Json:
-        return {"labels": self.labels}
+        return {"labels": self.labels.to_pylist()}
 
     @classmethod
     def from_record(cls, record: ClusterLabelsRecord, reading: Reading) -> Self:
         check_labels(record["labels"], f"{reading.pointer}/labels")
-        return cls(record["labels"])
+        return cls.of(record["labels"])

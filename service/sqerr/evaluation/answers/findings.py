@@ -1,6 +1,7 @@
 """Where a model fails: the slices that a search of the features confirms."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,26 +13,17 @@ from sqerr.numerics.arrays import Ints, with_checkpoints
 from sqerr.numerics.runs import take
 from sqerr.numerics.slices import Errors, find_slices
 
+if TYPE_CHECKING:
+    from sqerr.evaluation.features import FeatureColumn
+
 
 def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], SliceSearch]:
     """Return the findings, whose counts are of the searched rows, and what was searched."""
-    from sqerr.evaluation.features import FeatureColumn, count_rows
+    from sqerr.evaluation.features import count_rows
 
     losses = searched.losses
     y_pred = losses.models[CANDIDATE]
-    predictions = [y_pred] if losses.baseline is None else [y_pred, losses.baseline]
-    errors = [losses.y_true - each for each in predictions]
-    errors += [each / losses.y_true for each in errors]
-    outcomes = [losses.y_true, *errors, *map(np.abs, errors)]
-    copied = [*predictions, *outcomes, -errors[0], errors[0] ** 2]
-    columns = [
-        column
-        for name, labels in with_checkpoints(searched.features.items())
-        if (column := FeatureColumn.of(name, labels))
-        and not column.is_one_of(copied)
-        and not (searched.skips_ids and (column.is_id or column.follows_one_of(outcomes, y_pred)))
-    ]
-
+    columns = _searchable(searched)
     baseline_loss = losses.values(BASELINE_SQUARED) if judge.can_compare else None
     rows: Ints | slice = slice(None)
     if baseline_loss is not None and judge.summary.overlap:
@@ -66,3 +58,23 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
     return found, SliceSearch(
         features=names, n=len(losses), detectable_ratio=search.detectable_ratio
     )
+
+
+def _searchable(searched: SearchedRows) -> list["FeatureColumn"]:
+    """Return the features, without ids and those that only repeat an outcome."""
+    from sqerr.evaluation.features import FeatureColumn
+
+    losses = searched.losses
+    y_pred = losses.models[CANDIDATE]
+    predictions = [y_pred] if losses.baseline is None else [y_pred, losses.baseline]
+    errors = [losses.y_true - each for each in predictions]
+    errors += [each / losses.y_true for each in errors]
+    outcomes = [losses.y_true, *errors, *map(np.abs, errors)]
+    copied = [*predictions, *outcomes, -errors[0], errors[0] ** 2]
+    return [
+        column
+        for name, labels in with_checkpoints(searched.features.items())
+        if (column := FeatureColumn.of(name, labels))
+        and not column.is_one_of(copied)
+        and not (searched.skips_ids and (column.is_id or column.follows_one_of(outcomes, y_pred)))
+    ]

@@ -214,5 +214,5 @@ def _with_clusters(
         require((np.diff(segment * len(labels) + cluster) > 0).all(), "is not in order", place)
         check_adds_up(pool(difference, segment), segments[name].moments[DIFFERENCE], place)
         segments[name] = with_sums(segments[name], {DIFFERENCE: difference}, segment, cluster)
-    whole = whole.with_(ClusterLabels(older.respelled(labels)))
+    whole = whole.with_(ClusterLabels.of(older.respelled(labels)))
     return replace(summary, whole=whole, segments=segments)

@@ -200,7 +200,7 @@ def _with_all_else(summary: Summary, stored: _Summary, pointer: str) -> Summary:
     if "ids" in stored:
         found.append(DistinctIds.from_record(stored["ids"], reading))
     if "clusters" in stored["scored"]:
-        found.append(ClusterLabels(older.respelled(stored["scored"]["clusters"])))
+        found.append(ClusterLabels.of(older.respelled(stored["scored"]["clusters"])))
     if "neighbours" in stored["scored"]:
         found.append(_screen(summary, stored))
 

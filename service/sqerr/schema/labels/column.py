@@ -135,14 +135,19 @@ class Labels:
 
     def groups(self, rows: Ints | None) -> Groups:
         """Return the groups among `rows`, or among all rows, in order of first appearance."""
+        codes, names = self.among(rows)
+        return Groups(codes, names.to_pylist())
+
+    def among(self, rows: Ints | None) -> tuple[Ints, "pa.Array"]:
+        """Return the `codes` and `names` that these rows, or all rows, would have alone."""
         import pyarrow as pa
 
         from sqerr.schema.labels.chunks import factorize
 
         if rows is None:
-            return Groups(self.codes, self.names.to_pylist())
+            return self._factors
         codes, present = factorize(pa.array(self.codes[rows]))
-        return Groups(codes, self.names.take(present).to_pylist() if len(rows) else [])
+        return codes, self.names.take(present) if len(rows) else self.names[:0]
 
     def check_service_limits(self, pointer: str, *, is_grouping: bool) -> None:
         """Refuse long labels, whose text is copied as it is tidied and into each answer."""

@@ -135,7 +135,7 @@ class Tables:
                 if not columns:
                     columns += self._with_categories_apart(block)
                     columns += self.unnamed.chosen or [] if self.unnamed else []
-                gatherer = gatherer or Gatherer(columns, self.query.budget)
+                gatherer = gatherer or Gatherer(columns, self.query.budget, self.query.keys)
                 gatherer.add(block)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.numerics.arrays import Floats
+from sqerr.schema.buckets import MOST_CHOSEN
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, to_floats
@@ -15,11 +16,16 @@ from sqerr.tables.columns import Column
 from sqerr.tables.places import Places
 from sqerr.tables.table import Block
 
+_BUCKET_BYTES = 3  # a date's bucket takes two, and its dictionary
+
 
 class Gatherer:
     """A gatherer makes one batch of blocks, and charges their values to the budget."""
 
-    def __init__(self, columns: Sequence[Column], budget: Budget) -> None:
+    def __init__(self, columns: Sequence[Column], budget: Budget, keys: Sequence[str] = ()) -> None:
+        # A join has counted its `keys`. The screen's buckets are small, and were not asked for.
+        self._joined = {c for c in columns if c.role == "key" and c.name in keys}
+        self._buckets = [c for c in columns if c.role == "bucket"][:MOST_CHOSEN]
         self._budget = budget
         self._columns = columns
         self._places = Places()
@@ -36,14 +42,15 @@ class Gatherer:
     def add(self, block: Block) -> None:
         """Append a block's rows."""
         columns, budget = self._columns, self._budget
-        budget.spend(block.rows * sum(column.role not in ("bucket", "key") for column in columns))
+        budget.spend(block.rows * (len(columns) - len(self._joined) - len(self._buckets)))
         self._size += block.size
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
             labels = block.columns[self._positions[first][0]]
+            counted = _BUCKET_BYTES if first in self._buckets else BYTES_PER_VALUE
             for piece in chunks_of(labels):
-                if first.role != "key":  # the join has counted those
-                    self._spend_on_text(piece, pieces)
+                if first not in self._joined:
+                    self._spend_on_text(piece, pieces, counted)
                 pieces.append(piece)
         for first, matrix in self._numbers.items():
             numbers = [
@@ -63,11 +70,11 @@ class Gatherer:
             return Labels.concatenate(self._labels[column], column.pointer)
         return self._numbers[column].filled()
 
-    def _spend_on_text(self, piece: Any, earlier: list[Any]) -> None:
-        """Count a piece's bytes beyond one value a row, and a shared dictionary only once."""
+    def _spend_on_text(self, piece: Any, earlier: list[Any], counted: int) -> None:
+        """Count a piece's bytes beyond those `counted` a row, and a shared dictionary only once."""
         if not self._budget.is_limited:
             return
-        size = piece.nbytes - BYTES_PER_VALUE * len(piece)
+        size = piece.nbytes - counted * len(piece)
         if earlier and _share_a_dictionary(earlier[-1], piece):
             size = 0
         self._budget.spend(max(size, 0) // BYTES_PER_VALUE)

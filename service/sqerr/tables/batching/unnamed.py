@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from sqerr.errors import SqerrError
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import hash_rows
-from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, bucket_of
+from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, MOST_CHOSEN, bucket_of
 from sqerr.schema.labels import Labels
 from sqerr.schema.requests import Request
 from sqerr.schema.times import Times
@@ -32,7 +32,6 @@ from sqerr.tables.schemas import kind_of_texts
 from sqerr.tables.table import Block, Table
 from sqerr.tables.threads import map_in_order
 
-MOST_CHOSEN = 12
 _MOST_READ = 64
 _MOST_LOOKED_AT = 256
 _ROWS_LOOKED_AT = 10_000

@@ -1,0 +1,46 @@
+"""Small requests that would expand past a worker's memory are refused."""
+
+import io
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from sqerr.schema.limits import Budget
+from tests.support import read_batch, refusal
+from tests.tables.test_binary import arrow
+
+
+def test_an_uploaded_reference_counts_as_values(http):
+    parts = {
+        "data": (io.BytesIO(b"y_true,y_pred\n1,2\n"), "rows.csv"),
+        "reference": (io.BytesIO(b'{"a":[' + b"{}," * 10**6 + b"1]}"), "reference.json"),
+    }
+    answer = http.post("/v1/evaluate", data=parts)
+    assert (answer.status_code, answer.json["errors"][0]["pointer"]) == (413, "/reference")
+
+
+def read(field, count, kind):
+    """Read 1,000 rows and further columns, with room for one more column of numbers."""
+    others = {f"c{at}": np.zeros(1000, kind) for at in range(count)}
+    table = pa.table({"y_true": np.ones(1000), "y_pred": np.ones(1000)} | others)
+    return read_batch(arrow(table, rows=100), "arrow", budget=Budget(3500), **{field: list(others)})
+
+
+@pytest.mark.parametrize(
+    "columns", [("keys", 2, np.int64), ("buckets", 12, np.int64), ("buckets", 14, np.uint8)]
+)
+def test_keys_and_buckets_that_a_caller_names_count_as_values(columns):
+    assert refusal(read, *columns).code == "too-large"
+
+
+def test_the_buckets_that_a_client_sends_for_the_screen_are_free():
+    assert read("buckets", 12, np.uint8).rows == 1000
+
+
+def test_labels_count_once_for_each_output(http):
+    zeros = np.zeros((10, 10_000), int).tolist()
+    fields = {"y_true": zeros, "y_pred": zeros, "row_id": [f"{k:01000}" for k in range(10)]}
+    answer = http.post("/v1/evaluate", json=fields)
+    assert answer.status_code == 413
+    assert "times the outputs" in answer.json["detail"]
