@@ -8,7 +8,7 @@ import pytest
 
 from sqerr.schema.limits import Budget
 from tests.support import read_batch, refusal
-from tests.tables.test_binary import arrow
+from tests.tables.test_binary import arrow, parquet
 
 
 def test_an_uploaded_reference_counts_as_values(http):
@@ -44,3 +44,23 @@ def test_labels_count_once_for_each_output(http):
     answer = http.post("/v1/evaluate", json=fields)
     assert answer.status_code == 413
     assert "times the outputs" in answer.json["detail"]
+
+
+@pytest.mark.parametrize(
+    "budget", [{"values": 10_000}, {"values": 10**6, "inflated_bytes": 300_000}]
+)
+def test_the_screen_goes_on_where_all_other_columns_would_pass_a_limit(budget):
+    random = np.random.default_rng(0)
+    others = {f"c{at}": random.integers(100, size=2000) for at in range(40)}
+    numbers = {name: random.normal(size=2000) for name in ("y_true", "y_pred")}
+    table = pa.table(numbers | others | {"shop_id": np.arange(2000) % 50})
+    batch = read_batch(parquet(table, use_dictionary=False), "parquet", budget=Budget(**budget))
+    assert "shop_id" in batch.fields["buckets"]
+
+
+def test_compare_counts_its_clusters_but_not_their_segments(monkeypatch, http):
+    monkeypatch.setattr("sqerr.operations.compare.MAX_CLUSTERS", 3)
+    fields = {"y_true": [1, 2, 3, 4], "models": {"a": [1, 3, 2, 5], "b": [0, 2, 5, 7]}}
+    fields["segments"] = {"kind": [1, 2, 1, 2]}
+    assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 3]}).status_code == 200
+    assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 4]}).status_code == 413

@@ -57,7 +57,7 @@ from sqerr.schema.times import Times
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
-MAX_CELLS = 1_250_000  # of several outputs
+MAX_CELLS = 1_000_000  # of several outputs
 MAX_SPREAD_BYTES = 80_000_000
 MAX_SEGMENT_VALUES = 20_000_000
 _RUN_IN_PROCESS = "Send fewer rows, or run in process."
@@ -239,7 +239,7 @@ class Context(Scaling, DependenceOptions):
         if self.cluster is None and clusters.distinct == len(clusters):
             return
         cells = clusters.distinct
-        what = "clusters and pairs of a segment and a cluster"
+        what = "clusters" + " and pairs of a segment and a cluster" * bool(self.segments)
         bins = settle_bins([self.segments], self.bins)
         for column in segment_columns(self.segments, bins, self.cross).values():
             keys = column.labels.codes.astype(np.int64) * clusters.distinct + clusters.codes

@@ -86,7 +86,7 @@ class Summary:
 
 def summary_of(rows: Rows) -> Summary:
     """Return the summary of these rows. Unless they are a batch, it may keep hold of them."""
-    overlap = None if rows.is_overlap else rows.overlap()
+    overlap = _of_overlap(rows)  # first, so that its copy of the rows is freed
     layout = rows.layout if overlap is None else rows.layout.without_baseline()
     moments = rows.losses.moments_of_all(layout.orders(is_whole=True))
     whole = _added(GroupedRows(rows, None, [None] if len(rows) else [], None, moments))
@@ -101,7 +101,7 @@ def summary_of(rows: Rows) -> Summary:
         return summary
     return replace(
         summary,
-        overlap=None if overlap is None else summary_of(overlap),
+        overlap=overlap,
         dropped=rows.dropped,
         unscored=rows.unscored,
         unused_targets=rows.data.unused_targets,
@@ -131,6 +131,11 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
         unused_targets=sum(part.unused_targets for part in parts),
         names=_shared_names(part.names for part in parts),
     )
+
+
+def _of_overlap(rows: Rows) -> Summary | None:
+    overlap = None if rows.is_overlap else rows.overlap()
+    return None if overlap is None else summary_of(overlap)
 
 
 def _added(grouped: GroupedRows) -> Breakdown:

@@ -13,6 +13,8 @@ from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Start
 
+MAX_CLUSTERS = 1_000_000
+
 
 class CompareRequest(RankingOptions, RankingData):
     @model_validator(mode="after")
@@ -21,8 +23,10 @@ class CompareRequest(RankingOptions, RankingData):
         return self
 
     def check_service_limits(self) -> None:
-        # Segments are not tested, so the sums by cluster are no more than the values that came.
         self.check_segment_labels(len(self.y_true))
+        # Segments are not tested, so they have no sums by cluster.
+        whole = self.model_copy(update={"segments": None, "cross": None, "bins": None})
+        whole.check_cluster_sums(MAX_CLUSTERS, ids_can_cluster=True)
 
 
 def compare(request: CompareRequest) -> Ranking:

@@ -26,6 +26,7 @@ class Column(NamedTuple):
     is_label: bool  # read as it is written, not as a number
     is_named: bool = False  # its field maps names to columns
     role: Role = "other"
+    is_spare: bool = False  # nobody named it, and its values are not kept
 
     @property
     def pointer(self) -> str:

@@ -132,6 +132,10 @@ class TableQuery:
             long_form=_long_form(table_options),
         )
 
+    def expect_rows(self, rows: int) -> None:
+        """Refuse so many rows if the values that are kept of them would pass the limit."""
+        self.budget.expect(rows * sum(not column.is_spare for column in self.columns))
+
     def asking_for(self, columns: Iterable[Column]) -> Self:
         """Return the query for other columns, which are read in the same way."""
         return replace(self, columns=list(columns))

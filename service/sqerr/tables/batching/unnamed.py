@@ -16,7 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.errors import SqerrError
+from sqerr.errors import LimitError, SqerrError
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import hash_rows
 from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, MOST_CHOSEN, bucket_of
@@ -120,7 +120,10 @@ def blocks_with(
     done = 0
     while True:
         read = [name for name in names if name not in failed]
-        further = [Column(f"unnamed-{at}", name, is_label=True) for at, name in enumerate(read)]
+        further = [
+            Column(f"unnamed-{at}", name, is_label=True, is_spare=True)
+            for at, name in enumerate(read)
+        ]
         skip = done
         try:
             for block in table.blocks(query.asking_for([*query.columns, *further])):
@@ -140,7 +143,9 @@ def blocks_with(
             field = error.errors[0].field
             if not read or any(column.field == field for column in query.columns):
                 raise
-            failed.update([column.name for column in further if column.field == field] or read)
+            # Where all are over a limit, the likelier half may not be.
+            suspects = read[len(read) // 2 :] if isinstance(error, LimitError) else read
+            failed.update([column.name for column in further if column.field == field] or suspects)
 
 
 def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuery:

@@ -45,7 +45,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
         batches = map(reader.get_batch, range(reader.num_record_batches)) if is_file else reader
         for batch in batches:
             query.budget.spend_on_handling(batch.num_rows)
-            query.budget.expect(batch.num_rows * len(paths))
+            query.expect_rows(batch.num_rows)
             batch.validate(full=True)
             yield Piece([column_at(batch, steps) for steps in paths])
         if not is_file and stream.read(1):

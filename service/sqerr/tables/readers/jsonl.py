@@ -129,7 +129,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
         )
         with closing(attempts):
             for chunk, piece in attempts:
-                budget.expect(len(chunk.lines) * len(keys))
+                query.expect_rows(len(chunk.lines))
                 yield piece or _read_carefully(chunk, keys)
                 budget.spend(0 if piece else len(chunk.lines))
 

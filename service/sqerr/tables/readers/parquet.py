@@ -56,7 +56,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
         if sum(sizes) != metadata.num_rows or min(sizes, default=0) < 0:
             raise pa.ArrowInvalid("the row groups do not add up")
         groups = [group for group in source.row_groups or range(len(sizes)) if sizes[group]]
-        budget.expect(sum(sizes[group] for group in groups) * len(paths))
+        query.expect_rows(sum(sizes[group] for group in groups))
         for group in groups:
             unread = sizes[group]
             for batch in _batches(stream, metadata, group, leaves, budget):
