@@ -53,6 +53,23 @@ def test_any_calendar_with_or_without_gaps(random, freq, share, season):
     assert ("history-gaps" in codes(got)) == (share < 1)
 
 
+@pytest.mark.parametrize("share", [1, 0.8])
+@pytest.mark.parametrize(
+    ("freq", "pattern"),
+    [
+        *(("h", "%Y%m%d%H"), ("D", "%Y%m%d"), ("B", "%Y%m%d"), ("MS", "%Y%m%d")),
+        *(("W-MON", "%G%V"), ("MS", "%Y%m"), ("MS", "%Y.%m"), ("QS", "%Y%m")),
+    ],
+)
+def test_dates_stored_as_numbers_step_by_the_calendar(random, freq, pattern, share):
+    days = pd.to_numeric(pd.date_range("2020-11-30", periods=70, freq=freq).strftime(pattern))
+    truth, held = sales(random, days)
+    truth = truth.sample(frac=share, random_state=1)
+    got = sqerr.evaluate(held, **NAMED, history=truth, season=5)
+    assert got.cluster_mean_rmse == rmsse(truth, held, 5)
+    assert ("history-gaps" in codes(got)) == (share < 1)
+
+
 def test_arrays_one_series_a_logarithm_and_a_ranking(daily):
     truth, held = daily
     arrays = {name: held[column] for name, column in NAMED.items()}

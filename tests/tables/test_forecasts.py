@@ -277,12 +277,87 @@ def test_batch_output_joins_by_position():
     assert "empty" in command(*line).stderr
 
 
-def test_a_cure_offers_the_median_and_the_order_that_works(hub, truth):
+def test_a_cure_offers_the_median(hub, truth):
     hub = pd.concat([hub[hub.level == 0.9].assign(level=0.1), hub])
     error = refusal(sqerr.compare, hub, join={"truth": truth}, **KEYS, **LONG)
     assert "as in 'level=0.5'" in str(error)
-    error = refusal(sqerr.compare, truth, join={"hub": hub}, **KEYS, **LONG)
-    assert "Give that table first" in str(error)
+
+
+def test_a_long_table_may_come_second(hub, truth):
+    asked = {"where": "level=0.5", "y_pred": "ets", "max_mse": 99, **KEYS, **LONG}
+    found = sqerr.evaluate(truth, join={"hub": hub}, **asked)
+    assert found.scores.mse == close_to(squares(one_model(hub), truth).square.mean(), 1e-12)
+    assert found.gate.passed
+    assert not sqerr.evaluate(truth, join={"hub": hub[hub.place != "US"]}, **asked).gate.passed
+
+
+def test_explain_passes_over_a_column_that_describes_the_model(hub, truth, random):
+    asked = {"join": {"truth": truth}, "y_pred": "ets", "where": "level=0.5", **KEYS, **LONG}
+    runs = hub.assign(run=hub.model + "-1", seconds=random.uniform(size=len(hub)))
+    found = sqerr.evaluate(runs, explain=True, **asked)
+    assert found.scores.mse == close_to(squares(one_model(hub), truth).square.mean(), 1e-12)
+    assert "must agree" in str(refusal(sqerr.evaluate, runs, features="run", **asked))
+
+
+@pytest.mark.parametrize(("prefix", "column"), [("", "folder"), ("model=", "model")])
+def test_a_folder_for_each_model(hub, truth, prefix, column):
+    for (model, horizon), rows in hub.query("level == 0.5").groupby(["model", "horizon"]):
+        (folder := Path(f"out/{prefix}{model}/{horizon}")).mkdir(parents=True)
+        rows.drop(columns="model").to_csv(folder / "part.csv", index=False)
+    asked = {"join": {"truth": truth}, "segments": "horizon", **KEYS}
+    found = sqerr.evaluate("out", y_pred="naive", names_from=column, values_from="value", **asked)
+    rows = squares(one_model(hub, "naive"), truth)
+    assert found.scores.mse == close_to(rows.square.mean(), 1e-12)
+    assert all(f"{prefix}naive/" in row.source for row in found.worst_rows)
+    assert f"'{column}=naive'" in str(refusal(sqerr.evaluate, "out", y_pred="value", **asked))
+    lone = sqerr.score("out", y_true="level", y_pred="value", where=f"{column}=naive")
+    assert lone.mse == close_to(((rows.value - 0.5) ** 2).mean(), 1e-12)
+
+
+@pytest.mark.parametrize("name", ["quantile", "output_type_id"])
+def test_a_lone_table_of_quantiles_is_refused(hub, truth, name):
+    rows = squares(hub, truth).rename(columns={"level": name}).sort_values(name)
+    rows[:100].to_csv("a.csv", index=False)
+    rows[100:].to_parquet("b.parquet")
+    named = {"y_true": "cases", "y_pred": "value"}
+    for data in (rows, ["a.csv", "b.parquet"]):
+        for where in (None, "model=ets", f"{name}>0", [f"{name}=0.5", f"{name}=0.9"]):
+            error = refusal(sqerr.evaluate, data, where=where, max_mse=99, **named)
+            assert f"'{name}=0.5'" in str(error)
+        for where in (f"{name}=0.5", f"{name}<0.7"):
+            median = sqerr.score(data, where=where, **named)
+            assert median.mse == close_to(rows.square[rows[name] == 0.5].mean(), 1e-12)
+        assert sqerr.evaluate(data, segments=name, **named).n == len(rows)
+    paired = {"join": {"truth": rows[["cases"]]}, "by_position": True}
+    assert name in str(refusal(sqerr.score, rows[[name, "value"]], **paired, **named))
+
+
+@pytest.mark.parametrize("levels", [2, 10, 200])
+def test_a_feature_may_be_named_quantile(random, levels):
+    rows = pd.DataFrame({"y_true": random.poisson(0.3, 400), "y_pred": 0.3})
+    assert sqerr.score(rows.assign(quantile=np.arange(400) % levels / levels)).n == 400
+
+
+@pytest.mark.parametrize("mark", [".", ""])
+def test_months_without_their_zero_are_not_ordered_as_numbers(mark):
+    months = [f"{year}{mark}{month}" for year in (2015, 2016) for month in range(1, 13)]
+    pd.DataFrame({"month": months, "y_true": 0, "y_pred": range(24)}).to_csv("a.csv", index=False)
+    pattern, late = f"%Y{mark}%m", f"month>=2016{mark}7"
+    assert pattern in str(refusal(sqerr.evaluate, "a.csv", time="month"))
+    assert pattern in str(refusal(sqerr.score, "a.csv", where=late))
+    found = sqerr.evaluate("a.csv", time="month", time_format=pattern)
+    assert [span.mse for span in found.timeline] == pytest.approx(np.arange(24) ** 2)
+    assert sqerr.score("a.csv", where=late, time_format=pattern).n == 6
+    # As a float, October is January, and no pattern can help.
+    error = refusal(sqerr.evaluate, pd.read_csv("a.csv"), time="month")
+    assert (pattern in str(error)) == (not mark)
+
+
+@pytest.mark.parametrize("parts", [4, 10, 12, 100])
+def test_fractions_of_years_stay_numbers(parts):
+    times = np.round(2015 + np.arange(24) / parts, 2)
+    found = sqerr.evaluate(y_true=np.zeros(24), y_pred=np.arange(24), time=times)
+    assert [span.mse for span in found.timeline] == pytest.approx(np.arange(24) ** 2)
 
 
 def test_an_upload_passes_over_an_empty_file_of_errors_only(http):

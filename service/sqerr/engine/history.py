@@ -17,12 +17,14 @@ from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import ClusterColumn, TargetMatrix, TimeColumn
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition
-from sqerr.schema.labels.instants import DAY
+from sqerr.schema.labels.dates import by_pattern
+from sqerr.schema.labels.instants import DAY, is_instant
 from sqerr.schema.labels.measures import iso_texts
 from sqerr.schema.limits import Budget
 from sqerr.schema.requests import Missing, as_matrix
 from sqerr.schema.results import Note, note
 from sqerr.schema.rows import usable_rows
+from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import has_column
 from sqerr.tables.opening import Input, dataset_of
@@ -38,6 +40,7 @@ _SHARED = (
     "transform",
     "season",
 )
+_DATES_IN_DIGITS = {4: "%Y%m%d", 6: "%Y%m%d%H", 8: "%Y%m%d%H%M"}  # by the digits after the year
 _WEEKS_TO_SHOW_CLOSED_DAYS = 4
 _MOST_GAPS = 0.75  # of the spacings; with more, the shortest one is a stray and no step
 
@@ -176,7 +179,8 @@ class History:
         if len(twins := np.flatnonzero((series[1:] == series[:-1]) & (times[1:] == times[:-1]))):
             if len(unlike := twins[values[twins] != values[twins + 1]]):
                 detail = (
-                    "the history has another value for this series and time. Choose one with "
+                    "the history has another value for this series and time. If it is of another "
+                    "series, name the column of the series as `cluster`. Else choose one with "
                     "`where`, on the column that tells them apart."
                 )
                 raise fault(unlike[0] + 1, detail)
@@ -184,8 +188,9 @@ class History:
             return self._scales_of(past, labels, column, is_used)
 
         steps = Steps.of(series, times)
-        if len(steps.gaps) and past.time.kind == "date":
-            steps = Steps.of(series, _in_open_days(times))
+        if len(steps.gaps) and past.time.kind != "timestamp":
+            counted = _in_open_days if past.time.kind == "date" else _on_the_calendar
+            steps = Steps.of(series, counted(times))
         if gaps := len(steps.gaps):
             ends = times[steps.shortest : steps.shortest + 2]
             step = "from {} to {}".format(*map(past.time.scale.spell, ends))
@@ -259,6 +264,34 @@ def _check_same_clock(past: _Past, request: Any) -> None:
             "beside none. Write both in one way."
         )
         raise problem("invalid-value", detail, "/time")
+
+
+def _on_the_calendar(numbers: Floats) -> Floats:
+    """Return numbers such as 20251231, 202552 or 2025.12 so that the next time is one step on."""
+    known = np.unique(numbers)
+    rows = known.searchsorted(numbers)
+    digits = np.round(known * (100 if known[-1] < 10**4 else 1), 6)
+    width = len(f"{digits[0]:.0f}") - 4  # of what follows the year
+    if (
+        width < 1
+        or (digits % 1).any()
+        or digits[0] < 1900 * 10**width
+        or digits[-1] >= 2100 * 10**width
+    ):
+        return numbers
+    if pattern := _DATES_IN_DIGITS.get(width):
+        texts = by_pattern(pa.array(digits.astype(np.int64)).cast(pa.string()), pattern)
+        if not is_instant(texts).all():
+            return numbers
+        dates = Times.of(texts, "")
+        return _in_open_days(dates.values[rows]) if dates.kind == "date" else dates.values[rows]
+    years, periods = np.divmod(digits.astype(np.int64), 10**width)
+    if width > 2 or periods.min() < 1 or periods.max() > 53:
+        return numbers
+    years -= years[0]
+    lengths = np.full(years[-1] + 1, 4 if periods.max() <= 4 else 12 if periods.max() <= 12 else 52)
+    np.maximum.at(lengths, years, periods)  # some years have 53 weeks
+    return np.asarray(((lengths.cumsum() - lengths)[years] + periods)[rows], np.float64)
 
 
 def _in_open_days(dates: Floats) -> Floats:

@@ -72,7 +72,7 @@ class Times:
         """Return the times of a column. Without a format, numbers are never dates."""
         import pyarrow as pa
 
-        from sqerr.schema.labels.dates import refuse_dates_in_digits
+        from sqerr.schema.labels.dates import refuse_dates_in_digits, refuse_unpadded_periods
         from sqerr.schema.labels.instants import DAY
         from sqerr.schema.labels.measures import holds_numbers, read_clock, read_numbers
 
@@ -80,6 +80,7 @@ class Times:
             return cls(column.to_numpy() / np.timedelta64(1, "s"), TimeScale("number"))
         if day_format is None and holds_numbers(column):
             refuse_dates_in_digits(column, pointer)
+            refuse_unpadded_periods(column, pointer)
             values = read_numbers(column, pointer, _ONE_KIND)
             refuse_infinite(values, pointer)
             return cls(values, TimeScale("number"))

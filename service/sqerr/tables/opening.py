@@ -17,10 +17,17 @@ from sqerr.schema.requests import Request
 from sqerr.schema.results import Note, note
 from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
-from sqerr.tables.columns import has_column
+from sqerr.tables.columns import Column, has_column
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
-from sqerr.tables.partitions import Sides, partitions_of, pooled_notes, spelled_as_stored
+from sqerr.tables.partitions import (
+    Sides,
+    partitions_of,
+    pooled_notes,
+    spelled_as_stored,
+    with_folders,
+)
+from sqerr.tables.quantiles import refuse_quantiles
 from sqerr.tables.query import TableOptions, TableQuery, names_columns
 from sqerr.tables.readers.file_table import FileTable, as_parts
 from sqerr.tables.storage.listing import STANDARD_INPUT, find_files
@@ -110,8 +117,9 @@ def dataset_of(
     _check_join(inputs, query)
     if query.by_position:
         inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
-    sides = spelled_as_stored({each.name: each.tables for each in inputs}, query)
-    main = _named_apart(sides[inputs[0].name])
+    stored = spelled_as_stored({each.name: each.tables for each in inputs}, query)
+    sides = _long_table_first(with_folders(stored, query), query)
+    main = _named_apart(next(iter(sides.values())))
     rows: Sequence[Table] = main
     if is_joined := len(inputs) > 1 or bool(query.long_form):
         joined, query = _joined(model, given, sides, query)
@@ -125,6 +133,8 @@ def dataset_of(
         from sqerr.tables.selection import Where
 
         where = Where.of(query.where, rows, query)
+    if query.by_position or not is_joined:
+        refuse_quantiles(list(map(where.select, rows)) if where else rows, query)
     unnamed = None
     if model.field_with("bucket"):
         from sqerr.tables.batching.unnamed import UnnamedColumns
@@ -138,8 +148,18 @@ def dataset_of(
         unnamed=unnamed,
         title=enumerated([title for each in inputs for title in each.titles], _FILES_IN_A_TITLE),
         has_several_files=len(main) > 1,
-        notes=[*ignored_notes(inputs), *pooled_notes(sides, query)],
+        notes=[*ignored_notes(inputs), *pooled_notes(stored, query)],
     )
+
+
+def _long_table_first(sides: Sides, query: TableQuery) -> Sides:
+    """A long table is the main one, wherever it stands."""
+    for name in query.long_form or ():
+        hint = query.asking_for([Column("names_from", name, is_label=True)])
+        for side, own in sides.items():
+            if has_column(name, own[0].schema(hint).names):
+                return {side: own, **sides}
+    return sides
 
 
 def _joined(
@@ -150,7 +170,7 @@ def _joined(
     from sqerr.tables.joining.long_form import LongForm
 
     tables = {name: Concatenation(own) for name, own in sides.items()}
-    form = query.long_form and LongForm.of(list(tables.values()), query, *query.long_form)
+    form = query.long_form and LongForm.of(next(iter(tables.values())), query, *query.long_form)
     for name, data in model.data_fields().items():
         if form and data.named and data.role == "prediction" and given.get(name) is None:
             taken = [column.name for column in query.columns]

@@ -1,9 +1,10 @@
-"""The columns that Hive's folder names give their rows, as in day=2026-01-01/."""
+"""The columns that folder names give their rows: Hive's, as in day=2026-01-01/, and `folder`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import PurePath
 from urllib.parse import unquote
 
@@ -14,9 +15,11 @@ from sqerr.schema.results import Note, note
 from sqerr.tables.columns import Column, has_column
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.file_table import FileTable
+from sqerr.tables.storage.locations import Location
 from sqerr.tables.table import Table
 
 _NULL = "__HIVE_DEFAULT_PARTITION__"
+_FOLDER = "folder"
 _PADDING = re.compile(r"^0+(?=\d+$)")
 Sides = Mapping[str, Sequence[Table]]  # the files of the main table and of any joined ones
 
@@ -25,6 +28,34 @@ def partitions_of(path: PurePath) -> dict[str, str | None]:
     """Return the value that the file's folders give each of their columns."""
     parted = (unquote(folder).partition("=") for folder in path.parent.parts)
     return {key: None if value == _NULL else value for key, sign, value in parted if key and sign}
+
+
+def with_folders(sides: Sides, query: TableQuery) -> Sides:
+    """Return the tables, with the column `folder` in those whose files lie in several.
+
+    In a join, it may be what tells rows apart. A lone table has it only on request, since a copy
+    of a file in another folder is still a copy.
+    """
+    if len(sides) == 1 and not has_column(_FOLDER, _named_columns(query)):
+        return sides
+    return {side: _with_folder(own) for side, own in sides.items()}
+
+
+def _with_folder(tables: Sequence[Table]) -> Sequence[Table]:
+    """A file's folder is the first in its path that not all the files share, and not Hive's."""
+    files = [table for table in tables if isinstance(table, FileTable)]
+    paths = [
+        [name for name in content.written_path.parent.parts if "=" not in name]
+        for content in (file.source.content for file in files)
+        if isinstance(content, Location)
+    ]
+    if len(paths) < len(tables) or all(path == paths[0] for path in paths):
+        return tables
+    shared = next(at for at, names in enumerate(zip_longest(*paths)) if len(set(names)) > 1)
+    return [
+        replace(file, partitions={_FOLDER: next(iter(path[shared:]), None), **file.partitions})
+        for file, path in zip(files, paths, strict=True)
+    ]
 
 
 def spelled_as_stored(sides: Sides, query: TableQuery) -> Sides:
@@ -49,10 +80,14 @@ def pooled_notes(sides: Sides, query: TableQuery) -> list[Note]:
     return [note("pooled-partitions", None, message)] if pooled else []
 
 
+def _named_columns(query: TableQuery) -> list[str]:
+    used = [*query.keys, *(c.name for c in query.columns), *(c.column for c in query.where)]
+    return [*used, *query.other_key_names.values(), *(query.long_form or ())]
+
+
 def _partition_columns(sides: Sides, query: TableQuery) -> Iterator[tuple[str, int, bool]]:
     """Yield each column's name, its count of values, and whether the query uses it."""
-    used = [*query.keys, *(c.name for c in query.columns), *(c.column for c in query.where)]
-    used += [*query.other_key_names.values(), *(query.long_form or ())]
+    used = _named_columns(query)
     for side, tables in sides.items():
         partitions = [table.partitions for table in tables if isinstance(table, FileTable)]
         for key in dict.fromkeys(key for own in partitions for key in own):

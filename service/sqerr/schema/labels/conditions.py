@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from sqerr.errors import problem, quoted
 from sqerr.numerics.arrays import Bools
 from sqerr.schema.labels.column import Labels, canonical_labels
+from sqerr.schema.labels.dates import refuse_unpadded_periods
 from sqerr.schema.labels.instants import matches
 from sqerr.schema.labels.items import MISSING_WORDS
 from sqerr.schema.labels.measures import (
@@ -66,8 +67,11 @@ def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | Non
     `day_format` is that of the whole column's open dates, as `find_day_format` gives it.
     """
     kind = labels.column.type
-    if pa.types.is_duration(kind) and any(each.sign in _ORDERS for each in conditions):
-        labels = Labels.of(labels.column.to_numpy() / np.timedelta64(1, "s"), _POINTER)
+    if any(each.sign in _ORDERS for each in conditions):
+        if pa.types.is_duration(kind):
+            labels = Labels.of(labels.column.to_numpy() / np.timedelta64(1, "s"), _POINTER)
+        elif not day_format:
+            refuse_unpadded_periods(labels.column, _POINTER)
     tests = [(each.sign, _meets(labels, each, day_format)) for each in conditions]
     required = [rows for sign, rows in tests if sign != "="]
     if choices := [rows for sign, rows in tests if sign == "="]:

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from sqerr.errors import problem, quoted
 from sqerr.numerics.arrays import Bools, Floats, Ints, with_checkpoints
 from sqerr.schema.labels.instants import matches, replaced
+from sqerr.schema.labels.spelling import as_written
 
 DAY_FIRST = "%d/%m/%Y"
 MONTH_FIRST = "%m/%d/%Y"
@@ -40,6 +41,7 @@ _OPEN_DAY = r"^\s*(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4})(?:[T\
 _DIGITS_OF_A_DATE = (
     r"^\s*(0[1-9]|[1-5]\d)(\.\d\d|\.?(19|20)\d\d|(0[1-9]|[12]\d|3[01])(\d\d|(19|20)\d{6,8}))\s*$"
 )
+_YEAR_AND_PERIOD = r"^\s*(19|20)\d\d[.,]?([1-9]|[1-4]\d|5[0-3])\s*$"
 _YEAR_FIRST = "Write the year first, as in 2026-01-31."
 _NAME_THE_FORMAT = f"Set `time_format` to {DAY_FIRST} or {MONTH_FIRST}."
 
@@ -73,6 +75,28 @@ def refuse_dates_in_digits(texts: pa.ChunkedArray, pointer: str) -> None:
             "such as %d%m%y or %m.%y, or write it as in 2026-01-31 or 2025-W51."
         )
         raise problem("invalid-value", detail, f"{pointer}/{row}")
+
+
+def refuse_unpadded_periods(column: pa.ChunkedArray, pointer: str) -> None:
+    """Refuse months or weeks such as 2015.9, 2015.10, which as numbers are in the wrong order."""
+    if not matches(as_written(column[:100].combine_chunks()), _YEAR_AND_PERIOD).any():
+        return
+    texts = as_written(column.unique())
+    texts = texts.filter(matches(texts, r"\d"))
+    # With its zero, as in 2015.09, no period is written as 2015.9 or 20159.
+    is_short = matches(texts, r"[.,][6-9]\s*$|^\s*\d{5}\s*$")
+    is_long = matches(texts, r"^\s*\d{4}[.,]?1[0-2]\s*$")
+    if matches(texts, _YEAR_AND_PERIOD).all() and is_short.any() and is_long.any():
+        short, long = (texts[int(each.argmax())].as_py() for each in (is_short, is_long))
+        # Stored as a number, 2015.10 has become January.
+        is_intact = short.strip().isdigit() or matches(texts, r"[.,]10").any()
+        pattern = f"%Y{short.strip()[4:-1]}%m"
+        cure = f", or for months set `time_format` to {pattern}" if is_intact else ""
+        detail = (
+            f"{quoted(short)} and {quoted(long)} look like months or weeks, which as numbers are "
+            f"out of order. Write them as in 2015-09 or 2015-W09{cure}."
+        )
+        raise problem("invalid-value", detail, pointer)
 
 
 def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import problem, quoted
+from sqerr.errors import quoted
 from sqerr.numerics.arrays import Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
@@ -35,19 +35,11 @@ class LongForm:
     labels: Sequence[str]
 
     @classmethod
-    def of(
-        cls, tables: Sequence[Table], query: TableQuery, names_from: str, values_from: str
-    ) -> "LongForm":
-        """Return the first table's form, with the labels of the rows that meet the conditions."""
-        table, *others = tables
+    def of(cls, table: Table, query: TableQuery, names_from: str, values_from: str) -> "LongForm":
+        """Return the table's form, with the labels of the rows that meet the conditions."""
         names = Column("names_from", names_from, is_label=True)
         only_names = query.asking_for([names])
         stored = table.schema(only_names).names
-        if not has_column(names_from, stored) and any(
-            has_column(names_from, other.schema(only_names).names) for other in others
-        ):
-            detail = f"{quoted(names_from)} is in a joined table. Give that table first."
-            raise problem("unknown-column", detail, names.pointer)
         own: list[Condition] = [each for each in query.where if has_column(each.column, stored)]
         where = Where.of(own, [table], query)
         labels: dict[str, None] = {}
@@ -102,12 +94,16 @@ class LongForm:
                 sources[name] = np.append(own, NO_MATCH)[own_firsts[codes.rows[rows]]]
             values[column] = take(stored, sources[name])
 
+        # A row's own place is that of its first model's value, which may be in a file of its own.
+        model = next((n for c, n in long.part.columns.items() if c.role == "prediction"), "")
+
         def locate(row: int, column: str | None) -> Place:
-            source = int(sources.get(column or "", rows)[row])
+            source = int(sources.get(column or model, rows)[row])
             if source != NO_MATCH:
                 return long.locate(source, column)
             place = long.locate(int(rows[row]), None)
-            return place._replace(cause=f"it has no value for {long.spell(int(rows[row]))}")
+            cause = f"it has no value for {long.spell(int(rows[row]))}"
+            return place._replace(cause=cause) if column else place
 
         return replace(
             long,
@@ -136,6 +132,8 @@ def _stating_rows(long: Side, column: Column, codes: Codes) -> Ints:
     own = codes._replace(rows=codes.rows[present])
     stating = np.append(present, NO_MATCH)[first_rows(own)]
     if len(odd := present[values[present] != values[stating[own.rows]]]):
+        if column.role == "slice" and long.query.options.get("explain"):
+            return np.full(codes.bound, NO_MATCH)  # it describes a model, and not a row
         fault = f"another {quoted(column.name)} than an earlier row of the same key"
         cure = "All models must agree on it. If it tells rows apart, add it to `on`."
         raise long.refusal(odd, fault, cure)
