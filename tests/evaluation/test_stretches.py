@@ -20,7 +20,7 @@ def test_stretches_count_positions_within_each_group(random, widths, is_sorted):
     data = EvaluationData.parse({"y_true": errors, "y_pred": np.zeros(n), "sample_weight": weights})
     rows = Rows.of(data, None, is_batch=True)
     moments = rows.losses.moments({SQUARED: 1}, codes, len(widths))
-    cells = sum_stretches(GroupedRows(rows, "s", widths, codes, moments), np.array(widths))
+    cells = sum_stretches(GroupedRows(rows, "s", widths, codes, moments, {}), np.array(widths))
 
     for group, width in enumerate(widths):
         squares = errors[codes == group] ** 2

@@ -45,6 +45,18 @@ MomentsByStatistic = dict[Statistic, Moments]
 Orders = Mapping[Statistic, int]
 
 
+class Cross(NamedTuple):
+    """The moments of each combination of some columns' groups that has rows."""
+
+    moments: MomentsByStatistic
+    groups: Mapping[str, Ints]  # of each combination, in each column
+
+    def by(self, column: str) -> MomentsByStatistic:
+        """Return the moments of each group of one column."""
+        is_alone = len(self.groups) == 1
+        return self.moments if is_alone else merge_moments([self.moments], self.groups[column])
+
+
 @dataclass(frozen=True)
 class Losses:
     """The scored rows' targets and predictions, which give each statistic's value in each row.
@@ -165,25 +177,21 @@ class Losses:
         moments |= scored
         return {statistic: moments[statistic] for statistic in orders}
 
-    def moments_by(self, orders: Orders, columns: Sequence[Groups]) -> list[MomentsByStatistic]:
-        """Return the moments for each group of each column.
-
-        Small columns are crossed, so that one pass over the rows serves them all.
-        """
-        most_cells = min(_MOST_CROSSED, len(self) // 64)
-        found = []
-        for crossed in _packed(columns, most_cells):
-            sizes = [len(column.names) for column in crossed]
-            if len(crossed) == 1:
-                found.append(self.moments(orders, crossed[0].codes, sizes[0]))
-                continue
-            codes = np.zeros(len(self), np.uint16)
-            for column, size in zip(crossed, sizes, strict=True):
-                codes *= size
-                codes += column.codes.astype(np.uint16)
-            cells = self.moments(orders, codes, math.prod(sizes))
-            for groups in np.unravel_index(distinct(codes), sizes):
-                found.append(merge_moments([cells], groups))
+    def crosses(self, orders: Orders, columns: Mapping[str, Groups]) -> dict[str, Cross]:
+        """Return the cross that each column is in. Small ones share one, and so one pass."""
+        found: dict[str, Cross] = {}
+        for names in _packed(columns, min(_MOST_CROSSED, len(self) // 64)):
+            sizes = [len(columns[name].names) for name in names]
+            codes = columns[names[0]].codes
+            groups: Sequence[Ints] = [np.arange(sizes[0])]
+            if len(names) > 1:
+                codes = codes.astype(np.uint16)
+                for name, size in zip(names[1:], sizes[1:], strict=True):
+                    codes *= size
+                    codes += columns[name].codes.astype(np.uint16)
+                groups = np.unravel_index(distinct(codes), sizes)
+            moments = self.moments(orders, codes, math.prod(sizes))
+            found |= dict.fromkeys(names, Cross(moments, dict(zip(names, groups, strict=True))))
         return found
 
     def _quantity(self, statistic: Statistic, order: int) -> Quantity:
@@ -197,14 +205,14 @@ def scored_statistics(model: str) -> list[Statistic]:
     return [TARGET, *(each._replace(model=model) for each in (ERROR, ABSOLUTE, SQUARED))]
 
 
-def _packed(columns: Sequence[Groups], most_cells: int) -> list[list[Groups]]:
+def _packed(columns: Mapping[str, Groups], most_cells: int) -> list[list[str]]:
     """Runs of neighbouring columns whose cross has at most so many cells, or else single ones."""
-    packs: list[list[Groups]] = []
-    for column in columns:
-        if packs and 0 < math.prod(len(c.names) for c in (*packs[-1], column)) <= most_cells:
-            packs[-1].append(column)
+    packs: list[list[str]] = []
+    for name in columns:
+        if packs and 0 < math.prod(len(columns[c].names) for c in (*packs[-1], name)) <= most_cells:
+            packs[-1].append(name)
         else:
-            packs.append([column])
+            packs.append([name])
     return packs
 
 

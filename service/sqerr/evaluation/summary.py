@@ -89,11 +89,11 @@ def summary_of(rows: Rows) -> Summary:
     overlap = _of_overlap(rows)  # first, so that its copy of the rows is freed
     layout = rows.layout if overlap is None else rows.layout.without_baseline()
     moments = rows.losses.moments_of_all(layout.orders(is_whole=True))
-    whole = _added(GroupedRows(rows, None, [None] if len(rows) else [], None, moments))
-    by_column = rows.losses.moments_by(layout.orders(is_whole=False), [*rows.segments.values()])
+    crosses = rows.losses.crosses(layout.orders(is_whole=False), rows.segments)
+    whole = _added(GroupedRows(rows, None, [None] if len(rows) else [], None, moments, crosses))
     segments = {
-        name: _added(GroupedRows(rows, name, groups.names, groups.codes, moments))
-        for (name, groups), moments in zip(rows.segments.items(), by_column, strict=True)
+        name: _added(GroupedRows(rows, name, labels, codes, crosses[name].by(name), crosses))
+        for name, (codes, labels) in rows.segments.items()
     }
     summary = Summary(layout=rows.layout, whole=whole, segments=segments)
     rows.losses.forget()

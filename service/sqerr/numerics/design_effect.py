@@ -7,7 +7,8 @@ few groups hold most of the squares. Weights play no part, since they make no ro
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -64,36 +65,34 @@ class PowerSums:
 
     @classmethod
     def by_each(
-        cls, errors: Sequence[Floats], groupings: Sequence[tuple[Ints, int]]
+        cls, errors: Sequence[Floats], groupings: Sequence[tuple[Ints, int]], width: int = 0
     ) -> list["PowerSums"]:
-        """Return the sums of each grouping, given as each row's code and the number of codes."""
-        from scipy.sparse import csc_array
+        """Return the sums of each grouping, given as each row's code and the number of codes.
 
+        With `width`, those of stretches of so many neighbouring rows follow as one more.
+        """
         exponents = exponent_of([max(each.max(), -each.min()) for each in errors])
-        starts = np.cumsum([0, *(size for _, size in groupings)])
-        table = np.zeros((starts[-1], 4 * len(errors)))
-        models = len(errors)
-        size = min(max(SMALL_BLOCK, starts[-1]), len(errors[0]))
+        models, length = len(errors), len(errors[0])
+        starts = [0, *accumulate(size for _, size in groupings)]
+        table = np.zeros((starts[-1], 4 * models))
+        stretches = np.zeros((-(-length // width) if width else 0, 4 * models))
+        size = min(max(SMALL_BLOCK, starts[-1]), length)
         powers = np.ones((4 * models, size))
-        members = np.empty((len(groupings), size), np.int32)
-        ones = np.ones(members.size)
-        firsts = np.arange(0, members.size + 1, len(groupings), dtype=np.int32)
-        for rows in blocks(len(errors[0]), size):
-            count = rows.stop - rows.start
-            _, scaled, squared, fourth, products = np.split(
-                powers[:, :count], 1 + models * np.arange(4)
-            )
+        for rows in blocks(length, size):
+            own = powers[:, : rows.stop - rows.start]
+            scaled, squared, fourth, products = _by_power(own)
             for each, factor, out in zip(errors, np.ldexp(1.0, -exponents), scaled, strict=True):
                 np.multiply(each[rows], factor, out)
             np.square(np.square(scaled, squared), fourth)
             np.multiply(squared[:-1], squared[1:], products)
-            for (codes, _), start, out in zip(groupings, starts.tolist(), members, strict=False):
-                np.add(codes[rows], np.int32(start), out[:count], casting="unsafe")
-            # One sparse product adds a row to all its groups, far faster than bincount does.
-            groups = members[:, :count].T.ravel()
-            matrix = ones[: len(groups)], groups, firsts[: count + 1]
-            table += csc_array(matrix, shape=(len(table), count)) @ powers[:, :count].T
-        return [cls(part, exponents) for part in np.split(table, starts[1:-1])]
+            if groupings:
+                table += _membership([codes[rows] for codes, _ in groupings], starts) @ own.T
+            if width:
+                first, before = divmod(rows.start, width)
+                cuts = np.arange(-before, own.shape[1], width).clip(0)
+                stretches[first : first + len(cuts)] += np.add.reduceat(own, cuts, axis=1).T
+        tables = [table[start:stop] for start, stop in pairwise(starts)]
+        return [cls(each, exponents) for each in ([*tables, stretches] if width else tables)]
 
     @classmethod
     def concatenate(cls, parts: Sequence["PowerSums"]) -> "PowerSums":
@@ -138,10 +137,7 @@ class PowerSums:
 
     def _series(self) -> tuple[Floats, Floats, Floats]:
         """Each series' sums and sums of squares by group, and the size of those squares' terms."""
-        models = len(self.exponents)
-        _, errors, losses, fourth, products = np.split(
-            self.table, 1 + models * np.arange(4), axis=1
-        )
+        errors, losses, fourth, products = (each.T for each in _by_power(self.table.T))
         means = losses.sum(axis=0) / self.counts.sum()
         means = np.where(means > 0, means, np.inf)
         shares, squared_shares = losses / means, fourth / means**2
@@ -149,6 +145,24 @@ class PowerSums:
         sums = np.hstack([errors, losses, shares[:, :-1] - shares[:, 1:]])
         squares = np.hstack([losses, fourth, both - 2 * products / (means[:-1] * means[1:])])
         return sums, squares, np.hstack([losses, fourth, both]).sum(axis=0)
+
+
+def _by_power(columns: Floats) -> list[Floats]:
+    """The errors, their squares, their fourth powers and the products, of a table's columns."""
+    models = len(columns) // 4
+    return [columns[start : start + models] for start in range(1, 4 * models + 1, models)]
+
+
+def _membership(codes: Sequence[Ints], starts: Sequence[int]) -> Any:
+    """A product with this matrix adds each row to all its groups, far faster than bincount does."""
+    from scipy.sparse import csc_array
+
+    groups = np.empty((len(codes[0]), len(codes)), np.int32)
+    for own, start, out in zip(codes, starts, groups.T, strict=False):
+        np.add(own, np.int32(start), out, casting="unsafe")
+    firsts = np.arange(0, groups.size + 1, len(codes), dtype=np.int32)
+    matrix = np.ones(groups.size), groups.ravel(), firsts
+    return csc_array(matrix, shape=(starts[-1], len(groups)))
 
 
 def likeliest_period(errors: Sequence[Floats], shortest: int) -> int:

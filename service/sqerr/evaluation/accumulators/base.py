@@ -1,14 +1,14 @@
 """What every accumulator does, and what it is given to do it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from sqerr.evaluation.accumulators.records import Json
 from sqerr.evaluation.layout import Layout
-from sqerr.evaluation.losses import MomentsByStatistic, Statistic, counted
+from sqerr.evaluation.losses import Cross, MomentsByStatistic, Statistic, counted
 from sqerr.evaluation.rows import Rows
 from sqerr.numerics.arrays import Bools, Floats, Ints
 
@@ -21,6 +21,7 @@ class GroupedRows(NamedTuple):
     labels: list[str | None]  # of the groups
     codes: Ints | None  # each row's group, or None for the whole
     moments: MomentsByStatistic  # with an entry for each group
+    crosses: Mapping[str, Cross]  # that each segment column is in
 
     @property
     def is_whole(self) -> bool:

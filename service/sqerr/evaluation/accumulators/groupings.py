@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Self
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
@@ -13,8 +14,9 @@ from sqerr.evaluation.accumulators.records import Column, Json
 from sqerr.evaluation.accumulators.times import GridRecord, GridSums
 from sqerr.evaluation.grid import EXACT
 from sqerr.evaluation.losses import counted
-from sqerr.evaluation.rows import Grouping, GroupingKind
-from sqerr.schema.buckets import BUCKETS
+from sqerr.evaluation.rows import Grouping, GroupingKind, Places
+from sqerr.schema.buckets import BUCKETS, bucket_of
+from sqerr.schema.labels import Labels
 
 # More segments would each have under 8 buckets. They get the design effect of all rows instead.
 _MOST_SEGMENTS = 1024
@@ -93,4 +95,21 @@ def _summed(grouped: GroupedRows, grouping: Grouping) -> BucketSums | None:
         return BucketSums(Cells.at_places(grouped, *places), EXACT)  # a cell for each id
     if len(grouped.labels) > _MOST_SEGMENTS:
         return None
-    return BucketSums.fitted(Cells.at_places(grouped, *places), EXACT)
+    cells = _from_cross(grouped, grouping, places) or Cells.at_places(grouped, *places)
+    return BucketSums.fitted(cells, EXACT)
+
+
+def _from_cross(grouped: GroupedRows, grouping: Grouping, places: Places) -> Cells | None:
+    """The cells of a segment column follow from its cross, with no further pass over the rows."""
+    rows, name = grouped.rows, grouping.name
+    cross = grouped.crosses.get(name)
+    if cross is None or grouping.kind != "labels" or name in (rows.data.buckets or {}):
+        return None
+    if grouped.column not in (None, *cross.groups) or not cross.moments.keys() >= {*grouped.tested}:
+        return None
+    buckets = bucket_of(Labels.of(rows.segments[name].names, "").hashes())
+    place = places.places[buckets[cross.groups[name]]]
+    zeros = np.zeros(len(place))
+    own = Cells(np.arange(len(place)), place, zeros + 1, dict.fromkeys(grouped.tested, zeros))
+    groups = zeros.astype(np.intp) if grouped.column is None else cross.groups[grouped.column]
+    return Cells.merge([own], [Regrouping(cross.moments, groups, grouped.moments)])

@@ -10,7 +10,7 @@ from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading
 from sqerr.evaluation.accumulators.cells import Cells
 from sqerr.evaluation.accumulators.records import Json
 from sqerr.evaluation.losses import Statistic, counted
-from sqerr.numerics.arrays import Floats, blocks
+from sqerr.numerics.arrays import SMALL_BLOCK, Floats, blocks
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,16 @@ class PairSums(Accumulator):
         total = counted(grouped.moments)
         statistics = [Statistic("squared", model) for model in layout.models]
         factor: Floats = np.empty((0, 1 + len(statistics)))
-        for rows in blocks(len(losses), 4096):
+        for rows in blocks(len(losses), SMALL_BLOCK // 2):
             some = losses[rows]
-            weights = np.ones(len(some)) if some.weights is None else some.weights
-            share = np.ldexp(weights, -total.weight_exponent) / total.weight
-            z = [share * (some.values(each) - grouped.moments[each].mean) for each in statistics]
-            factor = _triangular([factor, np.array([share, *z]).T])
+            table = np.empty((len(factor) + len(some), factor.shape[1]), order="F")
+            table[: len(factor)] = factor
+            share, *z = table[len(factor) :].T
+            weights = 1.0 if some.weights is None else some.weights
+            share[:] = weights * np.ldexp(1.0, -total.weight_exponent) / total.weight
+            for each, column in zip(statistics, z, strict=True):
+                np.multiply(share, some.values(each) - grouped.moments[each].mean, column)
+            factor = _triangular(table)
         return cls._of_factor(factor, statistics)
 
     @classmethod
@@ -49,7 +53,7 @@ class PairSums(Accumulator):
         for part, regrouping in zip(parts, regroupings, strict=True):
             cells = part.factor.regrouped(regrouping)
             tables.append(np.column_stack([cells.share, *cells.z.values()]))
-        return cls._of_factor(_triangular(tables), list(parts[0].factor.z))
+        return cls._of_factor(_triangular(np.vstack(tables)), list(parts[0].factor.z))
 
     def to_record(self) -> Json:
         raise TypeError("a ranking has no stored form")
@@ -65,5 +69,5 @@ class PairSums(Accumulator):
         return cls(Cells(nowhere, nowhere, share, dict(zip(statistics, z, strict=True))))
 
 
-def _triangular(tables: Sequence[Floats]) -> Floats:
-    return np.asarray(np.linalg.qr(np.vstack(tables), mode="r"))
+def _triangular(table: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(table, mode="r"))

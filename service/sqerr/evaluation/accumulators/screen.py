@@ -160,16 +160,16 @@ class Screen(Accumulator):
         # Sorting by the target or a prediction makes a trend that is no dependence.
         is_sorted = any(map(_is_sorted, _outcomes(losses)))
         outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), len(rows))}
-        if not is_sorted:
-            width = 1 << ((len(rows) - 1) // BUCKETS).bit_length()
-            starts = np.arange(0, len(rows), width, dtype=float)
-            groupings[POSITION] = Places(np.arange(len(starts)).repeat(width)[: len(rows)], starts)
-        found = _summed(errors, groupings)
-        sums = {each: Sums.of(groupings[each].places, found[each]) for each in groupings}
+        width = 0 if is_sorted else 1 << ((len(rows) - 1) // BUCKETS).bit_length()
+        sums = _summed(errors, groupings, width)
         if not is_sorted and (period := _period(rows, errors)):
             groupings[PERIOD], effects = period
             outcomes[PERIOD] = Outcome(effects, len(rows))
-        shown = cls(sums, outcomes, is_discrete=is_discrete).findings(len(rows))
+        screen = cls(sums, outcomes, is_discrete=is_discrete)
+        if not groupings or len(shown := screen.findings(len(rows))) < 2:
+            return screen
+        if width and POSITION in shown:
+            groupings[POSITION] = Places(np.arange(len(rows)) // width, sums[POSITION].places)
         suspects = {each: groupings[each] for each in shown if each in groupings}
         return cls(sums, outcomes, frozenset(_nested(errors, suspects)), is_discrete)
 
@@ -282,31 +282,31 @@ def _can_be_clusters(counts: Floats) -> bool:
 
 
 def _summed(
-    errors: list[Floats], groupings: Mapping[Grouping, Places]
-) -> dict[Grouping, PowerSums]:
-    if not groupings:
-        return {}
-    sums = PowerSums.by_each(errors, [(codes, len(places)) for codes, places in groupings.values()])
-    return dict(zip(groupings, sums, strict=True))
+    errors: list[Floats], groupings: Mapping[Grouping, Places], width: int
+) -> dict[Grouping, Sums]:
+    """With `width`, positions in stretches of so many rows are one more grouping."""
+    places = {each: own.places for each, own in groupings.items()}
+    if width:
+        places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float)
+    coded = [(own.codes, len(own.places)) for own in groupings.values()]
+    found = PowerSums.by_each(errors, coded, width) if places else []
+    return {each: Sums.of(places[each], sums) for each, sums in zip(places, found, strict=True)}
 
 
-def _design_effects(
-    errors: list[Floats], codes: Ints, centred_in: int | None = None
-) -> DesignEffects:
+def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
     [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
-    return sums.design_effects(centred_in)
+    return sums.design_effects()
 
 
 def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
     """Of sorted rows, only what is left around their trend counts."""
-    first = [each[:SMALL_BLOCK] for each in errors]
-    codes = np.arange(len(first[0])) // _NEIGHBOURS
-    return _design_effects(first, codes, centred_in=_NEIGHBOURS if is_sorted else None)
+    [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], _NEIGHBOURS)
+    return sums.design_effects(centred_in=_NEIGHBOURS if is_sorted else None)
 
 
 def _period(rows: Rows, errors: list[Floats]) -> tuple[Places, DesignEffects] | None:
     """A season, or the series of a panel in date order. Dropped rows keep their positions."""
-    positions = rows.in_request(np.arange(len(rows)))
+    positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
     first = positions[: positions.searchsorted(BLOCK)]
     if len(first) < 2 * FEWEST_CLUSTERS:
         return None
@@ -316,7 +316,7 @@ def _period(rows: Rows, errors: list[Floats]) -> tuple[Places, DesignEffects] | 
     trial = _design_effects([each[: len(first)] for each in errors], first % period)
     if trial.p_values().min() * (len(first) // 2 - FEWEST_CLUSTERS + 1) >= _PERIOD_RISK:
         return None
-    codes = positions % period
+    codes = rows.in_request(np.arange(len(rows))) % period
     [sums] = PowerSums.by_each(errors, [(codes, period)])
     effects = sums.design_effects()
     # Neighbouring rows may be one series too, at several horizons.
