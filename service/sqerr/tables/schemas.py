@@ -15,6 +15,7 @@ ColumnKind = Literal["numbers", "whole numbers", "floats", "labels", "dates", "o
 _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0)?")  # pandas writes 17.0 beside a blank
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _CODE = re.compile(r"0\d+")  # 007 is not 7
+_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")  # which every spelling of a date has
 
 
 class Schema(NamedTuple):
@@ -54,17 +55,25 @@ def kind_of_field(field: Any) -> ColumnKind:
 
 def kind_of_texts(cells: Iterable[str | None]) -> ColumnKind:
     """Return the narrowest kind that holds all these cells, but for missing ones."""
-    from sqerr.schema.labels.dates import DAY_FIRST, MONTH_FIRST, to_iso
-    from sqerr.schema.labels.instants import is_instant
-
     texts = list({(cell or "").strip() for cell in cells} - {"", *MISSING_WORDS})
     if not texts:
         return "other"
     if all(map(_WHOLE_NUMBER.fullmatch, texts)):
         return "labels" if any(map(_CODE.fullmatch, texts)) else "whole numbers"
+    if all(map(_YEAR.search, texts)) and _are_dates(texts):
+        return "dates"
+    return "numbers" if all(map(_NUMBER.fullmatch, texts)) else "labels"
+
+
+def _are_dates(texts: list[str]) -> bool:
+    from sqerr.schema.labels.dates import DAY_FIRST, MONTH_FIRST, to_iso
+    from sqerr.schema.labels.instants import is_instant
+
+    if is_instant(pa.array(texts, pa.string())).all():
+        return True
     for day_format in (DAY_FIRST, MONTH_FIRST):
         # Each text that is no date takes long to show it, so one is tried first.
         tried = (to_iso(pa.array(some, pa.string()), day_format) for some in (texts[:1], texts))
         if all(is_instant(each).all() for each in tried):
-            return "dates"
-    return "numbers" if all(map(_NUMBER.fullmatch, texts)) else "labels"
+            return True
+    return False

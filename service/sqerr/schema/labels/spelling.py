@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sqerr.numerics.arrays import Bools
+from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.schema.labels.instants import SECOND, is_instant, matches, parse_instants, replaced
 
@@ -32,6 +32,7 @@ _FLOAT = (
     r"|0\.0{6,}[1-9]\d{0,16}|[1-9]\d{10,15}\.\d{0,5}[1-9])$"
 )
 _PLAIN_INSTANT = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$"
+_SIGN_OR_DIGIT = b"-0123456789"
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
 
@@ -50,7 +51,7 @@ def canonical(values: pa.Array) -> pa.Array:
 
 def plain_floats(texts: pa.Array) -> pa.Array:
     """Return the texts with each float spelled as in a typed column: 1e-05 as 0.00001."""
-    return _where(matches(texts, _FLOAT), texts, _as_floats)
+    return _where(match_starts(texts, _FLOAT), texts, _as_floats)
 
 
 def hashed_text(values: pa.Array) -> pa.Array:
@@ -65,7 +66,7 @@ def hashed_text(values: pa.Array) -> pa.Array:
         texts = pc.if_else(pc.equal(texts, ""), None, texts)
     if _bytes_of(texts).max(initial=0) > 127:
         texts = _where(matches(texts, r"[^\x00-\x{2ff}]"), texts, _composed)
-    is_suspect = matches(texts, _SUSPECT)
+    is_suspect = match_starts(texts, _SUSPECT, _SIGN_OR_DIGIT + b"TF")
     if is_suspect.any():
         is_suspect &= ~matches(texts, _PLAIN_INSTANT) | matches(texts, f"{_MIDNIGHT}$")
     return _where(is_suspect, texts, _respelled)
@@ -90,17 +91,35 @@ def hash_texts(texts: pa.Array) -> Hashes:
     return hash_rows([lengths.view(np.uint64), sums])
 
 
+def match_starts(texts: pa.Array, pattern: str, first_bytes: bytes = _SIGN_OR_DIGIT) -> Bools:
+    """Return which texts match a pattern whose matches all start with one of these bytes.
+
+    Most labels start otherwise, which shows in a tenth of the time.
+    """
+    data = _bytes_of(texts)
+    if len(data):
+        offsets = _offsets_of(texts)
+        seen = np.bincount(data.take(offsets[:-1] - offsets[0], mode="clip"), minlength=256)
+        if seen[list(first_bytes)].any():
+            return matches(texts, pattern)
+    return np.zeros(len(texts), bool)
+
+
 def holds_text(kind: pa.DataType) -> bool:
     """Return whether the type is that of text or of categories."""
     return bool(kind == pa.string() or pa.types.is_dictionary(kind))
 
 
 def _bytes_of(texts: pa.Array) -> np.ndarray[tuple[int], np.dtype[np.uint8]]:
-    _, offsets, data = texts.buffers()
+    data = texts.buffers()[2]
     if not len(texts) or data is None:
         return np.empty(0, np.uint8)
-    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    bounds = _offsets_of(texts)
     return np.frombuffer(data, np.uint8)[bounds[0] : bounds[-1]]
+
+
+def _offsets_of(texts: pa.Array) -> Ints:
+    return np.frombuffer(texts.buffers()[1], np.int32, len(texts) + 1, 4 * texts.offset)
 
 
 def _where(is_chosen: Bools, texts: pa.Array, change: Callable[[pa.Array], pa.Array]) -> pa.Array:

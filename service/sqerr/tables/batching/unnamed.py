@@ -21,6 +21,7 @@ from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import hash_rows
 from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, MOST_CHOSEN, bucket_of
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.spelling import match_starts
 from sqerr.schema.requests import Request
 from sqerr.schema.times import Times
 from sqerr.tables.arrow_types import is_numeric, to_floats
@@ -257,11 +258,11 @@ def _in_buckets(column: Any, rows: int) -> Any:
 def _keys(column: Any) -> Ints:
     """A number for each label, which is the same in a batch where all labels are numbers."""
     labels = Labels.of(column, "")
-    is_whole = pc.match_substring_regex(labels.names, r"^-?\d{1,18}$")
-    numbers = _whole_numbers(pc.if_else(is_whole, labels.names, None))
-    is_text = pc.invert(is_whole).fill_null(False).to_numpy(zero_copy_only=False)
-    assert numbers is not None
-    return np.where(is_text, labels.name_hashes().view(np.int64), numbers).take(labels.codes)
+    keys = labels.name_hashes().view(np.int64)
+    if (is_whole := match_starts(labels.names, r"^-?\d{1,18}$")).any():
+        keys[is_whole] = labels.names.filter(is_whole).cast(pa.int64()).to_numpy()
+    keys[labels.names.is_null().to_numpy(zero_copy_only=False)] = _BLANK
+    return keys.take(labels.codes)
 
 
 def _in_stretches(column: Any, rows: int) -> Any:

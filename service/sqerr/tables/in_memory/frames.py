@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from numbers import Real
 from typing import Any
@@ -231,9 +231,10 @@ class FrameTable:
     def schema(self, query: TableQuery) -> Schema:
         """Return the frame's columns. A struct counts as one."""
         names = self.frame.names
+        head = cache(self.frame.head)
 
         def kind_of(name: str) -> ColumnKind:
-            (column,) = self.frame.head().columns([names.index(name)])
+            (column,) = head().columns([names.index(name)])
             values = _as_arrow(column)
             kind = kind_of_field(pa.field(name, values.type))
             # Only reading can tell whole floats, and a lazy frame would compute them all for it.
