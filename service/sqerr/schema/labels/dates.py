@@ -5,7 +5,7 @@ read them: 01/02/2026, and numbers such as 1.2016 or 1022016.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -106,8 +106,9 @@ def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:
 
 def to_iso(texts: pa.Array, day_format: str | None) -> pa.Array:
     """Return the texts with each date in ISO. `day_format` is that of the open ones."""
-    for pattern, replacement in _REWRITES.items():
-        texts = replaced(texts, pattern, replacement)
+    if matches(texts, "|".join(_REWRITES)).any():
+        for pattern, replacement in _REWRITES.items():
+            texts = replaced(texts, pattern, replacement)
     day, clock = pc.extract_regex(texts, _DAY_AND_CLOCK).flatten()
     is_open = day_format in (DAY_FIRST, MONTH_FIRST)
     formats = [day_format, *_DAY_FORMATS] if day_format and is_open else _DAY_FORMATS
@@ -200,17 +201,18 @@ def _split_digits(numbers: Floats) -> tuple[Bools, Ints, Ints, Ints]:
 
 
 def _reformatted(
-    texts: pa.Array, formats: Iterable[str], spell: Callable[[datetime], str]
+    texts: pa.Array, formats: Sequence[str], spell: Callable[[datetime], str]
 ) -> pa.Array:
     """Parse each distinct text once. One that fits no format stays as it is."""
-    formats = list(formats)
+    # strptime keeps only five patterns compiled, so a text tries just those with its own marks.
+    alike: dict[str | int, list[str]] = {}
+    for pattern in formats:
+        alike.setdefault(_marks(pattern.replace("%", "")), []).append(pattern)
 
     def reformatted(text: str) -> str | None:
-        for at, pattern in enumerate(formats):
+        for pattern in formats if len(formats) == 1 else alike.get(_marks(text), ()):
             with suppress(ValueError):
-                parsed = datetime.strptime(text, pattern)
-                formats.insert(0, formats.pop(at))  # the next is likely to have it too
-                return spell(parsed)
+                return spell(datetime.strptime(text, pattern))
         return None
 
     encoded = texts.dictionary_encode()
@@ -222,6 +224,11 @@ def _reformatted(
         if misfits > 1_000:  # a column of other text is refused without a look at all of it
             break
     return pa.array(spelled, pa.string()).take(encoded.indices)
+
+
+def _marks(text: str) -> str | int:
+    """Its punctuation or, without any, its number of words."""
+    return re.sub(r"[\w\s]+", "", text) or len(text.split())
 
 
 def _shown(date: tuple[int, int, int]) -> str:

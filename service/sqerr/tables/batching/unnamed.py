@@ -21,6 +21,7 @@ from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import hash_rows
 from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, MOST_CHOSEN, bucket_of
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.chunks import factorize
 from sqerr.schema.labels.spelling import match_starts
 from sqerr.schema.requests import Request
 from sqerr.schema.times import Times
@@ -205,7 +206,7 @@ def _prospect(values: Any, target: Floats | None) -> tuple[int, bool] | None:
         return None
     if kind_of_texts(texts) == "dates" and np.count_nonzero(first.is_blank()) < rows / 10:
         with suppress(SqerrError):
-            Times.of(first.names, "")
+            Times.of(first.distinct_values[1], "")
             # Many times that crowd into a few stretches can still be clusters.
             stretches = len(_in_stretches(values, rows).dictionary)
             return 0, distinct < FEWEST_CLUSTERS or stretches >= _FEWEST_STRETCHES
@@ -274,10 +275,10 @@ def _in_stretches(column: Any, rows: int) -> Any:
     steps = np.zeros(1)
     with suppress(SqerrError, pa.ArrowException):
         if column is not None and rows:
-            labels = Labels.of(column, "")
-            times = Times.of(labels.names, "")
+            times = Times.of(column, "")
             step = _INDEX_STEP if times.kind == "number" else _DATE_STEP
-            codes, steps = labels.codes, np.nan_to_num(times.values // step, posinf=0, neginf=0)
+            codes, found = factorize(pa.array(np.floor(times.values / step)))
+            steps = np.nan_to_num(found.to_numpy(), posinf=0, neginf=0)
     span = np.ptp(np.quantile(steps, [0.05, 0.95], method="nearest"))  # but for any 9999-12-31
     width = 1 << int(span // (2 * BUCKETS)).bit_length()
     while len(starts := np.unique(steps // width * width)) > BUCKETS:
