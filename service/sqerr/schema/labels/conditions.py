@@ -92,7 +92,8 @@ def narrowed(conditions: Sequence[str], further: Sequence[str]) -> list[str]:
 
 def is_date(value: str, day_format: str | None = None) -> bool:
     """Return whether a condition's value could be a date."""
-    return bool(are_dates(pa.array([value]), day_format)[0])
+    has_digits = re.search(r"\d", value)
+    return bool(has_digits and are_dates(pa.array([value]), day_format)[0])
 
 
 def _meets(labels: Labels, condition: Condition, day_format: str | None) -> Bools:
@@ -113,7 +114,7 @@ def _meets(labels: Labels, condition: Condition, day_format: str | None) -> Bool
     codes, values = labels.distinct_values
     texts = Labels(pa.chunked_array([values])).canonical().combine_chunks()
     are_numbers = matches(texts, NUMBER)
-    if is_date(value, day_format) and (day_format or not is_number):
+    if (day_format or not is_number) and is_date(value, day_format):
         fits, what = are_dates(values, day_format), "date"
         fits &= bool(day_format) | ~are_numbers
         is_met = np.zeros(len(texts), np.bool_)
