@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from sqerr.evaluation.layout import OUTPUT
 from sqerr.evaluation.requests import EvaluationData, check_segment_count
@@ -19,6 +18,8 @@ def by_cell(
     data: EvaluationData, bins: Mapping[str, Bin] | None, *, is_batch: bool
 ) -> EvaluationData:
     """Return the request with a row for each cell, row by row."""
+    import pyarrow as pa
+
     # Faults are found here, where their pointers are still the caller's.
     usable = usable_rows(data, optional=["baseline"], allow_none=is_batch, by_cell=True)
     data.check_domain(usable.kept)

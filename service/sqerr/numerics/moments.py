@@ -180,8 +180,16 @@ def _of_blocks(
         plain = WeightedRuns.of_rows(local, take(weights, rows))
         weighted = {power: plain.to_power(power) for power in powers}
         moments = {}
+        last = None
         for key, quantity in quantities.items():
-            scaled = Scaled.of_rows(local, quantity.values[rows], take(quantity.minus, rows))
+            # Neighbours often differ only in the power of their weights.
+            if (
+                last is None
+                or last.values is not quantity.values
+                or last.minus is not quantity.minus
+            ):
+                scaled = Scaled.of_rows(local, quantity.values[rows], take(quantity.minus, rows))
+            last = quantity
             moments[key] = _of_rows(scaled, weighted[quantity.power], quantity)
         yield numbers, moments
 
