@@ -1,17 +1,22 @@
 """The paths that have a bound on their CPU time, as a multiple of a tuned peer's."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+import pandas as pd
 import polars as pl
 import statsmodels.api as sm
 
 from benchmarks.cases import Case, assert_agree, table, variants
 from benchmarks.measure import Work, cpu_ratio, duration, header, one_thread, row
 from benchmarks.surfaces import as_command, in_python, services
+from benchmarks.tuned import map_columns
 from sqerr import Client
+from tests.support import as_json
 
 MILLION = 10**6
 client = Client()
@@ -34,12 +39,14 @@ def kernels():
     case = Case.plain("validation-curve", 10**5)
     report("`validation-curve`, 100,000 rows", "One QR in NumPy", 5, in_python(case))
     case = Case.plain("summarize", MILLION, **weights, segments=["of_5", "of_20", "of_40"])
-    report(
-        "Weighted `summarize`, three segment columns", "NumPy's `bincount`", 4.5, in_python(case)
-    )
+    report("Weighted `summarize`, three segment columns", "NumPy's `bincount`", 4, in_python(case))
     case = Case.plain("summarize", MILLION, cluster="customer")
     report("`summarize`, 100,000 clusters", "NumPy", 10, in_python(case))
     report("`ols`, 10,000 × 4", "statsmodels", 1, against_statsmodels())
+    for operation, bound in (("evaluate", 2.8), ("compare", 4)):
+        report(
+            f"`{operation}`", "NumPy and SciPy", bound, in_python(Case.plain(operation, MILLION))
+        )
     report("`evaluate`, 100 rows", "NumPy and SciPy", 6, in_python(Case.plain("evaluate", 100)))
 
 
@@ -52,6 +59,44 @@ def against_statsmodels():
 
     assert_agree(client.ols(**fields).standard_errors, peer()[0], 1e-9)
     return cpu_ratio(Work(partial(client.ols, **fields)), Work(peer))
+
+
+def many_outputs():
+    def work(operation, outputs):
+        values = np.random.default_rng(0).normal(size=(200, 2 * outputs))
+        frame = pd.DataFrame(values).add_prefix("column ")
+        names = {"y_true": [*frame.columns[:outputs]], "y_pred": [*frame.columns[outputs:]]}
+        return Work(partial(getattr(client, operation), frame, **names))
+
+    for operation in ("score", "evaluate"):
+        found = cpu_ratio(work(operation, 2000), work(operation, 250))
+        report(f"`{operation}`, 200 rows of 2,000 outputs in a frame", "sqerr on 250", 12, found)
+
+
+def daily_summaries():
+    fields = Case.plain("summarize", 365 * 2000, segments=["of_5", "of_20"]).arrays()
+    texts = []
+    for day in np.split(np.arange(365 * 2000), 365):
+        shard = map_columns(lambda column, day=day: column[day], fields)
+        texts.append(json.dumps(as_json(client.summarize(**shard))["summary"]))
+    peer = Work(lambda: [json.loads(text) for text in texts])
+    ours = Work(partial(client.merge, summaries=peer.call()))
+    found = cpu_ratio(ours, peer, rounds=3)
+    assert_agree(ours.answer.scores.mse, np.mean((fields["y_true"] - fields["y_pred"]) ** 2), 1e-12)
+    report("`merge`, 365 summaries with 25 segments", "`json.loads` of them", 3, found)
+
+
+def unused_columns():
+    random = np.random.default_rng(0)
+    sizes = [50, 300, 2000, 20_000, 100_000] * 2
+    ids = pl.DataFrame([random.integers(size, size=MILLION) for size in sizes])
+    texts = ids.select(pl.format("shop {}", name).alias(name) for name in ids.columns)
+    rows = pl.DataFrame(Case.plain("evaluate", MILLION).arrays())
+    for kind, unused in (("integers", ids), ("text", texts)):
+        frame = rows.hstack(unused).to_pandas()
+        evaluate = partial(client.evaluate, frame, baseline="baseline")
+        found = cpu_ratio(Work(evaluate), Work(partial(evaluate, independent=True)))
+        report(f"`evaluate`, ten unused columns of {kind}", "sqerr with `independent`", 2, found)
 
 
 def untidy_files():
@@ -85,7 +130,7 @@ def over_http():
         works = (running.ours("score", cases[name].requests()[0]) for name in ("gaps", "plain"))
         report("JSON with 1% nulls", "sqerr without them", 1.5, cpu_ratio(*works))
         peer = "FastAPI with msgspec and NumPy"
-        report("`score` over HTTP, JSON", peer, 0.78, running.measure(cases["plain"]))
+        report("`score` over HTTP, JSON", peer, 0.53, running.measure(cases["plain"]))
         small = running.measure(replace(cases["plain"], rows=100))
         report("The same, 100 rows", "The same, which logs nothing", 1.7, small)
 
@@ -94,6 +139,9 @@ def main():
     header("Work, on a million rows unless stated", "Peer", "sqerr", "Peer's", "Ratio", "At most")
     with one_thread():
         kernels()
+        many_outputs()
+        daily_summaries()
+        unused_columns()
         untidy_files()
         over_http()
         whole = as_command(Case.plain("evaluate", MILLION))
