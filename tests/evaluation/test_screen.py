@@ -10,6 +10,10 @@ import pytest
 from scipy import signal, stats
 
 from sqerr import Client
+from sqerr.evaluation import formats
+from sqerr.evaluation.accumulators.groupings import GroupingSums
+from sqerr.evaluation.losses import SQUARED
+from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.design_effect import PowerSums
 from tests.evaluation.oracles import N, differences
 from tests.support import close_to, codes
@@ -47,6 +51,30 @@ def test_the_design_effects_follow_their_formula(random):
     series = (series - series.mean())[np.bincount(group)[group] > 1]
     expected = (series.groupby(group[series.index]).sum() ** 2).sum() / (series**2).sum()
     assert sums.design_effects().value.tolist() == close_to(expected.tolist(), 1e-10)
+
+
+@pytest.mark.parametrize("width", [4, 1000, 32_768])
+def test_stretches_are_summed_across_blocks(random, width):
+    errors = random.uniform(0.5, 1, 40_001)
+    [sums] = PowerSums.by_each([errors], [], width)
+    stretch = np.arange(len(errors)) // width
+    expected = [np.bincount(stretch, errors**power) for power in (0, 1, 2, 4)]
+    np.testing.assert_allclose(sums.table.T, expected, rtol=1e-12)
+
+
+def test_crossed_segments_store_the_sums_of_their_rows(random):
+    rows = pd.DataFrame({"shop": random.integers(3, size=900), "day": random.integers(4, size=900)})
+    error, weight = random.normal(size=900), random.uniform(0.1, 2, 900)
+    summary = client.summarize(
+        y_true=error, y_pred=0 * error, sample_weight=weight, segments=dict(rows.items())
+    ).summary
+    cells = (
+        formats.load(summary).segments["shop"].get(GroupingSums).cells(Grouping("labels", "day"))
+    )
+    share = weight / pd.Series(weight).groupby(rows.shop).transform("sum")
+    z = share * (error**2 - (share * error**2).groupby(rows.shop).transform("sum"))
+    expected = z.groupby([rows.shop, rows.day]).sum()
+    assert sorted(cells.z[SQUARED]) == close_to(sorted(expected), 1e-10)
 
 
 @pytest.mark.parametrize("extension", ["csv", "parquet", "jsonl"])
