@@ -10,6 +10,7 @@ from pydantic import Field, PrivateAttr
 from sqerr.evaluation.results import Interval
 from sqerr.linear.design import Observations
 from sqerr.numerics.arrays import Floats, Ints, blocks
+from sqerr.numerics.runs import distinct
 from sqerr.schema.results import Record, ReportedResult
 from sqerr.schema.rows import Rows
 
@@ -66,12 +67,13 @@ class FitResult(ReportedResult):
             np.abs(data.y[block] - predict(data[block]), out=distances[block])
         if weights is not None:
             distances *= np.sqrt(weights)
-        chosen = np.random.default_rng(0).choice(rows.n, min(rows.n, SAMPLE_SIZE), replace=False)
+        random = np.random.default_rng(0)
+        chosen: Ints = random.choice(rows.n, min(rows.n, SAMPLE_SIZE), replace=False)
         # The farthest of all rows lie at least as far as those of the sample, so few need sorting.
         bar = np.sort(distances[chosen])[-FARTHEST:][0]
         beyond = np.flatnonzero(distances > bar)
         farthest = beyond[np.argsort(-distances[beyond], kind="stable")[:FARTHEST]]
-        chosen = np.union1d(chosen, farthest)
+        chosen = distinct(np.append(chosen, farthest))
         chosen = chosen[np.argsort(-distances[chosen], kind="stable")]
         x = curve = None
         if data.x.shape[1] == 1 and not data.factors:

@@ -7,7 +7,7 @@ No library of frames is imported here: whoever holds one of its tables has loade
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -71,7 +71,7 @@ class Frame(ABC):
         return [*self.own_names, *self.index_names]
 
     @abstractmethod
-    def columns(self, positions: Sequence[int]) -> list[Any]:
+    def columns(self, positions: Sequence[int]) -> Iterable[Any]:
         """Return the columns at these positions in `names`, as their own library holds them."""
 
     def head(self) -> "Frame":
@@ -102,8 +102,8 @@ class _Pandas(Frame):
         ]
         self.index_names = [str(frame.index.names[level]) for level in self._levels]
 
-    def columns(self, positions: Sequence[int]) -> list[Any]:
-        return [self._column(position) for position in positions]
+    def columns(self, positions: Sequence[int]) -> Iterator[Any]:
+        return map(self._column, positions)  # thousands at once would keep the collector busy
 
     def head(self) -> Frame:
         return _Pandas(self._frame.iloc[:_ROWS_THAT_SHOW_A_TYPE])
