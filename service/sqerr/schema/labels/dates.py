@@ -142,7 +142,9 @@ class OpenDates:
     def add_texts(self, texts: pa.Array | pa.ChunkedArray) -> None:
         """Add the texts that are open dates."""
         if (is_open := matches(texts, _OPEN_DAY)).any():
-            parts = pc.extract_regex(texts.filter(is_open), _OPEN_DAY).flatten()
+            # Timestamps seldom repeat, but their days do.
+            days = pc.utf8_slice_codeunits(pc.ascii_ltrim_whitespace(texts.filter(is_open)), 0, 11)
+            parts = pc.extract_regex(days.unique(), _OPEN_DAY).flatten()
             self._add(*(part.cast(pa.int64()).to_numpy() for part in parts))
             self._has_text = True
 

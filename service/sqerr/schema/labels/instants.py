@@ -58,6 +58,9 @@ def is_instant(texts: pa.Array) -> Bools:
 
 def parse_instants(texts: pa.Array) -> Instants:
     """Parse texts that `is_instant` accepts. Digits beyond a microsecond are cut."""
+    if not matches(texts, r":.*[ZU+-]|\.\d{7}").any():
+        none = np.zeros(len(texts), np.int64)
+        return Instants(_microseconds(texts, None), none, none.astype(bool))
     texts = replaced(texts, r"\[.*", "")
     texts = replaced(texts, r" ?UTC$", "Z")
     texts = replaced(texts, r" ([Z+-])", r"\1")
