@@ -123,6 +123,10 @@ def rescaled(*shape):
     return with_gaps(*shape) | fields
 
 
+def each_alone(n):
+    return rescaled(n) | {"cluster": np.arange(n), "time": np.arange(n)}
+
+
 def contest(count, n, clusters):
     fields = models(count, n) | with_gaps(n) | {"cluster": np.arange(n) % clusters}
     # Models of unlike worth, which need not be tested in all their pairs.
@@ -306,7 +310,6 @@ def requests_at_the_limits():
             **contest(4, n, 10**6),
             time=np.arange(n),
             sample_weight=random.random(n),
-            scale=1 + random.random(n),
         ),
         "`compare`, 200 models, gaps, every row a cluster": lambda: send(
             "compare", **contest(200, 97_000, 97_000)
@@ -316,13 +319,13 @@ def requests_at_the_limits():
         ),
         "`compare`, 8 models, screened": lambda: ranked(8, n),
         "`compare`, 200 models, screened": lambda: ranked(200, 98_000),
-        "`compare`, long form, 6M rows": lambda: long_form(4, 1_500_000),
-        "`compare`, long form, 200 models": lambda: long_form(200, 32_000),
+        "`compare`, long form, 5.2M rows": lambda: long_form(4, 1_300_000),
+        "`compare`, long form, 200 models": lambda: long_form(200, 28_000),
         "`evaluate`, screened, 10,000 segments": lambda: screened("evaluate", n, [2000] * 5),
         "`evaluate`, screened, 32 segment columns": lambda: screened(
             "evaluate", 500_000, [30] * 32
         ),
-        "`summarize`, screened, 5,000 segments": lambda: screened("summarize", n, [1000] * 5),
+        "`summarize`, screened, 4,000 segments": lambda: screened("summarize", n, [1000] * 4),
         "`evaluate`, `where` keeps 2M of 6M rows": lambda: selected(6_000_000, 3),
         "`evaluate`, a backtest joined from four tables": lambda: backtest(1_800_000, 3),
         "`evaluate`, a lookup of 6M rows": lambda: looked_up(n, 6_000_000),
@@ -336,12 +339,11 @@ def requests_at_the_limits():
             cluster=np.arange(n) % 120,
             time=np.arange(n) // 120,
         ),
-        "`evaluate`, gaps, `scale`, `features`, every row a cluster and a time": lambda: send(
-            "evaluate",
-            **rescaled(n),
-            features=features(n, 1),
-            cluster=np.arange(n),
-            time=np.arange(n),
+        "`evaluate`, gaps, `scale`, every row a cluster and a time": lambda: send(
+            "evaluate", **each_alone(n)
+        ),
+        "the same on 1.25M rows, with a feature": lambda: send(
+            "evaluate", **each_alone(1_250_000), features=features(1_250_000, 1)
         ),
         "`evaluate`, 2 outputs with every field": lambda: send(
             "evaluate",
@@ -349,15 +351,16 @@ def requests_at_the_limits():
             time=np.arange(half),
             cluster=np.arange(half),
             segments=codes(half, 3000),
-            features=features(half, 14),
+            features=features(half, 5),
         ),
         "`evaluate`, 10,000 outputs": lambda: as_json(
             "evaluate", **pair(100, 10_000), baseline=normal(100, 10_000)
         ),
-        "`evaluate`, `explain` on 6 columns": lambda: explained(n, 4),
-        "`evaluate`, `explain` on 990 columns": lambda: explained(20_000, 988),
+        "`evaluate`, `explain` on 6 columns": lambda: explained(950_000, 4),
+        "`evaluate`, `explain` on 50 columns": lambda: explained(300_000, 48),
+        "`evaluate`, `explain` on 990 columns": lambda: explained(19_000, 988),
         "`evaluate`, a panel and a `reference`": lambda: with_reference(n, summaries(1, 80_000)[0]),
-        "`merge`, screened days": lambda: daily(40, 3000, 5),
+        "`merge`, 30 screened days": lambda: daily(30, 3000, 5),
         "`merge`, 10,000 segments": lambda: daily(2, 100_000, 10_000),
         "`gradient-descent`, as a report": lambda: as_report(
             "gradient-descent", x=normal(n, 4), y=normal(n), standardize=True
@@ -390,6 +393,10 @@ def requests_at_the_limits():
         "past a limit: `compare`, 2M clusters": lambda: send(
             "compare", **contest(6, 2_000_000, 2_000_000)
         ),
+        "past a limit: `summarize`, screened, 32 segment columns": lambda: screened(
+            "summarize", 500_000, [128] * 32
+        ),
+        "past a limit: `explain` on 2.1M rows": lambda: explained(n, 4),
         "past a limit: a lookup of 20M rows": lambda: looked_up(1000, 20_000_000),
         "past a limit: 256 MiB of rows": lambda: (
             "score",

@@ -16,7 +16,19 @@ import numpy as np
 import pyarrow as pa
 import requests
 
-from benchmarks.at_the_limits import JSON, MIB, ROWS, pair, random, requests_at_the_limits, zeros
+from benchmarks.at_the_limits import (
+    JSON,
+    MIB,
+    ROWS,
+    backtest,
+    explained,
+    pair,
+    random,
+    requests_at_the_limits,
+    uploads,
+    with_history,
+    zeros,
+)
 from benchmarks.measure import duration, header, peak_megabytes, row, seconds
 from sqerr import Client
 from tests.support import Server, head, wait_until
@@ -24,6 +36,11 @@ from tests.tables.test_formats import PARQUET, STREAM, arrow, parquet
 from tests.web.test_accidents import LONG
 
 COSTLIEST = "`evaluate`, a panel"
+JOIN_HISTORY_AND_EXPLAIN = (
+    "`evaluate`, a backtest joined from four tables",
+    "`evaluate`, 2.1M rows, `history` of 3.8M",
+    "`evaluate`, `explain` on 6 columns",
+)
 
 
 def capped(server):
@@ -67,6 +84,22 @@ def crowds():
         statuses = {call.result().status_code for call in calls}
         peak = f"{peak_megabytes(server.workers[0].pid):.0f} MB"
         name = f"{COSTLIEST}, and 14 `score`s, some of 60,000 columns"
+        row(name, ", ".join(map(str, statuses)), duration(time.monotonic() - began), peak)
+
+    large = [requests_at_the_limits()[name]() for name in JOIN_HISTORY_AND_EXPLAIN]
+    small = [backtest(30_000, 3), with_history(10_000, 30_000), explained(20_000, 4)] * 4
+    with Server() as server, ThreadPoolExecutor(15) as pool:
+        capped(server)
+
+        def send(request):
+            while (status := server.post(*request).status_code) == 503:
+                time.sleep(1)
+            return status
+
+        began = time.monotonic()
+        statuses = set(pool.map(send, large + small))
+        peak = f"{peak_megabytes(server.workers[0].pid):.0f} MB"
+        name = "A join, `history` and `explain` at their limits, and four small ones of each"
         row(name, ", ".join(map(str, statuses)), duration(time.monotonic() - began), peak)
 
 
@@ -132,10 +165,17 @@ def mixed_request(index):
     rows = {"y_true": [0, 1, 5, 9], "y_pred": [k, 1 + k, 5 - k, 9 + k]}
     good, table = json.dumps(rows).encode(), pa.table(rows)
     text = "y_true;y_pred\n" + "".join(f"{y};{p},0\n" for y, p in zip(*rows.values(), strict=True))
+    ids, days = {"id": [1, 2, 3, 4]}, {"day": [3, 4, 5, 6]}
+    truth, new = (ids | {name: rows[name]} for name in rows)
+    past = {"day": [0, 1, 2], "y_true": [4, 5, 4]}  # whose scale is 1
     makers = [
+        lambda: (*uploads("evaluate?on=id", truth=truth, new=new), 200),
+        lambda: (*uploads("evaluate?time=day", data=rows | days, history=past), 200),
+        lambda: (*uploads("evaluate?explain=true", data=rows | {"age": [7, 3, 7, 5]}), 200),
+        lambda: (*uploads("evaluate?on=id", truth=truth, new=new | {"id": [1, 2, 3, 3]}), 422),
         lambda: ("score", good, JSON, 200),
         lambda: (
-            ("evaluate", "decompose", "gaussian-nll", "bias-variance")[index // 12 % 4],
+            ("evaluate", "decompose", "gaussian-nll", "bias-variance")[index // 16 % 4],
             good,
             JSON,
             200,

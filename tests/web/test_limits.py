@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from sqerr import Client
 from sqerr.schema.limits import Budget
 from tests.support import read_batch, refusal
 from tests.tables.test_binary import arrow, parquet
@@ -64,3 +65,22 @@ def test_compare_counts_its_clusters_but_not_their_segments(monkeypatch, http):
     fields["segments"] = {"kind": [1, 2, 1, 2]}
     assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 3]}).status_code == 200
     assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 4]}).status_code == 413
+
+
+def test_a_search_of_too_many_rows_is_refused(monkeypatch, http):
+    monkeypatch.setattr("sqerr.operations.evaluate.MAX_SEARCHED", 2 * 16)
+    for rows, status in (([1, 2], 200), ([1, 2, 3], 413)):
+        fields = {"y_true": rows, "y_pred": rows[::-1], "features": {"age": rows}}
+        assert http.post("/v1/evaluate", json=fields).status_code == status
+
+
+def test_a_file_with_too_many_sums_for_the_screen_is_summarized_in_process(server, tmp_path):
+    random = np.random.default_rng(0)
+    labels = {f"s{at}": random.integers(128, size=2500) for at in range(16)}
+    rows = {"y_true": random.normal(size=2500), "y_pred": np.zeros(2500)}
+    client = Client(server.url)
+    assert refusal(client.summarize, **rows, segments=labels).code == "too-large"
+    assert client.summarize(**rows, segments=labels, independent=True).n == 2500
+    (tmp_path / "rows.parquet").write_bytes(parquet(pa.table(rows | labels)))
+    result = client.summarize(tmp_path / "rows.parquet", segments=list(labels))
+    assert (result.n, [note.code for note in result.notes]) == (2500, ["reduced-locally"])

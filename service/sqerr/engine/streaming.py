@@ -90,7 +90,7 @@ class Stream(Generic[ResultT]):
         except _OpenOptionsError:
             pass
         except LimitError as error:  # bands may cure too many segments
-            if error.errors[0].pointer != f"/{self.operation.request.field_with('segment')}":
+            if not self._is_about_segments(error):
                 raise
         first, batches = first_with_rows(self.batches())
         request = self._parse(first)
@@ -109,9 +109,11 @@ class Stream(Generic[ResultT]):
                         return Reduced(state, is_local=False)
                 state = refusing_overflow(self.reducer.add, request, batch.start)
                 return Reduced(state, is_local=True)
-        except LimitError:
+        except LimitError as error:
             if not self.service or batch.rows < 2:
                 raise
+            if self._is_about_segments(error):  # fewer rows would have as many
+                return replace(self, service=None).add(batch)
         # Only the service knows its limits.
         return self.merge(*map(self.add, batch.halves()))
 
@@ -131,6 +133,9 @@ class Stream(Generic[ResultT]):
             )
             result.notes.append(note("reduced-locally", None, message))
         return result
+
+    def _is_about_segments(self, error: LimitError) -> bool:
+        return error.errors[0].pointer == f"/{self.operation.request.field_with('segment')}"
 
     def _request(self, batch: Batch) -> Any:
         request = self._parse(batch)

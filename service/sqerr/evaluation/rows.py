@@ -54,7 +54,6 @@ class Rows:
 
     data: EvaluationData | RankingData
     layout: Layout
-    losses: Losses
     kept: Ints | None  # the rows' numbers in the request, or None where that is all of them
     dropped: int
     columns: Mapping[str, SegmentColumn]  # the segment columns, for every row of the request
@@ -74,17 +73,9 @@ class Rows:
         if isinstance(data, EvaluationData) and data.outputs > 1:
             outputs, data = data.outputs, by_cell(data, bins, is_batch=is_batch)
         usable = usable_rows(data, optional=["baseline"], allow_none=is_batch)
-        losses = Losses(
-            y_true=usable.of(data.y_true),
-            models={name: usable.of(predicted) for name, predicted in data.predictions.items()},
-            baseline=usable.of(data.baseline),
-            weights=usable.of(data.sample_weight),
-            scale=usable.of(data.scale),
-            transform=data.transform,
-        )
         data.check_domain(usable.kept)
         layout = Layout(
-            models=tuple(losses.models),
+            models=tuple(data.predictions),
             fields=frozenset(name for name in FIELDS if getattr(data, name) is not None),
             lags=data.lags,
             is_independent=data.independent,
@@ -94,10 +85,20 @@ class Rows:
             has_outputs=outputs > 1,
         )
         columns = segment_columns(data.segments, bins, data.cross)
-        return cls(data, layout, losses, usable.kept, usable.dropped, columns, is_batch, outputs)
+        return cls(data, layout, usable.kept, usable.dropped, columns, is_batch, outputs)
 
     def __len__(self) -> int:
-        return len(self.losses)
+        return len(self.data.y_true if self.kept is None else self.kept)
+
+    @cached_property
+    def losses(self) -> Losses:
+        """Return the targets and predictions. Where rows are left out, they are copies."""
+        data, kept = self.data, slice(None) if self.kept is None else self.kept
+        models = data.predictions
+        all_rows = Losses(
+            data.y_true, models, data.baseline, data.sample_weight, data.scale, data.transform
+        )
+        return all_rows[kept]
 
     def in_request(self, positions: Ints) -> Ints:
         """Return the request's numbers of these usable rows."""
@@ -109,14 +110,14 @@ class Rows:
 
     def overlap(self) -> "Rows | None":
         """Return the rows that the baseline predicted, or None if that is all of them."""
-        baseline = self.losses.baseline
+        baseline = self.data.baseline
         if baseline is None or "/baseline" not in self.data.survey.gaps:
             return None
-        paired = np.flatnonzero(~np.isnan(baseline))
+        paired = np.flatnonzero(self.only_kept(~np.isnan(baseline)))
         if len(paired) == len(self):
             return None
-        rows = replace(self, losses=self.losses[paired], kept=self.in_request(paired))
-        return replace(rows, worst_limit=0, is_shard=False, is_overlap=True)
+        kept = self.in_request(paired)
+        return replace(self, kept=kept, worst_limit=0, is_shard=False, is_overlap=True)
 
     @property
     def unscored(self) -> int:

@@ -22,10 +22,12 @@ from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
 from sqerr.operations.summarize import summarize_through
 from sqerr.schema.fields import SliceColumns
-from sqerr.schema.limits import FEWER_ROWS
+from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import Start
 
 MAX_CLUSTER_SUMS = 2_500_000
+MAX_SEARCHED = 20_000_000
+_SEARCH_COLUMNS = 15  # the search's own arrays take as much memory as so many features
 
 
 class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
@@ -55,6 +57,11 @@ class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
     def check_service_limits(self) -> None:
         self.check_segment_labels(len(self.y_true))
         self.check_cluster_sums(MAX_CLUSTER_SUMS, ids_can_cluster=True)
+        if self.features:
+            size = self.y_true.size * (len(self.features) + _SEARCH_COLUMNS)
+            what = f"values to search, or rows × (features + {_SEARCH_COLUMNS}),"
+            cure = "Send fewer rows or features, or run in process."
+            check_limit(size, MAX_SEARCHED, what, cure, "/features")
 
 
 def evaluate(request: EvaluateRequest) -> Evaluation:
@@ -79,10 +86,11 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     compares its MSE with that of an earlier period.
     """
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
+    rows = replace(rows, worst_limit=request.worst_rows)
+    summary = summary_of(rows)
     sample = _all_of(rows)
     calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
     del sample  # rescaled rows are copies
-    summary = summary_of(replace(rows, worst_limit=request.worst_rows))
     result = evaluation_of(summary, request, calibration, _searched(request, rows))
     result._sample = _draw(rows).sample
     return result

@@ -5,18 +5,20 @@ from typing import Any
 from pydantic import Field
 
 from sqerr.evaluation import formats
+from sqerr.evaluation.accumulators.groupings import most_bucket_sums
 from sqerr.evaluation.accumulators.shards import Shards
 from sqerr.evaluation.requests import EvaluationData, WorstRows, settled_options
 from sqerr.evaluation.rows import START, Rows
-from sqerr.evaluation.segmenting.bands import require_edges, settle_bins
+from sqerr.evaluation.segmenting.bands import require_edges, segment_columns, settle_bins
 from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import Call, ReadAll, Reducer
-from sqerr.schema.limits import FEWER_ROWS
+from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import Origin, Start
 from sqerr.schema.results import Result
 
 MAX_CLUSTER_SUMS = 500_000
+MAX_BUCKET_SUMS = 600_000
 
 
 class SummarizeRequest(EvaluationData):
@@ -26,6 +28,17 @@ class SummarizeRequest(EvaluationData):
     def check_service_limits(self) -> None:
         self.check_segment_labels(len(self.y_true))
         self.check_cluster_sums(MAX_CLUSTER_SUMS, ids_can_cluster=False)
+        if self.cluster is None and self.time is None and not (self.lags or self.independent):
+            self._check_bucket_sums()
+
+    def _check_bucket_sums(self) -> None:
+        """Each segment column has sums by every column that the screen may take as clusters."""
+        bins = settle_bins([self.segments], self.bins)
+        columns = segment_columns(self.segments, bins, self.cross).values()
+        cells = sum(most_bucket_sums(each.labels.distinct, len(self.y_true)) for each in columns)
+        screened = sum(len(each or ()) for each in (self.segments, self.buckets, self.date_buckets))
+        cure = "Give `cluster`, `time` or `independent`, name fewer segments, or run in process."
+        check_limit(cells * screened, MAX_BUCKET_SUMS, "sums for the screen", cure, "/segments")
 
 
 class SummarizeResult(Result):

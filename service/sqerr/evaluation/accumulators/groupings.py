@@ -30,6 +30,12 @@ class BucketSums(GridSums):
     most_cells = 8 * _MOST_SEGMENTS
 
 
+def most_bucket_sums(segments: int, rows: int) -> int:
+    """Return how many cells a segment column can have for one grouping."""
+    most = min(rows, segments * BucketSums.most_in_a_segment, BucketSums.most_cells)
+    return most if segments <= _MOST_SEGMENTS else 0
+
+
 class _Record(GridRecord):
     kind: GroupingKind
     name: str
