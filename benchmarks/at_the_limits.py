@@ -302,8 +302,8 @@ def requests_at_the_limits():
             "compare", **models(8, 1_900_000), cluster=np.arange(1_900_000) % 500_000
         ),
         "`compare`, 200 models": lambda: send("compare", **models(200, 99_000)),
-        "`compare`, 7 models, gaps, 1M clusters": lambda: send(
-            "compare", **contest(7, 2_000_000, 10**6)
+        "`compare`, 8 models, gaps, 1M clusters": lambda: send(
+            "compare", **contest(8, 1_800_000, 10**6)
         ),
         "`compare`, 4 models, gaps, 1M clusters, every row a time": lambda: send(
             "compare",
@@ -311,16 +311,16 @@ def requests_at_the_limits():
             time=np.arange(n),
             sample_weight=random.random(n),
         ),
-        "`compare`, 200 models, gaps, every row a cluster": lambda: send(
-            "compare", **contest(200, 97_000, 97_000)
+        "`compare`, 200 models, gaps, 40,000 clusters": lambda: send(
+            "compare", **contest(200, 97_000, 40_000)
         ),
         "`compare`, 200 models, 10,000 segments": lambda: send(
             "compare", **models(200, 98_000), segments=codes(98_000, 10_000)
         ),
         "`compare`, 8 models, screened": lambda: ranked(8, n),
         "`compare`, 200 models, screened": lambda: ranked(200, 98_000),
-        "`compare`, long form, 5.2M rows": lambda: long_form(4, 1_300_000),
-        "`compare`, long form, 200 models": lambda: long_form(200, 28_000),
+        "`compare`, long form, 4M rows": lambda: long_form(4, 1_000_000),
+        "`compare`, long form, 200 models": lambda: long_form(200, 22_000),
         "`evaluate`, screened, 10,000 segments": lambda: screened("evaluate", n, [2000] * 5),
         "`evaluate`, screened, 32 segment columns": lambda: screened(
             "evaluate", 500_000, [30] * 32

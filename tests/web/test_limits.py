@@ -60,7 +60,7 @@ def test_the_screen_goes_on_where_all_other_columns_would_pass_a_limit(budget):
 
 
 def test_compare_counts_its_clusters_but_not_their_segments(monkeypatch, http):
-    monkeypatch.setattr("sqerr.operations.compare.MAX_CLUSTERS", 3)
+    monkeypatch.setattr("sqerr.operations.compare.MAX_CLUSTER_SUMS", 3 * 8)
     fields = {"y_true": [1, 2, 3, 4], "models": {"a": [1, 3, 2, 5], "b": [0, 2, 5, 7]}}
     fields["segments"] = {"kind": [1, 2, 1, 2]}
     assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 3]}).status_code == 200

@@ -13,7 +13,8 @@ from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS
 from sqerr.schema.origins import Start
 
-MAX_CLUSTERS = 1_000_000
+MAX_CLUSTER_SUMS = 8_000_000  # clusters × models
+_FEWEST_COUNTED = 8  # of the models, as a cluster costs memory by itself too
 
 
 class CompareRequest(RankingOptions, RankingData):
@@ -26,7 +27,8 @@ class CompareRequest(RankingOptions, RankingData):
         self.check_segment_labels(len(self.y_true))
         # Segments are not tested, so they have no sums by cluster.
         whole = self.model_copy(update={"segments": None, "cross": None, "bins": None})
-        whole.check_cluster_sums(MAX_CLUSTERS, ids_can_cluster=True)
+        most = MAX_CLUSTER_SUMS // max(len(self.models), _FEWEST_COUNTED)
+        whole.check_cluster_sums(most, ids_can_cluster=True)
 
 
 def compare(request: CompareRequest) -> Ranking:

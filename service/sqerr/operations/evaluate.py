@@ -86,11 +86,11 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     compares its MSE with that of an earlier period.
     """
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
-    rows = replace(rows, worst_limit=request.worst_rows)
-    summary = summary_of(rows)
     sample = _all_of(rows)
     calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
     del sample  # rescaled rows are copies
+    rows = replace(rows, worst_limit=request.worst_rows)
+    summary = summary_of(rows)
     result = evaluation_of(summary, request, calibration, _searched(request, rows))
     result._sample = _draw(rows).sample
     return result
