@@ -23,10 +23,10 @@ UVICORN = [sys.executable, "-m", "uvicorn", "--no-access-log", "--host", "127.0.
 _LEAST_SECONDS = 0.03  # of CPU time in one trial
 
 
-def seconds(work):
-    start = time.perf_counter()
+def seconds(work, clock=time.perf_counter):
+    start = clock()
     work()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def in_turns(*trials, rounds=5):
@@ -36,10 +36,14 @@ def in_turns(*trials, rounds=5):
     return [[statistics.median(c) for c in zip(*rows, strict=True)] for rows in (costs, ratios)]
 
 
-def timed(work):
+def timed(work, clock=time.perf_counter):
     """A trial for `in_turns`, run once first to load and warm what it needs."""
     work()
-    return lambda: seconds(work)
+    return lambda: seconds(work, clock)
+
+
+def cpu_timed(work):
+    return timed(work, time.process_time)
 
 
 @dataclass

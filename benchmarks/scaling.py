@@ -4,7 +4,7 @@ import tracemalloc
 
 import numpy as np
 
-from benchmarks.measure import duration, header, in_turns, row, timed
+from benchmarks.measure import cpu_timed, duration, header, in_turns, row
 from benchmarks.tuned import map_columns
 from sqerr import Client
 
@@ -60,6 +60,6 @@ def main():
     )
     small, large = calls(10**5), calls(10**6)
     for name in small:
-        costs, ratios = in_turns(timed(small[name]), timed(large[name]), rounds=3)
+        costs, ratios = in_turns(cpu_timed(small[name]), cpu_timed(large[name]), rounds=3)
         less, more = working_megabytes(small[name]), working_megabytes(large[name])
         row(name, duration(costs[1]), f"{ratios[1]:.1f}", f"{more:.1f} MB", f"{more / less:.1f}")

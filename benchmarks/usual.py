@@ -17,6 +17,7 @@ from sklearn.linear_model import LinearRegression
 from benchmarks.measure import (
     ROUNDS,
     UVICORN,
+    cpu_timed,
     duration,
     header,
     in_turns,
@@ -142,7 +143,7 @@ def evaluate():
     header("`evaluate`, 1,000,000 rows, a baseline, 3 segment columns", "sqerr", "`np.argsort`s")
     data, random = predictions(10**6), np.random.default_rng(2)
     data["baseline"] = data["y_true"] + random.normal(0, 5, 10**6)
-    sorting = timed(lambda: np.argsort(data["y_true"]))
+    sorting = cpu_timed(lambda: np.argsort(data["y_true"]))
 
     def labels(*sizes, kind=int):
         return {f"s{k}": pd.Series(random.integers(k, size=10**6)).astype(kind) for k in sizes}
@@ -160,5 +161,6 @@ def evaluate():
         weights = fields.get("sample_weight")
         peer = metrics.mean_squared_error(data["y_true"], data["y_pred"], sample_weight=weights)
         assert math.isclose(found.scores.mse, peer)
-        costs, ratios = in_turns(sorting, timed(lambda f=fields: Client().evaluate(**data, **f)))
+        evaluating = cpu_timed(lambda f=fields: Client().evaluate(**data, **f))
+        costs, ratios = in_turns(sorting, evaluating)
         row(name, duration(costs[1]), f"{ratios[1]:.1f}")
