@@ -1,4 +1,4 @@
-"""Time and peak memory of `sqerr evaluate` on large files. Needs 8 GB of temporary disk.
+"""CPU time and peak memory of `sqerr evaluate` on large files. Needs 8 GB of temporary disk.
 
 python -m benchmarks.large_files
 """
@@ -37,13 +37,13 @@ def write(path, millions):
 
 
 if __name__ == "__main__":
-    header("File", "Rows", "Size", "Time", "Peak memory")
+    header("File", "Rows", "Size", "CPU time", "Peak memory")
     for millions in (2, 10, 100):
         for name in ("rows.parquet", "rows.csv"):
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, name)
                 mse, flags = write(path, millions), ["--baseline=old", "--segments=city", "--json"]
-                output, seconds, _, peak = run_process(*SQERR, "evaluate", path, *flags)
+                output, _, seconds, peak = run_process(*SQERR, "evaluate", path, *flags)
                 assert math.isclose(json.loads(output)["scores"]["mse"], mse, rel_tol=1e-12)
                 size = f"{path.stat().st_size / 1e9:.2f} GB"
                 row(name, f"{millions * GROUP:,}", size, duration(seconds), f"{peak:.0f} MB")
