@@ -325,7 +325,9 @@ def requests_at_the_limits():
         "`evaluate`, screened, 32 segment columns": lambda: screened(
             "evaluate", 500_000, [30] * 32
         ),
-        "`summarize`, screened, 4,000 segments": lambda: screened("summarize", n, [1000] * 4),
+        "`summarize`, screened, 7,000 segments": lambda: screened(
+            "summarize", n, [1000, 1000, 5000]
+        ),
         "`evaluate`, `where` keeps 2M of 6M rows": lambda: selected(6_000_000, 3),
         "`evaluate`, a backtest joined from four tables": lambda: backtest(1_800_000, 3),
         "`evaluate`, a lookup of 6M rows": lambda: looked_up(n, 6_000_000),

@@ -18,7 +18,7 @@ from sqerr.schema.origins import Origin, Start
 from sqerr.schema.results import Result
 
 MAX_CLUSTER_SUMS = 500_000
-MAX_BUCKET_SUMS = 600_000
+MAX_BUCKET_SUMS = 300_000
 
 
 class SummarizeRequest(EvaluationData):
