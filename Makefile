@@ -19,6 +19,7 @@ lint: .venv/installed-dev
 
 openapi: .venv/installed
 	$(BIN)/python -m sqerr.web.openapi > openapi.new && mv openapi.new openapi.yaml
+	$(BIN)/python -m scripts.reference
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed

@@ -57,23 +57,32 @@ def paired_p_value(d):
     return 2 * stats.t.sf(abs(d.mean()) / d.std(ddof=1) * np.sqrt(len(d)), len(d) - 1)
 
 
+def verdicts_of_peers(errors, fields):
+    """Each peer's false verdict, and then its `better` at half the MSE."""
+    equal, half = (ratio * errors[0] ** 2 - errors[1] ** 2 for ratio in (1, 0.5))
+    weights = fields.get("sample_weight")
+    return [
+        paired_p_value(equal) < 0.05,
+        paired_p_value(half) < 0.05 and half.mean() < 0,
+        robust_p_value(equal, fields) < 0.05,
+        robust_p_value(half, fields) < 0.05 and np.average(half, weights=weights) < 0,
+    ]
+
+
 def verdicts(draw, random):
-    """False verdicts of sqerr and each peer. Then sqerr's power at two ratios, and its coverage."""
+    """The same for sqerr and its peers. Then sqerr's power at a tenth, and its coverage."""
     errors, fields, columns = draw(random)
     equal, half, tenth = (
         evaluate(errors * [[np.sqrt(ratio)], [1]], fields, columns).comparison
         for ratio in (1, 0.5, 0.1)
     )
-    d = errors[0] ** 2 - errors[1] ** 2
     low, high = half.relative_interval or (-1, None)
     return [
         equal.verdict != "inconclusive",
-        paired_p_value(d) < 0.05,
-        robust_p_value(d, fields) < 0.05,
         half.verdict == "better",
+        *verdicts_of_peers(errors, fields),
         tenth.verdict == "better",
         low <= -0.5 <= (np.inf if high is None else high),
-        equal.method == "paired_t",
     ]
 
 
@@ -171,13 +180,14 @@ def percentages(shares):
 
 
 def table_of_verdicts(draws):
-    titles = ["False: sqerr", "Paired t", "statsmodels", "Power: half", "A tenth", "Coverage"]
+    titles = ["False verdicts / power", "sqerr", "Paired t", "statsmodels"]
     lines = {name: partial(verdicts, draw) for name, draw in draws.items()}
-    return ["Rows", *titles, "Plain test"], lines, with_power
+    return [*titles, "Power at a tenth", "Coverage"], lines, with_power
 
 
 def with_power(shares):
-    return [*percentages(shares[:3]), *(f"{share:.0%}" for share in shares[3:])]
+    pairs = [f"{false:.1%} / {power:.0%}" for false, power in shares[:6].reshape(3, 2)]
+    return [*pairs, *(f"{share:.0%}" for share in shares[6:])]
 
 
 TABLES = {

@@ -10,9 +10,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from scripts import reference
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -53,7 +54,7 @@ def test_the_examples_print_what_the_page_shows(page, server):
 
 
 def test_the_ci_step_passes_its_gate():
-    (steps,) = blocks((ROOT / "docs/gating.md").read_text(), "yaml")
+    (steps,) = blocks((ROOT / "docs/guide/1-gate.md").read_text(), "yaml")
     assert "The gate passed." in shell(yaml.safe_load(steps)[0]["run"])
 
 
@@ -65,3 +66,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("path", reference.PAGES, ids=lambda p: p.name)
+def test_the_generated_pages_are_current(path):
+    assert path.read_text(encoding="utf-8") == reference.PAGES[path](), "run: make openapi"

@@ -1,6 +1,6 @@
 """A step in a series of MSEs, and the ratio of two periods' MSEs.
 
-See docs/findings-method.md. The test is Shao and Zhang's (2010) self-normalised CUSUM, with
+See docs/reference/findings.md. The test is Shao and Zhang's (2010) self-normalised CUSUM, with
 weights. Its allowance for persistence was chosen by simulation.
 """
 

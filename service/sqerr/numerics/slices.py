@@ -1,4 +1,4 @@
-"""Slices of the rows in which a model fails. See docs/findings-method.md.
+"""Slices of the rows in which a model fails. See docs/reference/findings.md.
 
 One half of the rows proposes a few slices and the other half tests them, so the p-values owe
 nothing to the search. The constants were chosen by simulation.

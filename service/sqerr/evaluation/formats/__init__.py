@@ -1,6 +1,6 @@
 """Summaries as JSON. Each format has one reader here, and nothing else knows of the formats.
 
-docs/summary-format.md says what the fields hold.
+docs/reference/summary-format.md says what the fields hold.
 """
 
 from collections.abc import Callable
