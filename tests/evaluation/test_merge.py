@@ -22,6 +22,7 @@ RULES = {
 FORMAT_1 = json.loads((ROOT / "tests/fixtures/summary_format_1.json").read_text())
 FORMAT_2 = json.loads((ROOT / "tests/fixtures/summary_format_2.json").read_text())
 RELEASED = json.loads((ROOT / "tests/fixtures/summaries_of_0_2_0.json").read_text())
+FORMAT_3 = json.loads((ROOT / "tests/fixtures/summaries_of_0_3_0.json").read_text())
 DECLARED = [[], ["cluster"], ["time"], ["cluster", "time"]]
 
 
@@ -321,6 +322,17 @@ def test_format_2_merges_with_format_3(kind):
     assert (found.n, found.method) == (expected.n, expected.method)
     assert found.mse_interval == close_to(expected.mse_interval, 1e-9)
     assert [s.mse for s in found.segments] == close_to([s.mse for s in expected.segments])
+
+
+@pytest.mark.parametrize("kind", FORMAT_3)
+def test_format_3_gives_the_figures_that_its_release_gave(kind):
+    found = leaves(as_json(client.merge(summaries=FORMAT_3[kind]["summaries"], worst_rows=2)))
+    expected = {
+        path: close_to(value, 1e-9) if isinstance(value, float) else value
+        for path, value in leaves(FORMAT_3[kind]["answer"]).items()
+        if not re.search("method_reason|advice|/notes", path)  # messages may be reworded
+    }
+    assert {path: found[path] for path in expected} == expected
 
 
 def test_labels_of_format_2_get_todays_spelling():
