@@ -6761,11 +6761,11 @@ components:
                 type: /problems/too-large
                 title: The request is over a limit
                 status: 413
-                detail: the body is over the limit of 256.0MiB. Send fewer rows at a time, or ask the
-                  operator to raise --max-body.
+                detail: the body is over the limit of 256.0MiB. Send fewer rows at a time, merge summaries
+                  in stages, or ask the operator to raise --max-body.
                 errors:
                 - {pointer: '', detail: 'the body is over the limit of 256.0MiB. Send fewer rows at a
-                    time, or ask the operator to raise --max-body.'}
+                    time, merge summaries in stages, or ask the operator to raise --max-body.'}
     UnsupportedMediaType:
       description: '- `unsupported-media-type`: The format is not supported.'
       headers:

@@ -1,14 +1,16 @@
 """Small requests that would expand past a worker's memory are refused."""
 
 import io
+import json
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+import sqerr
 from sqerr import Client
 from sqerr.schema.limits import Budget
-from tests.support import read_batch, refusal
+from tests.support import Server, as_json, codes, command, read_batch, refusal
 from tests.tables.test_binary import arrow, parquet
 
 
@@ -84,3 +86,34 @@ def test_a_file_with_too_many_sums_for_the_screen_is_summarized_in_process(serve
     (tmp_path / "rows.parquet").write_bytes(parquet(pa.table(rows | labels)))
     result = client.summarize(tmp_path / "rows.parquet", segments=list(labels))
     assert (result.n, [note.code for note in result.notes]) == (2500, ["reduced-locally"])
+
+
+def daily_summaries(days):
+    random = np.random.default_rng(0)
+    rows = [random.normal(size=(3, 200)) for _ in range(days)]
+    return [sqerr.summarize(y_true=a, y_pred=b, baseline=c).summary for a, b, c in rows]
+
+
+def test_the_refusal_of_too_many_summaries_names_the_cure(http):
+    summary = json.dumps(daily_summaries(1)[0])
+    body = f'{{"summaries": [{",".join([summary] * (20_000_000 // len(summary) * 2))}]}}'
+    answer = http.post("/v1/merge", data=body, content_type="application/json")
+    assert answer.status_code == 413
+    assert "Merge in stages" in answer.json["detail"]
+
+
+def test_summaries_that_a_service_refuses_are_merged_in_process(tmp_path):
+    parts = daily_summaries(30)
+    files = [tmp_path / f"{day:03}.json" for day in range(len(parts))]
+    for file, part in zip(files, parts, strict=True):
+        file.write_text(json.dumps(part))
+    expected = as_json(sqerr.merge(summaries=parts, max_rmse=2))
+    with Server(max_body="200KiB") as small, Client(small.url) as client:
+        assert "reduced-locally" not in codes(client.merge(summaries=parts[:2]))
+        called = as_json(client.merge(summaries=parts, max_rmse=2))
+        printed = command("merge", *files, "--max-rmse", 2, "--url", small.url, "--json").stdout
+        twice = refusal(client.merge, summaries=[*parts, parts[7]])
+    for answer in called, json.loads(printed):
+        assert answer["notes"].pop()["code"] == "reduced-locally"
+        assert answer == expected
+    assert (twice.code, twice.errors[0].pointer) == ("repeated-rows", "/summaries/30")

@@ -12,6 +12,7 @@ from sqerr.errors import LimitError, problem
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
 from sqerr.schema.limits import Budget
+from sqerr.schema.results import note
 from sqerr.tables.batches import Batch, concatenate
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.opening import Input
@@ -37,6 +38,8 @@ def run(
     executor = executor or Here()
     if isinstance(executor, OnDask):
         result = _run_on_dask(operation, dataset, executor, advance, history)
+    elif isinstance(dataset, Batch) and not operation.takes_tables:
+        result = _run_on_summaries(operation, dataset, executor)
     elif isinstance(dataset, Batch):
         result = _run_whole(operation, dataset, executor, history)
     elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
@@ -68,6 +71,21 @@ def _run_whole(
         result = executor.run(operation, scales.added_to(request) if scales else request)
     if batch.has_several_files or batch.is_renumbered:
         result.locate_rows(batch.origin)
+    return result
+
+
+def _run_on_summaries(
+    operation: Operation[Any, ResultT], batch: Batch, executor: Executor
+) -> ResultT:
+    """What a service refuses is merged here. In stages, a fault would name the wrong summary."""
+    try:
+        return _run_whole(operation, batch, executor, None)
+    except LimitError:
+        if not isinstance(executor, OnService):
+            raise
+    result = _run_whole(operation, batch, Here(), None)
+    message = "The summaries were too large for one request, so they were merged in this process."
+    result.notes.append(note("reduced-locally", None, message))
     return result
 
 

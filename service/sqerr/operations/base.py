@@ -30,6 +30,7 @@ class Operation(Generic[RequestT, ResultT]):
     command_example: str
     max_values: int = MAX_VALUES  # these two hold over HTTP only
     max_rows: int = MAX_VALUES
+    size_cure: str = SEND_LESS  # for a request that passes them
     reducer: Reducer[RequestT, Any, ResultT] | None = None  # without one, all rows are held at once
     # Gives a service's answer what only the caller's own rows can: the sample that a report draws.
     restore: Callable[[RequestT, ResultT], None] | None = None
@@ -63,7 +64,7 @@ class Operation(Generic[RequestT, ResultT]):
     def check_service_limits(self, request: RequestT) -> None:
         """Refuse a request that would take a shared worker too much memory or time."""
         for pointer, array in request.row_fields():
-            check_limit(len(array), self.max_rows, "rows", SEND_LESS, pointer)
+            check_limit(len(array), self.max_rows, "rows", self.size_cure, pointer)
             # The search for slices passes over free text.
             if isinstance(array, Labels) and request.role_at(pointer) != "slice":
                 array.check_service_limits(

@@ -70,4 +70,8 @@ MERGE = Operation(
     merge,
     example=_example,
     command_example="part*.json --max-rmse 0.3",
+    size_cure=(
+        "Merge in stages: merge a few neighbouring summaries at a time, then the summary of each "
+        "answer, in order. For smaller summaries, give summarize cluster, time or independent."
+    ),
 )

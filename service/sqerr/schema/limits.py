@@ -28,6 +28,8 @@ def check_limit(amount: float, limit: float, what: str, cure: str, pointer: str 
 class Budget:
     """A budget counts values as they are decoded, so that a small body cannot expand freely."""
 
+    cure = SEND_LESS
+
     def __init__(self, values: int = sys.maxsize, inflated_bytes: int = sys.maxsize) -> None:
         self.limit, self.inflated_bytes, self.spent = values, inflated_bytes, 0
 
@@ -47,7 +49,7 @@ class Budget:
             detail = (
                 f"the request holds more than the {self.limit:,} values that this operation takes."
             )
-            raise problem("too-large", f"{detail} {SEND_LESS}", pointer)
+            raise problem("too-large", f"{detail} {self.cure}", pointer)
 
     def spend(self, values: int, pointer: str = "") -> None:
         """Count decoded values, and refuse those that pass the limit."""

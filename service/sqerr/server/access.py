@@ -42,7 +42,8 @@ def body_too_large(settings: Settings, when: str = "") -> SqerrError:
     """Return the error for a body over the limit. `when` says at which stage it went over."""
     detail = (
         f"the body is over the limit of {settings.max_body.human_readable()}{when}. "
-        "Send fewer rows at a time, or ask the operator to raise --max-body."
+        "Send fewer rows at a time, merge summaries in stages, or ask the operator to raise "
+        "--max-body."
     )
     return problem("too-large", detail)
 

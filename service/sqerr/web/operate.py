@@ -58,6 +58,7 @@ def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "H
         raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
     given = parse_text_options(operation.request, words)
     budget = budget_for(environ, settings, operation.max_values)
+    budget.cure = operation.size_cure
     if "reference" in operation.request.model_fields and len(inputs) > 1:
         given |= {one.name: reference_in(one, budget) for one in inputs if one.name == "reference"}
         inputs = [each for each in inputs if each.name != "reference"]
