@@ -134,5 +134,7 @@ def test_every_operation_takes_a_file(run):
 
 
 def test_the_manuals_example_has_only_known_keys_and_types(run):
-    (text,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/reference/command.md").read_text(), re.DOTALL)
+    (text,) = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/command.md").read_text(), re.DOTALL
+    )
     assert "runs/*.parquet: no file is there" in run(text).stderr

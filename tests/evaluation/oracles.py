@@ -1,4 +1,4 @@
-"""Rows to test on, and the formulas of docs/reference/statistics.md stated plainly, on rows in memory."""
+"""Rows to test on, and the formulas of the manual stated plainly, on rows in memory."""
 
 import numpy as np
 import pytest

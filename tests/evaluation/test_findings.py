@@ -302,3 +302,12 @@ def test_the_error_is_the_jackknife_of_the_log_ratio(random):
 )
 def test_round_edges(low, high, edge):
     assert roundest(low, high) == edge
+
+
+def test_eight_days_show_a_plain_slice_once(client, random):
+    for _ in range(10):
+        town, area = random.choice(list("abcde"), 2000), random.uniform(20, 200, 2000)
+        rows = table(random, town == "c", town=town, area=area, day=np.arange(2000) // 250)
+        found = explained(client, rows, time="day").findings
+        assert ["town=c"] in [each.conditions for each in found]
+        assert len([each for each in found if "town=c" in each.conditions]) == 1

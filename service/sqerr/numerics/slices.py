@@ -17,11 +17,12 @@ from sqerr.numerics.splits import FEWEST_ROWS, Bins, Feature, Split
 _MOST_SLICES = 4
 _MOST_SPLITS = 3
 _WIDE_SHARE = 0.55
-_FEWEST_UNITS = 4
+_FEWEST_UNITS = 3.5  # four that are nearly even
 _TIME_BLOCKS = 32
 _LEAST_RATIO = 1.1
+_ALIKE = 1.25
 _LEAST_GAIN = 2.5  # in standard errors, for a further split
-_FOUND_AT = 4.0  # standard errors, at which a slice is found about half of the time
+_FOUND_BEYOND = 1.5  # standard errors past the test's bar, for a slice found half of the time
 _SLIGHT_DESIGN_EFFECT = 1.5
 
 
@@ -69,6 +70,11 @@ class Slice(NamedTuple):
     ratio: float
     interval: tuple[float, float]
     p_value: float
+
+    def is_told_by(self, other: "Slice") -> bool:
+        """Return whether this is only a part of the other, and no worse."""
+        is_no_worse = self.ratio <= min(other.interval[1], _ALIKE * other.ratio)
+        return is_no_worse and {*other.splits} < {*self.splits}
 
 
 class Search(NamedTuple):
@@ -141,6 +147,7 @@ def _search(
             reach = test.reach(risk)
             ratio, low, high = np.exp(test.log_ratio + np.array([0, -reach, reach])).tolist()
             slices.append(Slice(needed, ratio, (low, high), p_value))
+    slices = [each for each in slices if not any(each.is_told_by(other) for other in slices)]
     slices.sort(key=lambda each: each.p_value)
     return Search(slices, half.detectable_ratio())
 
@@ -193,8 +200,9 @@ class _TestingHalf(NamedTuple):
         return splits
 
     def detectable_ratio(self) -> float | None:
-        error = self.test(self.rows_in([]), None).errors.max()
-        log_ratio = _FOUND_AT * error * math.sqrt(10)
+        test = self.test(self.rows_in([]), None)
+        error = test.errors.max()
+        log_ratio = (test.reach(0.05 / _MOST_SLICES) + _FOUND_BEYOND * error) * math.sqrt(10)
         return max(math.exp(min(log_ratio, 20)), _LEAST_RATIO) if error < math.inf else None
 
 

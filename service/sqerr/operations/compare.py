@@ -18,6 +18,8 @@ _FEWEST_COUNTED = 8  # of the models, as a cluster costs memory by itself too
 
 
 class CompareRequest(RankingOptions, RankingData):
+    declined = dict.fromkeys(["y_pred"], "compare takes `models`. Give one model to evaluate.")
+
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
         self.check_rules(self.given_fields)
