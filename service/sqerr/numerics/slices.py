@@ -72,9 +72,9 @@ class Slice(NamedTuple):
     p_value: float
 
     def is_told_by(self, other: "Slice") -> bool:
-        """Return whether this is only a part of the other, and no worse."""
-        is_no_worse = self.ratio <= min(other.interval[1], _ALIKE * other.ratio)
-        return is_no_worse and {*other.splits} < {*self.splits}
+        """Return whether this is only a part of the other, with about the same ratio."""
+        is_alike = other.ratio / _ALIKE <= self.ratio <= other.ratio * _ALIKE
+        return is_alike and {*other.splits} < {*self.splits}
 
 
 class Search(NamedTuple):
