@@ -203,7 +203,7 @@ def _looked_up(known: Ints, codes: Ints, column: Ints) -> Ints:
     if not np.array_equal(values, known):  # usually, all tables have the same keys
         places = known.searchsorted(values)
         places[known.searchsorted(values, "right") == places] = -1
-        codes = np.append(codes, NO_MATCH)[places]
+        codes = np.append(codes, [NO_MATCH])[places]
     found = np.empty(len(column), np.int32)
     found[order] = codes
     return found

@@ -91,7 +91,7 @@ class LongForm:
                 own_firsts = first_rows(own_codes)
                 if (is_repeat := repeats(own_codes, own_firsts)).any():
                     raise long.repeated(own[is_repeat], TELL_APART, among=has_label)
-                sources[name] = np.append(own, NO_MATCH)[own_firsts[codes.rows[rows]]]
+                sources[name] = np.append(own, [NO_MATCH])[own_firsts[codes.rows[rows]]]
             values[column] = take(stored, sources[name])
 
         # A row's own place is that of its first model's value, which may be in a file of its own.
@@ -130,7 +130,7 @@ def _stating_rows(long: Side, column: Column, codes: Codes) -> Ints:
         labels = Labels(stored)
         values, present = labels.codes, np.flatnonzero(~labels.is_blank())
     own = codes._replace(rows=codes.rows[present])
-    stating = np.append(present, NO_MATCH)[first_rows(own)]
+    stating = np.append(present, [NO_MATCH])[first_rows(own)]
     if len(odd := present[values[present] != values[stating[own.rows]]]):
         if column.role == "slice" and long.query.options.get("explain"):
             return np.full(codes.bound, NO_MATCH)  # it describes a model, and not a row
