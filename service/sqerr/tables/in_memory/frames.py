@@ -120,7 +120,7 @@ class _Polars(Frame):
         with _reading(sys.modules["polars"].exceptions.PolarsError):
             self.own_names = frame.collect_schema().names()
 
-    def columns(self, positions: Sequence[int]) -> Iterable[Any]:
+    def columns(self, positions: Sequence[int]) -> list[Any]:
         frame = self._frame
         if is_instance(frame, "polars", "DataFrame"):
             return [frame.to_series(position) for position in positions]
@@ -138,7 +138,7 @@ class _Dask(Frame):
         self._frame = frame
         self.own_names = [column_name(label) for label in frame.columns]
 
-    def columns(self, positions: Sequence[int]) -> Iterable[Any]:
+    def columns(self, positions: Sequence[int]) -> list[Any]:
         with _reading(ValueError):
             computed = self._frame.iloc[:, list(positions)].compute()
         return [column for _, column in computed.items()]
@@ -156,7 +156,7 @@ class _Arrow(Frame):
             self._table = source if isinstance(source, pa.Table) else pa.table(source)
         self.own_names = self._table.column_names
 
-    def columns(self, positions: Sequence[int]) -> Iterable[Any]:
+    def columns(self, positions: Sequence[int]) -> list[Any]:
         return [self._table.column(position) for position in positions]
 
 

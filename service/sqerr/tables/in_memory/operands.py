@@ -143,7 +143,7 @@ def _named(value: Any, pointer: str) -> list[tuple[str, Any]]:
 
 def _columns_of(table: Any) -> list[tuple[str, Any]]:
     frame = open_frame(table)
-    columns = list(frame.columns(range(len(frame.own_names))))
+    columns = frame.columns(range(len(frame.own_names)))
     return list(zip(frame.own_names, columns, strict=True))
 
 
