@@ -190,6 +190,10 @@ class Context(Scaling, DependenceOptions):
             if each is not None and not (isinstance(each, dict) and not each)
         }
 
+    def without_segments(self) -> Self:
+        """Return the same request, for all its rows as one group."""
+        return self.model_copy(update={"segments": None, "cross": None, "bins": None})
+
     @model_validator(mode="before")
     @classmethod
     def _read_dates(cls, fields: Any) -> Any:

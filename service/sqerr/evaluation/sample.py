@@ -31,10 +31,8 @@ class Draw(NamedTuple):
 
     @classmethod
     def of(cls, rows: Sample, numbers: Ints) -> "Draw":
-        """`numbers` are those of the rows in their file. The target makes files draw apart."""
-        return cls(
-            rows, hash_rows([numbers.astype(np.int64, copy=False).view(np.uint64), rows.y_true])
-        )._winners()
+        """Return the winners among rows that have these numbers in their file."""
+        return cls(rows, lots_of(numbers, rows.y_true))._winners()
 
     def followed_by(self, later: "Draw") -> "Draw":
         first, second = self.sample, later.sample
@@ -55,6 +53,11 @@ class Draw(NamedTuple):
             low = lots[at]
             at = at[low <= np.partition(low, SIZE - 1)[SIZE - 1]][:SIZE]
         return Draw(self.sample.chosen(at), self.lots[at])
+
+
+def lots_of(numbers: Ints, y_true: Floats) -> Hashes:
+    """Return each row's lot, from its number in its file. The target makes files draw apart."""
+    return hash_rows([numbers.astype(np.int64, copy=False).view(np.uint64), y_true])
 
 
 def _appended(first: Floats | None, second: Floats | None) -> Floats | None:

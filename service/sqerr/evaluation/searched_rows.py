@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sqerr.evaluation.accumulators.screen import POSITION
 from sqerr.evaluation.losses import CANDIDATE, ERROR, Losses
 from sqerr.evaluation.rows import Grouping, Rows
+from sqerr.evaluation.sample import lots_of
 from sqerr.numerics.arrays import BLOCK, Ints
 from sqerr.numerics.design_effect import likeliest_period
-from sqerr.numerics.fingerprints import Hashes, hash_rows
+from sqerr.numerics.fingerprints import Hashes
 from sqerr.numerics.slices import time_blocks
 from sqerr.schema.buckets import FEWEST_CLUSTERS
 from sqerr.schema.labels import Labels
 
 MOST_ROWS = 400_000
 _MOST_VALUES = 8_000_000
-_POSITION = Grouping("position")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class SearchedRows:
             each: found.codes if each.kind == "labels" else found.places[found.codes]
             for each, found in groupings.items()
         }
-        places[_POSITION] = positions.astype(np.float64)
+        places[POSITION] = positions.astype(np.float64)
         if rows.data.time is not None:
             places[Grouping("time")] = rows.only_kept(rows.data.time.values)
         period = 1
@@ -51,8 +52,7 @@ class SearchedRows:
         if rows.layout.is_undeclared and len(first) >= 2 * FEWEST_CLUSTERS:
             errors = np.bincount(first, losses[: len(first)].values(ERROR)).astype(np.float64)
             period = likeliest_period([errors], FEWEST_CLUSTERS)
-        numbers = rows.origin.row * rows.outputs + positions
-        lots = hash_rows([numbers.astype(np.uint64), losses.y_true])
+        lots = lots_of(rows.origin.row * rows.outputs + positions, losses.y_true)
         features = of_rows(features, rows)
         return cls(losses, features, places, lots, len(rows.data.y_true), period, skips_ids)
 
@@ -70,7 +70,7 @@ class SearchedRows:
 
     def followed_by(self, later: "SearchedRows") -> "SearchedRows":
         """Return a sample of the rows of both."""
-        moved = {**later.places, _POSITION: later.places[_POSITION] + self.extent}
+        moved = {**later.places, POSITION: later.places[POSITION] + self.extent}
         first, second = self.losses, later.losses
         columns = {
             name: np.append(own, getattr(second, name))
@@ -94,7 +94,7 @@ class SearchedRows:
     def units(self, grouping: Grouping, rows: Ints | slice, lags: int | None) -> Ints:
         """Return these rows' clusters or blocks of time, numbered from 0."""
         if grouping.kind == "period":  # neighbours in a period may be one series
-            return time_blocks(self.places[_POSITION][rows] % self.period)
+            return time_blocks(self.places[POSITION][rows] % self.period)
         if grouping.is_serial:
             return time_blocks(self.places[grouping][rows], lags or 0)
         keys = self.losses.hashes if grouping.kind == "copies" else self.places[grouping]

@@ -28,9 +28,8 @@ class CompareRequest(RankingOptions, RankingData):
     def check_service_limits(self) -> None:
         self.check_segment_labels(len(self.y_true))
         # Segments are not tested, so they have no sums by cluster.
-        whole = self.model_copy(update={"segments": None, "cross": None, "bins": None})
         most = MAX_CLUSTER_SUMS // max(len(self.models), _FEWEST_COUNTED)
-        whole.check_cluster_sums(most, ids_can_cluster=True)
+        self.without_segments().check_cluster_sums(most, ids_can_cluster=True)
 
 
 def compare(request: CompareRequest) -> Ranking:

@@ -125,8 +125,7 @@ def _draw_sample(request: EvaluateRequest, result: Evaluation) -> None:
 
 
 def _unsegmented(request: EvaluateRequest) -> Rows:
-    update = {"segments": None, "cross": None, "bins": None}
-    return Rows.of(request.model_copy(update=update), None, is_batch=True)
+    return Rows.of(request.without_segments(), None, is_batch=True)
 
 
 class State(NamedTuple):

@@ -12,6 +12,7 @@ BUCKETS = 256
 MOST_CHOSEN = 12  # of a table's columns
 # Fewer labels are more likely regions or weekdays than a sample of subjects.
 FEWEST_CLUSTERS = 16
+FEWEST_DATES = 8  # that can show a series
 
 
 def bucket_of(hashes: Hashes) -> Ints:

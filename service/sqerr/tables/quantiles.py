@@ -7,8 +7,6 @@ quantiles, and whose values all have the same targets.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from copy import copy
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +31,7 @@ def refuse_quantiles(tables: Sequence[Table], query: TableQuery) -> None:
     chosen = Counter(each.column for each in query.where if each.sign == "=")
     settled = [column.name for column in query.columns if column.role != "slice"]
     settled += [name for name, count in chosen.items() if count == 1]
-    query = replace(query, budget=copy(query.budget))
+    query = query.for_a_preview()
     found: dict[str, list[str]] = {}
     with suppress(SqerrError):  # reading will say what is wrong
         for name in tables[0].schema(query).names:

@@ -1,6 +1,7 @@
 """What a caller asks of a table: which columns, how to read them, and the operation's options."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
 
@@ -135,6 +136,10 @@ class TableQuery:
     def expect_rows(self, rows: int) -> None:
         """Refuse so many rows if the values that are kept of them would pass the limit."""
         self.budget.expect(rows * sum(not column.is_spare for column in self.columns))
+
+    def for_a_preview(self) -> Self:
+        """Return the query for rows that will be read again, and must not be counted twice."""
+        return replace(self, budget=copy(self.budget))
 
     def asking_for(self, columns: Iterable[Column]) -> Self:
         """Return the query for other columns, which are read in the same way."""

@@ -25,14 +25,13 @@ from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
 from sqerr.numerics.fingerprints import Hashes
 from sqerr.numerics.runs import Runs, distinct
-from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, bucket_of
+from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, FEWEST_DATES, bucket_of
 
 POSITION = Grouping("position")
 PERIOD = Grouping("period")
 COPIES = Grouping("copies")
 
 RISK = 0.05  # that all the tests together find dependence in independent rows
-_FEWEST_DATES = 8
 _STRETCHES = 20
 _NEIGHBOURS = 4
 # Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
@@ -141,7 +140,7 @@ class Screen(Accumulator):
             if not grouping.is_serial:
                 if _can_be_clusters(sums.counts) and not (grouping == COPIES and self.is_discrete):
                     yield grouping, sums.design_effects()
-            elif len(places) >= _FEWEST_DATES:
+            elif len(places) >= FEWEST_DATES:
                 ranks = np.arange(len(places))
                 for bins in (ranks // _NEIGHBOURS, ranks * _STRETCHES // len(places)):
                     yield grouping, sums.joined(Runs.of_sorted(bins).starts).design_effects()

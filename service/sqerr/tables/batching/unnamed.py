@@ -6,9 +6,8 @@ read is passed over.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +18,7 @@ import pyarrow.compute as pc
 from sqerr.errors import LimitError, SqerrError
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import hash_rows
-from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, MOST_CHOSEN, bucket_of
+from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, FEWEST_DATES, MOST_CHOSEN, bucket_of
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.chunks import factorize
 from sqerr.schema.labels.spelling import match_starts
@@ -40,7 +39,6 @@ _ROWS_LOOKED_AT = 10_000
 _LONGEST_LABEL = 100  # longer ones are free text
 _DATE_STEP = 2.0**32  # microseconds, or a little over an hour
 _INDEX_STEP = 4
-_FEWEST_STRETCHES = 8
 _LIKE_AN_ID = re.compile(r"(^|[\W_])(?i:id|key|code|no|nr|number)$|[a-z](Id|ID)$")
 _BLANK = -(2**62)
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -70,7 +68,7 @@ class UnnamedColumns:
         """Let a later file choose, where the first is a stub or is older than some column."""
         if self.chosen is not None or len(files) < 2:
             return
-        query = replace(query, budget=copy(query.budget))
+        query = query.for_a_preview()
         largest = max(files, key=lambda file: file.size)
         with suppress(SqerrError):  # reading it in its turn will say what is wrong
             fullest = max(
@@ -153,30 +151,31 @@ def blocks_with(
 def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuery:
     """Return the query with all the columns that are segments or have no role, as features."""
     schema = table.schema(query)
-    names = Counter(map(normalized, schema.names))
     models = getattr(getattr(table, "long_form", None), "labels", ())
     named = [each.name for each in query.columns if each.role != "segment"]
-    taken = {"", *map(normalized, [*named, *query.keys, *models])}
     others = [
         Column(field, name, is_label=True, is_named=True, role="slice")
-        for name in schema.names
-        if normalized(name) not in taken
-        and names[normalized(name)] == 1
-        and schema.kind_of(name) != "other"
+        for name in _names_besides([*named, *query.keys, *models], schema.names)
+        if schema.kind_of(name) != "other"
     ]
     options = {**query.options, field: {}, "explain": True}
     return replace(query, columns=[*query.columns, *others], options=options)
 
 
+def _names_besides(taken: Iterable[str], names: Sequence[str]) -> list[str]:
+    """A name that is empty, or that two columns have, cannot be asked for."""
+    counts = Counter(map(normalized, names))
+    unfit = {"", *map(normalized, taken), *(name for name in counts if counts[name] > 1)}
+    return [name for name in names if normalized(name) not in unfit]
+
+
 def _candidates(table: Table, query: TableQuery) -> list[str]:
     """Names such as patient_id come first, and floats last, as not all columns can be read."""
-    used = {normalized(each.name) for each in query.columns if each.role not in ("slice", "key")}
+    used = [each.name for each in query.columns if each.role not in ("slice", "key")]
     found: dict[str, tuple[bool, bool]] = {}
     with suppress(SqerrError):  # reading will say what is wrong
         schema = table.schema(query)
-        counts = Counter(map(normalized, schema.names))
-        used |= {"", *(name for name in counts if counts[name] > 1)}
-        names = [name for name in schema.names if normalized(name) not in used]
+        names = _names_besides(used, schema.names)
         for name in sorted(names, key=lambda each: not _LIKE_AN_ID.search(each))[:_MOST_LOOKED_AT]:
             with suppress(SqerrError):
                 if (kind := schema.kind_of(name)) not in ("numbers", "other"):
@@ -209,7 +208,7 @@ def _prospect(values: Any, target: Floats | None) -> tuple[int, bool] | None:
             Times.of(first.distinct_values[1], "")
             # Many times that crowd into a few stretches can still be clusters.
             stretches = len(_in_stretches(values, rows).dictionary)
-            return 0, distinct < FEWEST_CLUSTERS or stretches >= _FEWEST_STRETCHES
+            return 0, distinct < FEWEST_CLUSTERS or stretches >= FEWEST_DATES
     if numbers is not None and distinct > 1:
         if target is not None and abs(_rank_correlation(numbers, target)) >= 0.9:
             return None  # it is the target over again, or a prediction of it
