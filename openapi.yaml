@@ -219,6 +219,11 @@ paths:
         `features` or `explain` find where the model fails, `time` finds since when, and `reference`
         compares its MSE with that of an earlier period.
       parameters:
+      - name: allow_unused_targets
+        in: query
+        description: 'Tables only. A joined table may have targets that no row uses, as with late labels
+          or a holdout. Otherwise they fail any gate. Default: `false`.'
+        schema: {type: boolean}
       - name: lags
         in: query
         description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
@@ -322,8 +327,8 @@ paths:
           items: {type: string}
       - name: unused_targets
         in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
+        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
+          `0`.'
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
@@ -366,8 +371,8 @@ paths:
         schema: {type: boolean}
       - name: max_drift
         in: query
-        description: 'Tables only. Gate: fails only where all of the drift''s interval lies above this,
-          such as "10%" or 0.1.'
+        description: 'Tables only. Gate: fails where the MSE, or that of the latest times, has surely
+          risen by more than this, such as "10%" or 0.1.'
         schema: {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
       - name: min_rows
         in: query
@@ -388,8 +393,9 @@ paths:
         schema: {type: integer, maximum: 1000000, minimum: 1, format: int64}
       - name: no_worse_slices
         in: query
-        description: 'Tables only. Gate: no slice is found to be worse than the baseline, and nor are
-          all rows together. Without `features`, it turns on `explain`. Default: `false`.'
+        description: 'Tables only. Gate: the rows suffice to search, no slice is found to be worse than
+          the baseline, and nor are all rows together. Without `features`, it turns on `explain`. Default:
+          `false`.'
         schema: {type: boolean}
       - name: features
         in: query
@@ -610,6 +616,7 @@ paths:
                 timeline: null
                 change: null
                 detectable_change: null
+                worst_run: null
                 drift: null
                 findings: null
                 slice_search: null
@@ -661,6 +668,11 @@ paths:
         having picked the winner. The tests are those of evaluate, and all models are scored on the
         same rows.
       parameters:
+      - name: allow_unused_targets
+        in: query
+        description: 'Tables only. A joined table may have targets that no row uses, as with late labels
+          or a holdout. Otherwise they fail any gate. Default: `false`.'
+        schema: {type: boolean}
       - name: lags
         in: query
         description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
@@ -756,8 +768,8 @@ paths:
           items: {type: string}
       - name: unused_targets
         in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
+        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
+          `0`.'
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
@@ -1005,6 +1017,11 @@ paths:
         It also holds sums by cluster and by time. Its size depends on the segments and clusters, not on
         the rows. A shard with no usable row has a summary too.
       parameters:
+      - name: allow_unused_targets
+        in: query
+        description: 'Tables only. A joined table may have targets that no row uses, as with late labels
+          or a holdout. Otherwise they fail any gate. Default: `false`.'
+        schema: {type: boolean}
       - name: lags
         in: query
         description: Tables only. Over how many times dependence reaches, such as twice the forecast horizon.
@@ -1108,8 +1125,8 @@ paths:
           items: {type: string}
       - name: unused_targets
         in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
+        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
+          `0`.'
         schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
       - name: buckets
         in: query
@@ -1249,7 +1266,7 @@ paths:
                 names: {}
                 where: []
                 summary:
-                  format: 3
+                  format: 4
                   fields: []
                   lags: null
                   independent: false
@@ -1312,6 +1329,8 @@ paths:
                       regressed_rows:
                         limit: 1
                         rows: []
+                      row_sample:
+                        smallest: [23408063641532, 4918933526344713, 7221402587793655, 7221402587811298]
                       screen:
                         sums:
                         - kind: copies
@@ -1359,6 +1378,7 @@ paths:
                           time: null
                           keys: null
                   segments: {}
+                  table_rows: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -1387,7 +1407,7 @@ paths:
             schema: {$ref: '#/components/schemas/MergeRequest'}
             example:
               summaries:
-              - format: 3
+              - format: 4
                 fields: []
                 lags: null
                 independent: false
@@ -1450,6 +1470,8 @@ paths:
                     regressed_rows:
                       limit: 1
                       rows: []
+                    row_sample:
+                      smallest: [23408063641532, 4918933526344713, 7221402587793655, 7221402587811298]
                     screen:
                       sums:
                       - kind: copies
@@ -1497,7 +1519,8 @@ paths:
                         time: null
                         keys: null
                 segments: {}
-              - format: 3
+                table_rows: null
+              - format: 4
                 fields: []
                 lags: null
                 independent: false
@@ -1560,6 +1583,8 @@ paths:
                     regressed_rows:
                       limit: 1
                       rows: []
+                    row_sample:
+                      smallest: [7221402587758716, 7221402587813564]
                     screen:
                       sums:
                       - kind: copies
@@ -1599,6 +1624,7 @@ paths:
                         time: null
                         keys: null
                 segments: {}
+                table_rows: null
               worst_rows: 1
               max_rmse: 2
       responses:
@@ -1644,6 +1670,7 @@ paths:
                 timeline: null
                 change: null
                 detectable_change: null
+                worst_run: null
                 drift: null
                 findings: null
                 slice_search: null
@@ -1660,7 +1687,7 @@ paths:
                   share: 0.5625
                 regressed_rows: []
                 summary:
-                  format: 3
+                  format: 4
                   fields: []
                   lags: null
                   independent: false
@@ -1723,6 +1750,9 @@ paths:
                       regressed_rows:
                         limit: 1
                         rows: []
+                      row_sample:
+                        smallest: [23408063641532, 4918933526344713, 7221402587758716, 7221402587793655,
+                          7221402587811298, 7221402587813564]
                       screen:
                         sums:
                         - kind: copies
@@ -1776,6 +1806,7 @@ paths:
                           time: null
                           keys: null
                   segments: {}
+                  table_rows: null
             text/html:
               schema: {type: string, description: The report.}
             text/markdown:
@@ -3766,6 +3797,8 @@ components:
     EvaluateRequest:
       type: object
       properties:
+        allow_unused_targets: {type: boolean, default: false, description: 'A joined table may have targets
+            that no row uses, as with late labels or a holdout. Otherwise they fail any gate.'}
         lags:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -3984,8 +4017,7 @@ components:
           default: null
           description: Further columns by which to find listed rows again. A join fills it in.
         unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
+            many more targets there are, in no row. A join fills it in.', format: int64}
         buckets:
           anyOf:
           - type: object
@@ -4051,8 +4083,8 @@ components:
           - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: fails only where all of the drift''s interval lies above this, such as "10%"
-            or 0.1.'
+          description: 'Gate: fails where the MSE, or that of the latest times, has surely risen by more
+            than this, such as "10%" or 0.1.'
         min_rows:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -4071,8 +4103,9 @@ components:
           description: The summary of an earlier period, against which `drift` is measured.
         looks: {type: integer, maximum: 1000000, minimum: 1, default: 1, description: How many times this
             gate will be run. They share the drift's risk., format: int64}
-        no_worse_slices: {type: boolean, default: false, description: 'Gate: no slice is found to be worse
-            than the baseline, and nor are all rows together. Without `features`, it turns on `explain`.'}
+        no_worse_slices: {type: boolean, default: false, description: 'Gate: the rows suffice to search,
+            no slice is found to be worse than the baseline, and nor are all rows together. Without `features`,
+            it turns on `explain`.'}
         features:
           anyOf:
           - type: object
@@ -4309,8 +4342,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-        plainly_worse: {type: boolean, description: 'The MSE is so many times the baseline''s, here and
-            overall, that it needs no test. That fails `no_worse_segments`, whatever the verdict.'}
+        plainly_worse: {type: boolean, description: 'The MSE is too far above the baseline''s for any
+            dependence between rows to excuse it. That fails `no_worse_segments`, whatever the verdict.'}
       required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
         interval, p_value, method, verdict, adjusted_p_value, plainly_worse]
       title: SegmentComparison
@@ -4394,6 +4427,54 @@ components:
       required: [time, ratio, p_value]
       title: Change
       description: A step in the MSE or, with a baseline, in the ratio of the two MSEs.
+    WorstRun:
+      type: object
+      properties:
+        start:
+          anyOf:
+          - {type: number, format: double}
+          - {type: string}
+          description: Its first time.
+        end:
+          anyOf:
+          - {type: number, format: double}
+          - {type: string}
+          description: Its last time.
+        ratio:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Its MSE over that of all other times. With a baseline, each is over the baseline's.
+            Null where it has no bound.
+      required: [start, end, ratio]
+      title: WorstRun
+      description: The run of times in which the model did worst. It is a plain figure, and no test.
+    RecentDrift:
+      type: object
+      properties:
+        since:
+          anyOf:
+          - {type: number, format: double}
+          - {type: string}
+          description: Its first time.
+        relative_change: {type: number, description: Of the MSE of its typical time., format: double}
+        relative_interval:
+          type: array
+          items:
+            anyOf:
+            - {type: number, format: double}
+            - {type: 'null'}
+          minItems: 2
+          maxItems: 2
+          description: Each end is one-sided, and widened for `looks`.
+        detectable_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The least rise of the latest time alone that would likely fail `max_drift`.
+      required: [since, relative_change, relative_interval, detectable_change]
+      title: RecentDrift
+      description: The run of latest times that most surely rose, against the reference's typical time.
     Drift:
       type: object
       properties:
@@ -4417,7 +4498,20 @@ components:
         verdict:
           enum: [better, worse, inconclusive, identical]
           type: string
-      required: [reference_mse, relative_change, relative_interval, verdict]
+        recent:
+          anyOf:
+          - {$ref: '#/components/schemas/RecentDrift'}
+          - {type: 'null'}
+          description: Null unless both have `time`, and the reference has 8 times or more.
+        plainly_worse: {type: boolean, description: 'The MSE has risen too far for any dependence between
+            rows to excuse it. That fails `max_drift`, whatever the verdict.'}
+        detectable_change:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The least rise in all these rows that would likely fail `max_drift`, or show without
+            that rule. Null where none would.
+      required: [reference_mse, relative_change, relative_interval, verdict, recent, plainly_worse, detectable_change]
       title: Drift
       description: The MSE against that of an earlier period.
     Finding:
@@ -4563,6 +4657,11 @@ components:
           - {type: 'null'}
           description: 'Where no step is shown: the least `ratio` of a rise halfway through the timeline
             that would have been. Null under 12 spans.'
+        worst_run:
+          anyOf:
+          - {$ref: '#/components/schemas/WorstRun'}
+          - {type: 'null'}
+          description: With `time`, where no step is shown.
         drift:
           anyOf:
           - {$ref: '#/components/schemas/Drift'}
@@ -4587,13 +4686,15 @@ components:
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
-        slice_search, worst_rows, regressed_rows]
+        rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run, drift,
+        findings, slice_search, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
       type: object
       properties:
+        allow_unused_targets: {type: boolean, default: false, description: 'A joined table may have targets
+            that no row uses, as with late labels or a holdout. Otherwise they fail any gate.'}
         lags:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -4777,8 +4878,7 @@ components:
           default: null
           description: Further columns by which to find listed rows again. A join fills it in.
         unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
+            many more targets there are, in no row. A join fills it in.', format: int64}
         buckets:
           anyOf:
           - type: object
@@ -5000,6 +5100,8 @@ components:
     SummarizeRequest:
       type: object
       properties:
+        allow_unused_targets: {type: boolean, default: false, description: 'A joined table may have targets
+            that no row uses, as with late labels or a holdout. Otherwise they fail any gate.'}
         lags:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -5218,8 +5320,7 @@ components:
           default: null
           description: Further columns by which to find listed rows again. A join fills it in.
         unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
+            many more targets there are, in no row. A join fills it in.', format: int64}
         buckets:
           anyOf:
           - type: object
@@ -5286,6 +5387,8 @@ components:
     MergeRequest:
       type: object
       properties:
+        allow_unused_targets: {type: boolean, default: false, description: 'A joined table may have targets
+            that no row uses, as with late labels or a holdout. Otherwise they fail any gate.'}
         lags:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -5331,8 +5434,8 @@ components:
           - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: fails only where all of the drift''s interval lies above this, such as "10%"
-            or 0.1.'
+          description: 'Gate: fails where the MSE, or that of the latest times, has surely risen by more
+            than this, such as "10%" or 0.1.'
         min_rows:
           anyOf:
           - {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
@@ -5468,6 +5571,11 @@ components:
           - {type: 'null'}
           description: 'Where no step is shown: the least `ratio` of a rise halfway through the timeline
             that would have been. Null under 12 spans.'
+        worst_run:
+          anyOf:
+          - {$ref: '#/components/schemas/WorstRun'}
+          - {type: 'null'}
+          description: With `time`, where no step is shown.
         drift:
           anyOf:
           - {$ref: '#/components/schemas/Drift'}
@@ -5494,8 +5602,8 @@ components:
             further.'}
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
-        slice_search, worst_rows, regressed_rows, summary]
+        rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run, drift,
+        findings, slice_search, worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

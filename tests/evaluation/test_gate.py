@@ -127,12 +127,39 @@ def test_a_plainly_worse_segment_fails_without_a_test(client, data, hidden_by):
     )
 
 
-@pytest.mark.parametrize(("times", "passed"), [(33.9, True), (34.1, False)])
-def test_the_bar_for_plainly_worse(client, times, passed):
-    errors = [np.sqrt(2 * times), 0] + [1] * 20
-    rows = {"y_true": [0] * 22, "y_pred": errors, "baseline": [1] * 22}
-    found = client.evaluate(**rows, segments={"s": [0] * 2 + [1] * 20}, no_worse_segments=True)
-    assert found.gate.passed == passed
+@pytest.mark.parametrize(("times", "passed"), [(1.99, True), (2.01, False)])
+def test_a_segment_in_one_cluster_may_not_have_twice_the_loss(client, random, times, passed):
+    shop = np.arange(8000) % 20
+    new, old = random.normal(size=(2, 8000))
+    new[shop == 0] *= np.sqrt(times * np.sum(old[shop == 0] ** 2) / np.sum(new[shop == 0] ** 2))
+    segments = {"s": np.where(shop == 0, "alone", "others")}
+    found = client.evaluate(
+        y_true=0 * new,
+        y_pred=new,
+        baseline=old,
+        cluster=shop,
+        segments=segments,
+        no_worse_segments=True,
+    )
+    assert stats.ttest_rel(new[shop == 0] ** 2, old[shop == 0] ** 2).pvalue < 1e-4
+    assert (found.segments[0].comparison.p_value, found.gate.passed) == (None, passed)
+
+
+@pytest.mark.parametrize(("times", "passed"), [(1.24, True), (1.26, False)])
+def test_all_rows_may_not_lose_by_a_quarter_whatever_the_clusters(client, random, times, passed):
+    shop = np.arange(9000) % 3
+    new, old = random.normal(size=(2, 9000))
+    new *= np.array([0.8, 1, 1.2])[shop]
+    new *= np.sqrt(times * (old @ old) / (new @ new))
+    found = client.evaluate(
+        y_true=0 * new,
+        y_pred=new,
+        baseline=old,
+        cluster=shop,
+        segments={"s": np.arange(9000) % 2},
+        no_worse_segments=True,
+    )
+    assert (found.comparison.verdict, found.gate.passed) == ("inconclusive", passed)
 
 
 @pytest.mark.parametrize("labels", [np.arange(N) // 3, np.minimum(np.arange(N), N - 3)])
@@ -152,7 +179,44 @@ def test_a_difference_of_rounding_is_not_blamed_on_its_p_value(client, data):
 
 
 def test_a_pass_on_the_compared_rows_shows_the_error_on_all(client):
+    rows = {"y_true": [0] * 25, "y_pred": [1] * 24 + [6], "baseline": [2] * 24 + [None]}
+    gate = client.evaluate(**rows, missing="drop", require_better=True, max_mse_increase=0).gate
+    words = f"The RMSE is 1 on those, and {np.sqrt((24 + 6**2) / 25):.4g} on all rows."
+    assert [check.detail.endswith(words) for check in gate.checks] == [True, True]
+
+
+def test_large_errors_where_the_baseline_is_missing_fail_what_compares(client):
     rows = {"y_true": [0] * 25, "y_pred": [1] * 24 + [26], "baseline": [2] * 24 + [None]}
     gate = client.evaluate(**rows, missing="drop", require_better=True, max_mse_increase=0).gate
-    words = f"The RMSE is 1 on those, and {np.sqrt((24 + 26**2) / 25):.4g} on all rows."
-    assert [check.detail.endswith(words) for check in gate.checks] == [True, True]
+    assert [(c.passed, "no test sees them" in c.detail) for c in gate.checks] == [(False, True)] * 2
+    models = {"a": rows.pop("y_pred"), "b": [9] * 25}
+    assert not client.compare(**rows, models=models, missing="drop", require_better=True)
+
+
+def test_a_result_is_false_just_where_its_gate_failed(client):
+    rows = {"y_true": [3, 5, 8], "y_pred": [2, 5, 11]}
+    results = [client.evaluate(**rows, **rule) for rule in ({}, {"max_rmse": 9}, {"max_rmse": 1})]
+    assert list(map(bool, results)) == [True, True, False]
+
+
+def test_min_rows_counts_the_rows_of_several_outputs(client, random):
+    y_true = random.normal(size=(50, 2))
+    y_true[:10, 0] = y_true[5:15, 1] = np.nan
+    rows = {"y_true": y_true, "y_pred": np.ones((50, 2))}
+    halves = [{name: each[at::2] for name, each in rows.items()} for at in (0, 1)]
+    parts = [client.summarize(**each, missing="drop") for each in halves]
+    for least, passed in (45, True), (46, False):
+        assert client.evaluate(**rows, missing="drop", min_rows=least).gate.passed == passed
+        assert client.merge(summaries=parts, min_rows=least).gate.passed == passed
+
+
+def test_only_allow_unused_targets_excuses_a_cut_file(client, random):
+    truth = pd.DataFrame({"id": range(100), "y_true": random.normal(size=100)})
+    cut = pd.DataFrame({"id": range(50), "y_pred": 0.0})
+    join = {"join": {"truth": truth}, "on": "id"}
+    strict, allowed = (client.summarize(cut, **join, allow_unused_targets=x) for x in (False, True))
+    assert failed(client.evaluate(cut, **join, min_rows=0)) == ["complete_predictions"]
+    assert failed(client.merge(summaries=[strict], min_rows=50)) == ["complete_predictions"]
+    assert client.evaluate(cut, **join, min_rows=50, allow_unused_targets=True)
+    assert client.merge(summaries=[strict], min_rows=50, allow_unused_targets=True)
+    assert client.merge(summaries=[allowed], min_rows=50)

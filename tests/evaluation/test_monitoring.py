@@ -77,7 +77,8 @@ def test_flat_short_and_perfect_series(client):
 
     assert result([0] * 30).change is result([1] * 30).change is None
     assert result([1] * 15 + [9] * 15, baseline=[0] * 30).change is None
-    assert "too few" in str(result([1] * 5 + [9] * 5))
+    assert "too few" in str(result([1, 1.1] * 5))
+    assert "time 5 to time 9" in str(result([1] * 5 + [9] * 5))
     change = result([0] * 15 + [1] * 15).change
     assert (change.time, change.ratio) == (15, None)
 
@@ -186,7 +187,8 @@ def test_perfect_periods_and_single_rows(client):
     perfect, usual = [0] * 50, [1, 2] * 25
     assert gate(perfect, usual) == ("worse", False)
     assert gate(usual, perfect) == ("better", True)
-    assert gate(perfect, perfect) == gate(usual, [9]) == ("inconclusive", True)
+    assert gate(perfect, perfect) == gate(usual, [2]) == ("inconclusive", True)
+    assert gate(usual, [9]) == gate([1], usual) == ("inconclusive", False)
 
 
 @pytest.mark.parametrize("unlike", [{"transform": "log1p"}, {"scale": [1, 2]}])
@@ -211,17 +213,18 @@ def test_every_surface_takes_a_reference(client, server, http, random, tmp_path)
     days(random, [1.5], 500).to_csv(now := tmp_path / "now.csv", index=False)
     stored = client.summarize(days(random, [1], 500)).model_dump_json()
     (then := tmp_path / "then.json").write_text(stored)
-    expected = client.evaluate(now, reference=then).drift
-    assert Client(server.url).evaluate(now, reference=json.loads(stored)).drift == expected
+    expected = client.evaluate(now, reference=then, max_drift=0.1).drift
+    remote = Client(server.url).evaluate(now, reference=json.loads(stored), max_drift=0.1)
+    assert remote.drift == expected
 
     config = tmp_path / "gate.toml"
     config.write_text('data = "now.csv"\nreference = "then.json"\nmax_drift = "10%"\n')
     done = CliRunner().invoke(command, ["evaluate", "--config", str(config), "--json"])
     assert (done.exit_code, json.loads(done.stdout)["drift"]) == (1, expected.model_dump())
 
-    form = {"reference": then, "data": now}
+    form = {"data": now, "reference": then}
     form = {name: (io.BytesIO(path.read_bytes()), path.name) for name, path in form.items()}
-    assert http.post("/v1/evaluate", data=form).json["drift"] == expected.model_dump()
+    assert http.post("/v1/evaluate?max_drift=0.1", data=form).json["drift"] == expected.model_dump()
     # A query string must never name one of the service's own files.
     refused = http.post(
         f"/v1/evaluate?reference={then}", data=now.read_bytes(), content_type="text/csv"

@@ -85,12 +85,13 @@ class _Features(_AnyRows, total=False):
     missing: Missing
 
 
-class _Dependence(TypedDict, total=False):
+class _RowOptions(TypedDict, total=False):
+    allow_unused_targets: bool
     lags: int | None
     independent: bool
 
 
-class _Context(_Targets, _Dependence, total=False):
+class _Context(_Targets, _RowOptions, total=False):
     """`evaluate`, `compare` and `summarize` share these."""
 
     baseline: Numbers | None
@@ -162,7 +163,7 @@ class SummarizeKeywords(_Context, total=False):
     source: str | None
 
 
-class MergeKeywords(_Dependence, _Rules, total=False):
+class MergeKeywords(_RowOptions, _Rules, total=False):
     """These are the keywords of `merge`."""
 
     summaries: Iterable[Mapping[str, Any] | SummarizeResult] | Paths | None

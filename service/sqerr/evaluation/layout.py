@@ -54,8 +54,8 @@ class Layout:
 
     @property
     def needs_row_variance(self) -> bool:
-        """Return whether a test may need the variance that independent rows would have."""
-        return self.is_serial or not self.has_cluster
+        """Return whether a test or a rule may need the variance of independent rows."""
+        return self.is_serial or not (self.has_cluster and self.is_ranking)
 
     def without_baseline(self) -> "Layout":
         """Return the layout of rows of which the baseline left some out."""
@@ -89,7 +89,10 @@ class Layout:
             return {statistic: 1}
         # Skewness corrects each MSE's interval, and the comparison of all rows.
         is_corrected = statistic.model is not None and (is_whole or statistic.quantity == "squared")
-        highest = 3 if is_corrected else 2
+        return self.orders_up_to(statistic, 3 if is_corrected else 2)
+
+    def orders_up_to(self, statistic: Statistic, highest: int) -> dict[Statistic, int]:
+        """Return the statistics that give this one's moments as a mean's error needs them."""
         if "sample_weight" not in self.fields:
             return {statistic: highest}
         return {statistic._replace(weight_power=power): power for power in range(1, highest + 1)}

@@ -6,11 +6,12 @@ from functools import reduce
 
 from sqerr.errors import SqerrError, enumerated, listed, problem, quoted
 from sqerr.evaluation.accumulators.positions import PositionSums
+from sqerr.evaluation.accumulators.row_sample import RowSample, likely_pairs
 from sqerr.evaluation.accumulators.shards import Shard, Shards
 from sqerr.evaluation.accumulators.times import TimeSums
 from sqerr.evaluation.formats import likeness
 from sqerr.evaluation.losses import TARGET
-from sqerr.evaluation.requests import DependenceOptions, check_independence
+from sqerr.evaluation.requests import RowOptions, check_independence
 from sqerr.evaluation.summary import Summary, merge_summaries
 from sqerr.schema.results import Note, note
 
@@ -19,13 +20,14 @@ _SAME_FIELDS = "Summarize every part with the same fields."
 _COUNTED_TWICE = "Counted twice, they would make every verdict too sure."
 
 
-def merge_checked(parts: Sequence[Summary], options: DependenceOptions) -> Summary:
+def merge_checked(parts: Sequence[Summary], options: RowOptions) -> Summary:
     """Return the summary of all the parts' rows, with the options of the merge."""
     for index, part in enumerate(parts):
         _check_alike(parts[0], part, index, is_independent=options.independent)
     _check_models_not_swapped(parts)
     _check_no_shard_twice(parts)
     _check_no_whole_beside_its_pieces(parts)
+    _check_no_shared_rows(parts)
     if sum(part.n + part.dropped for part in parts) > 2**53:
         raise OverflowError("more rows than float64 can count")
     merged = _with_options(merge_summaries(parts), options)
@@ -132,6 +134,21 @@ def _check_no_whole_beside_its_pieces(parts: Sequence[Summary]) -> None:
             raise problem("repeated-rows", detail, f"/summaries/{index}")
 
 
+def _check_no_shared_rows(parts: Sequence[Summary]) -> None:
+    """As where a day was summarized before all its labels had come, and again after."""
+    samples = {at: found for at, part in enumerate(parts) if (found := part.whole.get(RowSample))}
+    for first, second in likely_pairs(samples):
+        for own, other in (first, second), (second, first):
+            if share := samples[own].share_in(samples[other]):
+                detail = (
+                    f"about {share:.0%} of this summary's {parts[own].n:,} rows are in "
+                    f"/summaries/{other} too. {_COUNTED_TWICE} Keep only the summary that has them "
+                    "all. If they are other rows, summarize with the column that tells them apart "
+                    "as time, row_id or a segment."
+                )
+                raise problem("repeated-rows", detail, f"/summaries/{own}")
+
+
 def _has_varied_targets(summary: Summary) -> bool:
     """On two days on which nothing sold, even the predictions can be the same."""
     return bool(summary.whole.moments[TARGET].variance[0])
@@ -161,7 +178,7 @@ def _repeated(
     return problem("repeated-rows", detail, f"/summaries/{index}")
 
 
-def _with_options(summary: Summary, options: DependenceOptions) -> Summary:
+def _with_options(summary: Summary, options: RowOptions) -> Summary:
     layout = summary.layout
     lags = layout.lags if options.lags is None else options.lags
     independent = layout.is_independent or options.independent
@@ -169,7 +186,9 @@ def _with_options(summary: Summary, options: DependenceOptions) -> Summary:
     if lags is not None and not (summary.whole.get(TimeSums) or summary.whole.get(PositionSums)):
         detail = "a summary lacks the sums that lags needs. Summarize its rows again, with lags."
         raise problem("conflicting-fields", detail, "/lags")
-    return replace(summary, layout=replace(layout, lags=lags, is_independent=independent))
+    unused = 0 if options.allow_unused_targets else summary.unused_targets
+    layout = replace(layout, lags=lags, is_independent=independent)
+    return replace(summary, layout=layout, unused_targets=unused)
 
 
 def _name_of_the_data(shards: Sequence[Shard]) -> dict[str, str]:

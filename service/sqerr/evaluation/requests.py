@@ -75,9 +75,14 @@ def check_segment_count(count: int) -> None:
     check_limit(count, MAX_SEGMENTS, "segments", cure, "/segments")
 
 
-class DependenceOptions(Request):
-    """What can be said of the rows' dependence without a column."""
+class RowOptions(Request):
+    """What can be said of the rows without a column, also when their summaries are merged."""
 
+    allow_unused_targets: bool = Field(
+        False,
+        description="A joined table may have targets that no row uses, as with late labels or a "
+        "holdout. Otherwise they fail any gate.",
+    )
     lags: Annotated[int, Field(ge=0, le=2**53), WHOLE] | None = Field(
         None,
         description="Over how many times dependence reaches, such as twice the forecast horizon. "
@@ -127,7 +132,7 @@ class Scaling(RowsRequest):
             refuse_where(is_bad, "out-of-domain", detail, pointer)
 
 
-class Context(Scaling, DependenceOptions):
+class Context(Scaling, RowOptions):
     """What is known of each row beside its target, its weight and the models' predictions."""
 
     baseline: Prediction | None = Field(
@@ -167,8 +172,7 @@ class Context(Scaling, DependenceOptions):
     )
     unused_targets: Annotated[int, Field(ge=0, le=2**53), WHOLE] = Field(
         0,
-        description="How many more targets there are, in no row. They fail a gate that has no "
-        "`min_rows`. A join fills it in.",
+        description="How many more targets there are, in no row. A join fills it in.",
     )
     buckets: BucketColumns | None = Field(
         None,

@@ -75,6 +75,10 @@ class GatedResult(ReportedResult):
     scaled: bool = Field(description="Every figure is of errors divided by their rows' scales.")
     season: int | None = Field(description="The steps of the differences that the scales are from.")
 
+    def __bool__(self) -> bool:
+        """Return False where the gate failed, so that `assert result` works."""
+        return self.gate is None or self.gate.passed
+
     def raise_for_gate(self) -> None:
         """Raise `GateFailedError` with the reasons, unless there is a gate and it passed."""
         if self.gate is None:
@@ -116,8 +120,8 @@ class SegmentComparison(AdjustedComparison):
     """The comparison within one segment."""
 
     plainly_worse: bool = Field(
-        description="The MSE is so many times the baseline's, here and overall, that it needs no "
-        "test. That fails `no_worse_segments`, whatever the verdict.",
+        description="The MSE is too far above the baseline's for any dependence between rows to "
+        "excuse it. That fails `no_worse_segments`, whatever the verdict.",
     )
 
 
@@ -206,6 +210,30 @@ class Change(Record):
     p_value: float
 
 
+class WorstRun(Record):
+    """The run of times in which the model did worst. It is a plain figure, and no test."""
+
+    start: float | str = Field(description="Its first time.")
+    end: float | str = Field(description="Its last time.")
+    ratio: float | None = Field(
+        description="Its MSE over that of all other times. With a baseline, each is over the "
+        "baseline's. Null where it has no bound."
+    )
+
+
+class RecentDrift(Record):
+    """The run of latest times that most surely rose, against the reference's typical time."""
+
+    since: float | str = Field(description="Its first time.")
+    relative_change: float = Field(description="Of the MSE of its typical time.")
+    relative_interval: RelativeInterval = Field(
+        description="Each end is one-sided, and widened for `looks`."
+    )
+    detectable_change: float | None = Field(
+        description="The least rise of the latest time alone that would likely fail `max_drift`."
+    )
+
+
 class Drift(Record):
     """The MSE against that of an earlier period."""
 
@@ -215,6 +243,17 @@ class Drift(Record):
         description="Widened for `looks`. An end without a bound is null."
     )
     verdict: Verdict
+    recent: RecentDrift | None = Field(
+        description="Null unless both have `time`, and the reference has 8 times or more."
+    )
+    plainly_worse: bool = Field(
+        description="The MSE has risen too far for any dependence between rows to excuse it. That "
+        "fails `max_drift`, whatever the verdict."
+    )
+    detectable_change: float | None = Field(
+        description="The least rise in all these rows that would likely fail `max_drift`, or show "
+        "without that rule. Null where none would."
+    )
 
 
 class Evaluation(GatedResult):
@@ -236,6 +275,7 @@ class Evaluation(GatedResult):
         description="Where no step is shown: the least `ratio` of a rise halfway through the "
         "timeline that would have been. Null under 12 spans."
     )
+    worst_run: WorstRun | None = Field(description="With `time`, where no step is shown.")
     drift: Drift | None = Field(description="With `reference`.")
     findings: list[Finding] | None = Field(
         description="With `features` or `explain`: the slices that fail, the surest first."

@@ -120,6 +120,13 @@ class Rows:
         return replace(self, kept=kept, worst_limit=0, is_shard=False, is_overlap=True)
 
     @property
+    def table_rows(self) -> int:
+        """Return how many of the caller's rows these are. With several outputs, those are fewer."""
+        if self.kept is None or self.outputs == 1:
+            return len(self) // self.outputs
+        return len(distinct(self.kept // self.outputs))
+
+    @property
     def unscored(self) -> int:
         """Return how many of the dropped rows had a target."""
         if not self.dropped:
@@ -159,6 +166,23 @@ class Rows:
             hashes = hash_rows([np.arange(len(totals), dtype=np.float64), totals])
             return self.only_kept(hashes.repeat(self.outputs))
         return self.only_kept(self.data.row_id.hashes())
+
+    @cached_property
+    def context(self) -> list[Floats | Hashes]:
+        """Return all that tells rows apart but targets and predictions.
+
+        Summaries store hashes of it, so it never changes.
+        """
+        data = self.data
+        times = None if data.time is None else self.only_kept(data.time.values)
+        columns: list[Floats | Hashes] = [c for c in (self.losses.weights, times) if c is not None]
+        labelled = [self.columns[name].labels for name in sorted(self.columns)]
+        labelled += [labels for labels in (data.cluster, data.row_id) if labels is not None]
+        mixed = np.zeros(len(self), np.uint64)
+        for labels in labelled:
+            mixed *= np.uint64(31)
+            mixed += self.id_hashes if labels is data.row_id else self.only_kept(labels.hashes())
+        return [*columns, mixed] if labelled else columns
 
     @cached_property
     def given_ids(self) -> Hashes | None:

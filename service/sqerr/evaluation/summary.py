@@ -10,7 +10,7 @@ import numpy as np
 from sqerr.evaluation.accumulators import ACCUMULATORS
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Regrouping
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
-from sqerr.evaluation.layout import Layout
+from sqerr.evaluation.layout import OUTPUT, Layout
 from sqerr.evaluation.losses import MomentsByStatistic, counted, merge_moments, scored_statistics
 from sqerr.evaluation.requests import check_segment_count
 from sqerr.evaluation.rows import Rows
@@ -63,6 +63,7 @@ class Summary:
     # The rows that the baseline predicted, where it left some out. Only they are compared then.
     overlap: "Summary | None" = None
 
+    table_rows: int | None = None  # where `n` counts the cells of several outputs
     dropped: int = 0
     unscored: int = 0  # of the dropped rows, those that had a target
     unexplained: int = 0  # those of which an older summary does not tell whether they had one
@@ -73,6 +74,13 @@ class Summary:
     def n(self) -> int:
         """Return the number of usable rows."""
         return sum(self.whole.counts.tolist())
+
+    @property
+    def rows(self) -> int:
+        """Return the number of the caller's rows, or of them at least, that have a usable cell."""
+        if not self.layout.has_outputs:
+            return self.n
+        return self.table_rows or int(self.segments[OUTPUT].counts.max(initial=0))
 
     @property
     def compared(self) -> "Summary":
@@ -95,7 +103,8 @@ def summary_of(rows: Rows) -> Summary:
         name: _added(GroupedRows(rows, name, labels, codes, crosses[name].by(name), crosses))
         for name, (codes, labels) in rows.segments.items()
     }
-    summary = Summary(layout=rows.layout, whole=whole, segments=segments)
+    table_rows = rows.table_rows if layout.has_outputs else None
+    summary = Summary(layout=rows.layout, whole=whole, segments=segments, table_rows=table_rows)
     rows.losses.forget()
     if rows.is_overlap:
         return summary
@@ -104,7 +113,7 @@ def summary_of(rows: Rows) -> Summary:
         overlap=overlap,
         dropped=rows.dropped,
         unscored=rows.unscored,
-        unused_targets=rows.data.unused_targets,
+        unused_targets=0 if rows.data.allow_unused_targets else rows.data.unused_targets,
         names=dict(rows.data.names or {}),
     )
 
@@ -125,6 +134,7 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
         whole=_merged([part.whole for part in parts]),
         segments=segments,
         overlap=overlap,
+        table_rows=sum(part.rows for part in parts) if first.layout.has_outputs else None,
         dropped=sum(part.dropped for part in parts),
         unscored=sum(part.unscored for part in parts),
         unexplained=sum(part.unexplained for part in parts),

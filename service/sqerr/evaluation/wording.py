@@ -20,6 +20,11 @@ def level(confidence: float) -> str:
     return f"{100 * confidence:.10g}%"
 
 
+def time(value: float | str) -> str:
+    """Return a date or timestamp as it is, and a number as a time."""
+    return value if isinstance(value, str) else f"time {value:.15g}"
+
+
 def apart(first: float, second: float, least: int = 4) -> tuple[str, str]:
     """Return both numbers, with as many digits as it takes to tell them apart."""
     differing = (d for d in range(least, 18) if f"{first:.{d}g}" != f"{second:.{d}g}")

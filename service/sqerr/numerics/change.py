@@ -82,6 +82,27 @@ class Series(NamedTuple):
         at = bisect_left(_RATIOS_TRIED, True, key=shows)
         return float(_RATIOS_TRIED[at]) if at < len(_RATIOS_TRIED) else None
 
+    def worst_run(self) -> tuple[int, int, float] | None:
+        """Return the ends of the run of spans that stands out most, and its ratio to the rest.
+
+        It is the highest of many, so it is no test.
+        """
+        if len(self.mse) < 3:
+            return None
+        own, other = unit_scaled(self.mse), unit_scaled(self._base)
+        values = np.cbrt(own) if self.baseline_mse is None else own / (own + other + SMALLEST)
+        if np.ptp(values) < 1e-12:
+            return None
+        shares = self.counts / self.counts.sum()
+        sums = np.cumsum(np.insert([shares, shares * (values - shares @ values)], 0, 0, 1), axis=1)
+        start, stop = np.triu_indices(len(own) + 1, 1)
+        share, excess = sums[:, stop] - sums[:, start]
+        at = (excess / np.sqrt(np.maximum(share * (1 - share), 1e-9))).argmax()
+        is_inside = np.zeros(len(own), np.intp)
+        is_inside[start[at] : stop[at]] = 1
+        top, base = (np.bincount(is_inside, self.weights * each, 2) for each in (own, other))
+        return int(start[at]), int(stop[at]) - 1, float(top[1] * base[0] / (top[0] * base[1]))
+
     @property
     def _base(self) -> Floats:
         return np.ones(len(self.mse)) if self.baseline_mse is None else self.baseline_mse

@@ -4,16 +4,17 @@ from typing import Any
 from pydantic import Field
 
 from sqerr.errors import problem
+from sqerr.evaluation.answers.drift import check_same_target
 from sqerr.evaluation.answers.evaluation import evaluation_of
 from sqerr.evaluation.formats import StoredSummary, load, store
 from sqerr.evaluation.merging import merge_checked, notes_on_names
-from sqerr.evaluation.requests import DependenceOptions, EvaluationOptions
+from sqerr.evaluation.requests import EvaluationOptions, RowOptions
 from sqerr.evaluation.results import Evaluation
 from sqerr.operations.base import Operation
 from sqerr.operations.summarize import SUMMARIZE
 
 
-class MergeRequest(EvaluationOptions, DependenceOptions):
+class MergeRequest(EvaluationOptions, RowOptions):
     declined = dict.fromkeys(
         ["features", "explain", "no_worse_slices"],
         "a summary holds no features to search. Give this to evaluate, with the rows.",
@@ -47,6 +48,8 @@ def merge(request: MergeRequest) -> MergeResult:
     parts = [load(stored, f"/summaries/{at}") for at, stored in enumerate(request.summaries)]
     merged = merge_checked(parts, request)
     merged = replace(merged, names=merged.names | (request.names or {}))
+    for part in parts if request.reference else ():
+        check_same_target(part.names | (request.names or {}), request.reference or {})
     request.check_rules(
         merged.layout.fields | ({"segments"} if merged.segments else set()) | request.given_options
     )

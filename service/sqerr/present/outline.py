@@ -108,7 +108,7 @@ class Series(NamedTuple):
     shape: Literal["dots", "line", "dotted", "bars", "steps"]  # dotted: a line with its points
     x: Floats | Sequence[float]
     y: Floats | Sequence[float]
-    role: Literal["main", "other", "far", "chosen", "guide"] = "main"
+    role: Literal["main", "other", "far", "chosen", "guide", "faint"] = "main"
     name: str = ""  # in the legend
 
 

@@ -7,6 +7,7 @@ from sqerr.evaluation.accumulators.hash_sample import DistinctIds, DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
 from sqerr.evaluation.accumulators.pairs import PairSums
 from sqerr.evaluation.accumulators.positions import PositionSums
+from sqerr.evaluation.accumulators.row_sample import RowSample
 from sqerr.evaluation.accumulators.screen import Screen
 from sqerr.evaluation.accumulators.shards import Shards
 from sqerr.evaluation.accumulators.signs import Signs
@@ -23,6 +24,7 @@ ACCUMULATORS: tuple[type[Accumulator], ...] = (
     PairSums,
     PositionSums,
     RegressedRows,
+    RowSample,
     Screen,
     Shards,
     Signs,

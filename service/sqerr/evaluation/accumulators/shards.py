@@ -6,15 +6,12 @@ from functools import reduce
 from itertools import groupby
 from typing import Annotated, NamedTuple, NotRequired, Self
 
-import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import Column, Count, Json
-from sqerr.evaluation.rows import Rows
-from sqerr.numerics.arrays import Floats
-from sqerr.numerics.fingerprints import Fingerprint, Hashes, hash_rows
+from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
 
@@ -75,7 +72,7 @@ class Shards(Accumulator):
             return None
         name = rows.origin.source or (rows.data.names or {}).get("data")
         target = rows.losses.y_true
-        context = _context(rows)
+        context = rows.context
         everything = Fingerprint.of(hash_rows(context, earlier=rows.losses.hashes), target)
         if rows.data.row_id is not None:
             everything = everything._replace(is_telling=True)
@@ -99,20 +96,6 @@ class Shards(Accumulator):
     @classmethod
     def from_record(cls, record: ShardsRecord, reading: Reading) -> Self:
         return cls([_from_record(shard) for shard in record["shards"]])
-
-
-def _context(rows: Rows) -> list[Floats | Hashes]:
-    """All that tells rows apart but targets and predictions. It is stored, so it never changes."""
-    data = rows.data
-    times = None if data.time is None else rows.only_kept(data.time.values)
-    columns: list[Floats | Hashes] = [c for c in (rows.losses.weights, times) if c is not None]
-    labelled = [rows.columns[name].labels for name in sorted(rows.columns)]
-    labelled += [labels for labels in (data.cluster, data.row_id) if labels is not None]
-    mixed = np.zeros(len(rows), np.uint64)
-    for labels in labelled:
-        mixed *= np.uint64(31)
-        mixed += rows.id_hashes if labels is data.row_id else rows.only_kept(labels.hashes())
-    return [*columns, mixed] if labelled else columns
 
 
 def _to_record(shard: Shard) -> Json:

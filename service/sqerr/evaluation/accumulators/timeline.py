@@ -62,6 +62,7 @@ class Timeline(Accumulator):
         spans = Runs.of_sorted(bins_at(level, grid.first))
         codes = np.repeat(np.arange(len(spans)), spans.sizes)[grid.codes]
         orders = {s: 1 for s in (ERROR, SQUARED, BASELINE_SQUARED) if s in grouped.moments}
+        orders |= grouped.rows.layout.orders_up_to(SQUARED, 2)
         moments = grouped.rows.losses.moments(orders, codes, len(spans))
         return cls(level, spans.min(grid.first), spans.max(grid.last), moments)
 

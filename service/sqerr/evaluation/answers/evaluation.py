@@ -5,12 +5,15 @@ import math
 from sqerr.evaluation.accumulators.hash_sample import DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
 from sqerr.evaluation.accumulators.timeline import Timeline
-from sqerr.evaluation.answers import monitoring, notes, reasons
+from sqerr.evaluation.answers import limits, notes, reasons
 from sqerr.evaluation.answers.advice import advice
+from sqerr.evaluation.answers.change import change_fields
+from sqerr.evaluation.answers.drift import drift
 from sqerr.evaluation.answers.findings import findings
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
-from sqerr.evaluation.answers.segments import is_plainly_worse, segments
+from sqerr.evaluation.answers.segments import far_off, segments
 from sqerr.evaluation.decomposition import Calibration, Decomposition
+from sqerr.evaluation.gate.percentages import fraction_of
 from sqerr.evaluation.gate.rule import Evidence
 from sqerr.evaluation.losses import CANDIDATE, ERROR, SQUARED
 from sqerr.evaluation.requests import EvaluationOptions
@@ -34,9 +37,10 @@ def evaluation_of(
     if judge.can_compare:
         [[comparison]] = judge.comparisons([Contest(CANDIDATE, summary.compared.whole)])
     found, search = findings(judge, searched) if searched else (None, None)
-    drift = None
+    drifted = None
     if options.reference is not None:
-        drift = monitoring.drift(judge, options.reference, options.looks)
+        allowed = 1 + fraction_of(vars(options)["max_drift"] or 0)
+        drifted = drift(judge, options.reference, options.looks, allowed)
     fields = {
         "comparison": comparison,
         "scores": scores,
@@ -46,8 +50,8 @@ def evaluation_of(
         "decomposition": Decomposition.of(scores.mse, whole.moments[ERROR], calibration),
         "segments": list(segments(judge)),
         "timeline": _timeline(summary),
-        **monitoring.change_fields(judge),
-        "drift": drift,
+        **change_fields(judge),
+        "drift": drifted,
         "findings": found,
         "slice_search": search,
         "worst_rows": _rows(summary, whole.get(WorstRows))[: options.worst_rows],
@@ -55,29 +59,28 @@ def evaluation_of(
     }
     result = Evaluation.model_validate(judge.common_fields() | fields)
     result.advice = advice(judge, CANDIDATE, result.comparison)
-    result.gate = options.gate(
-        _evidence(result, judge),
-        reasons.gap(summary, has_min_rows=vars(options)["min_rows"] is not None),
-    )
+    result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
     result.notes = list(notes.of_evaluation(result, options, judge))
     return result
 
 
 def _evidence(result: Evaluation, judge: Judge) -> Evidence:
-    summary = judge.summary
-    uncompared = [each for each in result.segments if result.comparison and not each.comparison]
-    return Evidence(
-        scores=result.scores,
-        comparison=result.comparison,
+    summary, compared = judge.summary, judge.summary.compared
+    evidence = judge.evidence(CANDIDATE, result.scores, result.comparison)._replace(
         segments=result.segments,
-        n=summary.n,
-        compared=summary.compared.n,
-        confidence=judge.confidence,
-        doubt=reasons.doubt(judge.dependence, summary),
-        far_off=[each for each in uncompared if is_plainly_worse(summary, each.n, each.mse)],
         findings=result.findings or (),
         slice_search=result.slice_search,
         drift=result.drift,
+    )
+    if not judge.can_compare:
+        return evidence
+    [is_worse] = limits.are_plainly_worse(
+        compared, [compared.whole], limits.OF_ALL_ROWS, judge.confidence
+    )
+    places = far_off(summary) if summary.overlap else set()
+    return evidence._replace(
+        is_plainly_worse=bool(is_worse[0]),
+        far_off=[each for each in result.segments if (each.column, each.value) in places],
     )
 
 

@@ -11,13 +11,15 @@ from sqerr.errors import problem
 from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
 from sqerr.evaluation.answers import reasons
+from sqerr.evaluation.answers.limits import is_far_off_uncompared
+from sqerr.evaluation.gate.rule import Evidence
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.dependence import Dependence
 from sqerr.evaluation.inference.ratio import ratio_tests
-from sqerr.evaluation.inference.t_test import Tests, holm, mse_intervals, t_tests
+from sqerr.evaluation.inference.t_test import Tests, holm_over, mse_intervals, t_tests
 from sqerr.evaluation.layout import OUTPUT
 from sqerr.evaluation.losses import BASELINE_SQUARED, TARGET, Statistic
-from sqerr.evaluation.results import Verdict, is_negligible
+from sqerr.evaluation.results import Comparison, Verdict, is_negligible
 from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.numerics.arrays import Floats, representable
@@ -74,6 +76,21 @@ class Judge:
             "notes": [],
         }
 
+    def evidence(self, model: str, scores: Scores, comparison: Comparison | None) -> Evidence:
+        """Return what the gate is shown of one model, in an evaluation and a ranking alike."""
+        summary, doubt = self.summary, reasons.doubt(self.dependence, self.summary)
+        if summary.overlap and self.can_compare and is_far_off_uncompared(summary, None, model):
+            doubt = doubt or reasons.far_off_uncompared(summary)
+        return Evidence(
+            scores=scores,
+            comparison=comparison,
+            n=summary.n,
+            rows=summary.rows,
+            compared_rows=summary.compared.rows,
+            confidence=self.confidence,
+            doubt=doubt,
+        )
+
     def scores(self, model: str) -> Scores:
         """Return the model's scores on all rows."""
         scores = self.summary.error_moments(model).scores()[0]
@@ -109,8 +126,7 @@ class Judge:
         representable(baseline.mean[0], nonzero=bool(baseline.largest[0]))
         contrasts = [AgainstBaseline(breakdown, model) for model, breakdown in contests]
         tests = [ratio_tests(compared, c, self.dependence, self.confidence) for c in contrasts]
-        ends = np.cumsum([len(each.p_value) for each in tests])
-        adjusted = np.split(holm(np.concatenate([each.p_value for each in tests])), ends[:-1])
+        adjusted = holm_over([each.p_value for each in tests])
         return [
             list(self._comparisons(*each)) for each in zip(contrasts, tests, adjusted, strict=True)
         ]

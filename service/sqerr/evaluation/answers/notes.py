@@ -21,6 +21,10 @@ from sqerr.schema.results import Note, note
 FEW_CLUSTERS = 20
 DOMINANT_SHARE = 0.5
 _NO_INTERVAL = "Fewer than two rows, clusters or times give no interval, and cannot be tested."
+_ONLY_FOR_DRIFT = (
+    "One row, cluster or time cannot show how its MSE varies. So the drift takes that from the "
+    "reference."
+)
 
 
 def of_evaluation(result: Evaluation, options: EvaluationOptions, judge: Judge) -> Iterator[Note]:
@@ -32,7 +36,11 @@ def of_evaluation(result: Evaluation, options: EvaluationOptions, judge: Judge) 
     if result.scores.r2 is None:
         yield constant_target("scores.r2")
     if result.mse_interval is None:
-        yield note("too-few-rows", "mse_interval", _NO_INTERVAL)
+        has_drift_interval = result.drift and (
+            result.drift.relative_interval or result.drift.recent
+        )
+        message = _ONLY_FOR_DRIFT if has_drift_interval else _NO_INTERVAL
+        yield note("too-few-rows", "mse_interval", message)
     if not result.scores.mse and (result.segments or result.worst_rows):
         yield note("perfect-fit", "worst_rows.share", "Every error is 0, so shares are undefined.")
     tested = sum(comparison.p_value is not None for comparison in by_segment)

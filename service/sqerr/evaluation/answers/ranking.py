@@ -8,7 +8,6 @@ from sqerr.errors import quoted
 from sqerr.evaluation.answers import notes, reasons
 from sqerr.evaluation.answers.advice import advice
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
-from sqerr.evaluation.gate.rule import Evidence
 from sqerr.evaluation.inference.contrasts import ModelPairs
 from sqerr.evaluation.inference.ratio import ratio_tests
 from sqerr.evaluation.losses import Statistic
@@ -52,18 +51,8 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
     result = Ranking.model_validate(judge.common_fields() | fields)
     best = result.models[0]
     result.advice = advice(judge, best.name, best.comparison)
-    evidence = Evidence(
-        scores=best.scores,
-        comparison=best.comparison,
-        segments=[],
-        n=summary.n,
-        compared=summary.compared.n,
-        confidence=judge.confidence,
-        doubt=None,
-    )
-    result.gate = options.gate(
-        evidence, reasons.gap(summary, has_min_rows=vars(options)["min_rows"] is not None)
-    )
+    evidence = judge.evidence(best.name, best.scores, best.comparison)
+    result.gate = options.gate(evidence, reasons.gap(summary))
     for check in result.gate.checks if result.gate else []:
         if check.rule == "require_better":
             check.detail = f"{quoted(best.name)} has the lowest MSE. {check.detail}"

@@ -89,13 +89,22 @@ def doubt(dependence: Dependence, summary: Summary) -> str | None:
     return f"{method_reason(dependence, summary)} {cure}" if dependence.unmet else None
 
 
-def gap(summary: Summary, *, has_min_rows: bool) -> str | None:
+def far_off_uncompared(summary: Summary) -> str:
+    """Return why no comparison may pass, where the rows that it lacks have large errors."""
+    return (
+        f"The {summary.n - summary.compared.n:,} rows that the baseline did not predict have many "
+        "times its MSE, and no test sees them. Give the baseline predictions for them, or choose "
+        "the other rows with where, and hold these to max_rmse."
+    )
+
+
+def gap(summary: Summary) -> str | None:
     """Return why the scored rows may not be all that should have been, where that is so."""
-    if summary.unused_targets and not has_min_rows:
+    if summary.unused_targets:
         return (
             f"No prediction was joined to {summary.unused_targets:,} of the targets, which could "
             "hide the worst errors. If they are not to be predicted, choose the targets with "
-            "where on their own table, or give min_rows."
+            "where on their own table, or give allow_unused_targets."
         )
     if summary.unscored:
         scale = "scale, " if "scale" in summary.layout.fields else ""

@@ -11,9 +11,9 @@ from typing_extensions import TypeAliasType
 
 from sqerr.errors import clipped, problem
 from sqerr.evaluation.accumulators.records import Json
-from sqerr.evaluation.formats import format_1, format_2, format_3
+from sqerr.evaluation.formats import format_1, format_2, format_3, format_4
 from sqerr.evaluation.formats.format_1 import likeness
-from sqerr.evaluation.formats.format_3 import locate_rows, store
+from sqerr.evaluation.formats.format_4 import locate_rows, store
 from sqerr.evaluation.summary import Summary
 
 __all__ = ["StoredSummary", "likeness", "load", "locate_rows", "store"]
@@ -22,6 +22,7 @@ _READERS: dict[int, Callable[[Json, str], Summary]] = {
     1: format_1.load,
     2: format_2.load,
     3: format_3.load,
+    4: format_4.load,
 }
 
 # A client that knew one format's fields could not pass on a summary of another.

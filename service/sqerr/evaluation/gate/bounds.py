@@ -66,9 +66,9 @@ class MinRows(Rule):
     )
 
     def check(self, evidence: Evidence) -> Check:
-        fewest, least = evidence.compared, self.setting
-        counted = f"Rows scored: {evidence.n:,}"
-        if fewest < evidence.n:
+        fewest, least = evidence.compared_rows, self.setting
+        counted = f"Rows scored: {evidence.rows:,}"
+        if fewest < evidence.rows:
             counted += f", and compared: {fewest:,}"
         detail = (
             f"{counted}, {'which meets' if fewest >= least else 'below'} the minimum of {least:,}."

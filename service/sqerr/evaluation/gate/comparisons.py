@@ -13,6 +13,21 @@ from sqerr.evaluation.results import AdjustedComparison, Check, Comparison
 NOTHING_COMPARED = "The baseline predicted none of the rows, so none was compared."
 
 
+def all_rows_are_worse(evidence: Evidence, tests: int = 1) -> str | None:
+    """Return the reason, if they are plainly so, or by a test that is one of so many."""
+    overall = evidence.comparison
+    assert overall is not None
+    is_sure = (overall.p_value or 0.0) * tests < 1 - evidence.confidence
+    if overall.verdict == "worse" and is_sure:
+        return f"All rows together are worse ({wording.change(overall)} in MSE)."
+    if evidence.is_plainly_worse:
+        return (
+            f"All rows together are plainly worse ({wording.change(overall)} in MSE): that is too "
+            "much to pass, even where the rows are too few or too dependent for a verdict."
+        )
+    return None
+
+
 class _OnTheComparison(Rule):
     needs = ("baseline",)
 

@@ -3,10 +3,13 @@
 from pydantic import Field
 
 from sqerr.evaluation import wording
-from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED
+from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, all_rows_are_worse
 from sqerr.evaluation.gate.percentages import Percentage, fraction_of
 from sqerr.evaluation.gate.rule import Evidence, Rule
-from sqerr.evaluation.results import Check
+from sqerr.evaluation.results import Check, Drift
+
+# A search that would miss a tenth of the rows at this ratio has shown nothing.
+_MOST_MISSED = 4
 
 
 class NoWorseSlices(Rule):
@@ -17,8 +20,8 @@ class NoWorseSlices(Rule):
         bool,
         Field(
             False,
-            description="Gate: no slice is found to be worse than the baseline, and nor are all "
-            "rows together. Without `features`, it turns on `explain`.",
+            description="Gate: the rows suffice to search, no slice is found to be worse than the "
+            "baseline, and nor are all rows together. Without `features`, it turns on `explain`.",
         ),
     )
     needs = ("baseline",)
@@ -33,12 +36,20 @@ class NoWorseSlices(Rule):
                 False, f"Slices that are worse: {len(found)}. The surest is {where}."
             )
         # The search looks for rows that differ from the rest, so it misses a loss that all share.
-        if overall.verdict == "worse":
-            detail = f"All rows together are worse ({wording.change(overall)} in MSE)."
-            return self.outcome(False, detail)
-        if search.detectable_ratio is None:
+        if reason := evidence.doubt or all_rows_are_worse(evidence):
+            return self.outcome(False, reason)
+        if (ratio := search.detectable_ratio) is None:
             return self.outcome(False, wording.why_unsearched(search))
-        return self.outcome(True, "No slice was found to be worse.")
+        if ratio > _MOST_MISSED:
+            detail = (
+                f"The search would have missed a tenth of the rows at {_MOST_MISSED} times the "
+                "baseline's MSE, as the rows, clusters or times are too few or too uneven. Add "
+                "more, or name the suspects as segments, with no_worse_segments."
+            )
+            return self.outcome(False, detail, ratio, _MOST_MISSED)
+        detail = f"No slice was found to be worse. A tenth of the rows at {ratio:.2g} times the "
+        detail += "baseline's MSE would likely have been."
+        return self.outcome(True, detail, ratio, _MOST_MISSED)
 
 
 class MaxDrift(Rule):
@@ -49,8 +60,8 @@ class MaxDrift(Rule):
         Percentage | None,
         Field(
             None,
-            description="Gate: fails only where all of the drift's interval lies above this, such "
-            'as "10%" or 0.1.',
+            description="Gate: fails where the MSE, or that of the latest times, has surely risen "
+            'by more than this, such as "10%" or 0.1.',
         ),
     )
     needs = ("reference",)
@@ -60,12 +71,33 @@ class MaxDrift(Rule):
         assert drift is not None
         if drift.relative_change is None:
             detail = f"The reference's MSE is 0, and this one is {evidence.scores.mse:.4g}."
-            return self.outcome(drift.verdict != "worse", detail, limit=limit)
-        if drift.relative_interval is None:
-            return self.outcome(True, "The rows are too few to show any drift.", limit=limit)
-        least = drift.relative_interval[0] or 0.0
+            return self.outcome(not evidence.scores.mse, detail, limit=limit)
+        # Each measure, with the low end of its interval.
+        measures = {"the MSE": (drift.relative_interval or [-1.0])[0] or 0.0}
+        if recent := drift.recent:
+            since = f"the typical MSE since {wording.time(recent.since)}"
+            measures[since] = recent.relative_interval[0] or 0.0
+        name, least = max(measures.items(), key=lambda each: each[1])
         shown, allowed = wording.apart(100 * least, 100 * limit)
-        detail = f"At best the MSE drifted by {'+' if least > 0 else ''}{shown}%, above the limit"
-        if least <= limit:
-            detail = "The MSE is not shown to have drifted above the limit"
-        return self.outcome(least <= limit, f"{detail} of {allowed}%.", least, limit)
+        if least > limit:
+            detail = f"At best {name} drifted by {'+' if least > 0 else ''}{shown}%"
+            return self.outcome(False, f"{detail}, above the limit of {allowed}%.", least, limit)
+        if drift.plainly_worse:
+            detail = (
+                f"The MSE drifted by {wording.percent(drift.relative_change)}, which is plainly "
+                f"above the limit of {allowed}%, however the rows depend on each other."
+            )
+            return self.outcome(False, detail, drift.relative_change, limit)
+        if drift.detectable_change is None:
+            detail = "The rows of the reference are too few to show any drift. Give a larger one."
+            return self.outcome(False, detail, limit=limit)
+        detail = f"The MSE is not shown to have drifted above the limit of {allowed}%."
+        return self.outcome(True, f"{detail} {_would_have_shown(drift)}", least, limit)
+
+
+def _would_have_shown(drift: Drift) -> str:
+    text = f"It would likely have been at {wording.percent(drift.detectable_change or 0)}"
+    latest = drift.recent and drift.recent.detectable_change
+    if latest and latest > 1.01 * (drift.detectable_change or 0):
+        text += f" in all these rows, or at {wording.percent(latest)} in the latest time alone"
+    return f"{text}."

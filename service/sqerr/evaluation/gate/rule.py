@@ -13,12 +13,14 @@ class Evidence(NamedTuple):
 
     scores: Scores
     comparison: Comparison | None
-    segments: Sequence[Segment]
     n: int
-    compared: int  # the rows that the baseline predicted, or all rows where there is none
+    rows: int  # the caller's, where `n` counts the cells of several outputs
+    compared_rows: int  # of them, those that the baseline predicted, or all where there is none
     confidence: float
-    doubt: str | None  # why the tests cannot be trusted, if they cannot
-    far_off: Sequence[Segment] = ()  # the segments without a baseline that are plainly worse
+    doubt: str | None  # why no rule that compares may pass, if that is so
+    is_plainly_worse: bool = False  # of all rows together
+    segments: Sequence[Segment] = ()
+    far_off: Sequence[Segment] = ()  # those whose rows without a baseline have large errors
     findings: Sequence[Finding] = ()
     slice_search: SliceSearch | None = None
     drift: Drift | None = None

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from sqerr.errors import enumerated
-from sqerr.evaluation import wording
-from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED
+from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, all_rows_are_worse
 from sqerr.evaluation.gate.rule import Evidence, Rule
 from sqerr.evaluation.results import Check, Comparison, Segment
 
@@ -42,26 +41,25 @@ class NoWorseSegments(Rule):
             counted = f"{len(worse):,} of {tested:,} tested segments"
             reasons.append(f"Worse in {counted}: {_named(worse, overall)}.")
         if plainly:
-            reasons.append(f"At many times the baseline's MSE: {_named(plainly, overall)}.")
+            reasons.append(
+                f"Plainly worse, at over twice the baseline's MSE: {_named(plainly, overall)}."
+            )
         if evidence.far_off:
             named = _named(evidence.far_off, overall)
-            reasons.append(f"With no baseline, and at many times its overall MSE: {named}.")
+            reasons.append(f"At many times the baseline's MSE, in rows that it lacks: {named}.")
         if not tested:
             reasons.append(
                 f"None of the {len(segments):,} segments has enough compared rows to test."
             )
         # The whole counts as one more test, so that the rule fails by chance hardly more often.
-        is_sure = (overall.p_value or 0.0) * (tested + 1) < 1 - evidence.confidence
-        if not reasons and overall.verdict == "worse" and is_sure:
-            reasons.append(
-                f"All rows together are worse ({wording.change(overall)} in MSE), so some segments "
-                "are, though none has the rows to show it alone."
-            )
+        if not reasons and (reason := evidence.doubt or all_rows_are_worse(evidence, tested + 1)):
+            reasons.append(reason)
         passed = not reasons
         if passed:
             reasons.append(f"No segment is worse, of {tested:,} tested.")
         if 0 < tested < len(segments):
-            reasons.append(f"Segments that could not be tested: {len(segments) - tested:,}.")
+            untested = f"Segments that could not be tested: {len(segments) - tested:,}."
+            reasons.append(untested + " None of them is plainly worse." * passed)
         return self.outcome(passed, " ".join(reasons))
 
 

@@ -60,13 +60,13 @@ def mse_intervals(mse: Floats, errors: Sequence[StandardError], confidence: floa
     return np.maximum(ends, 0.0)
 
 
-def holm(p_values: Floats) -> Floats:
-    """Return Holm's adjustment over the entries that are not NaN."""
+def holm_over(families: Sequence[Floats]) -> list[Floats]:
+    """Return each array of p-values after Holm's adjustment over all entries that are not NaN."""
+    p_values = np.concatenate(families)
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    adjusted = p_values.copy()
     scaled = p_values[order] * np.arange(len(order), 0, -1)
-    adjusted[order] = np.minimum(np.maximum.accumulate(scaled), 1.0)
-    return adjusted
+    p_values[order] = np.minimum(np.maximum.accumulate(scaled), 1.0)
+    return np.split(p_values, np.cumsum([len(each) for each in families[:-1]], dtype=np.intp))
 
 
 def quantiles(error: StandardError, confidence: float) -> Floats:

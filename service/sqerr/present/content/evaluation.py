@@ -25,13 +25,17 @@ def report_of(result: Evaluation, room: Room) -> Report:
         opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
         verdict = sentences.verdict(comparison, subject)
     is_weighted = result.sample is not None and result.sample.weights is not None
+    gate, tone = sentences.gate(result), sentences.tone(result, comparison)
+    if tone == "good" and (harms := findings.harms(result)):
+        tone = "neutral"
+        gate = gate and f"The gate passed, as its rules allow {' and '.join(harms)}."
     return Report(
         title=sentences.title(result, opening, is_weighted=is_weighted),
         verdict=verdict,
         evidence=_evidence(result),
         findings=list(findings.sentences_of(result, subject)),
-        gate=sentences.gate(result),
-        tone=sentences.tone(result, comparison),
+        gate=gate,
+        tone=tone,
         checks=sentences.checks(result),
         method=sentences.method(result, has_test=comparison is not None),
         notes=sentences.notes(result),

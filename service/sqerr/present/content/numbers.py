@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from sqerr.evaluation import wording
-from sqerr.evaluation.results import Comparison, Drift
+from sqerr.evaluation.results import Comparison, Drift, RecentDrift
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -36,7 +36,7 @@ def p_text(p_value: float | None) -> str:
     return "" if p_value is None else wording.p_text(p_value)
 
 
-def change_interval(comparison: Comparison | Drift) -> str:
+def change_interval(comparison: Comparison | Drift | RecentDrift) -> str:
     """Return the interval of the relative change, in per cent."""
     if comparison.relative_interval is None:
         return ""
@@ -46,7 +46,7 @@ def change_interval(comparison: Comparison | Drift) -> str:
     return f"{wording.percent(low)} to {wording.percent(high)}"
 
 
-def relative_ends(comparison: Comparison | Drift) -> list[float]:
+def relative_ends(comparison: Comparison | Drift | RecentDrift) -> list[float]:
     """Return the ends of the relative change, which are that change where there is no interval."""
     ends = comparison.relative_interval or [comparison.relative_change] * 2
     return [math.inf if end is None else end for end in ends]

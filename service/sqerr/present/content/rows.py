@@ -111,7 +111,7 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
             f"Left out: {hidden} of the {len(spans)} spans."
         )
     table = TextTable(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
-    charts = partial(charts_of, spans, subject, result.change)
+    charts = partial(charts_of, spans, subject, result.change, result.drift)
     return [Section("Timeline", table=table.without_empty_columns(), charts=charts)]
 
 

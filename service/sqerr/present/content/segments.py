@@ -33,7 +33,7 @@ def worse_segments(result: Evaluation, subject: Subject, room: Room) -> list[Sec
         left_out = f"Left out: {hidden:,} more that are worse, by less."
     lead = f"Where {subject.candidate} is worse than {subject.baseline}, the worst first. {_HOLM}"
     if any(segment.comparison and segment.comparison.plainly_worse for segment in shown):
-        lead += " A plainly worse segment has so many times the MSE that it needs no test."
+        lead += " A plainly worse segment has too high an MSE for dependence to excuse it."
     table = _table(result, shown, room, left_out, is_grouped=False)
     return [Section("Worse segments", lead, table, rule="no_worse_segments")]
 

@@ -5,16 +5,19 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from sqerr.evaluation.results import Change, Span
+from sqerr.evaluation.results import Change, Drift, Span
 from sqerr.numerics.arrays import Floats
 from sqerr.present.axes import Axis, Kind
 from sqerr.present.outline import Chart, Series, Subject
 
 _DAY = 86_400
 _GAP = 1.5  # a stretch without rows, in usual distances between spans
+_THIN = 0.1  # of a usual span's rows
 
 
-def charts_of(spans: Sequence[Span], subject: Subject, change: Change | None) -> list[Chart]:
+def charts_of(
+    spans: Sequence[Span], subject: Subject, change: Change | None, drift: Drift | None
+) -> list[Chart]:
     """Return the charts of the RMSE and of the mean error over time."""
     starts, ends = np.array([[_seconds(span.start), _seconds(span.end)] for span in spans]).T
     middles = starts / 2 + ends / 2
@@ -25,8 +28,16 @@ def charts_of(spans: Sequence[Span], subject: Subject, change: Change | None) ->
     usual = np.median(np.diff(middles)) if len(spans) > 1 else 0.0
     gaps = np.flatnonzero(starts[1:] - ends[:-1] > _GAP * usual) + 1
 
+    counts = np.array([span.n for span in spans])
+    is_thin = counts < _THIN * np.median(counts)
+
     def parted(values: Floats) -> tuple[Floats, Floats]:
+        values = np.where(is_thin, np.nan, values)
         return np.insert(middles, gaps, np.nan), np.insert(values, gaps, np.nan)
+
+    def thin(values: Floats) -> list[Series]:
+        points = middles[is_thin], values[is_thin]
+        return [Series("dots", *points, "faint", "Few rows")] if is_thin.any() else []
 
     rmse = np.sqrt([span.mse for span in spans])
     baseline = np.sqrt(np.array([span.baseline_mse for span in spans], float))
@@ -34,7 +45,11 @@ def charts_of(spans: Sequence[Span], subject: Subject, change: Change | None) ->
     if not np.isnan(baseline).all():
         other = Series("dotted", *parted(baseline), "other", subject.baseline)
         lines = [other, lines[0]._replace(name=subject.candidate)]
-    top = 1.08 * float(np.nanmax([rmse, baseline])) or 1.0
+    reference = drift.reference_mse**0.5 if drift else 0.0
+    top = 1.08 * float(np.nanmax([*rmse, *baseline, reference])) or 1.0
+    lines += thin(rmse)
+    if drift:
+        lines.append(Series("line", time.ends, [reference] * 2, "guide", "Reference"))
     if change:
         lines.append(Series("line", [_seconds(change.time)] * 2, [0, top], "far", "Change"))
     errors = Chart(
@@ -50,14 +65,18 @@ def charts_of(spans: Sequence[Span], subject: Subject, change: Change | None) ->
     )
 
     means = np.array([span.mean_error for span in spans])
-    drift = errors._replace(
+    bias = errors._replace(
         title="Mean error over time",
         caption=f"Above 0, {subject.candidate} predicted too low.",
         y_title="Observed − predicted",
         y=Axis.around(min(means.min(), 0.0), max(means.max(), 0.0)),
-        series=[Series("line", time.ends, [0, 0], "guide"), Series("dotted", *parted(means))],
+        series=[
+            Series("line", time.ends, [0, 0], "guide"),
+            Series("dotted", *parted(means)),
+            *thin(means),
+        ],
     )
-    return [errors, drift]
+    return [errors, bias]
 
 
 def _seconds(time: float | str) -> float:
