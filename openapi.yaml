@@ -537,6 +537,8 @@ paths:
                 method: paired_t
                 method_reason: No dependence was declared, and the rows show none.
                 dependent_on: []
+                holds_for: The answer holds for new rows like these.
+                only_on: null
                 advice: null
                 ordered_columns: []
                 transform: null
@@ -548,7 +550,7 @@ paths:
                   baseline_mse: 4.5625
                   difference: -4.0625
                   relative_change: -0.89041096
-                  relative_interval: [-0.96694285, -0.81119408]
+                  relative_interval: [-1.0, -0.81119408]
                   standard_error: 0.37126112
                   interval: [-5.3622108, -3.1846069]
                   p_value: 1.178058e-05
@@ -573,7 +575,7 @@ paths:
                   mse: 0.4375
                   rmse: 0.66143783
                   mae: 0.625
-                  mse_interval: [0.041548854, 2.3499687]
+                  mse_interval: [0.041548854, 1.6309174]
                   mean_error: -0.125
                   share: 0.4375
                   comparison:
@@ -662,7 +664,7 @@ paths:
 
             level = (1 − confidence) / (K − 1)
 
-        So the set holds the best model with that confidence.
+        So the set holds the best model with that confidence. A `baseline` counts among the models.
 
         Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
         having picked the winner. The tests are those of evaluate, and all models are scored on the
@@ -925,6 +927,8 @@ paths:
                 method: paired_t
                 method_reason: No dependence was declared, and the rows show none.
                 dependent_on: []
+                holds_for: The answer holds for new rows like these.
+                only_on: null
                 advice: null
                 ordered_columns: []
                 transform: null
@@ -940,13 +944,15 @@ paths:
                   mse_interval: [0.18140614, 0.90336678]
                   in_best_set: true
                   beaten_by: null
+                  gap: null
+                  gap_interval: null
                   comparison:
                     n: 8
                     mse: 0.5
                     baseline_mse: 4.5625
                     difference: -4.0625
                     relative_change: -0.89041096
-                    relative_interval: [-0.96694285, -0.81119408]
+                    relative_interval: [-1.0, -0.81119408]
                     standard_error: 0.37126112
                     interval: [-5.3622108, -3.1846069]
                     p_value: 1.178058e-05
@@ -960,13 +966,15 @@ paths:
                   mse_interval: [0.21107389, 0.95134026]
                   in_best_set: true
                   beaten_by: null
+                  gap: 0.1875
+                  gap_interval: [-0.7046812, 4.8431687]
                   comparison:
                     n: 8
                     mse: 0.59375
                     baseline_mse: 4.5625
                     difference: -3.96875
                     relative_change: -0.86986301
-                    relative_interval: [-0.95097536, -0.78031214]
+                    relative_interval: [-0.9900457, -0.78031214]
                     standard_error: 0.39369331
                     interval: [-5.351387, -3.0378133]
                     p_value: 2.0288053e-05
@@ -980,6 +988,8 @@ paths:
                   mse_interval: [2.2453018, 3.823934]
                   in_best_set: false
                   beaten_by: ridge
+                  gap: 4.8125
+                  gap_interval: [1.6981228, 22.307886]
                   comparison:
                     n: 8
                     mse: 2.90625
@@ -1340,6 +1350,13 @@ paths:
                           exponents: [2]
                           table: [1.0, -0.5, 0.25, 0.0625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625,
                             1.0, -0.25, 0.0625, 0.00390625]
+                        - kind: targets
+                          name: ''
+                          level: -2000
+                          places: [119.0, 136.0, 205.0, 244.0]
+                          exponents: [2]
+                          table: [1.0, 0.25, 0.0625, 0.00390625, 1.0, -0.25, 0.0625, 0.00390625, 1.0,
+                            0.0, 0.0, 0.0, 1.0, -0.5, 0.25, 0.0625]
                         - kind: position
                           name: ''
                           level: -2000
@@ -1481,6 +1498,13 @@ paths:
                         exponents: [2]
                         table: [1.0, -0.5, 0.25, 0.0625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625,
                           1.0, -0.25, 0.0625, 0.00390625]
+                      - kind: targets
+                        name: ''
+                        level: -2000
+                        places: [119.0, 136.0, 205.0, 244.0]
+                        exponents: [2]
+                        table: [1.0, 0.25, 0.0625, 0.00390625, 1.0, -0.25, 0.0625, 0.00390625, 1.0, 0.0,
+                          0.0, 0.0, 1.0, -0.5, 0.25, 0.0625]
                       - kind: position
                         name: ''
                         level: -2000
@@ -1593,6 +1617,12 @@ paths:
                         places: [9.0, 90.0]
                         exponents: [2]
                         table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, 0.25, 0.0625, 0.00390625]
+                      - kind: targets
+                        name: ''
+                        level: -2000
+                        places: [0.0, 214.0]
+                        exponents: [2]
+                        table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, 0.25, 0.0625, 0.00390625]
                       outcomes:
                       - kind: position
                         name: ''
@@ -1653,6 +1683,8 @@ paths:
                 method: paired_t
                 method_reason: No dependence was declared, and the rows show none.
                 dependent_on: []
+                holds_for: The answer holds for new rows like these.
+                only_on: null
                 advice: null
                 ordered_columns: []
                 transform: null
@@ -1662,8 +1694,8 @@ paths:
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
                   r2: 0.31428571, psnr: null}
                 cluster_mean_rmse: null
-                mse_interval: [0.12106496, 16.491265]
-                rmse_interval: [0.3479439, 4.0609439]
+                mse_interval: [0.12106496, 9.7739626]
+                rmse_interval: [0.3479439, 3.1263337]
                 decomposition: {mse: 2.6666667, mean_error: -0.66666667, mean_error_squared: 0.44444444,
                   error_variance: 2.2222222, calibration: null}
                 segments: []
@@ -1763,6 +1795,14 @@ paths:
                           table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, -0.5, 0.25, 0.0625, 1.0, 0.25,
                             0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625, 1.0,
                             -0.25, 0.0625, 0.00390625]
+                        - kind: targets
+                          name: ''
+                          level: -2000
+                          places: [0.0, 119.0, 136.0, 205.0, 214.0, 244.0]
+                          exponents: [2]
+                          table: [1.0, -0.75, 0.5625, 0.31640625, 1.0, 0.25, 0.0625, 0.00390625, 1.0,
+                            -0.25, 0.0625, 0.00390625, 1.0, 0.0, 0.0, 0.0, 1.0, 0.25, 0.0625, 0.00390625,
+                            1.0, -0.5, 0.25, 0.0625]
                         - kind: position
                           name: ''
                           level: -2000
@@ -4588,6 +4628,14 @@ components:
           type: array
           items: {type: string}
           description: The columns that the tests took as clusters or time, declared or found.
+        holds_for: {type: string, description: 'Which new rows, clusters or times the intervals speak
+            of, as a sentence.'}
+        only_on:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: Such as "on these 4 dates", where the times were too few beside the clusters to
+            speak of other times.
         advice:
           anyOf:
           - {type: string}
@@ -4685,9 +4733,9 @@ components:
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run, drift,
-        findings, slice_search, worst_rows, regressed_rows]
+        holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
+        mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
+        drift, findings, slice_search, worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -5002,12 +5050,29 @@ components:
           - {type: string}
           - {type: 'null'}
           description: The best of the models that rule it out.
+        gap:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Its MSE over that of `best`, less 1. Null for `best`, and against an MSE of 0.
+        gap_interval:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: 'null'}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `gap`. It does not allow for the number of models.
         comparison:
           anyOf:
           - {$ref: '#/components/schemas/AdjustedComparison'}
           - {type: 'null'}
           description: Against `baseline`.
-      required: [name, scores, cluster_mean_rmse, mse_interval, in_best_set, beaten_by, comparison]
+      required: [name, scores, cluster_mean_rmse, mse_interval, in_best_set, beaten_by, gap, gap_interval,
+        comparison]
       title: RankedModel
       description: One model of a ranking.
     RankedSegment:
@@ -5060,6 +5125,14 @@ components:
           type: array
           items: {type: string}
           description: The columns that the tests took as clusters or time, declared or found.
+        holds_for: {type: string, description: 'Which new rows, clusters or times the intervals speak
+            of, as a sentence.'}
+        only_on:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: Such as "on these 4 dates", where the times were too few beside the clusters to
+            speak of other times.
         advice:
           anyOf:
           - {type: string}
@@ -5084,7 +5157,8 @@ components:
         best_set:
           type: array
           items: {type: string}
-          description: The models that cannot be ruled out as the best.
+          description: The models that cannot be ruled out as the best. A baseline counts among them,
+            under the name of its column.
         models:
           type: array
           items: {$ref: '#/components/schemas/RankedModel'}
@@ -5094,7 +5168,8 @@ components:
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, transform, scaled, season, best, best_set, models, segments]
+        holds_for, only_on, advice, ordered_columns, transform, scaled, season, best, best_set, models,
+        segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
@@ -5502,6 +5577,14 @@ components:
           type: array
           items: {type: string}
           description: The columns that the tests took as clusters or time, declared or found.
+        holds_for: {type: string, description: 'Which new rows, clusters or times the intervals speak
+            of, as a sentence.'}
+        only_on:
+          anyOf:
+          - {type: string}
+          - {type: 'null'}
+          description: Such as "on these 4 dates", where the times were too few beside the clusters to
+            speak of other times.
         advice:
           anyOf:
           - {type: string}
@@ -5601,9 +5684,9 @@ components:
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
       required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
-        advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
-        rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run, drift,
-        findings, slice_search, worst_rows, regressed_rows, summary]
+        holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
+        mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
+        drift, findings, slice_search, worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

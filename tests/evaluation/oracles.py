@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import fft, signal, stats
+from scipy import signal, stats
 
 from tests.support import as_json, close_to, leaves
 
@@ -82,33 +82,41 @@ def by_cluster(d, w, cluster):
     return np.sum(np.square(moved)) / odds.sum(), freedom
 
 
-def by_time(d, w, time, lags=None):
+def _stretches(time, lags=None):
     distinct, rank = np.unique(time, return_inverse=True)
     times = len(distinct)
-    while rank.max() >= 128:
-        rank //= 2
-    sums = np.bincount(rank, w * (d - np.average(d, weights=w)) / w.sum())
-    rho, effective = _persistence(sums)
-    limits = [effective / 4, 1.5 * times / (lags + 1) if lags else np.inf]
-    if 32 <= times <= 512:
-        limits.append(0.4 * _persistence(np.add.reduceat(sums, range(0, len(sums), 4)))[1])
-    most = int(np.clip(0.4 * times ** (2 / 3), 1, 32))
-    terms = int(np.clip(min(limits), min(2, most), most))
-    frequencies = np.pi * np.arange(1, terms + 1) / (2 * len(sums))
-    recolouring = 1 + 4 * rho * np.sin(frequencies) ** 2 / (1 - rho) ** 2
-    variance = np.mean(fft.dct(sums)[1 : terms + 1] ** 2 / 2 * recolouring)
+    count = min(32, times, max(3, int(1.5 * times / (lags + 1)) + 1) if lags else 32)
+    return rank * count // times
 
-    shocks = np.bincount(rank, w) ** 2
-    waves = fft.dct(shocks / shocks.sum())[1 : 2 * terms] ** 2 / 2
-    ties = sum(wave * (1 - k / (2 * terms)) for k, wave in enumerate(waves, 1))
-    return variance, max(terms / (1 + ties), 1)
+
+def _widened(found, series):
+    """Each series' variance and degrees of freedom, for the AR(1) that they show together."""
+    lengths = [len(z) for z in series]
+    raw = np.average([z[1:] @ z[:-1] / (z @ z) for z in series], weights=lengths)
+    length = np.mean(lengths)
+    rho, power = np.clip((raw * length + 1) / (length - 4), 0, 0.95), 1.5
+    if len(series) == 1:
+        rho, power = np.clip((raw * length + 2) / (length - 4), 0, 0.85) * (length >= 8), 1
+    for (variance, freedom), count in zip(found, lengths, strict=True):
+        factor = sum(rho ** abs(i - j) for i in range(count) for j in range(count)) / count
+        yield variance * factor * (count - 1) / (count - factor), max(freedom / factor**power, 1)
+
+
+def means_by_time(d, w, time, masks, lags=None):
+    parts = [(d[own], w[own], _stretches(time[own], lags)) for own in masks]
+    series = [np.bincount(at, w * (d - np.average(d, weights=w))) for d, w, at in parts]
+    return list(_widened([by_cluster(*part) for part in parts], series))
+
+
+def by_time(d, w, time, lags=None):
+    return means_by_time(d, w, time, [...], lags)[0]
 
 
 def by_both(d, w, cluster, time):
-    return _two_way([by_cluster(d, w, cluster), by_time(d, w, time)], by_row(d, w)[0])
+    return two_way([by_cluster(d, w, cluster), by_time(d, w, time)], by_row(d, w)[0])
 
 
-def _two_way(found, row):
+def two_way(found, row):
     variances, freedoms = np.array(found).T
     variances = np.maximum(variances, row)
     total = variances.sum() - row
@@ -144,43 +152,16 @@ def ratio_by_cluster(a, b, w, cluster):
     return moved @ moved / (mean / (1 - mean)).sum(), _freedom(mean)
 
 
-def _halved(time, most):
-    rank = np.unique(time, return_inverse=True)[1]
-    while rank.max() >= most:
-        rank //= 2
-    return rank
+def ratios_by_time(a, b, w, time, masks, lags=None):
+    parts = [(a[own], b[own], w[own], _stretches(time[own], lags)) for own in masks]
+    series = [np.subtract(*_loss_shares(*part)) for part in parts]
+    return list(_widened([ratio_by_cluster(*part) for part in parts], series))
 
 
 def ratio_by_time(a, b, w, time, lags=None):
-    variance, freedom = by_time(_influence(a, b, w), w, time, lags)
-    rank = _halved(time, 128)
-    shares = np.mean(_loss_shares(a, b, w, rank * 16 // (rank.max() + 1)), axis=0)
-    variance *= (1 - 1 / len(shares)) / (1 - shares @ shares)
-    return variance, max(freedom * _freedom(shares) / (len(shares) - 1), 1)
+    return ratios_by_time(a, b, w, time, [...], lags)[0]
 
 
 def ratio_by_both(a, b, w, cluster, time):
     found = ratio_by_cluster(a, b, w, cluster), ratio_by_time(a, b, w, time)
-    return _two_way(found, ratio_by_row(a, b, w)[0])
-
-
-def ratios_of_segments(a, b, w, time, masks):
-    """By time, with the persistence that the segments show together."""
-    ranks = [_halved(time[own], 32) for own in masks]
-    parts = [(a[own], b[own], w[own], rank) for own, rank in zip(masks, ranks, strict=True)]
-    series = [np.subtract(*_loss_shares(*part)) for part in parts]
-    lengths = [len(z) for z in series]
-    raw = np.average([z[1:] @ z[:-1] / (z @ z) for z in series], weights=lengths)
-    rho = np.clip((raw * np.mean(lengths) + 1) / (np.mean(lengths) - 4), 0, 0.95)
-    for part, count in zip(parts, lengths, strict=True):
-        inflation = sum(rho ** abs(i - j) for i in range(count) for j in range(count)) / count
-        variance, freedom = ratio_by_cluster(*part)
-        variance *= inflation * (count - 1) / (count - inflation)
-        yield variance, max(freedom / inflation**1.5, 1)
-
-
-def _persistence(sums):
-    count = len(sums)
-    raw = sums[1:] @ sums[:-1] / (sums @ sums)
-    rho = np.clip(raw + (1 + 3 * raw) / count, 0, 1 - 1 / count)
-    return rho, count * (1 - rho) / (1 + rho)
+    return two_way(found, ratio_by_row(a, b, w)[0])

@@ -1,6 +1,7 @@
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
@@ -128,3 +129,29 @@ def test_a_runner_up_that_is_ruled_out_first_says_why(client, random):
     assert [model.beaten_by for model in found.models] == [None, "a", None]
     assert "b is ruled out before c" in " ".join(str(found).split())
     assert found.metrics()["models.b.rmse"] == close_to(1.01 * np.sqrt(np.mean(best**2)))
+
+
+@pytest.mark.parametrize("size", [0.6, 1, 1.15, 2])
+def test_naming_the_baseline_does_not_change_who_could_be_best(client, random, size):
+    for _ in range(15):
+        errors = random.normal(size=(3, 150)) * [[1], [1.15], [size]]
+        frame = pd.DataFrame(errors.T, columns=["a", "b", "old"]).assign(y_true=0)
+        among = client.compare(frame, models=["a", "b", "old"], independent=True)
+        for models in (["a", "b"], ["a", "b", "old"]):
+            beside = client.compare(frame, models=models, baseline="old", independent=True)
+            assert beside.best_set == among.best_set
+            assert ("baseline is better" in str(beside)) == (
+                among.best_set == ["old"] and "old" not in models
+            )
+
+
+@pytest.mark.parametrize("declared", [{"independent": True}, CONTEXT])
+def test_each_gap_to_the_best_has_the_interval_that_evaluate_gives(client, rows, declared):
+    found = client.compare(**rows, **declared)
+    models = rows.pop("models")
+    assert (found.models[0].gap, found.models[0].gap_interval) == (None, None)
+    for model in found.models[1:]:
+        pair = {"y_pred": models[model.name], "baseline": models[found.best]}
+        alone = client.evaluate(**rows, **declared, **pair).comparison
+        expected = [alone.relative_change, *alone.relative_interval]
+        assert [model.gap, *model.gap_interval] == close_to(expected, 1e-8)

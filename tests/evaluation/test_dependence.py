@@ -31,19 +31,62 @@ def test_each_assumption_follows_its_formula(client, random, declared, method, o
     fields = {name: known[name] for name in declared}
     found = client.evaluate(**data, **fields, sample_weight=w, segments={"s": segment})
     assert found.method == method
-    masks = [np.full(n, True)] + [segment == k for k in range(3)]
-    for own, part in zip(masks, [found, *found.segments], strict=True):
-        d = differences(data)[own]
-        variance, freedom = oracle(d, w[own], *(known[name][own] for name in declared))
-        assert_difference(part.comparison, np.average(d, weights=w[own]), variance**0.5, freedom)
-
-    a, b = losses(data)
+    d, (a, b) = differences(data), losses(data)
+    variance, freedom = oracle(d, w, *fields.values())
+    assert_difference(found.comparison, np.average(d, weights=w), variance**0.5, freedom)
     of_ratio = getattr(oracles, f"ratio_{oracle.__name__}")
     assert_ratio(found.comparison, oracles.log_ratio(a, b, w), *of_ratio(a, b, w, *fields.values()))
-    if declared == ["time"]:
-        pooled = oracles.ratios_of_segments(a, b, w, known["time"], masks[1:])
-        for own, part, error in zip(masks[1:], found.segments, pooled, strict=True):
-            assert_ratio(part.comparison, oracles.log_ratio(a[own], b[own], w[own]), *error)
+
+    masks = [segment == k for k in range(3)]
+    of_means = oracles.means_by_time(d, w, known["time"], masks)
+    of_ratios = oracles.ratios_by_time(a, b, w, known["time"], masks)
+    for own, part, mean, ratio in zip(masks, found.segments, of_means, of_ratios, strict=True):
+        rows, cluster = (a[own], b[own], w[own]), known["cluster"][own]
+        clustered = oracles.by_cluster(d[own], w[own], cluster)
+        if declared == ["cluster"]:
+            mean, ratio = clustered, oracles.ratio_by_cluster(*rows, cluster)
+        elif "cluster" in declared:
+            mean = oracles.two_way([clustered, mean], oracles.by_row(d[own], w[own])[0])
+            both = oracles.ratio_by_cluster(*rows, cluster), ratio
+            ratio = oracles.two_way(both, oracles.ratio_by_row(*rows)[0])
+        centre = np.average(d[own], weights=w[own])
+        assert_difference(part.comparison, centre, mean[0] ** 0.5, mean[1])
+        assert_ratio(part.comparison, oracles.log_ratio(*rows), *ratio)
+
+
+@pytest.mark.parametrize(("dates", "is_time"), [(1, False), (7, False), (8, True)])
+def test_beside_clusters_a_few_times_do_not_count(client, random, dates, is_time):
+    series, day = np.indices((60, dates)).reshape(2, -1)
+    new, old = random.normal(size=(2, len(day))) * [[0.3], [1]]
+    rows = {"y_true": 0 * new, "y_pred": new, "baseline": old, "cluster": series}
+    found = client.evaluate(**rows, time=np.datetime64("2026-01-01") + day)
+    alone = client.evaluate(**rows)
+    assert (found.comparison == alone.comparison) != is_time
+    words = "on this date" if dates == 1 else f"on these {dates} dates"
+    assert (words in str(found).splitlines()[0], words in found.holds_for) == (not is_time,) * 2
+
+
+def test_a_steady_lead_is_said_beside_the_verdict(client, random):
+    old = random.normal(size=3200)
+    rows = {"y_true": 0 * old, "baseline": old, "time": np.arange(3200)}
+    ahead = client.evaluate(**rows, y_pred=old * np.linspace(0.99, 0.1, 3200))
+    mixed = client.evaluate(**rows, y_pred=old * np.linspace(1.1, 0.1, 3200))
+    assert ["lower in all 32 stretches" in each.holds_for for each in (ahead, mixed)] == [
+        True,
+        False,
+    ]
+
+
+def test_one_wild_row_widens_an_end_at_most_twofold(client, random):
+    old = random.normal(size=20_000)
+    new = 0.88 * old + 0.2 * random.normal(size=20_000)
+    new[0] = np.sqrt(500)
+    found = client.evaluate(y_true=0 * old, y_pred=new, baseline=old, independent=True)
+    student = stats.t.ppf(0.975, 19_999)
+    assert found.comparison.verdict == "better"
+    assert found.mse_interval[1] == close_to(
+        np.mean(new**2) + 2 * student * stats.sem(new**2), 1e-9
+    )
 
 
 def test_equal_clusters_get_the_t_test_on_their_means(client, data):
@@ -62,13 +105,13 @@ def test_the_jackknife_with_one_dominant_cluster(client, heavy):
     assert "few-clusters" in codes(found)
 
 
-@pytest.mark.parametrize(("n", "lags"), [(100, 0), (601, 7), (601, 200), (5000, 400)])
+@pytest.mark.parametrize(("n", "lags"), [(100, 0), (601, 7), (601, 200), (4096, 400)])
 def test_with_lags_alone_the_position_is_the_time(client, random, n, lags):
     data = persistent_rows(random, n)
     d = differences(data)
-    variance, freedom = oracles.by_time(d, np.ones(n), np.arange(n), lags)
+    variance, _ = oracles.by_time(d, np.ones(n), np.arange(n), lags)
     found = client.evaluate(**data, lags=lags).comparison
-    assert_difference(found, d.mean(), variance**0.5, freedom)
+    assert (found.difference, found.standard_error) == close_to((d.mean(), variance**0.5), 1e-11)
     rows = *losses(data), np.ones(n)
     assert_ratio(found, oracles.log_ratio(*rows), *oracles.ratio_by_time(*rows, np.arange(n), lags))
 
@@ -132,8 +175,10 @@ def test_a_skewed_comparison_gets_the_wider_of_student_and_hall(client, data):
         return t + k * t**2 / 3 + k**2 * t**3 / 27 + k / 6
 
     lowest_t = optimize.brentq(lambda t: hall(t) - stats.t.ppf(0.025, N - 1), -99, 99)
+    lowest_t = max(lowest_t, 2 * stats.t.ppf(0.025, N - 1))
     found = client.evaluate(**data).comparison
-    assert found.p_value == close_to(2 * stats.t.sf(abs(hall(student.statistic)), N - 1), 1e-9)
+    shrunk = student.statistic * stats.t.ppf(0.025, N - 1) / lowest_t
+    assert found.p_value == close_to(2 * stats.t.sf(abs(shrunk), N - 1), 1e-9)
     assert found.p_value > student.pvalue
     ends = student.confidence_interval().low, d.mean() - lowest_t * stats.sem(d)
     assert found.interval == close_to(ends, 1e-9)

@@ -209,13 +209,13 @@ def test_weights_and_scales_decide_what_is_bad(client, houses):
     assert client.evaluate(scaled, features=["town", "area"], scale="s").findings == []
 
 
-@pytest.mark.parametrize("declared", [{}, {"cluster": "subject"}])
+@pytest.mark.parametrize("declared", [{}, {"cluster": "subject_id"}])
 def test_clusters_give_no_false_findings(client, random, declared):
     def has_findings(**options):
         subject = random.integers(40, size=N)
         traits = {f"x{at}": random.random(40)[subject] for at in range(4)}
         frame = table(random, subject >= 0, np.exp(random.normal(size=40) / 2)[subject], **traits)
-        frame = frame.assign(subject=subject)
+        frame = frame.assign(subject_id=subject)
         return bool(client.evaluate(frame, features=[*traits], **options).findings)
 
     assert sum(has_findings(**declared) for _ in range(20)) <= 2

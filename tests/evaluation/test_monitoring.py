@@ -123,8 +123,8 @@ def test_one_day_may_vary_as_the_reference_days_did(client, random):
         return client.merge(summaries=[day], reference=reference).drift.verdict
 
     unsteady = np.exp(random.normal(size=40) / 4)
-    assert [verdict(np.ones(40), 1.4), verdict([1], 1.4), verdict(unsteady, 3)] == ["worse"] * 3
-    assert verdict(unsteady, 1.4) == "inconclusive"
+    assert [verdict(np.ones(40), 1.3), verdict([1], 1.3), verdict(unsteady, 3)] == ["worse"] * 3
+    assert verdict(unsteady, 1.3) == "inconclusive"
 
 
 @pytest.mark.parametrize("length", [2, 3, 7, 14])

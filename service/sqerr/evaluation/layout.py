@@ -53,6 +53,11 @@ class Layout:
         return not (self.has_cluster or self.is_serial or self.is_independent)
 
     @property
+    def is_screened(self) -> bool:
+        """Return whether the rows are searched for clusters that nobody declared."""
+        return not (self.has_cluster or self.is_independent)
+
+    @property
     def needs_row_variance(self) -> bool:
         """Return whether a test or a rule may need the variance of independent rows."""
         return self.is_serial or not (self.has_cluster and self.is_ranking)

@@ -65,6 +65,13 @@ class GatedResult(ReportedResult):
     dependent_on: list[str] = Field(
         description="The columns that the tests took as clusters or time, declared or found."
     )
+    holds_for: str = Field(
+        description="Which new rows, clusters or times the intervals speak of, as a sentence."
+    )
+    only_on: str | None = Field(
+        description='Such as "on these 4 dates", where the times were too few beside the clusters '
+        "to speak of other times."
+    )
     advice: str | None = Field(
         description="What would settle an inconclusive comparison with the baseline."
     )
@@ -316,6 +323,12 @@ class RankedModel(Record):
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     in_best_set: bool
     beaten_by: str | None = Field(description="The best of the models that rule it out.")
+    gap: float | None = Field(
+        description="Its MSE over that of `best`, less 1. Null for `best`, and against an MSE of 0."
+    )
+    gap_interval: RelativeInterval | None = Field(
+        description="Of `gap`. It does not allow for the number of models."
+    )
     comparison: AdjustedComparison | None = Field(description="Against `baseline`.")
 
 
@@ -329,7 +342,10 @@ class Ranking(GatedResult):
     """The answer of `compare`: which model is best, and which cannot be told from it."""
 
     best: str = Field(description="The model with the lowest MSE.")
-    best_set: list[str] = Field(description="The models that cannot be ruled out as the best.")
+    best_set: list[str] = Field(
+        description="The models that cannot be ruled out as the best. A baseline counts among "
+        "them, under the name of its column."
+    )
     models: list[RankedModel] = Field(description="By rising MSE.")
     segments: list[RankedSegment] = Field(description="In the order that `evaluate` gives them.")
 

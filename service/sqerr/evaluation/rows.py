@@ -25,7 +25,7 @@ from sqerr.schema.rows import usable_rows
 START = Start(source=None, row=0)
 
 GroupingKind = Literal[
-    "cluster", "time", "row_id", "labels", "dates", "position", "period", "copies"
+    "cluster", "time", "row_id", "labels", "dates", "position", "period", "copies", "targets"
 ]
 
 
@@ -201,7 +201,7 @@ class Rows:
         found = {}
         if (ids := self.given_ids) is not None and (self.is_batch or len(distinct(ids)) < len(ids)):
             found[Grouping("row_id")] = self._by_id()
-        if not self.layout.is_undeclared:
+        if not self.layout.is_screened:
             return found
         for name, labels in (self.data.segments or {}).items():
             # Bands are features of the rows. Periods and labels may be the units they came in.
@@ -212,7 +212,8 @@ class Rows:
         for name, labels in (self.data.buckets or {}).items():
             numbers = self.only_kept(bucket_numbers(labels))
             found[Grouping("labels", name)] = _in_buckets(numbers.astype(np.uint8, copy=False))
-        for name, labels in (self.data.date_buckets or {}).items():
+        dated = self.data.date_buckets if self.layout.is_undeclared else None
+        for name, labels in (dated or {}).items():
             starts = bucket_numbers(Labels.of(labels.names, ""))
             places, numbers = np.unique(starts.astype(np.float64), return_inverse=True)
             found[Grouping("dates", name)] = Places(numbers[self.only_kept(labels.codes)], places)

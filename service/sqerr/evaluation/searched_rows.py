@@ -97,7 +97,8 @@ class SearchedRows:
             return time_blocks(self.places[POSITION][rows] % self.period)
         if grouping.is_serial:
             return time_blocks(self.places[grouping][rows], lags or 0)
-        keys = self.losses.hashes if grouping.kind == "copies" else self.places[grouping]
+        keys = self.losses.y_true if grouping.kind == "targets" else self.places.get(grouping)
+        keys = self.losses.hashes if keys is None else keys
         return np.unique(keys[rows], return_inverse=True)[1]
 
 

@@ -1,6 +1,6 @@
 """All that an evaluation knows of some rows, and how several such summaries merge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TypeVar
@@ -69,6 +69,8 @@ class Summary:
     unexplained: int = 0  # those of which an older summary does not tell whether they had one
     unused_targets: int = 0  # of a joined table, in no row
     names: dict[str, str] = field(default_factory=dict)
+    # Of the screened columns that nobody named, where all rows were seen at once. Never stored.
+    label_counts: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def n(self) -> int:

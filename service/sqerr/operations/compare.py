@@ -39,7 +39,7 @@ def compare(request: CompareRequest) -> Ranking:
 
         level = (1 − confidence) / (K − 1)
 
-    So the set holds the best model with that confidence.
+    So the set holds the best model with that confidence. A `baseline` counts among the models.
 
     Against `baseline`, Holm's adjustment over the models decides each verdict, which allows for
     having picked the winner. The tests are those of evaluate, and all models are scored on the

@@ -28,7 +28,7 @@ class SummarizeRequest(EvaluationData):
     def check_service_limits(self) -> None:
         self.check_segment_labels(len(self.y_true))
         self.check_cluster_sums(MAX_CLUSTER_SUMS, ids_can_cluster=False)
-        if self.cluster is None and self.time is None and not (self.lags or self.independent):
+        if self.cluster is None and not self.independent:
             self._check_bucket_sums()
 
     def _check_bucket_sums(self) -> None:
@@ -37,7 +37,7 @@ class SummarizeRequest(EvaluationData):
         columns = segment_columns(self.segments, bins, self.cross).values()
         cells = sum(most_bucket_sums(each.labels.distinct, len(self.y_true)) for each in columns)
         screened = sum(len(each or ()) for each in (self.segments, self.buckets, self.date_buckets))
-        cure = "Give `cluster`, `time` or `independent`, name fewer segments, or run in process."
+        cure = "Give `cluster` or `independent`, name fewer segments, or run in process."
         check_limit(cells * screened, MAX_BUCKET_SUMS, "sums for the screen", cure, "/segments")
 
 

@@ -1,5 +1,6 @@
 """Bucket numbers: all that an evaluation learns of a column that nobody named."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -10,9 +11,14 @@ from sqerr.schema.labels import Labels
 
 BUCKETS = 256
 MOST_CHOSEN = 12  # of a table's columns
-# Fewer labels are more likely regions or weekdays than a sample of subjects.
 FEWEST_CLUSTERS = 16
-FEWEST_DATES = 8  # that can show a series
+FEWEST_DATES = 8
+_ID = re.compile(r"(^|[\W_])(?i:id|uuid|key)$|[a-z](Id|ID)$")
+
+
+def names_an_id(name: str) -> bool:
+    """Return whether a column is named like `patient_id`, `orderId` or `key`."""
+    return _ID.search(name.strip()) is not None
 
 
 def bucket_of(hashes: Hashes) -> Ints:

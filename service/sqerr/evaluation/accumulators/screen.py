@@ -1,5 +1,6 @@
 """What it takes to see dependence that nobody declared: one test, put to each likely grouping."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -21,25 +22,26 @@ from sqerr.evaluation.accumulators.records import (
 from sqerr.evaluation.grid import EXACT, at_most, bins_at, finest_level
 from sqerr.evaluation.losses import BASELINE, Losses, Statistic, counted
 from sqerr.evaluation.rows import Grouping, GroupingKind, Places, Rows
+from sqerr.evaluation.screening import NEIGHBOURS, RISK, effects_of
 from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
-from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import Runs, distinct
-from sqerr.schema.buckets import BUCKETS, FEWEST_CLUSTERS, FEWEST_DATES, bucket_of
+from sqerr.schema.buckets import BUCKETS, bucket_of
 
 POSITION = Grouping("position")
 PERIOD = Grouping("period")
 COPIES = Grouping("copies")
 
-RISK = 0.05  # that all the tests together find dependence in independent rows
-_STRETCHES = 20
-_NEIGHBOURS = 4
+TARGETS = Grouping("targets")
+
 # Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
 _ALIKE = 1.25
 _MOST_MODELS = 6
-_MOST_GROUPINGS = 64
 _MOST_CROSSED = 5
-_PERIOD_RISK = RISK / 30  # about its share among the tests of an ordinary table
+_SHORTEST_PERIOD = 16  # a shorter one is more likely a week or a year of months than a panel
+# Of all the rows. One of many shards will show anything, and only those that do keep the column.
+_LEAST_SEEN = 0.1
 
 
 class Sums(NamedTuple):
@@ -113,63 +115,65 @@ class Screen(Accumulator):
 
     def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
         """Return the groupings that show dependence among so many rows, with their effects."""
-        tests = list(self._tests(rows))
-        p_values = [effects.p_values() for _, effects in tests]
-        bar = RISK / max(sum(map(len, p_values)), 1)
-        # Where a grouping has several tests, the later is the wider.
-        shown = dict(test for test, p in zip(tests, p_values, strict=True) if p.min() < bar)
-        return {each: self._for_all_rows(each, found, rows) for each, found in shown.items()}
+        shown = {}
+        for grouping, effects, seen in self._tests():
+            share = min(seen / rows, 1)
+            if share >= _LEAST_SEEN and effects.p_values().min() < RISK * share:
+                # Where a grouping has several tests, the later is the wider.
+                shown[grouping] = _for_all_rows(grouping, effects, share)
+        return shown
 
-    def _for_all_rows(self, grouping: Grouping, found: DesignEffects, rows: int) -> DesignEffects:
-        """Rows that came without a column may belong to the same groups, which are then larger."""
-        seen = self.sums[grouping].sums.counts.sum() if grouping in self.sums else rows
-        if seen >= rows or not grouping.name:
-            return found
-        return found._replace(value=np.maximum(1 + (found.value - 1) * rows / seen, 0))
+    @property
+    def repeats(self) -> int:
+        """Return the number of which each target's count is a multiple."""
+        sums = self.sums.get(TARGETS)
+        return int(np.gcd.reduce(sums.sums.counts.astype(np.int64))) if sums else 1
 
     def are_nested(self, first: Grouping, second: Grouping) -> bool:
         """Return whether the two groupings show the same dependence."""
         pair = min(first, second), max(first, second)
         return pair in self.nested or (first.is_serial and second.is_serial)
 
-    def _tests(self, rows: int) -> Iterator[tuple[Grouping, DesignEffects]]:
+    def _tests(self) -> Iterator[tuple[Grouping, DesignEffects, float]]:
+        """Yield each test, with the number of rows that it saw."""
         for grouping, outcome in self.outcomes.items():
-            if 4 * outcome.rows >= rows:  # one of many shards will show anything
-                yield grouping, outcome.effects
-        for grouping, (places, sums, _) in self.sums.items():
-            if not grouping.is_serial:
-                if _can_be_clusters(sums.counts) and not (grouping == COPIES and self.is_discrete):
-                    yield grouping, sums.design_effects()
-            elif len(places) >= FEWEST_DATES:
-                ranks = np.arange(len(places))
-                for bins in (ranks // _NEIGHBOURS, ranks * _STRETCHES // len(places)):
-                    yield grouping, sums.joined(Runs.of_sorted(bins).starts).design_effects()
+            yield grouping, *outcome
+        for grouping, (_, sums, _) in self.sums.items():
+            is_chance = self.is_discrete if grouping == COPIES else False
+            if not is_chance and (grouping != TARGETS or self.repeats > 1):
+                for effects in effects_of(grouping, sums, _labels_in_a_bucket(sums)):
+                    yield grouping, effects, sums.counts.sum()
 
     @classmethod
     def add(cls, grouped: GroupedRows) -> Self | None:
         rows = grouped.rows
-        if not (grouped.is_whole and rows.layout.is_undeclared) or rows.is_overlap:
+        if not (grouped.is_whole and rows.layout.is_screened) or rows.is_overlap:
             return None
         losses = rows.losses
         errors = _errors(losses)
         groupings = dict(rows.groupings)
         is_discrete = _is_discrete(losses[:SMALL_BLOCK])
         if not is_discrete and (rows.is_batch or _has_repeats(losses.hashes)):
-            groupings[COPIES] = Places(bucket_of(losses.hashes), np.arange(BUCKETS, dtype=float))
-        # Sorting by the target or a prediction makes a trend that is no dependence.
-        is_sorted = any(map(_is_sorted, _outcomes(losses)))
-        outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), len(rows))}
-        width = 0 if is_sorted else 1 << ((len(rows) - 1) // BUCKETS).bit_length()
+            groupings[COPIES] = _by_hash(losses.hashes)
+        if rows.is_batch or _may_be_stacked(losses.y_true):
+            groupings[TARGETS] = _by_hash(hash_rows([losses.y_true]))
+        outcomes, width = {}, 0
+        if rows.layout.is_undeclared:
+            # Sorting by the target or a prediction makes a trend that is no dependence.
+            is_sorted = any(map(_is_sorted, _outcomes(losses)))
+            outcomes[POSITION] = Outcome(_among_neighbours(errors, is_sorted=is_sorted), len(rows))
+            width = 0 if is_sorted else 1 << ((len(rows) - 1) // BUCKETS).bit_length()
         sums = _summed(errors, groupings, width)
-        if not is_sorted and (period := _period(rows, errors)):
+        if width and (period := _period(rows, errors)):
             groupings[PERIOD], effects = period
             outcomes[PERIOD] = Outcome(effects, len(rows))
         screen = cls(sums, outcomes, is_discrete=is_discrete)
-        if not groupings or len(shown := screen.findings(len(rows))) < 2:
-            return screen
+        shown = screen.findings(len(rows))
+        suspects = {each: groupings[each] for each in groupings if each in shown}
         if width and POSITION in shown:
-            groupings[POSITION] = Places(np.arange(len(rows)) // width, sums[POSITION].places)
-        suspects = {each: groupings[each] for each in shown if each in groupings}
+            suspects[POSITION] = Places(np.arange(len(rows)) // width, sums[POSITION].places)
+        if grid := rows.time_grid:
+            suspects[Grouping("time")] = Places(grid.codes, grid.first)
         return cls(sums, outcomes, frozenset(_nested(errors, suspects)), is_discrete)
 
     @classmethod
@@ -184,7 +188,7 @@ class Screen(Accumulator):
             for grouping, outcome in part.outcomes.items():
                 outcomes.setdefault(grouping, []).append(outcome)
         return cls(
-            sums={each: _merged(by_grouping[each]) for each in [*by_grouping][:_MOST_GROUPINGS]},
+            sums={each: _merged(by_grouping[each]) for each in by_grouping},
             outcomes={each: _pooled(each, found) for each, found in outcomes.items()},
             nested=frozenset().union(*(part.nested for part in parts)),
             is_discrete=any(part.is_discrete for part in parts),
@@ -273,11 +277,30 @@ def _is_sorted(values: Floats) -> bool:
     return bool(follows(values[1:], values[:-1]).all())
 
 
-def _can_be_clusters(counts: Floats) -> bool:
-    """Labels are counted by entropy, so that one large label does not hide the rest."""
-    shares = counts / counts.sum()
-    labels = np.exp(-shares @ np.log(shares))
-    return bool(round(labels) >= FEWEST_CLUSTERS and np.count_nonzero(counts > 1) >= 5)
+def _may_be_stacked(targets: Floats) -> bool:
+    """Whether a few of the targets all occur a multiple of some number of times."""
+    divisor = 0
+    for target in targets[:: 1 + len(targets) // 16]:
+        if (divisor := math.gcd(divisor, np.count_nonzero(targets == target))) == 1:
+            return False
+    return True
+
+
+def _by_hash(hashes: Hashes) -> Places:
+    return Places(bucket_of(hashes), np.arange(BUCKETS, dtype=float))
+
+
+def _labels_in_a_bucket(sums: PowerSums) -> float:
+    """Return about how many labels share a bucket, from the share of buckets that are empty."""
+    filled = len(sums.counts) / BUCKETS
+    return -math.log1p(-filled) / filled if filled < 1 else math.inf
+
+
+def _for_all_rows(grouping: Grouping, found: DesignEffects, share: float) -> DesignEffects:
+    """Rows that came without a column may belong to the same groups, which are then larger."""
+    if share == 1 or not grouping.name:
+        return found
+    return found._replace(value=np.maximum(1 + (found.value - 1) / share, 0))
 
 
 def _summed(
@@ -299,27 +322,27 @@ def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
 
 def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
     """Of sorted rows, only what is left around their trend counts."""
-    [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], _NEIGHBOURS)
-    return sums.design_effects(centred_in=_NEIGHBOURS if is_sorted else None)
+    [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], NEIGHBOURS)
+    return sums.design_effects(centred_in=NEIGHBOURS if is_sorted else None)
 
 
 def _period(rows: Rows, errors: list[Floats]) -> tuple[Places, DesignEffects] | None:
     """A season, or the series of a panel in date order. Dropped rows keep their positions."""
     positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
     first = positions[: positions.searchsorted(BLOCK)]
-    if len(first) < 2 * FEWEST_CLUSTERS:
+    if len(first) < 2 * _SHORTEST_PERIOD:
         return None
     filled = np.zeros((len(errors), first[-1] + 1))
     filled[:, first] = [each[: len(first)] - each[: len(first)].mean() for each in errors]
-    period = likeliest_period(list(filled), FEWEST_CLUSTERS)
+    period = likeliest_period(list(filled), _SHORTEST_PERIOD)
     trial = _design_effects([each[: len(first)] for each in errors], first % period)
-    if trial.p_values().min() * (len(first) // 2 - FEWEST_CLUSTERS + 1) >= _PERIOD_RISK:
+    if trial.p_values().min() * (len(first) // 2 - _SHORTEST_PERIOD + 1) >= RISK:
         return None
     codes = rows.in_request(np.arange(len(rows))) % period
     [sums] = PowerSums.by_each(errors, [(codes, period)])
     effects = sums.design_effects()
     # Neighbouring rows may be one series too, at several horizons.
-    while len(sums.counts) >= 2 * FEWEST_CLUSTERS:
+    while len(sums.counts) >= 2 * _SHORTEST_PERIOD:
         sums = sums.joined(np.arange(0, len(sums.counts), 2))
         wider = sums.design_effects()
         if wider.value[: len(errors)].sum() < _ALIKE * effects.value[: len(errors)].sum():

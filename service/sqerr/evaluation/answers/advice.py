@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqerr.errors import quoted
 from sqerr.evaluation import wording
 from sqerr.evaluation.accumulators.clusters import ClusterSums
-from sqerr.evaluation.answers import reasons
+from sqerr.evaluation.answers import reasons, scope
 from sqerr.evaluation.answers.judge import Contest, Judge
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.dependence import Dependence, distinct_times
@@ -35,15 +35,26 @@ def _on_found_dependence(judge: Judge, model: str) -> str | None:
     dependence = judge.dependence
     if not dependence.found:
         return None
+    if len(dependence.found) < len(dependence.groupings):
+        return None  # `independent` would undo what was declared, too
     plain = replace(judge, dependence=Dependence())
     [[fields]] = plain.comparisons([Contest(model, judge.summary.compared.whole)])
     if fields["verdict"] == "inconclusive":
         return None
+    cure = f"give {reasons.declaration(dependence)}, and add more of them"
+    widest, *others = dependence.found
+    if widest.kind != "labels" or others:
+        return (
+            f"As independent rows, the verdict would be {fields['verdict']}. "
+            f"{reasons.finding(dependence)}, which leaves it open. If that is how the rows came, "
+            f"{cure}. If they are unrelated, and that is only a feature or their order, give "
+            "--independent."
+        )
+    count = scope.label_count(widest, judge.summary)
+    these = f"these {f'{count:,} ' if count else ''}{scope.values_of(widest, judge.summary)}"
     return (
-        f"As independent rows, the verdict would be {fields['verdict']}. "
-        f"{reasons.finding(dependence)}, which leaves it open. If that is how the rows came, give "
-        f"{reasons.declaration(dependence)} and add more of them. If they are unrelated, and that "
-        "is only a feature or their order, give --independent."
+        f"It is {fields['verdict']} for {these}, and open for new ones. If the model will meet "
+        f"only these, give --independent. If it will meet new ones, {cure}."
     )
 
 

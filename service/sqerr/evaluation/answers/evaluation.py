@@ -57,7 +57,7 @@ def evaluation_of(
         "worst_rows": _rows(summary, whole.get(WorstRows))[: options.worst_rows],
         "regressed_rows": _rows(summary, whole.get(RegressedRows))[: options.worst_rows],
     }
-    result = Evaluation.model_validate(judge.common_fields() | fields)
+    result = Evaluation.model_validate(judge.common_fields(CANDIDATE) | fields)
     result.advice = advice(judge, CANDIDATE, result.comparison)
     result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
     result.notes = list(notes.of_evaluation(result, options, judge))

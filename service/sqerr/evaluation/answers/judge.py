@@ -10,9 +10,10 @@ import numpy as np
 from sqerr.errors import problem
 from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
-from sqerr.evaluation.answers import reasons
+from sqerr.evaluation.answers import reasons, scope
 from sqerr.evaluation.answers.limits import is_far_off_uncompared
 from sqerr.evaluation.gate.rule import Evidence
+from sqerr.evaluation.inference.choice import dependence_of
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.dependence import Dependence
 from sqerr.evaluation.inference.ratio import ratio_tests
@@ -49,14 +50,14 @@ class Judge:
         """Return the judge under the dependence that was declared, or that the rows show."""
         if not summary.n:
             raise problem("no-rows", "no part has a usable row. Add one that has.")
-        return cls(summary, Dependence.of(summary), confidence)
+        return cls(summary, dependence_of(summary), confidence)
 
     @property
     def can_compare(self) -> bool:
         """Return whether a baseline predicted any of the rows."""
         return self.summary.layout.has_baseline and self.summary.compared.n > 0
 
-    def common_fields(self) -> Fields:
+    def common_fields(self, model: str) -> Fields:
         """Return those of every `GatedResult`. Some are left to follow from the finished answer."""
         summary = self.summary
         return {
@@ -67,6 +68,8 @@ class Judge:
             "method": reasons.method(self.dependence),
             "method_reason": reasons.method_reason(self.dependence, summary),
             "dependent_on": reasons.dependent_on(self.dependence, summary),
+            "holds_for": scope.holds_for(self.dependence, summary, model),
+            "only_on": scope.only_on(self.dependence, summary),
             "ordered_columns": [n for n, each in summary.segments.items() if each.get(SortKeys)],
             "transform": summary.layout.transform,
             "scaled": "scale" in summary.layout.fields,

@@ -1,6 +1,7 @@
 """Finish a summary of several models into their ranking."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from sqerr.evaluation.inference.contrasts import ModelPairs
 from sqerr.evaluation.inference.ratio import ratio_tests
 from sqerr.evaluation.losses import Statistic
 from sqerr.evaluation.requests import RankingOptions
-from sqerr.evaluation.results import NEGLIGIBLE, Ranking
+from sqerr.evaluation.results import NEGLIGIBLE, Ranking, is_negligible
+from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Summary
 from sqerr.numerics.arrays import blocks
 
@@ -29,7 +31,10 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
         comparisons = {name: fields for name, [fields] in zip(scores, found, strict=True)}
 
     names = sorted(scores, key=lambda name: scores[name].mse)
-    beaten_by = _beaten_by(judge, names)
+    baseline = _baseline_name(summary, comparisons)
+    contestants = sorted([*names, baseline], key=_place(scores, comparisons)) if baseline else names
+    beaten_by = _beaten_by(judge, names, contestants, comparisons)
+    gaps = _gaps(judge, names)
     models = [
         {
             "name": name,
@@ -38,17 +43,18 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
             "mse_interval": judge.mse_intervals(name, summary.whole)[0],
             "in_best_set": name not in beaten_by,
             "beaten_by": beaten_by.get(name),
+            **gaps[name],
             "comparison": comparisons.get(name),
         }
         for name in names
     ]
     fields = {
         "best": names[0],
-        "best_set": [name for name in names if name not in beaten_by],
+        "best_set": [name for name in contestants if name not in beaten_by],
         "models": models,
         "segments": list(_segments(summary, names)),
     }
-    result = Ranking.model_validate(judge.common_fields() | fields)
+    result = Ranking.model_validate(judge.common_fields(names[0]) | fields)
     best = result.models[0]
     result.advice = advice(judge, best.name, best.comparison)
     evidence = judge.evidence(best.name, best.scores, best.comparison)
@@ -60,16 +66,67 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
     return result
 
 
-def _beaten_by(judge: Judge, names: list[str]) -> dict[str, str]:
-    """For each model that others beat, the best of those. `names` are in order of rising MSE.
+def _baseline_name(summary: Summary, comparisons: Mapping[str, Fields]) -> str | None:
+    """Return the baseline's name among the models, unless there is none or it is one of them."""
+    if not comparisons or any(each["verdict"] == "identical" for each in comparisons.values()):
+        return None
+    name = summary.names.get("baseline", "baseline")
+    while name in comparisons:
+        name += " (baseline)"
+    return name
 
-    The tests are one-sided, with Bonferroni's allowance for each model's K − 1 rivals.
+
+def _place(
+    scores: Mapping[str, Scores], comparisons: Mapping[str, Fields]
+) -> Callable[[str], float]:
+    baseline_mse = next(iter(comparisons.values()))["baseline_mse"]
+    return lambda name: scores[name].mse if name in scores else baseline_mse
+
+
+def _gaps(judge: Judge, names: list[str]) -> dict[str, Fields]:
+    """Return each model's MSE against that of the first, with its interval."""
+    found: dict[str, Fields] = {name: {"gap": None, "gap_interval": None} for name in names}
+    for at in blocks(len(names) - 1, _pairs_at_once(judge)):
+        others = np.arange(1, len(names))[at]
+        pairs = ModelPairs(judge.summary.whole, names, others, 0 * others)
+        tests = ratio_tests(judge.summary, pairs, judge.dependence, judge.confidence)
+        table = np.array([pairs.relative_change, tests.low, tests.high, tests.p_value]).T.tolist()
+        for number, (gap, low, high, p_value) in zip(others, table, strict=True):
+            if pairs.baseline[0]:
+                ends = None if math.isnan(p_value) else [low, high if high < math.inf else None]
+                found[names[number]] = {"gap": gap, "gap_interval": ends}
+    return found
+
+
+def _pairs_at_once(judge: Judge) -> int:
+    return max(_MOST_CELLS // judge.dependence.most_cells(judge.summary), 1)
+
+
+def _beaten_by(
+    judge: Judge, names: list[str], contestants: list[str], comparisons: Mapping[str, Fields]
+) -> dict[str, str]:
+    """Return the best of those that beat each contestant: the models, and any baseline.
+
+    Both lists are in order of rising MSE. The tests are one-sided, with Bonferroni's allowance for
+    each one's rivals.
     """
+    level = (1 - judge.confidence) / (len(contestants) - 1)
+    beaten_by = _beaten_by_a_model(judge, names, level)
+    for baseline in {*contestants} - {*names}:
+        for name in names:
+            own = comparisons[name]
+            is_sure = own["p_value"] is not None and own["p_value"] / 2 < level
+            if is_sure and not is_negligible(own["difference"], own["baseline_mse"]):
+                loser, winner = (name, baseline) if own["difference"] > 0 else (baseline, name)
+                beaten_by[loser] = min(winner, beaten_by.get(loser, winner), key=contestants.index)
+    return beaten_by
+
+
+def _beaten_by_a_model(judge: Judge, names: list[str], level: float) -> dict[str, str]:
     summary = judge.summary
-    level = (1 - judge.confidence) / (len(names) - 1)
     ahead, behind = np.triu_indices(len(names), 1)
     rival = np.full(len(names), -1)
-    for at in blocks(len(ahead), max(_MOST_CELLS // judge.dependence.most_cells(summary), 1)):
+    for at in blocks(len(ahead), _pairs_at_once(judge)):
         is_open = rival[behind[at]] < 0
         if not is_open.any():
             continue

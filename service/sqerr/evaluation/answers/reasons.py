@@ -20,6 +20,7 @@ _FOUND = {
     "position": "neighbouring rows have alike errors",
     "period": "the errors repeat at a fixed distance in the rows' order",
     "copies": "some rows are present several times over",
+    "targets": "rows with the same target have alike errors",
     "row_id": "some rows share a row_id",
 }
 
@@ -38,14 +39,17 @@ def method_reason(dependence: Dependence, summary: Summary) -> str:
     """Return a sentence on why that test was used."""
     if dependence.unmet:
         return f"{finding(dependence)}, but an older summary lacks the sums to allow for it."
+    declared = [each for each in dependence.groupings if each not in dependence.found]
+    sentences = []
+    if declared == [Grouping("row_id")] and "row_id" not in summary.layout.fields:
+        sentences.append("The outputs of one row are taken as dependent.")
+    elif declared:
+        alike = ", or ".join(_DECLARED[each.kind] for each in declared)
+        sentences.append(f"Rows that {alike}{',' * (len(declared) > 1)} are taken as dependent.")
     if dependence.found:
-        return f"{finding(dependence)}, so they are taken as dependent."
-    if dependence.groupings == (Grouping("row_id"),) and "row_id" not in summary.layout.fields:
-        return "The outputs of one row are taken as dependent."
-    if dependence.groupings:
-        alike = ", or ".join(_DECLARED[each.kind] for each in dependence.groupings)
-        comma = "," if len(dependence.groupings) > 1 else ""
-        return f"Rows that {alike}{comma} are taken as dependent."
+        sentences.append(f"{finding(dependence)}, so they are taken as dependent.")
+    if sentences:
+        return " ".join(sentences)
     if summary.layout.is_independent:
         return "The rows were declared independent."
     return "No dependence was declared, and the rows show none."
@@ -53,23 +57,21 @@ def method_reason(dependence: Dependence, summary: Summary) -> str:
 
 def finding(dependence: Dependence) -> str:
     """Return the opening of a sentence on the dependence that the rows show."""
-    shown = [dependence.unmet] if dependence.unmet else dependence.groupings
+    shown = [dependence.unmet] if dependence.unmet else dependence.found
     text = ", and ".join(_FOUND[each.kind].format(quoted(each.name)) for each in shown)
     return text[:1].upper() + text[1:]
 
 
 def declaration(dependence: Dependence) -> str:
     """Return the flags that would declare what was found."""
-    named = [
-        (each.is_serial, shlex.quote(clipped(each.name)))
-        for each in dependence.groupings
-        if each.name
-    ]
-    clusters = [name for is_serial, name in named if not is_serial]
-    if len(clusters) > 1:
-        return f"--cluster {' or '.join(clusters)}, with the other as --time if it is one"
-    flags = [f"--{'time' if is_serial else 'cluster'} {name}" for is_serial, name in sorted(named)]
-    return " ".join(flags) or "--cluster or --time with the column that shows it"
+    flags: dict[str, str] = {}
+    for each in dependence.found:  # the widest comes first
+        if each.name:
+            flags.setdefault(
+                "time" if each.is_serial else "cluster", shlex.quote(clipped(each.name))
+            )
+    named = " ".join(f"--{flag} {name}" for flag, name in sorted(flags.items()))
+    return named or "--cluster or --time with the column that shows it"
 
 
 def dependent_on(dependence: Dependence, summary: Summary) -> list[str]:

@@ -30,7 +30,6 @@ class Influences(NamedTuple):
     """Cells, as a run for each comparison. In each run, shares add up to 1 and influences to 0."""
 
     runs: Runs
-    weight_share: Floats
     loss_share: Floats  # the mean of the two models' shares
     influence: Floats
 
@@ -91,7 +90,7 @@ class Contrast(ABC):
         influence = np.where(np.abs(change) < 0.5, near, own - other) * is_proper
         loss = share + (own + other) / (1 + is_proper)
         has_loss = loss > 1024 * EPSILON * share  # any less is rounding
-        return Influences(runs, share, loss * has_loss, influence * has_loss)
+        return Influences(runs, loss * has_loss, influence * has_loss)
 
     def row_errors(self) -> RowErrors | None:
         """Return the errors that independent rows would give, if the summary has their sums."""

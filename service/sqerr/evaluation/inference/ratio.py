@@ -51,11 +51,10 @@ def _fieller(contrast: Contrast, rows: RowErrors, confidence: float) -> Tests:
     difference = contrast.difference
     is_whole = contrast.breakdown.column is None
     paired = t_tests(difference, [rows.difference], confidence, mind_skew=is_whole)
-    # Where skewness widens the paired test, it widens each end that a verdict or a gate rests on.
+    # Where skewness widens the paired test, it widens that end here too.
     student = quantiles(rows.difference, confidence)
     above = np.maximum(student, quotient(paired.high - difference, paired.standard_error))
     below = np.maximum(student, quotient(difference - paired.low, paired.standard_error))
-    below = np.where(difference > 0, below, student)
 
     variance = rows.log_ratio**2
     covariance = (rows.candidate**2 - rows.baseline**2 - variance) / 2  # with b/B

@@ -18,6 +18,9 @@ from sqerr.numerics.arrays import Floats
 _SAME = 2.0**-40
 # From this skewness of the mean on, one tail of a 95% t-test errs about twice too often.
 _SKEWED = 0.25
+# Times Student's quantile. At a skewness of 0.5, Hall's end jumps to four times it, so that one row
+# in 20,000 could hide a clear gain. On real predictions, the cap costs under a point of coverage.
+_MOST_WIDENED = 2
 
 
 class Tests(NamedTuple):
@@ -47,15 +50,13 @@ def t_tests(
         is_same = error.value * np.sqrt(error.units) <= _SAME * np.abs(mean)
         value = np.where(error.units < 2, np.nan, np.where(is_same, 0.0, error.value))
         error = error._replace(value=value)
-        tests.append(_test(mean, error, None, confidence))
-        if mind_skew and (is_skewed := np.abs(error.skewness) > _SKEWED).any():
-            tests.append(_test(mean, error, error.skewness * is_skewed, confidence))
+        tests.append(_test(mean, error, confidence, mind_skew=mind_skew))
     return reduce(Tests.wider, tests)
 
 
 def mse_intervals(mse: Floats, errors: Sequence[StandardError], confidence: float) -> Floats:
     """Return a row of two ends for each MSE: the widest of Hall's intervals by each error."""
-    each = np.array([mse - e.value * _ends(e, e.skewness, confidence) for e in errors])
+    each = np.array([mse - e.value * _ends(quantiles(e, confidence), e.skewness) for e in errors])
     ends: Floats = np.array([each[:, 0].min(axis=0), each[:, 1].max(axis=0)]).T
     return np.maximum(ends, 0.0)
 
@@ -81,27 +82,26 @@ def quantiles(error: StandardError, confidence: float) -> Floats:
     return np.asarray(-stdtrit(distinct, (1 - confidence) / 2)[codes])
 
 
-def _test(mean: Floats, error: StandardError, skew: Floats | None, confidence: float) -> Tests:
+def _test(mean: Floats, error: StandardError, confidence: float, *, mind_skew: bool) -> Tests:
+    """Skewness only widens an end, and the p-value shrinks t by as much."""
     from scipy.special import stdtr
 
+    student = quantiles(error, confidence)
+    below = above = student
+    if mind_skew and (is_skewed := np.abs(error.skewness) > _SKEWED).any():
+        below, above = np.maximum(np.abs(_ends(student, error.skewness * is_skewed)), student)
     is_exact = error.value == 0
-    t = mean / np.where(is_exact, 1.0, error.value)
-    if skew is not None:
-        t = t * (1 + skew * t / 3 + (skew * t) ** 2 / 27) + skew / 6
-    p_value = 2 * stdtr(error.degrees_of_freedom, -np.abs(t))
+    t = np.abs(mean) / np.where(is_exact, 1.0, error.value)
+    p_value = 2 * stdtr(error.degrees_of_freedom, -t * (student / np.where(mean > 0, below, above)))
     if is_exact.any():
         sign_test = np.where(mean == 0, 1.0, 2.0 ** (1.0 - error.units))
         p_value = np.where(is_exact, sign_test, p_value)
-    low, high = mean - error.value * _ends(error, skew, confidence)
-    return Tests(error.value, low, high, p_value)
+    return Tests(error.value, mean - error.value * below, mean + error.value * above, p_value)
 
 
-def _ends(error: StandardError, skew: Floats | None, confidence: float) -> Floats:
+def _ends(student: Floats, skew: Floats) -> Floats:
     """The highest and the lowest t, as two rows, whose transform is within Student's quantiles."""
-    quantile = quantiles(error, confidence)
-    ends: Floats = np.array([quantile, -quantile])
-    if skew is None:
-        return ends
-    ends -= skew / 6
+    ends: Floats = np.array([student, -student]) - skew / 6
     root: Floats = np.cbrt(1 + skew * ends)
-    return 3 * ends / (root * root + root + 1)
+    most = _MOST_WIDENED * student
+    return np.clip(3 * ends / (root * root + root + 1), -most, most)

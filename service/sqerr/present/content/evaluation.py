@@ -23,7 +23,7 @@ def report_of(result: Evaluation, room: Room) -> Report:
     else:
         subject = sentences.subject_of(result, name)
         opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
-        verdict = sentences.verdict(comparison, subject)
+        verdict = sentences.verdict(comparison, subject, result.only_on)
     is_weighted = result.sample is not None and result.sample.weights is not None
     gate, tone = sentences.gate(result), sentences.tone(result, comparison)
     if tone == "good" and (harms := findings.harms(result)):
@@ -33,7 +33,10 @@ def report_of(result: Evaluation, room: Room) -> Report:
         title=sentences.title(result, opening, is_weighted=is_weighted),
         verdict=verdict,
         evidence=_evidence(result),
-        findings=list(findings.sentences_of(result, subject)),
+        findings=[
+            *(sentences.holds_for(result) if comparison else ()),
+            *findings.sentences_of(result, subject),
+        ],
         gate=gate,
         tone=tone,
         checks=sentences.checks(result),

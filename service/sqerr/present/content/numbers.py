@@ -38,10 +38,15 @@ def p_text(p_value: float | None) -> str:
 
 def change_interval(comparison: Comparison | Drift | RecentDrift) -> str:
     """Return the interval of the relative change, in per cent."""
-    if comparison.relative_interval is None:
+    return percent_interval(comparison.relative_interval)
+
+
+def percent_interval(ends: Sequence[float | None] | None) -> str:
+    """Return an interval of relative changes in per cent, or nothing if there is none."""
+    if ends is None:
         return ""
-    low, high = relative_ends(comparison)
-    if math.isinf(high):
+    low, high = ends[0] or 0.0, ends[1]
+    if high is None:
         return "unbounded" if low == -1 else f"{wording.percent(low)} or more"
     return f"{wording.percent(low)} to {wording.percent(high)}"
 

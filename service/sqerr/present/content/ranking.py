@@ -26,7 +26,7 @@ Names = dict[str | None, str]  # the short name of each model
 
 def report_of(result: Ranking, room: Room) -> Report:
     """Return the report, which says whether one model is clearly the best."""
-    names = shortened_apart((model.name for model in result.models), sentences.NAME_LIMIT)
+    names = shortened_apart(_contestants(result), sentences.NAME_LIMIT)
     subject = sentences.subject_of(result, names[result.best])
     best = result.models[0]
     opening = f"Comparison of {len(result.models)} models"
@@ -36,6 +36,7 @@ def report_of(result: Ranking, room: Room) -> Report:
         title=sentences.title(result, opening),
         verdict=_verdict(result, names),
         evidence=f"{_lead_over_others(result, names)} {_against_baseline(result, subject)}".strip(),
+        findings=sentences.holds_for(result),
         gate=sentences.gate(result),
         tone=sentences.tone(result, best.comparison),
         checks=sentences.checks(result),
@@ -46,17 +47,27 @@ def report_of(result: Ranking, room: Room) -> Report:
     )
 
 
+def _contestants(result: Ranking) -> list[str]:
+    """Return the models' names, and the baseline's if it could be the best or rules one out."""
+    others = [*result.best_set, *(model.beaten_by for model in result.models if model.beaten_by)]
+    return list(dict.fromkeys([*(model.name for model in result.models), *others]))
+
+
 def _verdict(result: Ranking, names: Names) -> str:
-    count = len(result.models)
-    if len(result.best_set) == 1:
-        return f"{names[result.best]} is the best of {count} models."
-    return f"None of the {count} models is clearly the best."
+    count, ending = len(result.models), f" {result.only_on}." if result.only_on else "."
+    if result.best_set == [result.best]:
+        return f"{names[result.best]} is the best of {count} models{ending}"
+    if not any(model.in_best_set for model in result.models):
+        return f"The baseline is better than all {count} models{ending}"
+    return f"None of the {count} models is clearly the best{ending}"
 
 
 def _lead_over_others(result: Ranking, names: Names) -> str:
     confidence = f"at {wording.level(result.confidence)} confidence"
     best, second = result.models[:2]
-    rivals = [names[model.name] for model in result.models[1:] if model.in_best_set]
+    rivals = [names[name] for name in result.best_set if name != best.name]
+    if not best.in_best_set:
+        return f"{names[best.name]} has the lowest MSE of the models."
     if not rivals:
         gap = _gap(second.scores.mse, best.scores.mse)
         return (
@@ -86,7 +97,9 @@ def _against_baseline(result: Ranking, subject: Subject) -> str:
     comparison = result.models[0].comparison
     if comparison is None:
         return ""
-    return f"{sentences.verdict(comparison, subject)} {sentences.evidence(result, comparison)}"
+    return (
+        f"{sentences.verdict(comparison, subject, None)} {sentences.evidence(result, comparison)}"
+    )
 
 
 def _gap(mse: float, least: float) -> str:
@@ -95,7 +108,7 @@ def _gap(mse: float, least: float) -> str:
 
 def _figures(result: Ranking, digits: int) -> list[KeyFigure]:
     best = result.models[0]
-    count = f"{len(result.best_set)} of {len(result.models)}"
+    count = f"{sum(model.in_best_set for model in result.models)} of {len(result.models)}"
     figures = [
         sentences.rows_figure(result),
         KeyFigure("best_set", "Could be the best", count),
@@ -117,6 +130,7 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         TextColumn("Mean of series"),
         TextColumn("MAE", is_extra=True),
         TextColumn("MSE vs best"),
+        interval_column(result.confidence),
         TextColumn("Could be best", "word"),
         *change_columns(result.confidence, "MSE vs baseline"),
     ]
@@ -153,6 +167,7 @@ def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
         model.cluster_mean_rmse if result.season else None,
         scores.mae,
         "" if model is best else _gap(scores.mse, best.scores.mse),
+        numbers.percent_interval(model.gap_interval),
         "yes" if model.in_best_set else "no",
         *change_cells(model.comparison, result.confidence),
     ]

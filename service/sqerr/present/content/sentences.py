@@ -92,11 +92,18 @@ def rmse_name(result: GatedResult) -> str:
     return "RMSLE" if result.transform else "RMSE"
 
 
-def verdict(comparison: Comparison, subject: Subject) -> str:
+def verdict(comparison: Comparison, subject: Subject, only_on: str | None) -> str:
     """Return a comparison's verdict as a sentence."""
     sentence = _VERDICTS[comparison.verdict].format(subject.candidate, subject.baseline)
+    if only_on:
+        sentence = f"{sentence[:-1]} {only_on}."
     # A name keeps its own case.
     return "T" + sentence[1:] if sentence.startswith(CANDIDATE) else sentence
+
+
+def holds_for(result: GatedResult) -> list[str]:
+    """Return the sentence on what the answer holds for, unless that is just new rows."""
+    return [] if result.method == "paired_t" else [result.holds_for]
 
 
 def evidence(result: GatedResult, comparison: Comparison) -> str:

@@ -56,10 +56,8 @@ class UnnamedColumns:
     def of(cls, model: type[Request], query: TableQuery) -> "UnnamedColumns | None":
         """Return None unless the request takes buckets, and says nothing of dependence."""
         fields = [name for name, data in model.data_fields().items() if data.role == "bucket"]
-        is_declared = query.options.get("independent") or "lags" in query.options
-        is_declared = is_declared or any(
-            c.role in ("cluster", "time", "bucket") for c in query.columns
-        )
+        is_declared = query.options.get("independent")
+        is_declared = is_declared or any(c.role in ("cluster", "bucket") for c in query.columns)
         return cls(fields[0], fields[1]) if fields and not is_declared else None
 
     def choose_among(
