@@ -69,8 +69,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -265,7 +266,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`. Repeat for several.
+        description: Tables only. A number, or the column for `baseline`. Repeat for several.
         schema:
           type: array
           items: {type: string}
@@ -314,29 +315,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
@@ -411,8 +389,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -703,7 +682,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`.
+        description: Tables only. A number, or the column for `baseline`.
         schema: {type: string}
       - name: cluster
         in: query
@@ -748,29 +727,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: require_better
         in: query
         description: 'Tables only. Gate: the verdict is `better`. In a ranking, the best model''s. Default:
@@ -793,8 +749,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -1051,7 +1008,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`. Repeat for several.
+        description: Tables only. A number, or the column for `baseline`. Repeat for several.
         schema:
           type: array
           items: {type: string}
@@ -1100,29 +1057,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. They fail a gate that has
-          no `min_rows`. A join fills it in. Default: `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -1140,8 +1074,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -1855,8 +1790,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2024,8 +1960,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2238,8 +2175,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2435,8 +2373,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2606,8 +2545,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2784,8 +2724,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -2976,8 +2917,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -3170,8 +3112,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -3360,8 +3303,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|none`: -999, or none.'
         schema:
           type: array
           items: {type: string}
@@ -3618,11 +3562,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -3785,11 +3732,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -3850,6 +3800,7 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
+          - {type: number, format: double}
           - {type: 'null'}
           - type: array
             anyOf:
@@ -3865,8 +3816,8 @@ components:
                   format: double
                 minItems: 1
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -3969,52 +3920,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         max_mse:
           anyOf:
           - {type: number, minimum: 0, format: double}
@@ -4613,11 +4518,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -4661,14 +4569,17 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
+          - {type: number, format: double}
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -4762,52 +4673,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
             a ranking, the best model''s.'}
         min_rows:
@@ -5019,11 +4884,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -5084,6 +4952,7 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
+          - {type: number, format: double}
           - {type: 'null'}
           - type: array
             anyOf:
@@ -5099,8 +4968,8 @@ components:
                   format: double
                 minItems: 1
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -5203,52 +5072,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. They fail a gate that has no `min_rows`. A join fills
-            it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         source:
@@ -5510,11 +5333,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -5630,11 +5456,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -5762,11 +5591,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - {type: 'null'}
@@ -6045,11 +5877,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6120,11 +5955,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6221,11 +6059,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6344,11 +6185,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - type: array
@@ -6477,11 +6321,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - type: array
@@ -6581,11 +6428,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           type: array
           items:

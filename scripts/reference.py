@@ -32,8 +32,10 @@ def options_of(operation):
     fields = operation.request.model_fields | text_fields(operation.request)
     found = {each.name: each for each in flags.parameters(operation)}
     for name in fields | found:
+        if operation.request.is_internal(name):
+            continue
         option = found.get(name)
-        if option is None or getattr(option, "hidden", False):
+        if option is None:
             yield f"`{name}`", "", fields[name].description or ""
         elif isinstance(option, click.Option):
             form = "" if option.is_flag else option.make_metavar(click.Context(click.Command("")))

@@ -31,7 +31,8 @@ def keywords_of(operation):
 
 @each_operation
 def test_parameters_and_defaults_are_those_of_the_request(operation):
-    fields = operation.request.model_fields
+    model = operation.request
+    fields = {name: f for name, f in model.model_fields.items() if not model.is_internal(name)}
     expected = {name: None if f.is_required() else f.default for name, f in fields.items()}
     assert keywords_of(operation) == expected
     assert get_type_hints(function_of(operation))["return"] is operation.result
@@ -42,7 +43,8 @@ def test_checkers_know_every_keyword(operation):
     (typed_dict,) = get_args(get_type_hints(function_of(operation))["keywords"])
     reading = Reading.__annotations__ if operation.takes_tables else ["encoding"]
     history = ["history"] if operation.request.field_with("scale") else []
-    assert set(get_type_hints(typed_dict)) == {*operation.request.model_fields, *reading, *history}
+    known = {name for name in get_type_hints(typed_dict) if not operation.request.is_internal(name)}
+    assert known == {*keywords_of(operation), *reading, *history}
 
 
 @each_operation

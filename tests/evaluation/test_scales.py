@@ -98,7 +98,7 @@ def test_values_outside_the_domain():
     assert sqerr.evaluate(**rows, scale=[1, 0, 1]).n == 2
     for field, values in {
         "scale": [1, 1, 0],
-        "y_true": [1, None, -0.5],
+        "y_true": [1, None, -1.5],
         "baseline": [1, 1, -1],
     }.items():
         assert refusal(sqerr.evaluate, **rows | {field: values}).errors[0].pointer == f"/{field}/2"

@@ -38,8 +38,7 @@ def read_config(name: str, context: click.Context, model: type[Request]) -> dict
                     remove_stale_report(_from_folder(folder, report))
         for key, value in document.items():
             if key not in parameters:
-                shown = [name for name, p in parameters.items() if not getattr(p, "hidden", False)]
-                raise model.unknown(key, list(map(str, shown)))
+                raise model.unknown(key, list(map(str, parameters)))
             with _naming_key(key):
                 default = _default(parameters[key], value, folder, model)
                 defaults[key] = parameters[key].type_cast_value(context, default)

@@ -12,7 +12,6 @@ from pydantic.fields import FieldInfo
 from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
-from sqerr.tables.query import UNUSED_TARGETS
 from sqerr.tables.storage.sources import Format
 from sqerr.tables.text_options import OPTION_SYNTAXES, is_repeatable, text_fields
 
@@ -110,10 +109,7 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
         text += f" [default: {field.default}]"
     elif field.is_required() and not model.data_fields()[name].named:
         text += f" [default: {name}]"
-    # A table fills these in by itself.
-    data = model.data_fields().get(name)
-    is_hidden = name == UNUSED_TARGETS or bool(data and data.role in ("bucket", "key"))
-    form = _form(model, name, field)
+    form, is_hidden = _form(model, name, field), model.is_internal(name)
     return click.Option([flag(name)], multiple=True, metavar=form, help=text, hidden=is_hidden)
 
 
@@ -124,7 +120,7 @@ def _form(model: type[Request], name: str, field: FieldInfo) -> str:
         return "COLUMN"
     data = model.data_fields().get(name)
     if data and data.by_row:
-        return "NUMBER|COLUMN" if data.kind == "number_or_vector" else "COLUMN"
+        return "NUMBER|COLUMN" if data.takes_one_number else "COLUMN"
     kinds = (field.annotation, *get_args(field.annotation))
     choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
     if choices:

@@ -69,7 +69,7 @@ class Reading(TypedDict, total=False):
 
 
 class _AnyRows(Reading, total=False):
-    na_values: float | Iterable[float] | None
+    na_values: float | str | Iterable[float | str] | None
     names: Mapping[str, str] | None
 
 

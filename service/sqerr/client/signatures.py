@@ -97,6 +97,7 @@ def _keywords(model: type[Request], method: Callable[..., Any]) -> list[Paramete
             annotation=types.get(name, "Any"),
         )
         for name in sorted(fields, key=rank)
+        if not model.is_internal(name)
     ]
 
 
@@ -135,6 +136,7 @@ def _kind(model: type[Request], keyword: Parameter) -> str:
         kind = (
             f"frame, or dict of name to {_SHAPES[data.kind]}" if data.named else _SHAPES[data.kind]
         )
+        kind = f"float or {kind}" if data.may_be_constant else kind
         kind = f"{kind}, or column name" if data.by_row else kind.replace("(n,", "(m,")
     elif get_origin(field.annotation) is Literal:
         kind = "{" + ", ".join(map(repr, get_args(field.annotation))) + "}"

@@ -22,13 +22,15 @@ from sqerr.evaluation.segmenting.columns import Period
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.runs import distinct
 from sqerr.schema.fields import (
+    INTERNAL,
     WHOLE,
+    Baseline,
+    BaselineMatrix,
     BucketColumns,
     ClusterColumn,
     IdColumn,
     KeyColumns,
     NamedPredictions,
-    Prediction,
     PredictionMatrix,
     ScaleColumn,
     ScaleMatrix,
@@ -118,8 +120,8 @@ class Scaling(RowsRequest):
                 is_bad = column <= 0
                 detail = "a scale must be positive. Leave it blank where there is none."
             elif self.transform and role in ("target", "prediction"):
-                is_bad = column < 0
-                detail = "log1p takes no negative value. Raise it to 0, or leave out `transform`."
+                is_bad = column <= -1
+                detail = "log1p takes only values above -1. Raise it, or leave out `transform`."
             else:
                 continue
             if kept is not None and is_bad.any():
@@ -130,10 +132,10 @@ class Scaling(RowsRequest):
 class Context(Scaling, DependenceOptions):
     """What is known of each row beside its target, its weight and the models' predictions."""
 
-    baseline: Prediction | None = Field(
+    baseline: Baseline | None = Field(
         None,
-        description="Another model's predictions, to compare. A row that only it lacks is "
-        "still scored, under `missing` drop.",
+        description="Another model's predictions, to compare, or one number for every row. "
+        "A row that only it lacks is still scored, under `missing` drop.",
     )
     cluster: ClusterColumn | None = Field(None, description="Rows with one label are dependent.")
     time: TimeColumn | None = Field(
@@ -162,20 +164,20 @@ class Context(Scaling, DependenceOptions):
         "other rows than those that are scored.",
     )
     time_format: TimeFormat = None
-    keys: KeyColumns | None = Field(
+    keys: Annotated[KeyColumns | None, INTERNAL] = Field(
         None, description="Further columns by which to find listed rows again. A join fills it in."
     )
-    unused_targets: Annotated[int, Field(ge=0, le=2**53), WHOLE] = Field(
+    unused_targets: Annotated[int, Field(ge=0, le=2**53), WHOLE, INTERNAL] = Field(
         0,
         description="How many more targets there are, in no row. They fail a gate that has no "
         "`min_rows`. A join fills it in.",
     )
-    buckets: BucketColumns | None = Field(
+    buckets: Annotated[BucketColumns | None, INTERNAL] = Field(
         None,
         description="Other columns that may show dependence, each as a number from 0 to 255 that "
         "equal values share. A table fills it in.",
     )
-    date_buckets: BucketColumns | None = Field(
+    date_buckets: Annotated[BucketColumns | None, INTERNAL] = Field(
         None,
         description="The same for columns of dates, as whole numbers that rise with the date.",
     )
@@ -276,7 +278,7 @@ class EvaluationData(Context, PredictionsRequest):
         "segment column `output`, and each cell then counts as a row."
     )
     y_pred: PredictionMatrix = Field(description="The predictions, in the same shape.")
-    baseline: PredictionMatrix | None = Context.model_fields["baseline"]  # type: ignore[assignment]
+    baseline: BaselineMatrix | None = Context.model_fields["baseline"]  # type: ignore[assignment]
     scale: ScaleMatrix | None = Context.model_fields["scale"]  # type: ignore[assignment]
 
     @model_validator(mode="after")

@@ -12,6 +12,7 @@ from pydantic import (
     GetCoreSchemaHandler,
     GetJsonSchemaHandler,
 )
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import core_schema
 
 from sqerr.errors import pointer_to, problem
@@ -55,11 +56,17 @@ class Data:
     by_row: bool = True
     named: bool = False  # a mapping of names to such arrays
     categories_to: str | None = None  # the field that takes a table's text and categorical columns
+    may_be_constant: bool = False  # one number stands for itself in every cell of the target
 
     @property
     def is_numeric(self) -> bool:
         """Return whether the field holds numbers, and not labels or times."""
         return self.kind not in ("labels", "times")
+
+    @property
+    def takes_one_number(self) -> bool:
+        """Return whether the field may hold one number in place of an array."""
+        return self.may_be_constant or self.kind == "number_or_vector"
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
@@ -80,12 +87,11 @@ class Data:
             number_type = "number" if self.named else "integer"
             return _list_of({"type": ["string", number_type, "boolean", "null"]})
         vector = _list_of({"type": ["number", "null"] if self.by_row else "number"})
-        if self.kind == "number_or_vector":
-            return {"anyOf": [{"type": "number"}, vector]}
+        forms = [{"type": "number"}, vector] if self.takes_one_number else [vector]
+        # A vector takes rows of one number too, but that would make a union in every client.
         if self.kind == "matrix":
-            return {"anyOf": [vector, _list_of(vector | {"minItems": 1})]}
-        # Rows of one number are accepted too, but would make a union of every client's vectors.
-        return vector
+            forms.append(_list_of(vector | {"minItems": 1}))
+        return {"anyOf": forms} if len(forms) > 1 else vector
 
     def _validate(self, value: Any, info: core_schema.ValidationInfo) -> Any:
         pointer = f"/{info.field_name}"
@@ -108,7 +114,7 @@ class Data:
                 labels.refuse_fractions(pointer)
             return labels
         array = to_floats(value, pointer)
-        if not array.ndim and self.kind != "number_or_vector":
+        if not array.ndim and not self.takes_one_number:
             raise problem("invalid-value", "expected a list of numbers, not one number.", pointer)
         if array.ndim == 2 and array.shape[1] == 1 and self.kind != "matrix":
             array = array[:, 0]
@@ -119,6 +125,11 @@ class Data:
             refuse_infinite(array, pointer)
             refuse_where(np.isnan(array), "missing-value", "missing. Send a number.", pointer)
         return array
+
+
+# Marks a field by which sqerr's own client talks to the service, as in Annotated[int, INTERNAL].
+# It is accepted everywhere, and listed nowhere: not in OpenAPI, help, signatures or suggestions.
+INTERNAL: object = SkipJsonSchema()  # type: ignore[type-arg]
 
 
 def named_columns(value: Any, pointer: str) -> dict[str, Any]:
@@ -193,6 +204,8 @@ Target = Annotated[Floats, Data("vector", "target")]
 TargetMatrix = Annotated[Floats, Data("matrix", "target")]
 Prediction = Annotated[Floats, Data("vector", "prediction")]
 PredictionMatrix = Annotated[Floats, Data("matrix", "prediction")]
+Baseline = Annotated[Floats, Data("vector", "prediction", may_be_constant=True)]
+BaselineMatrix = Annotated[Floats, Data("matrix", "prediction", may_be_constant=True)]
 NamedPredictions = Annotated[dict[str, Floats], Data("vector", "prediction", named=True)]
 Response = Annotated[Floats, Data("vector", "response")]
 FeatureVector = Annotated[Floats, Data("vector", "feature")]

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, ClassVar, Literal, Self, cast, get_args
+from typing import Annotated, Any, ClassVar, Literal, Self, cast, get_args
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from sqerr.errors import Fault, SqerrError, field_of, pointer_to, problem, problems, unknown_field
 from sqerr.numerics.arrays import Floats
-from sqerr.schema.fields import Data, Prediction, Role, Target, WeightColumn
+from sqerr.schema.fields import INTERNAL, Data, Prediction, Role, Target, WeightColumn
 from sqerr.schema.missing_codes import holds_codes
+from sqerr.schema.missing_words import NO_CODES, checked_entry, codes_in
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.survey import NonNumeric, Survey
 
@@ -33,7 +34,13 @@ class Request(BaseModel):
         """Return the error for a field that this request does not have."""
         if name in cls.declined:
             return problem("conflicting-fields", cls.declined[name], f"/{name}")
-        return unknown_field(name, known or list(cls.model_fields))
+        shown = [each for each in known or cls.model_fields if not cls.is_internal(each)]
+        return unknown_field(name, shown)
+
+    @classmethod
+    def is_internal(cls, name: str) -> bool:
+        """Return whether this is a field that no person is shown."""
+        return name in cls.model_fields and INTERNAL in cls.model_fields[name].metadata
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
@@ -121,10 +128,10 @@ class RowsRequest(Request):
     names: dict[str, str] | None = Field(
         None, description="What to call each field in text and reports. Columns fill it in."
     )
-    na_values: list[float] | None = Field(
+    na_values: list[Annotated[float | str, BeforeValidator(checked_entry)]] | None = Field(
         None,
-        description="Further numbers that mean missing, such as -999. An empty list says that "
-        "such codes are real values.",
+        description="Further numbers and words that mean missing, such as -999 or timeout. An "
+        f"empty list, or the entry {NO_CODES}, says that other codes like -999 are real values.",
     )
 
     @property
@@ -133,10 +140,23 @@ class RowsRequest(Request):
         found: Survey = vars(self)["_survey"]
         return found
 
+    @property
+    def has_real_codes(self) -> bool:
+        """Return whether the caller says that codes such as -999 are values like any other."""
+        return self.na_values is not None and (not self.na_values or NO_CODES in self.na_values)
+
+    @classmethod
+    @cache
+    def _constant_fields(cls) -> list[str]:
+        return [name for name, data in cls.data_fields().items() if data.may_be_constant]
+
     @model_validator(mode="after")
     def _check_rows(self) -> Self:
-        if self.na_values:
-            self._blank_out(self.na_values)
+        for name in self._constant_fields():
+            if (value := getattr(self, name)) is not None and not value.ndim:
+                self._repeat_in_every_cell(name, float(value))
+        if self.na_values and (codes := codes_in(self.na_values)):
+            self._blank_out(codes)
         survey = Survey(gaps={}, suspects=[], labels={})
         first = ""
         rows = 0
@@ -153,6 +173,12 @@ class RowsRequest(Request):
         # Not a private attribute: setting those up costs more than checking a small request.
         vars(self)["_survey"] = survey
         return self
+
+    def _repeat_in_every_cell(self, name: str, number: float) -> None:
+        target = getattr(self, self.field_with("target") or "")
+        vars(self)[name] = np.full(target.shape, number)
+        vars(self)["names"] = {name: f"constant {number:.15g}"} | (self.names or {})
+        self.model_fields_set.add("names")
 
     def _blank_out(self, codes: Sequence[float]) -> None:
         """Turn the codes into NaN, in copies: the arrays may be the caller's."""

@@ -9,6 +9,7 @@ import numpy as np
 from sqerr.errors import SqerrError, field_of, problem, problems
 from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.missing_codes import stray_code
+from sqerr.schema.missing_words import NO_CODES
 from sqerr.schema.numbers import faults_at, refuse_where
 from sqerr.schema.requests import RowsRequest
 
@@ -72,7 +73,7 @@ def usable_rows(
     if not rows.n and not allow_none:
         empty = (pointer for pointer, gap in dropping.items() if gap.all())
         raise _no_rows(rows.dropped, total, next(empty, first), f"/{weight_field}")
-    if request.survey.suspects and request.na_values != [] and missing is not None and rows.n:
+    if request.survey.suspects and not request.has_real_codes and missing is not None and rows.n:
         _refuse_stray_codes(request, rows)
     return rows
 
@@ -109,10 +110,12 @@ def _refuse_stray_codes(request: RowsRequest, rows: Rows) -> None:
             continue
         is_used = np.zeros(scored[pointer].shape, dtype=bool)
         is_used[slice(None) if rows.kept is None else rows.kept] = True
+        if_real = 'set `na_values` to an empty list ("none" in a flag or a query)'
+        if request.na_values:
+            if_real = f'add "{NO_CODES}" to `na_values`'
         detail = (
             f"{code:.7g} is a common code for a missing value, and lies far from the other values. "
-            'List it in `na_values`, and set `missing` to "drop". If it is real, set `na_values` '
-            'to an empty list ("none" in a flag or a query).'
+            f'List it in `na_values`, and set `missing` to "drop". If it is real, {if_real}.'
         )
         refuse_where(is_used & (scored[pointer] == code), "missing-value", detail, pointer)
 

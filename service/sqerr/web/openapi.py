@@ -124,7 +124,7 @@ def _operation(operation: Operation[Any, Any], schemas: Json, table_options: Jso
     if operation.takes_tables:
         bodies[MULTIPART] = {"schema": _UPLOADS}
         properties = schemas[model.__name__]["properties"] | table_options
-        for name in text_fields(model):
+        for name in filter(properties.__contains__, text_fields(model)):  # none is internal
             parameters.append(_parameter(name, _in_query(operation, name, properties[name])))
 
     result = operation.run(model.parse(operation.example_request))
@@ -173,7 +173,7 @@ def _in_query(operation: Operation[Any, Any], name: str, schema: Json) -> Json:
     if not data.by_row:
         item = {"type": "number", "format": "double"}
         description = schema["description"]
-    elif data.kind == "number_or_vector":
+    elif data.takes_one_number:
         description = f"A number, or the column for `{name}`."
     elif operation.request.model_fields[name].is_required() and not data.named:
         description += f" By default, the one named {name}."

@@ -14,7 +14,7 @@ from sqerr.schema.limits import MAX_VALUES
 from sqerr.server.access import HEALTH_PATHS
 from sqerr.server.metrics import Metrics
 from sqerr.server.settings import Settings
-from sqerr.tables.query import UNUSED_TARGETS, Dialect, TableQuery
+from sqerr.tables.query import Dialect, TableQuery
 from sqerr.web import openapi
 from sqerr.web.bodies import budget_for
 from sqerr.web.problems import explanation, not_found
@@ -77,11 +77,10 @@ def _forms() -> list[dict[str, Any]]:
     """Return the operations that take tables, reports first, with the fields that name columns."""
     forms = []
     for operation in sorted(OPERATIONS, key=lambda each: not each.has_report):
-        fields = operation.request.data_fields().items()
+        model = operation.request
+        fields = [each for each in model.data_fields().items() if not model.is_internal(each[0])]
         # A field that also takes a number is typed, like an option.
         columns = [name for name, data in fields if data.by_row and data.kind != "number_or_vector"]
-        filled = [name for name, data in fields if data.role in ("bucket", "key")]  # by the table
-        filled.append(UNUSED_TARGETS)
         if operation.takes_tables:
-            forms.append({"name": operation.name, "columns": columns, "filled": filled})
+            forms.append({"name": operation.name, "columns": columns})
     return forms

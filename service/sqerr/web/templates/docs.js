@@ -116,11 +116,10 @@ function showFields() {
 }
 
 function operation() {
-  const { name, columns, filled } = forms[$("#operation").selectedIndex];
+  const { name, columns } = forms[$("#operation").selectedIndex];
   const { post } = spec.paths[`/v1/${name}`];
   const request = post.requestBody.content["application/json"].schema.$ref.split("/").pop();
-  const parameters = post.parameters.filter((each) => !filled.includes(each.name));
-  return { ...post, name, columns, parameters, properties: spec.components.schemas[request].properties };
+  return { ...post, name, columns, properties: spec.components.schemas[request].properties };
 }
 
 // Returns the form's fields as pairs of a name and a value.
