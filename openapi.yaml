@@ -71,7 +71,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -391,7 +391,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -751,7 +751,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -1076,7 +1076,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -1792,7 +1792,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -1962,7 +1962,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2177,7 +2177,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2375,7 +2375,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2547,7 +2547,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2726,7 +2726,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2919,7 +2919,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -3114,7 +3114,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -3305,7 +3305,7 @@ paths:
         in: query
         description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
           An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
-          for several, each as `NUMBER|none`: -999, or none.'
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}

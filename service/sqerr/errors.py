@@ -1,12 +1,17 @@
 """The exception tree, and the catalogue of problems. Neither knows an HTTP status."""
 
-from collections.abc import Callable, Iterable, Sequence
+import errno
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
 MAX_FAULTS = 20
+_LEAST_LIKENESS = 0.75  # of difflib, which two swapped letters of four still have
+_MOST_COMPARED = 2000
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class BusyError(SqerrError):
 
 
 class ServiceError(SqerrError):
-    """The service could not be reached, or failed."""
+    """The service could not be reached, or failed, or a disk is full."""
 
 
 class GateFailedError(SqerrError):
@@ -256,6 +261,17 @@ class rewording:
             raise problems(error.code, map(self._change, error.errors)) from None
 
 
+@contextmanager
+def explaining_a_full_disk(what: str, cure: str = "Free some space.") -> Iterator[None]:
+    """Return a context in which a lack of space to write `what` is a plain error."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise problem("service-failure", f"there is no room to write {what}. {cure}") from None
+
+
 def naming_source(name: str | None) -> rewording:
     """Return a context in which faults that name no file get this one."""
     return rewording(lambda fault: replace(fault, source=fault.source or name))
@@ -295,7 +311,25 @@ def listed(names: Sequence[str], limit: int = 25) -> str:
 
 
 def unknown_field(name: str, known: Sequence[str]) -> SqerrError:
-    """Return the error for an unknown field, which suggests the nearest known one."""
-    nearest = get_close_matches(clipped(name).lower(), known, n=1, cutoff=0)[0]
-    detail = f"unknown field. Did you mean {nearest}? The fields are {', '.join(known)}."
-    return problem("unknown-field", detail, pointer_to(name))
+    """Return the error for an unknown field, which suggests a known one if any is near."""
+    near = nearest(name, known)
+    cure = f"Did you mean {near}?" if near else "Correct its name, or remove it."
+    return problem("unknown-field", f"unknown field. {cure}", pointer_to(name))
+
+
+def nearest(name: str, known: Sequence[str]) -> str | None:
+    """Return the name that this one misspells, or else the only one whose last word it does."""
+    spelled = {"".join(_words_of(each)): each for each in reversed(known[:_MOST_COMPARED])}
+    wanted = "".join(_words_of(name))
+    if found := get_close_matches(wanted, spelled, n=1, cutoff=_LEAST_LIKENESS):
+        return spelled[found[0]]
+    ends = [
+        each
+        for each in spelled.values()
+        if get_close_matches(wanted, _words_of(each)[-1:], cutoff=_LEAST_LIKENESS)
+    ]
+    return ends[0] if len(ends) == 1 else None
+
+
+def _words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name[:100].casefold()) or [name[:100]]

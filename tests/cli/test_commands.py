@@ -56,13 +56,13 @@ def test_the_verdict_comes_first_and_the_gate_sets_the_exit_code(tmp_path):
     [
         (
             ["--y-true", "ytrue"],
-            "-, line 1: for --y-true, there is no column 'ytrue'. Did you mean 'y_true'? "
-            "Name one of: 'y_true', 'old', 'city'.",
+            "-, line 1: for --y-true, there is no column 'ytrue'. Did you mean 'y_true'?",
         ),
         (
             ["--y-pred", "city"],
             "-, line 2, column 'city': '東京' is not a number. "
-            "Write a plain number, or leave the cell empty.",
+            "Write a plain number, or leave the cell empty. "
+            "If it means missing, list it in --na-values.",
         ),
         (["--confidence", "95"], "--confidence: should be less than 1."),
         (["--max-mse", "nan"], "--max-mse: should be a finite number."),
@@ -81,7 +81,7 @@ def test_bad_input_is_one_line_and_exit_code_2(arguments, message):
     [("a.xlsx", "as CSV"), ("a.dat", "--format"), ("a.parquet", "Parquet"), ("a.csv.gz", "gzip")],
 )
 def test_unreadable_files_are_named(tmp_path, name, words):
-    (tmp_path / name).write_text(ROWS)
+    (tmp_path / name).write_bytes(b"\x1f\x8b" * name.endswith(".gz") + ROWS.encode())
     result = command("score", tmp_path / name)
     assert result.exit_code == 2
     assert re.search(f"{name}: .*{words}", result.stderr)

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -87,7 +88,7 @@ def test_a_run_that_fails_leaves_no_earlier_report(run, text, flags):
             for value in ('"one"', '""', "true", "[]", "[1]", "{}", "nan", "-1")
         ),
         *(f"require_better = {value}" for value in ('"false"', "1", "[]")),
-        "baseline = 3",
+        "baseline = true",
         'baseline = "absent"',
         "segments = [1]",
         "worst_rows = 2.5",
@@ -138,3 +139,18 @@ def test_the_manuals_example_has_only_known_keys_and_types(run):
         r"```toml\n(.*?)```", (ROOT / "docs/reference/command.md").read_text(), re.DOTALL
     )
     assert "runs/*.parquet: no file is there" in run(text).stderr
+
+
+def test_a_flag_turns_off_a_switch(run):
+    text = COLUMNS + "baseline = 6\nrequire_better = true\njson = true"
+    assert run(text).exit_code == 1
+    done = run(text, "--no-require-better", "--no-json")
+    assert (done.exit_code, done.stdout.startswith("{")) == (0, False)
+    assert run(text, "--report", "--no-json").exit_code == 2
+
+
+@pytest.mark.parametrize("data", ["zip://run.csv::runs.zip", "zip://*.csv::runs.zip"])
+def test_an_archive_lies_beside_the_file(run, data):
+    with zipfile.ZipFile("ci[1]/runs.zip", "w") as archive:
+        archive.write("ci[1]/run.csv", "run.csv")
+    assert json.loads(run(COLUMNS.replace("run.csv", data), "--json").stdout)["n"] == 3

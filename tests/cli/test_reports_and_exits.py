@@ -1,4 +1,6 @@
+import gzip
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -95,3 +97,31 @@ def test_a_report_replaces_no_input_that_comes_through_a_pipe():
     Path("rows").write_text(rows)
     assert command("evaluate", "-", "--report", "rows", input=rows).exit_code == 2
     assert Path("rows").read_text() == rows
+
+
+@pytest.mark.parametrize(
+    ("arguments", "what"),
+    [
+        (["evaluate", "run", "--report", "r.html"], "the report 'r.html'"),
+        (["evaluate", "run", "--json"], "the output"),
+        (["score", "-"], "a temporary copy"),
+        (["score", "a.parquet.gz"], "a temporary copy"),
+    ],
+)
+def test_a_full_disk_gets_a_plain_message(arguments, what):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    Path("a.parquet.gz").write_bytes(gzip.compress(bytes(1000)))
+    with open("output", "wb") as output:
+        done = subprocess.run(
+            [*SQERR, *arguments],
+            input=bytes(1000),
+            stdout=output,
+            stderr=subprocess.PIPE,
+            preexec_fn=no_room,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+        )
+    assert done.returncode == 3
+    assert done.stderr.decode().startswith(f"sqerr: there is no room to write {what}")
+    assert done.stderr.count(b"\n") == 1

@@ -110,3 +110,8 @@ def test_a_missing_scale_fails_a_gate():
     assert refusal(sqerr.evaluate, **rows).code == "missing-value"
     got = sqerr.evaluate(**rows, missing="drop")
     assert (got.dropped, got.gate.passed) == (1, False)
+
+
+def test_log1p_takes_values_above_minus_one():
+    got = sqerr.evaluate(y_true=[1, -0.5], y_pred=[-0.75, 3], transform="log1p")
+    assert got.scores.rmse == pytest.approx(np.log(8))

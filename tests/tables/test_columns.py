@@ -49,7 +49,7 @@ def test_columns_that_may_be_shared():
 )
 def test_no_hint_leads_to_the_other_roles_column(fields):
     error = refusal(find_columns, wanted(**fields), ["id", "price", "priced"])
-    hint = "there is no column 'prices'. Did you mean 'priced'? Name one of: 'id', 'priced'."
+    hint = "there is no column 'prices'. Did you mean 'priced'?"
     assert error.errors[0].detail == hint
     assert "`join`" in str(refusal(find_columns, wanted(**fields), ["price"]))
 

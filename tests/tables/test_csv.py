@@ -290,3 +290,21 @@ def test_a_damaged_file_is_refused_or_read_as_python_reads_it(edits):
 def test_lines_end_where_python_splits_them(chunk):
     lengths = [len(line) for line in chunk.splitlines(keepends=True)]
     assert np.diff(chunks.line_offsets(chunk)).tolist() == lengths
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'y_true,y_pred\n"1,207.5","1,211"\n"1,214.5","1,212"\n',
+        'y_true,y_pred\n"1,211","1,207.5"\n"1,212","1,214.5"\n',
+        "y_true;y_pred\n1.211;1.207,5\n1.212;1.214,5\n",
+    ],
+)
+def test_one_cell_shows_the_marks_of_all_columns(text):
+    fields = read_batch(text.encode(), "csv").fields
+    assert sorted([*fields["y_true"], *fields["y_pred"]]) == [1207.5, 1211, 1212, 1214.5]
+
+
+def test_cells_that_disagree_show_no_marks():
+    text = 'y_true,y_pred,other\n"1,207.5","1,211","1.207,5"\n'
+    assert refusal(read_batch, text.encode(), "csv").code == "ambiguous-table"

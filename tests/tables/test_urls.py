@@ -37,6 +37,7 @@ class Files(SimpleHTTPRequestHandler):
     def send_head(self):
         server = self.server
         server.answers -= 1
+        server.paths.add(self.path)
         if server.answers < 0 and server.failure != "cut":
             return self.send_error(server.failure)
         if self.path.startswith("/moved/"):
@@ -57,7 +58,7 @@ class Files(SimpleHTTPRequestHandler):
         self.send_response(status)
         if self.server.kind != "no length":
             headers["Content-Length"] = len(content)
-        for name, value in headers.items():
+        for name, value in (headers | self.server.headers).items():
             self.send_header(name, value)
         self.end_headers()
         return io.BytesIO(content[:-3] if self.server.answers < 0 else content)
@@ -75,6 +76,7 @@ def web(tmp_path):
         archive.write(tmp_path / "a.parquet", "a.parquet")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=tmp_path)) as server:
         server.kind, server.answers, server.failure = "ranges", np.inf, None
+        server.paths, server.headers = set(), {}
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.handle_error = lambda *_: None  # a client may hang up once it has enough
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
@@ -246,3 +248,33 @@ class Keys(AbstractFileSystem):
 def test_two_slashes_in_a_key_count_as_one(path, sse):
     fsspec.register_implementation("keys", Keys)
     assert sqerr.score(f"keys://{path}").sse == sse
+
+
+@pytest.mark.parametrize("kind", ["ranges", "none"])
+def test_a_signed_url_arrives_byte_for_byte(web, kind):
+    web.kind = kind
+    query = "?k=a%2Fb%2fc%3D%7E+%20&f=a%3B%22b%22&e="
+    for name in NAMES:
+        assert sqerr.score(url_of(name, web.url, query)).sse == 4.25
+    assert web.paths == {f"/{name}{query}" for name in NAMES}
+    web.paths.clear()
+    assert sqerr.score(f"{web.url}/moved/a.csv").sse == 4.25
+    assert {path for path in web.paths if path.startswith("/a.csv")} == {f"/a.csv{SIGNED}"}
+
+
+def test_what_a_url_cannot_hold_is_escaped(web, tmp_path):
+    ROWS.to_csv(tmp_path / "Zürich 100%.csv")
+    assert sqerr.score(f"{web.url}/Zürich 100%.csv").sse == 4.25
+    assert "/Z%C3%BCrich%20100%25.csv" in web.paths
+
+
+@pytest.mark.parametrize("kind", ["ranges", "ignored", "no length"])
+def test_gzip_is_known_by_its_content(web, tmp_path, kind):
+    web.kind = kind
+    (tmp_path / "unpacked.csv.gz").write_bytes((tmp_path / "a.csv").read_bytes())
+    assert sqerr.score(f"{web.url}/unpacked.csv.gz").sse == 4.25
+    web.headers = {"Content-Encoding": "gzip"}
+    assert sqerr.score(f"{web.url}/a.csv.gz").sse == 4.25
+    for name in ("a.csv", "a.parquet"):
+        (tmp_path / name).write_bytes(gzip.compress((tmp_path / name).read_bytes()))
+        assert sqerr.score(f"{web.url}/{name}").sse == 4.25

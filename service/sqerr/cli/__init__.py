@@ -11,6 +11,11 @@ from sqerr.cli.tuning import tune_process
 def main() -> None:
     """Run the command, in a process that is set up for it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):
+            # Under PYTHONUNBUFFERED, a write that a full disk cuts short would raise no error.
+            encoding = sys.stdout.encoding
+            buffer = io.BufferedWriter(sys.stdout.detach())
+            sys.stdout = io.TextIOWrapper(buffer, encoding, line_buffering=True)
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not know every letter
     with keeping_exit_codes():
         tune_process()

@@ -49,12 +49,19 @@ class _Command(click.Command):
             with self._explaining_failures(ctx):
                 ctx.default_map = read_config(names[0], ctx, self._model)
             ctx.meta["config"] = names[0]
-        return super().parse_args(ctx, args)
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:  # click suggests up to three, and hidden ones too
+            shown = [each for each in self.get_params(ctx) if not getattr(each, "hidden", True)]
+            spellings = [word for each in shown for word in each.opts + each.secondary_opts]
+            near = errors.nearest(error.option_name, spellings)
+            choices = [near] if near else None
+            raise click.NoSuchOption(error.option_name, possibilities=choices, ctx=ctx) from None
 
     def _refuse_a_flag_as_a_value(self, ctx: click.Context, words: list[str]) -> None:
         """After an unset shell variable, click would take the next flag, perhaps a rule."""
         options = [each for each in self.params if isinstance(each, click.Option)]
-        is_switch = {spelling: option.is_flag for option in options for spelling in option.opts}
+        is_switch = {word: one.is_flag for one in options for word in one.opts + one.secondary_opts}
         for word, following in pairwise(words):
             needs_a_value = word in is_switch and not is_switch[word]
             if needs_a_value and following.partition("=")[0] in is_switch:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -23,6 +24,9 @@ from sqerr.tables.text_options import (
     is_repeatable,
     text_fields,
 )
+
+# A chained URL, as in zip://a.csv::runs.zip, in two parts. The second may be a local path.
+_CHAIN = re.compile(r"(?!.*https?:/)(\w+://.*::)(.+)", re.IGNORECASE)
 
 
 def read_config(name: str, context: click.Context, model: type[Request]) -> dict[str, Any]:
@@ -72,6 +76,8 @@ def _default(parameter: click.Parameter, value: Any, folder: str, model: type[Re
             raise click.BadParameter("should be true or false, without quotes.")
         return value
     items = _as_list(value)
+    if key in model.constant_fields() and type(value) is int:
+        items = [float(value)]  # as text, 2025 could name a column
     if key in OPTION_SYNTAXES and not (items and all(isinstance(item, str) for item in items)):
         value = value if isinstance(value, dict) else items
         if not has_type(model, key, value):
@@ -106,6 +112,8 @@ def _as_list(value: Any) -> list[Any]:
 
 def _from_folder(folder: str, path: str) -> str:
     """Return a path that is relative to `folder` as one that is relative to the working folder."""
+    if chain := _CHAIN.fullmatch(path):
+        return chain[1] + _from_folder(folder, chain[2])
     if path in ("", STANDARD_INPUT) or not isinstance(location_of(path), LocalPath):
         return path
     path = os.path.expanduser(path)

@@ -41,7 +41,8 @@ def _code_of(stop: BaseException) -> int:
             return 0
         return BAD_INPUT if stop.code == BAD_INPUT else OTHER_FAILURE
     with suppress(OSError):
-        print(f"sqerr: {stop!a}", file=sys.stderr)
+        cause = isinstance(stop, OSError) and stop.strerror  # as where --help meets a full disk
+        print(f"sqerr: {cause or ascii(stop)}", file=sys.stderr)
     return OTHER_FAILURE
 
 

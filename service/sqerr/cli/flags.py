@@ -57,7 +57,7 @@ def parameters(operation: Operation[Any, Any]) -> list[click.Parameter]:
             help="A TOML file of these options, with data for the files. Flags override it.",
         ),
         click.Option(["--encoding"], default="utf-8", help="Of a text file. [default: utf-8]"),
-        click.Option(["--json"], is_flag=True, help="Print the answer as the service gives it."),
+        _switch("json", "Print the answer as the service gives it.", default=False),
         click.Option(["--url"], help="Run on this service, with the token in SQERR_TOKEN."),
     ]
 
@@ -98,9 +98,8 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
     """Return the option for a field. Its values stay text, and are checked as a query string's."""
     text = (field.description or "").replace("`", "")
     if field.annotation is bool:
-        both = f"{flag(name)}/--no-{flag(name)[2:]}" if field.default else flag(name)
         text += f" [default: {'on' if field.default else 'off'}]"
-        return click.Option([both], is_flag=True, default=None, help=text)
+        return _switch(name, text, default=None)
     if name in OPTION_SYNTAXES:
         text += f" As in {OPTION_SYNTAXES[name].example}."
     if is_repeatable(model, name):
@@ -111,6 +110,11 @@ def _option(model: type[Request], name: str, field: FieldInfo) -> click.Option:
         text += f" [default: {name}]"
     form, is_hidden = _form(model, name, field), model.is_internal(name)
     return click.Option([flag(name)], multiple=True, metavar=form, help=text, hidden=is_hidden)
+
+
+def _switch(name: str, text: str, *, default: bool | None) -> click.Option:
+    """Each switch has its opposite, by which a flag overrides a config file."""
+    return click.Option([f"{flag(name)}/{flag(f'no_{name}')}"], default=default, help=text)
 
 
 def _form(model: type[Request], name: str, field: FieldInfo) -> str:

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
-from sqerr.errors import SqerrError, problem, quoted
+from sqerr.errors import SqerrError, explaining_a_full_disk, problem, quoted
 from sqerr.tables.storage.locations import LocalPath, Location, location_of
 from sqerr.tables.storage.sources import EXTENSIONS, extension_of
 
@@ -44,7 +44,11 @@ def check_report_name(name: str, inputs: Iterable[Location]) -> None:
 
 def write_report(name: str, text: str) -> None:
     """Write the report atomically, so that a reader finds all of it or none."""
-    path = Path(name).expanduser()
+    with explaining_a_full_disk(f"the report {quoted(name)}"):
+        _write(Path(name).expanduser(), text)
+
+
+def _write(path: Path, text: str) -> None:
     if path.exists() and not path.is_file():
         path.write_text(text, encoding="utf-8")  # a pipe or a device cannot be replaced
         return

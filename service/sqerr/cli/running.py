@@ -15,7 +15,7 @@ from sqerr.cli.exits import GateFailedExit
 from sqerr.cli.flags import split_join
 from sqerr.engine.running import Advance
 from sqerr.engine.service import Http
-from sqerr.errors import problem
+from sqerr.errors import explaining_a_full_disk, problem
 from sqerr.operations.base import Operation
 from sqerr.schema.json_body import write_result
 from sqerr.tables.batching.datasets import Dataset, Tables
@@ -75,7 +75,8 @@ def run(
         is_markdown = name.lower().endswith(".md")
         text = present.as_markdown(result) if is_markdown else present.as_html(result)
         reports.write_report(name, text)
-    click.echo(write_result(result) if options.json else present.as_text(result))
+    with explaining_a_full_disk("the output"):
+        click.echo(write_result(result) if options.json else present.as_text(result))
     if (gate := getattr(result, "gate", None)) is not None and not gate.passed:
         raise GateFailedExit
 

@@ -17,8 +17,9 @@ from sqerr.schema.origins import column_names
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Result
 from sqerr.tables.batches import Batch
+from sqerr.tables.in_memory.added_columns import with_arrays_added
 from sqerr.tables.in_memory.arrays import Arrays, beside_a_table
-from sqerr.tables.in_memory.frames import is_frame
+from sqerr.tables.in_memory.frames import Frame, is_frame
 from sqerr.tables.opening import Input, dataset_of, find_input
 from sqerr.tables.query import TableOptions
 from sqerr.tables.storage.sources import Format
@@ -45,9 +46,12 @@ def call(
         fields = Arrays(model, given).fields
         history = None if past is None else _history_of_arrays(past, fields)
         return engine.run(operation, Batch(fields), executor, history=history)
+    main: Table | Frame = data
+    if is_frame(data):
+        main, given = with_arrays_added(model, data, given)
     given |= {name: reading[name] for name in TableOptions.model_fields if name in reading}
     history = None if past is None else engine.read_history(_table(past, "history", reading), given)
-    dataset = dataset_of(model, beside_a_table(model, given), _inputs(data, reading))
+    dataset = dataset_of(model, beside_a_table(model, given), _inputs(main, reading))
     if "scheduler" in reading:
         if isinstance(executor, engine.OnService):
             detail = "a client with a URL sends its rows to that service. Use one without."
@@ -135,7 +139,7 @@ def _split(
     _check_reading(reading, has_data=has_data)
     if isinstance(given.get("reference"), str):
         given["reference"] = reference_in(find_input(given["reference"], kind="json"))
-    if isinstance(given.get("na_values"), int | float):
+    if isinstance(given.get("na_values"), int | float | str):
         given["na_values"] = [given["na_values"]]
     return given, reading
 
@@ -145,7 +149,7 @@ def _defaults(model: type[Request]) -> dict[str, Any]:
     return {name: field.default for name, field in model.model_fields.items()}
 
 
-def _inputs(data: Table, reading: Keywords) -> list[Input]:
+def _inputs(data: Table | Frame, reading: Keywords) -> list[Input]:
     """Return the main table, and then those to join to it."""
     join = reading.get("join")
     tables: list[tuple[Any, str | None]] = [(data, None)]

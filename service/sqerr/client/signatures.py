@@ -27,7 +27,7 @@ _TABLE = """\
 data : frame, path or list of paths, optional
     A pandas, polars or pyarrow table, or a file, folder, glob or URL. With it, each
     parameter that has a value for every row names a column, or several in a list.
-    Without it, they hold arrays."""
+    Without it, they hold arrays. Beside a frame, they may do either."""
 _SUMMARIES = """\
 data : path or list of paths, optional
     Files, folders or globs of summaries that are stored as JSON."""

@@ -16,6 +16,7 @@ from sqerr.numerics.arrays import Floats
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
+from sqerr.schema.missing_words import WORD_CURE, Words
 from sqerr.schema.numbers import ragged
 
 _SLICE = 128 * 1024
@@ -26,6 +27,8 @@ _EMPTY = re.compile(rb"\[\s*+\]")
 _NUMBER_BYTES = b"0123456789+-.eEnul \t\r\n"
 _FOR_NULL = b"9e99"
 _REST_OF_STRING = re.compile(rb'(?:[^"\\]++|\\.)*+"\s*+')
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
+_MOST_WORDS = 256  # each takes a pass over the array
 _LONGEST_LABEL_SLICE = 16 * 2**20
 _DECODE_LABELS = msgspec.json.Decoder(list[str | int | float | bool | None]).decode
 _DECODE_CAREFULLY = msgspec.json.Decoder(list[float | None]).decode
@@ -36,6 +39,18 @@ def read_numbers(text: memoryview, pointer: str, budget: Budget) -> Floats:
     if _STARTS_NESTED.match(text):
         return _read_matrix(text, pointer, budget)
     return _read_flat(text[1:-1], pointer, budget, None)
+
+
+def null_for_words(text: memoryview, words: Words) -> memoryview:
+    """Return an array of numbers with null in place of these words, up to any other string."""
+    start = 0
+    for _ in range(_MOST_WORDS):
+        found = _STRING.search(text, start)
+        if not found or msgspec.json.decode(found[0]).strip() not in words:
+            break
+        checkpoint()
+        text, start = memoryview(bytes(text).replace(found[0], b"null")), found.start()
+    return text
 
 
 def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
@@ -197,7 +212,7 @@ def _not_a_number(token: bytes, pointer: str, index: int, width: int | None) -> 
         return ragged(index, pointer)
     shown = "an object" if token == b"{" else clipped(token.decode(errors="replace"))
     cure = (
-        " Send numbers without quotes, and null for a missing value."
+        f" Send numbers without quotes, and null for a missing value. {WORD_CURE}"
         if token.startswith(b'"')
         else ""
     )

@@ -9,8 +9,9 @@ import orjson
 
 from sqerr.errors import SqerrError, pointer_to, problem
 from sqerr.schema.fields import Data
-from sqerr.schema.json_arrays import count_bytes, read_labels, read_numbers
+from sqerr.schema.json_arrays import count_bytes, null_for_words, read_labels, read_numbers
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget, check_limit
+from sqerr.schema.missing_words import NO_WORDS, Words, blank_words, words_in
 from sqerr.schema.requests import Request
 from sqerr.schema.results import Record
 
@@ -39,18 +40,27 @@ class _MemberName:
         self.name = name
 
 
-def read_fields(body: Bytes, model: type[Request], budget: Budget) -> dict[str, Any]:
-    """Return the fields of a JSON body, with its data as arrays, within the budget."""
+def read_fields(
+    body: Bytes, model: type[Request], budget: Budget, na_values: object = None
+) -> dict[str, Any]:
+    """Return the fields of a JSON body, with its data as arrays, within the budget.
+
+    `na_values` replaces the body's own.
+    """
     data_fields = model.data_fields()
     numeric = {name for name, data in data_fields.items() if data.is_numeric and not data.named}
     fields: dict[str, Any] = {}
     try:
-        for name, text in _members(body, numeric):
+        words = NO_WORDS if na_values is None else words_in(na_values)
+        # The words for missing are read first, wherever they stand.
+        for name, text in sorted(_members(body, numeric), key=lambda each: each[0] != "na_values"):
             if name not in data_fields and name not in model.model_fields:
                 raise model.unknown(name)
             if name in fields:
                 raise _repeated(f"/{name}")
-            fields[name] = _read_value(text, f"/{name}", data_fields.get(name), budget)
+            fields[name] = _read_value(text, f"/{name}", data_fields.get(name), budget, words)
+            if name == "na_values" and na_values is None:
+                words = words_in(fields[name])
     except (msgspec.DecodeError, UnicodeDecodeError):
         raise _malformed(body) from None
     except RecursionError:
@@ -129,17 +139,23 @@ def _object(text: memoryview, pointer: str) -> list[tuple[str, memoryview]]:
     return [(key.name, memoryview(raw)) for key, raw in members.items()]
 
 
-def _read_value(text: memoryview, pointer: str, data: Data | None, budget: Budget) -> Any:
+def _read_value(
+    text: memoryview, pointer: str, data: Data | None, budget: Budget, words: Words
+) -> Any:
     if data and data.named and text[0] == ord("{"):
         columns = {}
-        for name, labels in _object(text, pointer):
+        for name, column in _object(text, pointer):
             place = pointer + pointer_to(name)
             if name in columns:
                 raise _repeated(place)
-            columns[name] = _read_value(labels, place, Data(data.kind), budget)
+            columns[name] = _read_value(column, place, Data(data.kind), budget, words)
         return columns
     if data and not data.named and text[0] == ord("["):
-        return (read_numbers if data.is_numeric else read_labels)(text, pointer, budget)
+        if data.is_numeric:
+            return read_numbers(null_for_words(text, words) if words else text, pointer, budget)
+        labels = read_labels(text, pointer, budget)
+        labels.column = blank_words(labels.column, words)
+        return labels
     spend_on_objects(text, pointer, budget)
     try:
         return msgspec.json.decode(text)

@@ -16,7 +16,7 @@ Words = frozenset[str]
 NO_WORDS: Words = frozenset()
 NO_CODES = "no-codes"  # says what an empty list does, in a list that has other entries
 WORD_CURE = "If it means missing, list it in `na_values`."
-_NUMBERS_IN_ONE = re.compile(r"[-+]?[\d.]+(\s*[,; ]\s*[-+]?[\d.]+)+")
+_NUMBERS_IN_ONE = re.compile(r"[-+]?\d[\d.]*+([,; ]++[-+]?\d[\d.]*+)++")
 
 
 def number_or_word(entry: Any) -> Any:
@@ -31,7 +31,7 @@ def checked_entry(given: Any) -> float | str:
     """Return an entry as a finite number or a word, or refuse it."""
     entry = number_or_word(given)
     if isinstance(entry, str) and not _NUMBERS_IN_ONE.fullmatch(entry.strip()):
-        return entry
+        return entry.encode(errors="replace").decode()  # half of a surrogate pair is no text
     if type(entry) is not bool and isinstance(entry, int | float) and abs(entry) < 2**1023:
         return float(entry)
     detail = (
@@ -50,6 +50,26 @@ def words_in(na_values: object) -> Words:
 def codes_in(na_values: object) -> list[float]:
     """Return the numbers."""
     return [entry for entry in _entries(na_values) if isinstance(entry, float)]
+
+
+def blank_words(values: Any, words: Words) -> Any:
+    """Return an Arrow column with null in place of these words. Only text can hold one."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    kind = values.type.value_type if pa.types.is_dictionary(values.type) else values.type
+    if not words or kind not in (pa.string(), pa.large_string(), pa.string_view()):
+        return values
+    if isinstance(values, pa.ChunkedArray):
+        chunks = [blank_words(chunk, words) for chunk in values.chunks]
+        return pa.chunked_array(chunks) if chunks else values
+    texts = getattr(values, "dictionary", values)
+    texts = texts.cast(pa.large_string()) if kind == pa.string_view() else texts
+    is_word = pc.is_in(pc.utf8_trim_whitespace(texts), pa.array(words, texts.type))
+    if not pa.types.is_dictionary(values.type):
+        return pc.if_else(is_word, None, texts)
+    indices = pc.if_else(is_word.take(values.indices), None, values.indices)
+    return pa.DictionaryArray.from_arrays(indices, texts, ordered=values.type.ordered)
 
 
 def _entries(na_values: object) -> list[float | str]:

@@ -13,24 +13,28 @@ from numpy.typing import NDArray
 
 from sqerr.errors import MAX_FAULTS, Fault, SqerrError, clipped, problem, problems, quoted
 from sqerr.numerics.arrays import Bools, Floats
+from sqerr.schema.missing_words import NO_WORDS, WORD_CURE, Words, number_or_word
 
 _PLAIN = {float, int, type(None), np.float64, np.float32, np.int64, np.int32, np.bool_}
 
 
-def to_floats(value: Any, pointer: str, *, booleans: bool = False) -> Floats:
+def to_floats(
+    value: Any, pointer: str, *, booleans: bool = False, words: Words = NO_WORDS
+) -> Floats:
     """Return a contiguous, aligned float64 array, so that sums are taken in one order.
 
     An array of booleans is zeros and ones. In a list, they count only with `booleans`, since
-    `true` among a JSON request's numbers is a mistake.
+    `true` among a JSON request's numbers is a mistake. Given `words` for missing, text is read
+    too, since one such word makes a whole column text.
     """
     if type(value) is np.ndarray and value.dtype == np.float64:
         array = value
     elif isinstance(value, list | tuple | range | deque):
-        array = _from_sequence(value, pointer, booleans)
+        array = _from_sequence(value, pointer, booleans, words)
     elif isinstance(value, bool):
         raise problem("invalid-value", "expected numbers, not bool.", pointer)
     else:
-        array = _from_array(value, pointer)
+        array = _from_array(value, pointer, words)
     return array if array.flags.c_contiguous and array.flags.aligned else array.copy(order="C")
 
 
@@ -63,7 +67,7 @@ def ragged(row: int, pointer: str) -> SqerrError:
     return problem("shape-mismatch", detail, f"{pointer}/{row}")
 
 
-def _from_array(value: Any, pointer: str) -> Floats:
+def _from_array(value: Any, pointer: str, words: Words) -> Floats:
     try:
         array = as_numpy(value)
     except MemoryError:
@@ -77,8 +81,9 @@ def _from_array(value: Any, pointer: str) -> Floats:
         what = "durations" if array.dtype.kind == "m" else "dates"
         detail = f"expected numbers, not {what}. Convert them to a unit, such as days."
         raise problem("invalid-value", detail, pointer)
-    if array.dtype.kind == "O" and array.ndim:
-        return _from_sequence(array.tolist(), pointer, booleans=True)  # masked items become None
+    if array.dtype.kind in "OUT" and array.ndim:
+        items = array.tolist()  # masked items become None
+        return _from_sequence(items, pointer, booleans=True, words=words)
     if not np.can_cast(array.dtype, np.float64, "same_kind"):
         kind = array.dtype.name if array.ndim else type(value).__name__
         shown = "text" if array.dtype.kind in "UST" else kind
@@ -118,7 +123,7 @@ def _from_torch(tensor: Any, torch: Any) -> NDArray[Any]:
     return array
 
 
-def _from_sequence(items: Sequence[Any], pointer: str, booleans: bool) -> Floats:
+def _from_sequence(items: Sequence[Any], pointer: str, booleans: bool, words: Words) -> Floats:
     kinds = set(map(type, items))
     if kinds == {list} and len(set(map(len, items))) == 1:
         kinds = set(map(type, chain.from_iterable(items)))
@@ -127,14 +132,18 @@ def _from_sequence(items: Sequence[Any], pointer: str, booleans: bool) -> Floats
             return np.array(items, dtype=np.float64)
         except OverflowError:
             pass  # the walk below finds the place
-    rows = [_from_item(item, f"{pointer}/{index}", booleans) for index, item in enumerate(items)]
+    rows = [
+        _from_item(item, f"{pointer}/{index}", booleans, words) for index, item in enumerate(items)
+    ]
     for index, row in enumerate(rows):
         if np.shape(row) != np.shape(rows[0]):
             raise ragged(index, pointer)
     return np.array(rows, dtype=np.float64)
 
 
-def _from_item(item: Any, pointer: str, booleans: bool) -> Floats | float:
+def _from_item(item: Any, pointer: str, booleans: bool, words: Words) -> Floats | float:
+    if isinstance(item, str):
+        return _from_text(item, pointer, words)
     if item is None or type(item).__name__ == "NAType":  # pandas.NA
         return np.nan
     if isinstance(item, Decimal) and item.is_nan():
@@ -145,8 +154,18 @@ def _from_item(item: Any, pointer: str, booleans: bool) -> Floats | float:
             return float(item)
         except OverflowError:
             return np.inf
-    is_array = hasattr(item, "__array__") and not isinstance(item, str)
-    if is_array or isinstance(item, list | tuple | range):
-        return to_floats(item, pointer, booleans=booleans)
-    shown = quoted(str(item)) if isinstance(item, str) else type(item).__name__
-    raise problem("invalid-value", f"expected a number, not {shown}.", pointer)
+    if hasattr(item, "__array__") or isinstance(item, list | tuple | range):
+        return to_floats(item, pointer, booleans=booleans, words=words)
+    raise problem("invalid-value", f"expected a number, not {type(item).__name__}.", pointer)
+
+
+def _from_text(text: str, pointer: str, words: Words) -> float:
+    if text.strip() in words:
+        return np.nan
+    number = number_or_word(text)
+    if words and isinstance(number, float):
+        return number
+    cure = WORD_CURE
+    if isinstance(number, float):
+        cure = "Store the values as numbers, or list their words for missing in `na_values`."
+    raise problem("invalid-value", f"expected a number, not {quoted(str(text))}. {cure}", pointer)

@@ -69,6 +69,12 @@ class Request(BaseModel):
         return next((name for name, data in cls.data_fields().items() if data.role == role), None)
 
     @classmethod
+    @cache
+    def constant_fields(cls) -> list[str]:
+        """Return the fields in which one number may stand for itself in every row."""
+        return [name for name, data in cls.data_fields().items() if data.may_be_constant]
+
+    @classmethod
     def field_for_other_columns(cls, options: Mapping[str, Any]) -> str | None:
         """Return the field that, under these options, takes a table's columns that have no role."""
         return None
@@ -145,14 +151,9 @@ class RowsRequest(Request):
         """Return whether the caller says that codes such as -999 are values like any other."""
         return self.na_values is not None and (not self.na_values or NO_CODES in self.na_values)
 
-    @classmethod
-    @cache
-    def _constant_fields(cls) -> list[str]:
-        return [name for name, data in cls.data_fields().items() if data.may_be_constant]
-
     @model_validator(mode="after")
     def _check_rows(self) -> Self:
-        for name in self._constant_fields():
+        for name in self.constant_fields():
             if (value := getattr(self, name)) is not None and not value.ndim:
                 self._repeat_in_every_cell(name, float(value))
         if self.na_values and (codes := codes_in(self.na_values)):

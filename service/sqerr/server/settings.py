@@ -2,13 +2,12 @@
 
 import ipaddress
 import os
-from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ByteSize, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from sqerr.errors import problem, quoted
+from sqerr.errors import nearest, problem, quoted
 from sqerr.server.container import default_workers
 
 PREFIX = "SQERR_"
@@ -34,10 +33,9 @@ class Settings(BaseSettings):
         known = [PREFIX + name.upper() for name in cls.model_fields]
         for name in os.environ:
             if name.upper().startswith(PREFIX) and name.upper() not in known:
-                nearest = get_close_matches(name.upper(), known, n=1, cutoff=0)[0]
-                detail = (
-                    f"{quoted(name)} is not a setting. Did you mean {nearest}? Fix or unset it."
-                )
+                near = nearest(name[len(PREFIX) :], list(cls.model_fields))
+                hint = f" Did you mean {PREFIX}{near.upper()}?" if near else ""
+                detail = f"{quoted(name)} is not a setting.{hint} Fix or unset it."
                 raise problem("unknown-field", detail)
         try:
             settings = cls(**{name: value for name, value in flags.items() if value is not None})

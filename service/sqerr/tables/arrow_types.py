@@ -100,8 +100,9 @@ def _not_numbers(kind: Any, column: Column) -> str:
     is_instant = pa.types.is_date(kind) or pa.types.is_timestamp(kind)
     if is_instant and column.role == "segment":
         return "it holds dates or times. In `bins`, give it a period, such as week."
-    held = "text" if is_text(kind) else quoted(str(kind))
-    return f"it holds {held}. Store it as numbers."
+    if is_text(kind):
+        return "it holds text. Store it as numbers, or list its words for missing in `na_values`."
+    return f"it holds {quoted(str(kind))}. Store it as numbers."
 
 
 def _unusable(column: Column, detail: str) -> SqerrError:
@@ -140,5 +141,5 @@ def is_factor(values: Any, pointer: str, cure: str, *, is_declared: bool) -> boo
     cells = pa.chunked_array(texts, value_type(values.type)).cast(pa.large_string()).drop_null()
     if (pc.mean(pc.match_substring_regex(cells[:_ROWS_LOOKED_AT], _NUMBER)).as_py() or 0) > 0.5:
         detail = "it is text, but most of its values are numbers. Store it as numbers"
-        raise problem("invalid-value", f"{detail}, without any words{cure}", pointer)
+        raise problem("invalid-value", f"{detail}, or list its words in `na_values`{cure}", pointer)
     return True

@@ -3,15 +3,17 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
-from sqerr.errors import SqerrError, listed, pointer_to, problem, quoted
+from sqerr.errors import SqerrError, listed, nearest, pointer_to, problem, quoted
 from sqerr.schema.fields import Role
 
 # The names that lead to a column: its own, after those of the structs or objects around it.
 FieldPath = tuple[str, ...]
 
+INDEX = "index"  # the name of a frame's unnamed index
+_STORED_INDEXES = ("__index_level_0__", "__null_dask_index__")  # of pandas and dask, in Arrow
+_FEW_COLUMNS = 12
 _TARGETS = ("target", "response")
 _PREDICTORS = ("prediction", "feature")
 _PAIRING = "Separate files are paired with `join` and `on`."
@@ -52,8 +54,23 @@ def has_column(name: str, names: Iterable[str]) -> bool:
     return normalized(name) in map(normalized, names)
 
 
+def is_index(name: str) -> bool:
+    """Return whether the name may stand for an unnamed index."""
+    return normalized(name) == INDEX
+
+
+def with_index_named(names: Sequence[str]) -> list[str]:
+    """Return the names with `index` for a stored index that has none, unless a column has that."""
+    found = [at for at, name in enumerate(names) if name in _STORED_INDEXES or not (at or name)]
+    if len(found) != 1 or has_column(INDEX, names) or "__index_level_1__" in names:
+        return list(names)
+    return [INDEX if at == found[0] else name for at, name in enumerate(names)]
+
+
 def find_columns(wanted: Sequence[Column], names: Sequence[str]) -> list[int]:
     """Return each wanted column's position. Case and spaces count only to tell two apart."""
+    if any(is_index(column.name) for column in wanted):
+        names = with_index_named(names)
     alike: dict[str, list[int]] = {}
     for position, name in enumerate(names):
         alike.setdefault(normalized(name), []).append(position)
@@ -94,11 +111,16 @@ def counterparts_of(wanted: Sequence[Column]) -> Iterator[list[int]]:
 
 def _unknown(column: Column, free: list[str]) -> SqerrError:
     free = [name for name in free if name]
-    near = get_close_matches(column.name[:100], [name[:100] for name in free[:2000]], n=1)
-    hint = f" Did you mean {quoted(near[0])}?" if near else ""
-    cure = f"Name one of: {listed(free)}." if free else f"No other column is left. {_PAIRING}"
-    detail = f"there is no column {quoted(column.name)}.{hint} {cure}"
+    cure = column_cure(column.name, free) if free else f"No other column is left. {_PAIRING}"
+    detail = f"there is no column {quoted(column.name)}. {cure}"
     return problem("unknown-column", detail, f"/{column.field}")
+
+
+def column_cure(name: str, names: Sequence[str]) -> str:
+    """Return a sentence with the column that was likely meant, or else with the first few."""
+    if near := nearest(name, names):
+        return f"Did you mean {quoted(near)}?"
+    return f"Name one of: {listed(names, _FEW_COLUMNS)}."
 
 
 def with_dotted_names(paths: Iterable[FieldPath]) -> list[tuple[str, FieldPath]]:

@@ -18,6 +18,7 @@ from sqerr.schema.results import Note, note
 from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.columns import Column, has_column
+from sqerr.tables.constants import constants_of, numbers_in_text
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
 from sqerr.tables.partitions import (
@@ -119,6 +120,8 @@ def dataset_of(
         inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
     stored = spelled_as_stored({each.name: each.tables for each in inputs}, query)
     sides = _long_table_first(with_folders(stored, query), query)
+    if constants := constants_of(model, given, sides, query):
+        return dataset_of(model, {**given, **constants}, inputs, budget)
     main = _named_apart(next(iter(sides.values())))
     rows: Sequence[Table] = main
     if is_joined := len(inputs) > 1 or bool(query.long_form):
@@ -247,6 +250,7 @@ def _request_in(
     """What is given beside the request replaces its own options."""
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
+    options |= numbers_in_text(model, given)
     for name, value in options.items():
         if name in _CHOOSING_ROWS or (name in data and names_columns(data[name], value)):
             _refuse_what_is_no_object(file)
@@ -256,7 +260,7 @@ def _request_in(
             )
             raise problem("conflicting-fields", detail, f"/{name}")
     with naming_source(file.name):
-        fields = read_fields(file.source.read_text(), model, budget)
+        fields = read_fields(file.source.read_text(), model, budget, options.get("na_values"))
     reading = TableOptions.model_fields.keys() - model.model_fields.keys()
     fields |= {n: value for n, value in options.items() if n not in reading}
     if file.name not in (None, STANDARD_INPUT):

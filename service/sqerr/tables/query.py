@@ -10,8 +10,9 @@ from pydantic import Field
 from sqerr.errors import problem
 from sqerr.schema.fields import Data, TimeFormat
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, Budget, check_limit
+from sqerr.schema.missing_words import NO_WORDS, Words, words_in
 from sqerr.schema.requests import Request
-from sqerr.tables.columns import Column
+from sqerr.tables.columns import Column, is_index
 
 if TYPE_CHECKING:
     from sqerr.schema.labels.conditions import Condition
@@ -87,6 +88,8 @@ class TableQuery:
     other_key_names: Mapping[str, str] = field(default_factory=dict)  # b for the a of a=b
     by_position: bool = False
     long_form: tuple[str, str] | None = None  # the columns of the names and of the values
+    missing_words: Words = NO_WORDS  # of `na_values`
+    names_index: bool = False  # only then does a schema list an unnamed index, as `index`
     unused: dict[str, Unused] = field(default_factory=dict)  # filled in by a join, by table
     unique_keys: set[str] = field(default_factory=set)  # likewise: the key, if it never repeats
     # Filled in as files are read: the lines that `totals` dropped from each.
@@ -121,17 +124,28 @@ class TableQuery:
                 columns += _columns(name, data, _column_names(options.pop(name), name), given)
         if not columns:
             raise problem("invalid-value", "name at least one column.")
+        where = list(map(_condition, table_options.where or ()))
+        named = [*(c.name for c in columns), *(c.column for c in where), *keys]
         return cls(
             columns,
             options,
             table_options,
             keys,
-            where=list(map(_condition, table_options.where or ())),
+            where=where,
             time_format=table_options.time_format,
             other_key_names={key: other for key, other in other_key_names.items() if other != key},
             by_position=table_options.by_position,
             long_form=_long_form(table_options),
+            missing_words=words_in(options.get("na_values")),
+            names_index=any(
+                is_index(name.rpartition(".")[2]) for name in [*named, *other_key_names.values()]
+            ),
         )
+
+    def missing_words_in(self, column: Column) -> Words:
+        """Return the words that mean missing there. A condition can still ask for one by name."""
+        asked_for = [each.value for each in self.where if column.role == "condition"]
+        return self.missing_words.difference(asked_for)
 
     def expect_rows(self, rows: int) -> None:
         """Refuse so many rows if the values that are kept of them would pass the limit."""
@@ -169,7 +183,7 @@ def _condition(text: str) -> "Condition":
 
 def names_columns(data: Data, value: object) -> bool:
     """Return whether, beside a table, this value of a data field stands for columns."""
-    is_one_number = data.kind == "number_or_vector" and not isinstance(value, Iterable)
+    is_one_number = data.takes_one_number and not isinstance(value, Iterable)
     return data.by_row and not is_one_number
 
 
@@ -220,5 +234,5 @@ def _column_names(value: object, field_name: str) -> list[str]:
         names = list(value)
         if all(isinstance(name, str) for name in names):
             return [str(name) for name in names]
-    detail = "beside a table, this names columns, as text. To pass arrays, leave the table out."
+    detail = "this names columns, as text. Arrays go with a frame in memory, or with no table."
     raise problem("invalid-value", detail, f"/{field_name}")

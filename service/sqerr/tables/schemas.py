@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from sqerr.schema.labels import MISSING_WORDS
 from sqerr.tables.arrow_types import is_numeric, is_text, value_type
-from sqerr.tables.columns import is_from_pandas, leaves, with_dotted_names
+from sqerr.tables.columns import is_from_pandas, leaves, with_dotted_names, with_index_named
 
 ColumnKind = Literal["numbers", "whole numbers", "floats", "labels", "dates", "other"]
 
@@ -28,6 +28,12 @@ class Schema(NamedTuple):
 
     names: list[str]
     kind_of: Callable[[str], ColumnKind]
+
+    def with_index_named(self) -> "Schema":
+        """Return the schema in which an unnamed index is the column `index`."""
+        names = with_index_named(self.names)
+        stored = dict(zip(names, self.names, strict=True))
+        return Schema(list(filter(None, names)), lambda name: self.kind_of(stored[name]))
 
 
 def schema_of_fields(fields: Any) -> Schema:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
 
 from sqerr.errors import problem, quoted
+from sqerr.schema.missing_words import number_or_word
 from sqerr.schema.requests import Request, RowsRequest
 from sqerr.tables.query import TableOptions
 
@@ -112,9 +113,7 @@ def _read_names(texts: Sequence[str]) -> dict[str, str]:
 
 
 def _read_codes(texts: Sequence[str]) -> list[Any]:
-    if [text.lower() for text in texts] == ["none"]:
-        return []
-    return [_converted(float, text) for text in texts]
+    return [] if list(texts) == ["none"] else list(map(number_or_word, texts))
 
 
 def _pairs(name: str, parted: Sequence[tuple[str, str, str]]) -> dict[str, str]:
@@ -163,10 +162,10 @@ OPTION_SYNTAXES = {
         write=lambda names: [f"{field}={name}" for field, name in names.items()],
     ),
     "na_values": OptionSyntax(
-        form="NUMBER|none",
-        example="-999, or none",
+        form="NUMBER|WORD|none",
+        example="-999, timeout, or none for an empty list",
         read=_read_codes,
-        write=lambda codes: [repr(code) for code in codes] or ["none"],
+        write=lambda codes: list(map(str, codes)) or ["none"],
     ),
     "x_names": OptionSyntax(form="NAME", example="rooms", read=list, write=list),
     "where": OptionSyntax(form="CONDITION", example="horizon<=2", read=list, write=list),

@@ -8,6 +8,8 @@ import numpy as np
 from sqerr.errors import problem
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.fields import Data
+from sqerr.schema.labels import MISSING_WORDS, Labels
+from sqerr.schema.missing_words import blank_words, words_in
 from sqerr.schema.numbers import to_floats
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request, unlike_shapes
@@ -33,11 +35,13 @@ class Arrays:
             self.fields = dict(given)
             return
         self.fields = {name: value for name, value in given.items() if name not in marks}
-        self._operands: list[Operand] = []
+        words = words_in(given.get("na_values"))
+        among_numbers = words and words | {"", *MISSING_WORDS}
+        self.operands: list[Operand] = []
         for name in filter(given.__contains__, marks):
-            factors = () if marks[name].by_row else {each.key for each in self._operands}
-            self._operands += operands_of(name, given[name], marks, factors)
-        self._matrices = [each for each in self._operands if each.data.kind == "matrix"]
+            factors = () if marks[name].by_row else {each.key for each in self.operands}
+            self.operands += operands_of(name, given[name], marks, factors, among_numbers)
+        self._matrices = [each for each in self.operands if each.data.kind == "matrix"]
 
         self._pair_grids()
         self._pair_rows()
@@ -45,9 +49,14 @@ class Arrays:
         for pair in pairs:
             if not any(each.columns for each in pair):
                 pairing.check_items({each.pointer: each.values for each in pair})
-        for each in self._operands:
+        for each in self.operands:
             if each.data.is_numeric:
-                each.values = to_floats(each.values, each.pointer, booleans=True)
+                each.values = to_floats(
+                    each.values, each.pointer, booleans=True, words=among_numbers
+                )
+            elif words:
+                each.values = Labels.of(each.values, each.pointer)
+                each.values.column = blank_words(each.values.column, words)
         for pair in pairs:
             self._pair_columns(*pair)
         if pairs:
@@ -66,7 +75,7 @@ class Arrays:
         return values
 
     def _pair_grids(self) -> None:
-        grids = [each for each in self._operands if each.is_grid]
+        grids = [each for each in self.operands if each.is_grid]
         if not grids:
             return
         turned = pairing.in_one_order(
@@ -86,7 +95,7 @@ class Arrays:
 
     def _pair_rows(self) -> None:
         """The observations pair among themselves, and so do the rows to predict."""
-        labelled = [each for each in self._operands if each.index is not None]
+        labelled = [each for each in self.operands if each.index is not None]
         pairing.check_indexes({o.pointer: o.index for o in labelled if o.data.by_row})
         pairing.check_indexes({o.pointer: o.index for o in labelled if not o.data.by_row})
 
@@ -117,8 +126,8 @@ class Arrays:
 
     def _refuse_the_target_as_a_model(self) -> None:
         """As when `models` is a whole frame, and `y_true` one of its columns."""
-        target = next((each for each in self._operands if each.data.role == "target"), None)
-        for each in self._operands:
+        target = next((each for each in self.operands if each.data.role == "target"), None)
+        for each in self.operands:
             if target is None or each.data.role != "prediction" or each.key not in target.titles:
                 continue
             if np.array_equal(each.values, target.values.ravel(), equal_nan=True):
@@ -129,7 +138,7 @@ class Arrays:
 
     def _fill_fields(self) -> None:
         names: dict[str, str] = {}
-        for each in self._operands:
+        for each in self.operands:
             if each.titles and each.data.by_row:
                 names |= name_columns(each.field, each.titles)
             if each.key is None:
@@ -148,7 +157,8 @@ class Arrays:
 def _are_ready(given: Mapping[str, Any], marks: Mapping[str, Data]) -> bool:
     """NumPy's vectors and matrices need nothing done, which matters in a training loop."""
     for name, value in given.items():
-        if name == "names" or (name in marks and (type(value) is not np.ndarray or value.ndim > 2)):
+        is_odd = name in marks and (type(value) is not np.ndarray or value.ndim > 2)
+        if is_odd or name in ("names", "na_values"):
             return False
     return True
 

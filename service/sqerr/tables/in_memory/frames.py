@@ -22,11 +22,20 @@ import pyarrow as pa
 from sqerr.errors import clipped, naming_source, problem, quoted
 from sqerr.schema.numbers import to_floats
 from sqerr.tables.arrow_types import is_factor, value_type
-from sqerr.tables.columns import find_columns, is_from_pandas, normalized, pick_columns
+from sqerr.tables.columns import (
+    INDEX,
+    find_columns,
+    has_column,
+    is_from_pandas,
+    normalized,
+    pick_columns,
+    with_index_named,
+)
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_field
 from sqerr.tables.table import Block
+from sqerr.tables.word_cells import without_words
 
 _ROWS_THAT_SHOW_A_TYPE = 200  # of a column of Python objects
 
@@ -41,7 +50,7 @@ def is_frame(value: object) -> bool:
     """Return whether the value is a table of one of these libraries, and no single column."""
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "LazyFrame"):
         return True
-    if is_instance(value, "dask.dataframe", "DataFrame"):
+    if is_instance(value, "dask.dataframe", "DataFrame") or isinstance(value, Frame):
         return True
     # Single columns have the stream interface too.
     is_column = hasattr(type(value), "dtype") or is_instance(value, "pyarrow", "ChunkedArray")
@@ -50,6 +59,8 @@ def is_frame(value: object) -> bool:
 
 def open_frame(value: Any) -> "Frame":
     """Return the adapter for the value's library."""
+    if isinstance(value, Frame):
+        return value
     if is_instance(value, "pandas", "DataFrame"):
         return _Pandas(value)
     if is_instance(value, "polars", "DataFrame", "LazyFrame"):
@@ -64,6 +75,7 @@ class Frame(ABC):
 
     own_names: list[str]  # of its columns, in order. They may repeat.
     index_names: Sequence[str] = ()  # a named pandas index can be used as a column
+    rows: int | None = None  # unknown while it is lazy
 
     @property
     def names(self) -> list[str]:
@@ -76,6 +88,10 @@ class Frame(ABC):
 
     def head(self) -> "Frame":
         """Return a frame of the same types with few rows or none, for which nothing is computed."""
+        return self
+
+    def with_index_named(self) -> "Frame":
+        """Return the frame in which an unnamed index is the column `index`, if that is free."""
         return self
 
     def select(self, names: Sequence[str]) -> pa.Table:
@@ -95,6 +111,7 @@ class _Pandas(Frame):
     def __init__(self, frame: Any) -> None:
         self._frame = frame
         self.own_names = [column_name(label) for label in frame.columns]
+        self.rows = len(frame)
         self._levels = [
             level
             for level, name in enumerate(frame.index.names)
@@ -108,6 +125,13 @@ class _Pandas(Frame):
     def head(self) -> Frame:
         return _Pandas(self._frame.iloc[:_ROWS_THAT_SHOW_A_TYPE])
 
+    def with_index_named(self) -> Frame:
+        if list(self._frame.index.names) != [None] or has_column(INDEX, self.own_names):
+            return self
+        renamed = self._frame.copy(deep=False)
+        renamed.index = renamed.index.rename(INDEX)
+        return _Pandas(renamed)
+
     def _column(self, position: int) -> Any:
         if position < len(self.own_names):
             return self._frame.iloc[:, position]
@@ -119,6 +143,7 @@ class _Polars(Frame):
         self._frame = frame
         with _reading(sys.modules["polars"].exceptions.PolarsError):
             self.own_names = frame.collect_schema().names()
+        self.rows = len(frame) if is_instance(frame, "polars", "DataFrame") else None
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         frame = self._frame
@@ -155,9 +180,13 @@ class _Arrow(Frame):
         with _reading(pa.ArrowException):
             self._table = source if isinstance(source, pa.Table) else pa.table(source)
         self.own_names = self._table.column_names
+        self.rows = len(self._table)
 
     def columns(self, positions: Sequence[int]) -> list[Any]:
         return [self._table.column(position) for position in positions]
+
+    def with_index_named(self) -> Frame:
+        return _Arrow(self._table.rename_columns(with_index_named(self.own_names)))
 
 
 @contextmanager
@@ -230,8 +259,9 @@ class FrameTable:
 
     def schema(self, query: TableQuery) -> Schema:
         """Return the frame's columns. A struct counts as one."""
-        names = self.frame.names
-        head = cache(self.frame.head)
+        frame = self._frame_for(query)
+        names = frame.names
+        head = cache(frame.head)
 
         def kind_of(name: str) -> ColumnKind:
             (column,) = head().columns([names.index(name)])
@@ -244,7 +274,8 @@ class FrameTable:
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield all the rows at once."""
-        names = self.frame.names
+        frame = self._frame_for(query)
+        names = frame.names
         alike: dict[str, list[str]] = {}
         for name in names:
             alike.setdefault(normalized(name), []).append(name)
@@ -257,9 +288,12 @@ class FrameTable:
             if not all(holders.values()):
                 plain = [c for c in query.columns if normalized(c.name) in alike or not holders[c]]
                 find_columns(plain, names)
-            table = self.frame.select([name for own in holders.values() for name in own])
+            table = frame.select([name for own in holders.values() for name in own])
             piece = pick_columns(query.columns, table)
-        yield Block(piece.columns, partial(locate_in, self.name, 0, None))
+        yield without_words(Block(piece.columns, partial(locate_in, self.name, 0, None)), query)
+
+    def _frame_for(self, query: TableQuery) -> Frame:
+        return self.frame.with_index_named() if query.names_index else self.frame
 
 
 def _holders(wanted: str) -> Iterator[str]:

@@ -2,15 +2,17 @@
 
 import sys
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sqerr.errors import pointer_to, problem, quoted, rewording
+from sqerr.errors import InvalidInputError, pointer_to, problem, quoted, rewording
 from sqerr.numerics.arrays import Floats
 from sqerr.schema.fields import Data, named_columns
+from sqerr.schema.missing_words import NO_WORDS, Words
 from sqerr.schema.numbers import to_floats
 from sqerr.tables.in_memory.frames import (
     column_name,
@@ -48,7 +50,11 @@ class Operand:
 
 
 def operands_of(
-    field: str, value: Any, marks: Mapping[str, Data], factors: Collection[str | None] = ()
+    field: str,
+    value: Any,
+    marks: Mapping[str, Data],
+    factors: Collection[str | None] = (),
+    words: Words = NO_WORDS,
 ) -> Iterator[Operand]:
     """Yield a field's operands. A frame's columns among the `factors` are categories."""
     data = marks[field]
@@ -69,7 +75,7 @@ def operands_of(
             column = _ordinary(given)
             yield Operand(field, data, column, key=key, index=index_of(column))
     elif is_frame(value):
-        yield from _of_a_frame(field, value, marks, factors)
+        yield from _of_a_frame(field, value, marks, factors, words)
     else:
         titles = [title] if (title := _title(value)) else []
         yield Operand(field, data, value, index=index_of(value), titles=titles)
@@ -95,7 +101,7 @@ def _are_labelled_rows(value: Any) -> bool:
 
 
 def _of_a_frame(
-    field: str, table: Any, marks: Mapping[str, Data], factors: Collection[str | None]
+    field: str, table: Any, marks: Mapping[str, Data], factors: Collection[str | None], words: Words
 ) -> Iterator[Operand]:
     data = marks[field]
     index = index_of(table)
@@ -103,7 +109,7 @@ def _of_a_frame(
     columns = []
     has_categories = False
     for name, column in _columns_of(table):
-        if data.categories_to and (name in factors or _is_factor(name, column, f"/{field}")):
+        if data.categories_to and (name in factors or _is_factor(name, column, f"/{field}", words)):
             has_categories = True
             yield Operand(
                 data.categories_to, marks[data.categories_to], column, key=name, index=index
@@ -114,14 +120,18 @@ def _of_a_frame(
     if has_categories and not columns:
         return
     if data.is_numeric:
-        values = _as_matrix(names, columns, f"/{field}")
+        values = _as_matrix(names, columns, f"/{field}", words)
     else:
         values = columns[0] if len(columns) == 1 else table
     titles = [] if are_numbered(names) else names
     yield Operand(field, data, values, index=index, columns=names, titles=titles)
 
 
-def _is_factor(name: str, column: Any, pointer: str) -> bool:
+def _is_factor(name: str, column: Any, pointer: str, words: Words) -> bool:
+    if words and not str(getattr(column, "dtype", "")).lower().startswith(("categor", "enum")):
+        with suppress(InvalidInputError):
+            to_floats(column, pointer, words=words)
+            return False
     with rewording(partial(replace, column=name)):
         return holds_categories(column, pointer)
 
@@ -147,12 +157,12 @@ def _columns_of(table: Any) -> list[tuple[str, Any]]:
     return list(zip(frame.own_names, columns, strict=True))
 
 
-def _as_matrix(names: list[str], columns: list[Any], pointer: str) -> Floats:
+def _as_matrix(names: list[str], columns: list[Any], pointer: str, words: Words) -> Floats:
     """A column at a time, since a whole frame's conversion can turn dates into numbers."""
     vectors = []
     for name, column in zip(names, columns, strict=True):
         with rewording(partial(replace, column=name)):
-            vectors.append(to_floats(column, pointer))
+            vectors.append(to_floats(column, pointer, words=words))
     return np.column_stack(vectors) if vectors else np.empty((0, 0))
 
 

@@ -20,6 +20,7 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition
 from sqerr.schema.limits import Budget
 from sqerr.schema.missing_codes import holds_codes
+from sqerr.schema.missing_words import codes_in
 from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, counterparts_of, has_column, normalized
 from sqerr.tables.joining.keys import (
@@ -257,13 +258,10 @@ class _Join:
         return is_met
 
     def _has_any(self, targets: Sequence[Any], rows: int) -> Bools:
-        codes = self._query.options.get("na_values")
+        codes = codes_in(self._query.options.get("na_values"))
         has_any = np.zeros(rows, np.bool_)
         for values in (each.to_numpy() for each in targets if each.type == pa.float64()):
-            are_codes = isinstance(codes, list) and all(type(c) in (int, float) for c in codes)
-            has_any |= ~np.isnan(values) & ~(
-                holds_codes(values, codes) if codes and are_codes else np.False_
-            )
+            has_any |= ~np.isnan(values) & ~holds_codes(values, codes)
         return has_any
 
     def _refuse_the_conditions(self) -> None:

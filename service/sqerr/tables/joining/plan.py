@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqerr.errors import listed, problem, quoted
 from sqerr.schema.labels.conditions import Condition
-from sqerr.tables.columns import Column, has_column, normalized
+from sqerr.tables.columns import Column, column_cure, has_column, normalized
 from sqerr.tables.query import TableQuery
 
 # The rows of one key may differ in the columns of these roles.
@@ -112,7 +112,7 @@ class Plan:
             for each in part.stored
             if not has_column(each, part.keys.values())
         ]
-        detail = f"no table has a column {quoted(name)}. Name one of: {listed(others)}."
+        detail = f"no table has a column {quoted(name)}. {column_cure(name, others)}"
         raise problem("unknown-column", detail, f"/{field_name}")
 
 

@@ -16,6 +16,7 @@ from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_texts
 from sqerr.tables.storage.sources import Source
 from sqerr.tables.table import Block, Table
+from sqerr.tables.word_cells import without_words
 
 # Each part of a Parquet file parses the whole footer, so tiny row groups go in bundles.
 _MOST_PARTS_OF_A_FILE = 256
@@ -40,7 +41,8 @@ class FileTable:
             with naming_source(self.name):
                 return kind_of_texts([added[name]]) if name in added else stored.kind_of(name)
 
-        return Schema([*stored.names, *added], kind_of)
+        schema = Schema([*stored.names, *added], kind_of)
+        return schema.with_index_named() if query.names_index else schema
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield a block for each piece that the format's reader gives."""
@@ -51,7 +53,7 @@ class FileTable:
             constants = self._constants(query)
             stored = [column for column in query.columns if column.name not in constants]
             if not stored:  # any column tells the number of rows
-                any_name = self._stored_schema(query).names[0]
+                any_name = next(filter(None, self._stored_schema(query).names))
                 stored = [query.columns[0]._replace(name=any_name, is_label=True)]
             source = replace(self.source, on_open=streams.append)
             for piece in readers.read_pieces(source, query.asking_for(stored)):
@@ -67,7 +69,7 @@ class FileTable:
                 ]
                 position = done if streams[-1].closed else max(streams[-1].tell(), done)
                 locate = partial(locate_in, self.name, row, piece.lines)
-                yield Block(columns, locate, size=position - done)
+                yield without_words(Block(columns, locate, size=position - done), query)
                 row += rows
                 done = position
 

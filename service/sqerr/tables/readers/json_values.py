@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.errors import clipped
+from sqerr.schema.missing_words import WORD_CURE, Words
 from sqerr.tables.arrow_types import to_arrow, to_floats
 from sqerr.tables.columns import Column
 from sqerr.tables.readers.csv import numbers
@@ -41,19 +42,22 @@ def from_arrow(values: Any, column: Column) -> Any:
     return pa.array(map(label, items), pa.string())
 
 
-def number(value: Any) -> float | None:
-    """Return the value as a number, or None if it is null."""
+def number(value: Any, words: Words) -> float | None:
+    """Return the value as a number, or None if it is null or one of the words for missing."""
     while isinstance(value, list) and len(value) == 1:
         value = value[0]
     if value is None or isinstance(value, float):
         return value
     if isinstance(value, int):
         return float(value) if value.bit_length() < 1024 else math.inf
+    if not isinstance(value, str):
+        raise unexpected("a number", value)
+    if value.strip() in words:
+        return None
     # A comma could be a decimal mark or a thousands mark.
-    is_text = isinstance(value, str) and "," not in value
-    if is_text and (parsed := numbers.parse(numbers.tidy(value), ".")) is not None:
+    if "," not in value and (parsed := numbers.parse(numbers.tidy(value), ".")) is not None:
         return parsed
-    raise unexpected("a number", value)
+    raise ValueError(f"{unexpected('a number', value)} {WORD_CURE}")
 
 
 def label(value: Any) -> str | None:

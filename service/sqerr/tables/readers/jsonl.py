@@ -11,7 +11,7 @@ from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -20,6 +20,7 @@ import pyarrow.json
 
 from sqerr.errors import Fault, SqerrError, clipped, naming_source, problem, problems
 from sqerr.numerics.checkpoints import checkpoint
+from sqerr.schema.missing_words import Words
 from sqerr.tables.columns import (
     Column,
     FieldPath,
@@ -130,7 +131,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
         with closing(attempts):
             for chunk, piece in attempts:
                 query.expect_rows(len(chunk.lines))
-                yield piece or _read_carefully(chunk, keys)
+                yield piece or _read_carefully(chunk, keys, query.missing_words)
                 budget.spend(0 if piece else len(chunk.lines))
 
 
@@ -143,7 +144,8 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
 
     def kind_of(name: str) -> ColumnKind:
         try:
-            return kind_of_texts(json_values.label(_value_at(r, paths[name])) for r in sample())
+            texts = {json_values.label(_value_at(each, paths[name])) for each in sample()}
+            return kind_of_texts(texts - query.missing_words)
         except ValueError:
             return "other"
 
@@ -243,13 +245,14 @@ def _fields(leaves: list[tuple[FieldPath, Any]]) -> list[Any]:
     return list(kinds.items())
 
 
-def _read_carefully(chunk: _Chunk, keys: list[_JsonField]) -> Piece:
+def _read_carefully(chunk: _Chunk, keys: list[_JsonField], words: Words) -> Piece:
+    number = partial(json_values.number, words=words)
     lines = array("q")
     cells = [list[Any]() for _ in keys]
     for line, record in chunk.records():
         lines.append(line)
         for key, values in zip(keys, cells, strict=True):
-            convert = json_values.label if key.column.is_label else json_values.number
+            convert = json_values.label if key.column.is_label else number
             try:
                 values.append(convert(_value_at(record, key.steps)))
             except ValueError as error:

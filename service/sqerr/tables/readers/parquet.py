@@ -13,6 +13,7 @@ from sqerr.errors import problem, quoted
 from sqerr.schema.limits import Budget
 from sqerr.tables.arrow_types import to_floats
 from sqerr.tables.columns import (
+    INDEX,
     Column,
     FieldPath,
     Piece,
@@ -132,7 +133,7 @@ def _refuse_an_unwritten_index(wanted: list[Column], schema: Any) -> None:
     ranges = []
     with suppress(*_ODD_METADATA):
         indexes = json.loads(schema.metadata[b"pandas"])["index_columns"]
-        ranges = [each["name"] for each in indexes if isinstance(each, dict)]
+        ranges = [each["name"] or INDEX for each in indexes if isinstance(each, dict)]
     for column in wanted:
         if column.name in ranges and not has_column(column.name, schema.names):
             detail = (

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from sqerr.errors import SqerrError, naming_source, problem
 from sqerr.tables.storage.locations import LocalPath, Location, PipeCopy, location_of
+from sqerr.tables.storage.scratch import writing_a_copy
 
 STANDARD_INPUT = "-"
 _FAULTS_OF_A_PATH = (errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG)
@@ -87,8 +88,7 @@ class Listing:
     def _add_pipe(self, location: LocalPath) -> None:
         if not self._is_new(location.name):
             return
-        copy = PipeCopy.empty(location.name)
-        with copy.path.open("wb") as target:
+        with writing_a_copy(), (copy := PipeCopy.empty(location.name)).path.open("wb") as target:
             if location.name != STANDARD_INPUT:
                 with location.path.open("rb") as pipe:
                     shutil.copyfileobj(pipe, target)

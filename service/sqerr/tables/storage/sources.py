@@ -15,6 +15,7 @@ from typing import IO, Any, Literal
 
 from sqerr.errors import SqerrError, problem, quoted
 from sqerr.tables.storage.locations import Location
+from sqerr.tables.storage.scratch import writing_a_copy
 
 Format = Literal["json", "csv", "tsv", "jsonl", "parquet", "arrow"]
 Bytes = bytes | bytearray | memoryview
@@ -72,8 +73,7 @@ class Source:
     @classmethod
     def by_content(cls, content: Location | Bytes, kind: Format | None, encoding: str) -> "Source":
         """Return the source for a pipe or an upload, which has no extension to tell its format."""
-        with cls(content, "csv")._open() as stream:
-            is_gzipped = stream.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
+        is_gzipped = not isinstance(content, Location) and content[:2] == GZIP_SIGNATURE
         with cls(content, "csv", is_gzipped=is_gzipped)._open() as stream:
             return cls(content, kind or _format_of(stream.read(_HEAD_BYTES)), encoding, is_gzipped)
 
@@ -111,9 +111,12 @@ class Source:
         import pyarrow as pa
 
         with self._open() as stream, ExitStack() as stack:
-            if self.is_gzipped:
-                plain = stack.enter_context(tempfile.TemporaryFile())
-                shutil.copyfileobj(stream, plain)
+            if isinstance(stream, gzip.GzipFile):
+                # Unbuffered, as closing it would otherwise fail on a full disk once more.
+                with writing_a_copy():
+                    plain = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+                    with open(plain.fileno(), "wb", closefd=False) as target:
+                        shutil.copyfileobj(stream, target)
                 plain.seek(0)
                 stream = plain
             try:
@@ -136,7 +139,12 @@ class Source:
             ):
                 if self.on_open:
                     self.on_open(raw)
-                yield gzip.GzipFile(fileobj=raw, mode="rb") if self.is_gzipped else raw
+                is_gzipped = self.is_gzipped
+                if isinstance(content, Location):
+                    # Not by its name: a web server or a browser may pack or unpack it on the way.
+                    is_gzipped = raw.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
+                    raw.seek(0)
+                yield gzip.GzipFile(fileobj=raw, mode="rb") if is_gzipped else raw
         except GZIP_ERRORS:
             raise broken_gzip() from None
         except UnicodeError:

@@ -16,8 +16,10 @@ from functools import cached_property
 from http import HTTPStatus
 from pathlib import PurePath
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from sqerr.errors import SqerrError, clipped, problem
+from sqerr.tables.storage.scratch import writing_a_copy
 
 T = TypeVar("T")
 
@@ -33,6 +35,16 @@ _SECRETS = re.compile(
 )
 # Off the web, a question mark is a wildcard unless a parameter follows it.
 _QUERY = re.compile(r"(https?:/[^?#]*)[?#].*|\?[\w.-]+=[^*]*$", re.IGNORECASE | re.DOTALL)
+_ORIGIN = re.compile(r"[^/]*/+[^/?#]*")
+# What cannot be sent as it stands: a space, a letter outside ASCII, or a % that starts no escape.
+_UNSENDABLE = re.compile(r"[^!-~]|%(?![0-9a-fA-F]{2})")
+# A signature covers a URL's very bytes, also after a redirect. And a range or a size is one of the
+# stored bytes, so those must arrive, and not what they unpack to.
+_AS_IT_IS = {
+    "encoded": True,
+    "headers": {"Accept-Encoding": "identity"},
+    "client_kwargs": {"requote_redirect_url": False, "auto_decompress": False},
+}
 _BACK_ENDS = {
     "s3": "s3fs",
     "gs": "gcsfs",
@@ -151,17 +163,23 @@ class Url:
         import fsspec
 
         *outer, store = self._url.split(_LINK)
+        options: dict[str, Any] = {}
+        if _WEB.match(store):
+            store, options = _sendable(store), {_scheme_of(store): _AS_IT_IS}
         if _scheme_of(store):
             # The store's connection is reused, but not its listings of an earlier run.
-            system, path = fsspec.url_to_fs(store)
+            system, path = fsspec.url_to_fs(store, **options.get(_scheme_of(store), {}))
             system.invalidate_cache()
             if _WEB.match(store) and not _serves_ranges(system, path):
-                download = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
-                weakref.finalize(self, download.close)
-                system.get_file(path, store := download.name)
+                with writing_a_copy():
+                    download = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
+                    weakref.finalize(self, download.close)
+                    system.get_file(path, store := download.name)
+                options = {}
         # Nor is a cache in front of the store, which would still hold an earlier run's files.
         fresh = {link.partition(":")[0]: {"skip_instance_cache": True} for link in outer}
-        system, path = fsspec.url_to_fs(_LINK.join([*outer, store]), **fresh)
+        options = options if outer else options.get(_scheme_of(store), {})
+        system, path = fsspec.url_to_fs(_LINK.join([*outer, store]), **fresh, **options)
         return system, path
 
     @property
@@ -275,6 +293,16 @@ class _RemoteFile(io.BufferedIOBase):
     def close(self) -> None:
         super().close()
         self._attempt(self._file.close)
+
+
+def _sendable(url: str) -> str:
+    """Return a web URL with its path and query as they are, but for what must be escaped."""
+    import yarl
+
+    origin = _ORIGIN.match(url)
+    assert origin
+    rest = _UNSENDABLE.sub(lambda found: quote(found[0]), url[origin.end() :])
+    return f"{yarl.URL(origin[0])}{rest}"
 
 
 def _serves_ranges(system: Any, path: str) -> bool:

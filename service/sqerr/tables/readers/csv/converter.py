@@ -12,7 +12,9 @@ import pyarrow as pa
 
 from sqerr.errors import SqerrError, quoted
 from sqerr.numerics.arrays import Floats, Ints, blocks
+from sqerr.schema.missing_words import WORD_CURE, blank_words
 from sqerr.tables.arrow_types import as_numpy, to_arrow
+from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.csv import numbers
 from sqerr.tables.readers.csv.layout import CsvLayout
 
@@ -31,12 +33,17 @@ class _Shapes(NamedTuple):
 class Converter:
     """A converter remembers what a file's cells have shown about its marks so far."""
 
-    def __init__(self, layout: CsvLayout, given_mark: str | None) -> None:
+    def __init__(self, layout: CsvLayout, query: TableQuery) -> None:
         self._layout = layout
-        self._is_given = given_mark is not None
+        self._query = query
+        given_mark = query.dialect.decimal
         self._with_thousands: set[int] = set()  # the positions of columns that have proved it
         sample = [[cells[at] for cells in layout.sample] for at in layout.numeric_positions]
         self.mark = given_mark or numbers.evident_mark(sample, layout.sample, layout.delimiter)
+        # A cell with both marks, such as 1,207.5, shows them for all columns.
+        self._shown = shown = numbers.marks_beside_thousands(layout.sample)
+        self.mark = self.mark or (shown[0] if len(shown) == 1 else None)
+        self._knows_both_marks = bool(given_mark) or shown == [self.mark]
         self._ordered = [
             index
             for index, (column, at) in enumerate(zip(layout.wanted, layout.positions, strict=True))
@@ -45,23 +52,29 @@ class Converter:
 
     def convert(self, columns: list[Any], lines: Sequence[int]) -> list[Any]:
         """Return the wanted columns, with numbers in place of the text of numeric ones."""
-        shapes = {
-            index: _shapes(values)
+        wanted = self._layout.wanted
+        texts = [
+            index
             for index, values in enumerate(columns)
-            if values.type == pa.string() and not self._layout.wanted[index].is_label
-        }
+            if values.type == pa.string() and not wanted[index].is_label
+        ]
+        columns = list(columns)
+        for index in [*texts, *self._ordered] if self._layout.missing_words else ():
+            words = self._query.missing_words_in(wanted[index])
+            columns[index] = blank_words(columns[index], words).fill_null("")
+        shapes = {index: _shapes(columns[index]) for index in texts}
         if not self.mark and any(map(_has_marks, shapes.values())):
             examples = [columns[index].to_pylist() for index in shapes]
             self.mark = numbers.evident_mark(examples, self._layout.sample, self._layout.delimiter)
-        converted = list(columns)
+        if not (self._knows_both_marks or self._shown):
+            shown = numbers.marks_beside_thousands(each.distinct for each in shapes.values())
+            self._knows_both_marks = shown == [self.mark]
         for index, found in shapes.items():
             values = self._numbers(columns[index], found, lines, self._layout.positions[index])
-            converted[index] = to_arrow(values)
+            columns[index] = to_arrow(values)
         for index in self._ordered:
-            converted[index] = self._plain_text(
-                columns[index], lines, self._layout.positions[index]
-            )
-        return converted
+            columns[index] = self._plain_text(columns[index], lines, self._layout.positions[index])
+        return columns
 
     def _plain_text(self, cells: Any, lines: Sequence[int], position: int) -> Any:
         """Return numbers without their thousands marks, and any other text as it is."""
@@ -80,7 +93,7 @@ class Converter:
     def _numbers(self, cells: Any, shapes: _Shapes, lines: Sequence[int], position: int) -> Floats:
         mark = self.mark or "."
         tidy = [numbers.tidy(shape) for shape in shapes.distinct]
-        if self._is_given or any(numbers.proves_thousands(shape, mark) for shape in tidy):
+        if self._knows_both_marks or any(numbers.proves_thousands(shape, mark) for shape in tidy):
             self._with_thousands.add(position)
         meanings = np.empty(len(tidy))
         for block in blocks(len(tidy)):
@@ -114,7 +127,7 @@ class Converter:
             )
             return self._layout.refusal("ambiguous-table", detail, line, position)
         mark = self.mark or "."
-        cure = "Write a plain number, or leave the cell empty."
+        cure = f"Write a plain number, or leave the cell empty. {WORD_CURE}"
         if numbers.parse(cell, numbers.OTHER_MARK[mark]) is not None:
             cure = f"The decimal mark is {mark!r} here. Use one mark throughout, or set `decimal`."
         detail = f"{quoted(cell)} is not a number. {cure}"

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sqerr.errors import problem
-from sqerr.tables.columns import normalized
+from sqerr.tables.columns import INDEX, normalized
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.csv.cells import records, unaligned
 from sqerr.tables.readers.csv.numbers import is_number_like
@@ -85,7 +85,7 @@ def _candidates(
         is_comment = names[0].startswith("#") and normalized(names[0]) not in keys
         if is_comment:
             names[0] = names[0].lstrip("# ") or names[0]
-        wanted_names = len(keys.intersection(map(normalized, names)))
+        wanted_names = len(keys.intersection(map(normalized, [names[0] or INDEX, *names])))
         fits_rows = delimiter != " " or _fits_row_below(names, lines[end:])
         is_sure = wanted_names == len(keys) and fits_rows and not is_comment and len(names) > 1
         has_numbers = not wanted_names and _has_numbers(names)

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sqerr.errors import Fault, SqerrError, problems, rewording
+from sqerr.schema.missing_words import Words
 from sqerr.tables.columns import Column, find_columns
 from sqerr.tables.query import TableQuery
 from sqerr.tables.readers.csv.cells import ambiguous, records, unaligned
@@ -33,6 +34,7 @@ class CsvLayout:
     sample: list[list[str]]  # the first rows
     is_aligned: bool  # any run of spaces and tabs is one delimiter
     has_spare_cell: bool  # the rows end with a delimiter that the header lacks
+    missing_words: Words  # of `na_values`. In the sample, their cells are empty.
 
     @cached_property
     def numeric_positions(self) -> list[int]:
@@ -111,6 +113,7 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> CsvLayo
 
     with rewording(lambda fault: replace(fault, line=header.start + 1)):
         positions = find_columns(query.columns, names)
+    words = query.missing_words
     layout = CsvLayout(
         delimiter=header.delimiter,
         names=names,
@@ -119,9 +122,10 @@ def find_layout(head: bytes, query: TableQuery, usual_delimiter: str) -> CsvLayo
         header=lines[header.start].rstrip("\r\n").encode(),
         body_start=sum(map(len, written[: header.end])),
         body_line=header.end + 1,
-        sample=[row.cells for row in rows],
+        sample=[["" if cell.strip() in words else cell for cell in row.cells] for row in rows],
         is_aligned=is_aligned,
         has_spare_cell=has_spare_cell,
+        missing_words=words,
     )
     above = list(records(lines[: header.start], header.delimiter))
     for record in above:

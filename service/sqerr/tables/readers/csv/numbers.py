@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from sqerr.schema.labels import MISSING_WORDS
@@ -69,6 +69,12 @@ def may_be_grouped(cell: str) -> bool:
 def is_grouped_fraction(cell: str) -> bool:
     """Return whether the cell has both thousands marks and a decimal mark."""
     return any(mark in cell and pattern.fullmatch(cell) for mark, pattern in _GROUPED.items())
+
+
+def marks_beside_thousands(rows: Iterable[Iterable[str]]) -> list[str]:
+    """Return the decimal marks of those cells that have both a point and a comma as marks."""
+    cells = [tidy(cell) for row in rows for cell in row if "." in cell and "," in cell]
+    return [mark for mark, pattern in _GROUPED.items() if any(map(pattern.fullmatch, cells))]
 
 
 def parse(cell: str, mark: str) -> float | None:

@@ -52,7 +52,7 @@ def _read(text: Any, layout: CsvLayout, types: dict[int, Any], mark: str | None)
         pyarrow.csv.ConvertOptions(
             column_types={str(position): kind for position, kind in types.items()},
             include_columns=[str(position) for position in types],
-            null_values=numbers.MISSING,
+            null_values=[*numbers.MISSING, *layout.missing_words],
             decimal_point=mark or ".",
         ),
     )

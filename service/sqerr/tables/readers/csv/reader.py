@@ -30,7 +30,7 @@ def read_pieces(source: Source, query: TableQuery) -> Iterator[Piece]:
         added = _added_header(head, source, query)
         layout = find_layout(head := added + head, query, _usual_delimiter(source))
         layout = replace(layout, body_line=layout.body_line - bool(added))
-        converter = Converter(layout, query.dialect.decimal)
+        converter = Converter(layout, query)
         body = data_rows(chain([head[layout.body_start :]], texts), layout, query.budget)
         parsed = map_in_order(
             lambda rows: (rows, parse(rows, layout, converter.mark)),
@@ -52,6 +52,9 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
         head = _added_header(head, source, query) + head
         names = header_names(head, query, _usual_delimiter(source))
     present = query.asking_for(c for c in query.columns if has_column(c.name, names))
+
+    if query.names_index and not find_layout(head, present, _usual_delimiter(source)).names[0]:
+        names = ["", *names]  # only the rows show that R has left out its row names' heading
 
     @cache
     def sample() -> dict[str, list[str]]:
