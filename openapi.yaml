@@ -188,6 +188,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 outputs: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -522,6 +523,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -904,6 +906,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1248,6 +1251,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 summary:
                   format: 3
                   fields: []
@@ -1618,6 +1622,7 @@ paths:
                     all rows at once, so an evaluation from parts has none.'}
                 names: {data: monday}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1967,6 +1972,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 value: 1.4166667
                 gradient: [-0.33333333, 0.0, 1.3333333]
                 hessian: [0.66666667, 0.66666667, 0.66666667]
@@ -2136,6 +2142,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 constant: 7.0
                 mse: 27.5
                 median: 6.5
@@ -2350,6 +2357,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: -0.59
@@ -2552,6 +2560,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2720,6 +2729,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 mse: 1.3333333
                 bias_squared: 0.25
                 variance: 1.0833333
@@ -2896,6 +2906,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 nll: 5.3675071
                 mean_nll: 1.789169
                 sigma: 2.0
@@ -3091,6 +3102,7 @@ paths:
                     number from 70 to 1.}
                 names: {}
                 where: []
+                left_out: null
                 status: unfinished
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
@@ -3283,6 +3295,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: 1.0719524
@@ -3472,6 +3485,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 best_degree: 2
                 simplest_degree: 2
                 degrees:
@@ -3691,6 +3705,17 @@ components:
       required: [code, field, message]
       title: Note
       description: Says why a figure is null, or how to read it.
+    LeftOut:
+      type: object
+      properties:
+        condition: {type: string, description: 'Several with = on one column are one, joined by `or`.'}
+        rows: {type: integer, description: 'The rows that fail it, whether or not they fail another too.',
+          format: int64}
+        unmatched: {type: integer, description: 'Of those, the rows whose key is not in the lookup that
+            has the column.', format: int64}
+      required: [condition, rows, unmatched]
+      title: LeftOut
+      description: Says how many rows fail a condition of `where`.
     Scores:
       type: object
       properties:
@@ -3750,6 +3775,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         outputs:
           anyOf:
           - type: array
@@ -3760,7 +3792,7 @@ components:
           - {type: 'null'}
           description: The scores of each column of a matrix. Null for one that has no value left.
       required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, where,
-        outputs]
+        left_out, outputs]
       title: ScoreResult
       description: Holds the scores, overall and for each output.
     EvaluateRequest:
@@ -4479,6 +4511,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4585,7 +4624,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
         rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
         slice_search, worst_rows, regressed_rows]
@@ -4945,6 +4984,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4993,7 +5039,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, best, best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
@@ -5280,8 +5326,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         summary: {$ref: '#/components/schemas/StoredSummary'}
-      required: [n, dropped, notes, names, where, summary]
+      required: [n, dropped, notes, names, where, left_out, summary]
       title: SummarizeResult
     MergeRequest:
       type: object
@@ -5384,6 +5437,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -5492,7 +5552,7 @@ components:
           description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
         rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
         slice_search, worst_rows, regressed_rows, summary]
@@ -5594,6 +5654,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         value: {type: number, description: The reduced loss., format: double}
         gradient:
           anyOf:
@@ -5614,7 +5681,7 @@ components:
               items: {type: number, format: double}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
-      required: [n, dropped, notes, names, where, value, gradient, hessian]
+      required: [n, dropped, notes, names, where, left_out, value, gradient, hessian]
       title: GradientResult
       description: Holds a loss and its derivatives.
     BestConstantRequest:
@@ -5720,6 +5787,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         constant: {type: number, description: 'The mean, which has the least MSE.', format: double}
         mse: {type: number, description: 'Its MSE, which is the variance.', format: double}
         median: {type: number, description: The middle of the constants with the least MAE., format: double}
@@ -5745,8 +5819,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: What the group means remove.
-      required: [n, dropped, notes, names, where, constant, mse, median, median_mae, candidates, groups,
-        within_variance, between_variance]
+      required: [n, dropped, notes, names, where, left_out, constant, mse, median, median_mae, candidates,
+        groups, within_variance, between_variance]
       title: BestConstantResult
       description: Holds the best constants, overall and by group.
     OlsRequest:
@@ -5924,6 +5998,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -6026,8 +6107,8 @@ components:
           - {type: 'null'}
           description: For each prediction, the [low, high] of a new observation of weight 1. Only with
             classical errors.
-      required: [n, dropped, notes, names, where, terms, reference_levels, covariance, clusters, confidence,
-        coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
+      required: [n, dropped, notes, names, where, left_out, terms, reference_levels, covariance, clusters,
+        confidence, coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
         residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
         prediction_intervals]
       title: OlsResult
@@ -6103,8 +6184,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
       required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
-        names, where]
+        names, where, left_out]
       title: DecomposeResult
       description: Splits the MSE into offset and spread, and into calibration terms.
     BiasVarianceRequest:
@@ -6191,6 +6279,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         mse: {type: number, description: The mean over rows and models., format: double}
         bias_squared: {type: number, format: double}
         variance: {type: number, description: 'Of the models about their mean, divided by their number.',
@@ -6205,7 +6300,8 @@ components:
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
-      required: [n, dropped, notes, names, where, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      required: [n, dropped, notes, names, where, left_out, mse, bias_squared, variance, noise, cross_term,
+        ensemble_mse]
       title: BiasVarianceResult
       description: Splits the MSE into bias, variance and noise.
     GaussianNllRequest:
@@ -6310,6 +6406,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         nll:
           anyOf:
           - {type: number, format: double}
@@ -6328,7 +6431,7 @@ components:
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
-      required: [n, dropped, notes, names, where, nll, mean_nll, sigma, mse, coverage]
+      required: [n, dropped, notes, names, where, left_out, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
       description: Holds the negative log-likelihood, and the coverage of its intervals.
     GradientDescentRequest:
@@ -6427,6 +6530,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         status:
           enum: [converged, unfinished, diverged]
           type: string
@@ -6460,8 +6570,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, closest near step 0.
-      required: [n, dropped, notes, names, where, status, learning_rate, critical_learning_rate, eigenvalue_min,
-        eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      required: [n, dropped, notes, names, where, left_out, status, learning_rate, critical_learning_rate,
+        eigenvalue_min, eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
       description: Sets the descent beside the exact optimum.
     RobustFitRequest:
@@ -6551,6 +6661,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -6564,8 +6681,8 @@ components:
           items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, where, terms, method, scale, outliers,
-        ols]
+      required: [coefficients, intercept, n, dropped, notes, names, where, left_out, terms, method, scale,
+        outliers, ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
@@ -6673,6 +6790,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         best_degree:
           anyOf:
           - {type: integer, format: int64}
@@ -6686,7 +6810,7 @@ components:
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, names, where, best_degree, simplest_degree, degrees]
+      required: [n, dropped, notes, names, where, left_out, best_degree, simplest_degree, degrees]
       title: ValidationCurveResult
       description: Holds the errors by degree, and names the best.
   responses:

@@ -49,6 +49,7 @@ from sqerr.operations.score import ScoreResult as ScoreResult
 from sqerr.operations.summarize import SummarizeResult as SummarizeResult
 from sqerr.operations.validation_curve import Degree as Degree
 from sqerr.operations.validation_curve import ValidationCurveResult as ValidationCurveResult
+from sqerr.schema.results import LeftOut as LeftOut
 from sqerr.schema.results import Note as Note
 from sqerr.schema.results import Result as Result
 

@@ -165,3 +165,38 @@ def test_a_history_without_the_origins_goes_by_its_dated_key(daily):
     assert got.cluster_mean_rmse == rmsse(truth, held, 1)
     error = refusal(sqerr.evaluate, forecasts, **options, history=truth.assign(day=truth.step))
     assert "no column 'origin'" in str(error)
+
+
+@pytest.mark.parametrize("share", [1, 0.8])
+@pytest.mark.parametrize("kind", [str, int])
+@pytest.mark.parametrize(
+    ("freq", "pattern"),
+    [("MS", "%m%y"), ("MS", "%y%m"), ("D", "%y%m%d"), ("B", "%y%m%d"), ("D", "%d%m%y")],
+)
+def test_digits_with_a_short_year_need_their_format(random, freq, pattern, kind, share):
+    days = pd.date_range("2020-01-01", periods=70, freq=freq).strftime(pattern).astype(kind)
+    truth, held = sales(random, days)
+    truth = truth.sample(frac=share, random_state=1)
+    assert "`time_format`" in str(refusal(sqerr.evaluate, held, **NAMED, history=truth))
+    got = sqerr.evaluate(held, **NAMED, history=truth, time_format=pattern)
+    assert got.cluster_mean_rmse == rmsse(truth, held, 1)
+
+
+@pytest.mark.parametrize("start", [1, 101, 950, 1901, 1990, 2101, 12_100, 45_000, 210_101])
+def test_counts_with_gaps_stay_counts(random, start):
+    truth, held = sales(random, start + np.arange(70))
+    truth = truth[truth.step % 7 != 3]
+    assert sqerr.evaluate(held, **NAMED, history=truth).cluster_mean_rmse == rmsse(truth, held, 1)
+
+
+def test_runs_of_counts_are_not_taken_for_months(random):
+    truth, held = sales(random, np.r_[12_000:12_051, 22_000:22_051])
+    assert "could be counts" in str(refusal(sqerr.evaluate, held, **NAMED, history=truth))
+
+
+@pytest.mark.parametrize("zone", [None, "America/New_York", "Europe/London", "Asia/Tokyo"])
+@pytest.mark.parametrize("hour", ["00:00", "16:00"])
+def test_trading_days_as_timestamps_have_no_gaps(random, zone, hour):
+    truth, held = sales(random, pd.date_range(f"2026-02-02 {hour}", periods=70, freq="B", tz=zone))
+    got = sqerr.evaluate(held, **NAMED, history=truth)
+    assert (got.cluster_mean_rmse, "history-gaps" in codes(got)) == (rmsse(truth, held, 1), False)

@@ -229,6 +229,14 @@ def test_keys_match_as_dates(hub, truth, spelling):
     assert found.mse == close_to(squares(new, truth).square.mean())
 
 
+@pytest.mark.parametrize("start", range(3))
+def test_a_week_53_that_iso_lacks_is_a_key_of_its_own(start):
+    truth = pd.DataFrame({"week": ["2025-W52", "2025-W53", "2026-W01"], "y_true": [2, 100, 4]})
+    new = truth.iloc[np.roll(range(3), start)].rename(columns={"y_true": "y_pred"})
+    assert sqerr.score(truth, join={"new": new}, on="week").mse == 0
+    assert "'2025-W53'" in str(refusal(sqerr.evaluate, truth.assign(y_pred=0), time="week"))
+
+
 def test_keys_that_leave_day_and_month_open():
     written = pd.DataFrame({"day": ["01/02/2026", "02/01/2026"], "y_true": [1, 5]})
     new = pd.DataFrame({"day": ["2026-01-02", "2026-02-01"], "y_pred": [5, 1]})
@@ -277,10 +285,32 @@ def test_batch_output_joins_by_position():
     assert "empty" in command(*line).stderr
 
 
-def test_a_cure_offers_the_median(hub, truth):
-    hub = pd.concat([hub[hub.level == 0.9].assign(level=0.1), hub])
-    error = refusal(sqerr.compare, hub, join={"truth": truth}, **KEYS, **LONG)
-    assert "as in 'level=0.5'" in str(error)
+def test_a_repeated_key_shows_no_value_of_a_column_that_nobody_named(hub, truth):
+    hub = hub.assign(author=np.where(hub.level == 0.5, "Ada", "Bea"))
+    error = str(refusal(sqerr.compare, hub, join={"truth": truth}, **KEYS, **LONG))
+    assert "differ in 'level', 'author'" in error
+    assert "median" in error
+    assert not any(value in error for value in ("Ada", "Bea", "0.5", "0.9"))
+
+
+def test_folders_of_models_join_by_position(random):
+    truth = pd.DataFrame({"y_true": random.normal(size=30), "kept": np.arange(30) % 3})
+    models = dict(zip("abc", random.normal(size=(3, 30)), strict=True))
+    for name, values in models.items():
+        Path("out", name).mkdir(parents=True)
+        np.savetxt(f"out/{name}/part-0.csv", values[: ord(name) - 90])
+        np.savetxt(f"out/{name}/part-1.csv", values[ord(name) - 90 :])
+    asked = {"join": "out", "by_position": True, "names_from": "folder", "values_from": "out"}
+    squares = pd.DataFrame(models).sub(truth.y_true, axis=0) ** 2
+    found = sqerr.compare(truth, **asked)
+    assert {m.name: m.scores.mse for m in found.models} == pytest.approx(dict(squares.mean()))
+
+    Path("out/c/part-1.csv").write_text("1\n2\n")
+    assert "'c' has 11 rows, but 'a' has 30" in str(refusal(sqerr.compare, truth, **asked))
+    found = sqerr.compare(truth, where=["folder!=c", "kept>0"], **asked)
+    expected = dict(squares[truth.kept > 0].drop(columns="c").mean())
+    assert {m.name: m.scores.mse for m in found.models} == pytest.approx(expected)
+    assert [each.rows for each in found.left_out] == [11, 10]
 
 
 def test_a_long_table_may_come_second(hub, truth):
@@ -309,7 +339,7 @@ def test_a_folder_for_each_model(hub, truth, prefix, column):
     rows = squares(one_model(hub, "naive"), truth)
     assert found.scores.mse == close_to(rows.square.mean(), 1e-12)
     assert all(f"{prefix}naive/" in row.source for row in found.worst_rows)
-    assert f"'{column}=naive'" in str(refusal(sqerr.evaluate, "out", y_pred="value", **asked))
+    assert f"differ in '{column}'" in str(refusal(sqerr.evaluate, "out", y_pred="value", **asked))
     lone = sqerr.score("out", y_true="level", y_pred="value", where=f"{column}=naive")
     assert lone.mse == close_to(((rows.value - 0.5) ** 2).mean(), 1e-12)
 

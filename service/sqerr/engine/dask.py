@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from sqerr.errors import clipped, problem, quoted
 from sqerr.numerics.tree import reduce_as_tree
 from sqerr.operations.reducer import ResultT
 from sqerr.tables.batching.copies import FilePrint
+from sqerr.tables.found import Found
 
 _CONNECT_SECONDS = 10
 # Long enough for a cluster that starts its workers only once it has tasks.
@@ -22,18 +23,19 @@ WAIT_FOR_A_WORKER_SECONDS = 30
 class _Part(NamedTuple):
     reduced: Reduced
     prints: list[FilePrint]
-    dropped_totals: dict[str | None, Sequence[int]]
 
 
 def reduce_on_dask(
     address: str, stream: Stream[ResultT], advance: Callable[[int], None]
-) -> ResultT:
-    """Return the stream's answer, from the cluster whose scheduler is at the address."""
+) -> tuple[ResultT, Found]:
+    """Return what `Stream.run` does, from the cluster whose scheduler is at the address."""
     with _connect(address) as client, client.as_current():
         return stream.settling(partial(_reduce, client, advance))
 
 
-def _reduce(client: Any, advance: Callable[[int], None], stream: Stream[ResultT]) -> ResultT:
+def _reduce(
+    client: Any, advance: Callable[[int], None], stream: Stream[ResultT]
+) -> tuple[ResultT, Found]:
     first, _ = first_with_rows(stream.batches())
     # Each task takes only its own part of the files along.
     parts = [replace(stream, tables=part) for part in stream.tables.split()]
@@ -48,8 +50,7 @@ def _reduce(client: Any, advance: Callable[[int], None], stream: Stream[ResultT]
         whole: _Part = root.result()
     finally:
         client.cancel(leaves)  # a run that starts again must not wait for these
-    stream.tables.query.dropped_totals.update(whole.dropped_totals)
-    stream.tables.finish_reading(whole.prints)
+    stream.tables.finish_reading(whole.prints, whole.reduced.found)
     return stream.finish(whole.reduced, first)
 
 
@@ -96,12 +97,8 @@ def _reduce_part(stream: Stream[Any]) -> _Part:
                 prints.append((stream.tables.tables[0].name, batch.fingerprint()))
             yield stream.add(batch)
 
-    return _Part(reduce_as_tree(states(), stream.merge), prints, stream.tables.query.dropped_totals)
+    return _Part(reduce_as_tree(states(), stream.merge), prints)
 
 
 def _merge(stream: Stream[Any], earlier: _Part, later: _Part) -> _Part:
-    return _Part(
-        stream.merge(earlier.reduced, later.reduced),
-        earlier.prints + later.prints,
-        earlier.dropped_totals | later.dropped_totals,
-    )
+    return _Part(stream.merge(earlier.reduced, later.reduced), earlier.prints + later.prints)

@@ -1,6 +1,7 @@
 """Read the dates of every batch in the format that their whole column shows."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import Any, get_args
 
 from sqerr.evaluation.segmenting.columns import Period
@@ -9,38 +10,34 @@ from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import Column
 
-DateFormats = Mapping[Column, str | None]
+DateFormats = Mapping[str, str | None]  # by the column's pointer
 
 
 def has_open_dates(batch: Batch) -> bool:
     """Return whether a date of the batch needs its whole column to show its format."""
     for _, labels in _date_columns(batch):
-        from sqerr.schema.labels.dates import OpenDates
-        from sqerr.schema.labels.measures import add_open_dates
+        from sqerr.schema.labels import measures
 
-        if add_open_dates(OpenDates(), labels.column):
+        if measures.has_open_dates(labels.column):
             return True
     return False
 
 
-def find_formats(batches: Iterable[Batch]) -> DateFormats:
+def find_formats(batches: Iterator[Batch]) -> DateFormats:
     """Return the format of each column of dates."""
-    from sqerr.schema.labels.dates import OpenDates
-    from sqerr.schema.labels.measures import add_open_dates
+    from sqerr.schema.labels.measures import find_day_formats
 
-    found: dict[Column, OpenDates] = {}
-    for batch in batches:
-        for column, labels in _date_columns(batch):
-            add_open_dates(found.setdefault(column, OpenDates()), labels.column)
-    with batch.naming_faults():
-        return {column: dates.format(column.pointer) for column, dates in found.items()}
+    first = next(batches)
+    columns = (each for batch in chain([first], batches) for each in _date_columns(batch))
+    with first.naming_faults():
+        return find_day_formats((column.pointer, labels.column) for column, labels in columns)
 
 
 def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
     """Return the batch's fields, with no date left open."""
     fields = dict(batch.fields)
     for column, labels in _date_columns(batch):
-        day_format = formats.get(column)
+        day_format = formats.get(column.pointer)
         if column.role == "time":
             fields[column.field] = Times.read(labels.column, day_format, column.pointer)
         elif day_format:

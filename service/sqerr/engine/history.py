@@ -14,17 +14,15 @@ from sqerr.numerics.arrays import Bools, Floats, Ints, blocks
 from sqerr.numerics.differences import Steps, log1p_difference, series_order
 from sqerr.numerics.fingerprints import hash_rows
 from sqerr.numerics.runs import distinct
+from sqerr.schema.calendar import evenly_counted, refuse_short_years
 from sqerr.schema.fields import ClusterColumn, TargetMatrix, TimeColumn
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition
-from sqerr.schema.labels.dates import by_pattern
-from sqerr.schema.labels.instants import DAY, is_instant
 from sqerr.schema.labels.measures import iso_texts
 from sqerr.schema.limits import Budget
 from sqerr.schema.requests import Missing, as_matrix
 from sqerr.schema.results import Note, note
 from sqerr.schema.rows import usable_rows
-from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import has_column
 from sqerr.tables.opening import Input, dataset_of
@@ -40,8 +38,6 @@ _SHARED = (
     "transform",
     "season",
 )
-_DATES_IN_DIGITS = {4: "%Y%m%d", 6: "%Y%m%d%H", 8: "%Y%m%d%H%M"}  # by the digits after the year
-_WEEKS_TO_SHOW_CLOSED_DAYS = 4
 _MOST_GAPS = 0.75  # of the spacings; with more, the shortest one is a stray and no step
 
 
@@ -88,15 +84,16 @@ class History:
     notes: list[Note] = field(default_factory=list)
 
     @classmethod
-    def read(cls, table: Input, given: dict[str, Any], budget: Budget | None = None) -> "History":
-        """Read the columns that `given` names, as it says, and take `season` out of it."""
+    def read(
+        cls, table: Input, given: Mapping[str, Any], budget: Budget | None = None
+    ) -> "History":
+        """Read the columns that `given` names, as it says."""
         if given.get("scale") is not None:
             raise problem("conflicting-fields", "give this or `scale`, not both.", "/history")
         if given.get("time") is None:
             detail = "this needs `time`, to tell the past from the scored rows. Give that too."
             raise problem("conflicting-fields", detail, "/history")
         options = {name: given[name] for name in _SHARED if given.get(name) is not None}
-        given.pop("season", None)
         query = TableQuery.of(_Past, options)
         schema = table.tables[0].schema(query)
         present, keys = schema.names, _listed(given.get("on"))
@@ -144,6 +141,8 @@ class History:
             np.minimum.at(starts, series[kept], request.time.values[kept])
 
         with self.batch.naming_faults():
+            if past.time.kind == "number":
+                refuse_short_years(np.append(past.time.values, starts[starts < np.inf]), "/time")
             if past.survey.suspects:  # refuse codes such as -999
                 usable_rows(past, allow_none=True, by_cell=True)
             is_past = np.empty(len(labels), bool)
@@ -188,9 +187,8 @@ class History:
             return self._scales_of(past, labels, column, is_used)
 
         steps = Steps.of(series, times)
-        if len(steps.gaps) and past.time.kind != "timestamp":
-            counted = _in_open_days if past.time.kind == "date" else _on_the_calendar
-            steps = Steps.of(series, counted(times))
+        if len(steps.gaps):
+            steps = Steps.of(series, evenly_counted(times, past.time.kind))
         if gaps := len(steps.gaps):
             ends = times[steps.shortest : steps.shortest + 2]
             step = "from {} to {}".format(*map(past.time.scale.spell, ends))
@@ -264,41 +262,3 @@ def _check_same_clock(past: _Past, request: Any) -> None:
             "beside none. Write both in one way."
         )
         raise problem("invalid-value", detail, "/time")
-
-
-def _on_the_calendar(numbers: Floats) -> Floats:
-    """Return numbers such as 20251231, 202552 or 2025.12 so that the next time is one step on."""
-    known = np.unique(numbers)
-    rows = known.searchsorted(numbers)
-    digits = np.round(known * (100 if known[-1] < 10**4 else 1), 6)
-    width = len(f"{digits[0]:.0f}") - 4  # of what follows the year
-    if (
-        width < 1
-        or (digits % 1).any()
-        or digits[0] < 1900 * 10**width
-        or digits[-1] >= 2100 * 10**width
-    ):
-        return numbers
-    if pattern := _DATES_IN_DIGITS.get(width):
-        texts = by_pattern(pa.array(digits.astype(np.int64)).cast(pa.string()), pattern)
-        if not is_instant(texts).all():
-            return numbers
-        dates = Times.of(texts, "")
-        return _in_open_days(dates.values[rows]) if dates.kind == "date" else dates.values[rows]
-    years, periods = np.divmod(digits.astype(np.int64), 10**width)
-    if width > 2 or periods.min() < 1 or periods.max() > 53:
-        return numbers
-    years -= years[0]
-    lengths = np.full(years[-1] + 1, 4 if periods.max() <= 4 else 12 if periods.max() <= 12 else 52)
-    np.maximum.at(lengths, years, periods)  # some years have 53 weeks
-    return np.asarray(((lengths.cumsum() - lengths)[years] + periods)[rows], np.float64)
-
-
-def _in_open_days(dates: Floats) -> Floats:
-    """Return the dates counted without the weekdays that never occur, as in trading days."""
-    days = (dates // DAY).astype(np.int64)
-    is_open = np.bincount((days + 3) % 7, minlength=7) > 0  # 1970 began on a Thursday
-    if np.ptp(days) < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS or not (np.diff(days) == 1).any():
-        return dates
-    counted = np.busday_count("1970-01-01", days.astype("datetime64[D]"), is_open.tolist())
-    return np.asarray(counted, np.float64)

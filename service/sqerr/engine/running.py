@@ -1,7 +1,7 @@
 """Choose between one request for all rows, and a stream of batches."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from sqerr.schema.limits import Budget
 from sqerr.schema.results import note
 from sqerr.tables.batches import Batch, concatenate
 from sqerr.tables.batching.datasets import Dataset, Tables
+from sqerr.tables.found import Found
 from sqerr.tables.opening import Input
 
 if TYPE_CHECKING:
@@ -36,25 +37,28 @@ def run(
 ) -> ResultT:
     """Return the operation's answer for the dataset, with the notes from reading it."""
     executor = executor or Here()
+    if history:  # a request takes `season` only beside the scales, which bring it
+        dataset = dataset.without_option("season")
     if isinstance(executor, OnDask):
-        result = _run_on_dask(operation, dataset, executor, advance, history)
+        result, found = _run_on_dask(operation, dataset, executor, advance, history)
     elif isinstance(dataset, Batch) and not operation.takes_tables:
-        result = _run_on_summaries(operation, dataset, executor)
+        result, found = _run_on_summaries(operation, dataset, executor)
     elif isinstance(dataset, Batch):
-        result = _run_whole(operation, dataset, executor, history)
+        result, found = _run_whole(operation, dataset, executor, history)
     elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
-        result = _run_whole(operation, dataset.whole(), executor, history)
+        result, found = _run_whole(operation, dataset.whole(), executor, history)
     else:
-        result = _run_in_flat_memory(operation, dataset, executor, advance, history)
+        result, found = _run_in_flat_memory(operation, dataset, executor, advance, history)
     if operation.reducer and (reducer := operation.reducer.second_pass(result)):
         assert isinstance(dataset, Tables)
-        result = _run_again(replace(operation, reducer=reducer), dataset, executor, history)
-    result.notes.extend([*dataset.notes, *(history.notes if history else ())])
+        result, _ = _run_again(replace(operation, reducer=reducer), dataset, executor, history)
+    result.notes.extend([*dataset.notes, *found.notes(), *(history.notes if history else ())])
     result.set_where(dataset.conditions)
+    result.left_out = found.left_out(dataset.conditions) or None
     return result
 
 
-def read_history(table: Input, given: dict[str, Any], budget: Budget | None = None) -> "History":
+def read_history(table: Input, given: Mapping[str, Any], budget: Budget | None = None) -> "History":
     """Return the history in a table. Its module loads only now, as few runs need it."""
     from sqerr.engine.history import History
 
@@ -63,7 +67,7 @@ def read_history(table: Input, given: dict[str, Any], budget: Budget | None = No
 
 def _run_whole(
     operation: Operation[Any, ResultT], batch: Batch, executor: Executor, history: "History | None"
-) -> ResultT:
+) -> tuple[ResultT, Found]:
     with batch.naming_faults():
         request = operation.request.parse(batch.fields)
     scales = history and history.scales([batch], lambda _: request)
@@ -71,22 +75,22 @@ def _run_whole(
         result = executor.run(operation, scales.added_to(request) if scales else request)
     if batch.has_several_files or batch.is_renumbered:
         result.locate_rows(batch.origin)
-    return result
+    return result, batch.found
 
 
 def _run_on_summaries(
     operation: Operation[Any, ResultT], batch: Batch, executor: Executor
-) -> ResultT:
+) -> tuple[ResultT, Found]:
     """What a service refuses is merged here. In stages, a fault would name the wrong summary."""
     try:
         return _run_whole(operation, batch, executor, None)
     except LimitError:
         if not isinstance(executor, OnService):
             raise
-    result = _run_whole(operation, batch, Here(), None)
+    result, found = _run_whole(operation, batch, Here(), None)
     message = "The summaries were too large for one request, so they were merged in this process."
     result.notes.append(note("reduced-locally", None, message))
-    return result
+    return result, found
 
 
 def _run_in_flat_memory(
@@ -95,7 +99,7 @@ def _run_in_flat_memory(
     executor: Executor,
     advance: Advance,
     history: "History | None",
-) -> ResultT:
+) -> tuple[ResultT, Found]:
     """Rows are held for as long as they are few. If more come, those held start the stream."""
     stream = Stream(
         operation, tables, executor if isinstance(executor, OnService) else None, history
@@ -125,7 +129,7 @@ def _run_again(
     tables: Tables,
     executor: Executor,
     history: "History | None",
-) -> ResultT:
+) -> tuple[ResultT, Found]:
     if isinstance(executor, OnDask):
         return _run_on_dask(operation, tables, executor, lambda _: None, history)
     stream = Stream(operation, tables, history=history)
@@ -138,7 +142,7 @@ def _run_on_dask(
     executor: OnDask,
     advance: Advance,
     history: "History | None",
-) -> ResultT:
+) -> tuple[ResultT, Found]:
     from sqerr.engine.dask import reduce_on_dask
 
     if operation.reducer is None or isinstance(dataset, Batch) or not dataset.is_shared:

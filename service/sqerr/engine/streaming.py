@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from sqerr.engine.dates import DateFormats, find_formats, has_open_dates, with_dates_read
 from sqerr.engine.executors import OnService
@@ -14,6 +14,7 @@ from sqerr.operations.reducer import Reducer, ResultT
 from sqerr.schema.results import note
 from sqerr.tables.batches import Batch
 from sqerr.tables.batching.datasets import Tables
+from sqerr.tables.found import NOTHING, Found
 from sqerr.tables.threads import map_in_order
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 400_000
 _BATCH_VALUES = 4_000_000
+_T = TypeVar("_T")
 
 
 class Reduced(NamedTuple):
@@ -28,6 +30,7 @@ class Reduced(NamedTuple):
 
     state: Any
     is_local: bool  # some rows were reduced in this process
+    found: Found  # in reading them
 
 
 class _OpenDatesError(Exception):
@@ -62,10 +65,10 @@ class Stream(Generic[ResultT]):
         width = len(self.tables.query.columns)
         return self.tables.batches(min(BATCH_ROWS, _BATCH_VALUES // width))
 
-    def run(self, batches: Iterator[Batch]) -> ResultT:
-        """Return the answer for the stream's batches, of which some may have been read already."""
+    def run(self, batches: Iterator[Batch]) -> tuple[ResultT, Found]:
+        """Return the answer, and what reading found. Some batches may have been read already."""
 
-        def reduce(stream: Stream[ResultT]) -> ResultT:
+        def reduce(stream: Stream[ResultT]) -> tuple[ResultT, Found]:
             first, rest = first_with_rows(batches if stream is self else stream.batches())
             return stream.finish(
                 reduce_as_tree(map_in_order(stream.add, rest), stream.merge), first
@@ -73,7 +76,7 @@ class Stream(Generic[ResultT]):
 
         return self.settling(reduce)
 
-    def settling(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
+    def settling(self, run: Callable[["Stream[ResultT]"], _T]) -> _T:
         """Run the stream. If a batch cannot be read alone, look at them all and start again."""
         try:
             return self._settling_options(run)
@@ -81,7 +84,7 @@ class Stream(Generic[ResultT]):
             pass  # and go on outside the handler, whose traceback holds batches
         return replace(self, formats=find_formats(self.batches()))._settling_options(run)
 
-    def _settling_options(self, run: Callable[["Stream[ResultT]"], ResultT]) -> ResultT:
+    def _settling_options(self, run: Callable[["Stream[ResultT]"], _T]) -> _T:
         if self.history:
             scales = self.history.scales(self.batches(), self._parse)
             return replace(self, history=None, scales=scales)._settling_options(run)
@@ -106,9 +109,9 @@ class Stream(Generic[ResultT]):
                 if self.service:
                     state = self.reducer.add_through(self.service.run, request, batch.start)
                     if state is not None:
-                        return Reduced(state, is_local=False)
+                        return Reduced(state, is_local=False, found=batch.found)
                 state = refusing_overflow(self.reducer.add, request, batch.start)
-                return Reduced(state, is_local=True)
+                return Reduced(state, is_local=True, found=batch.found)
         except LimitError as error:
             if not self.service or batch.rows < 2:
                 raise
@@ -120,9 +123,9 @@ class Stream(Generic[ResultT]):
     def merge(self, earlier: Reduced, later: Reduced) -> Reduced:
         """Return the state for the rows of both."""
         state = refusing_overflow(self.reducer.merge, earlier.state, later.state)
-        return Reduced(state, earlier.is_local or later.is_local)
+        return Reduced(state, earlier.is_local or later.is_local, earlier.found + later.found)
 
-    def finish(self, reduced: Reduced, first: Batch) -> ResultT:
+    def finish(self, reduced: Reduced, first: Batch) -> tuple[ResultT, Found]:
         """Return the answer for the state of all rows. `first` gives the options."""
         request = self._request(first)
         result = refusing_overflow(self.reducer.finish, reduced.state, request)
@@ -132,7 +135,7 @@ class Stream(Generic[ResultT]):
                 "The rows were too many for one request, so they were reduced in this process."
             )
             result.notes.append(note("reduced-locally", None, message))
-        return result
+        return result, reduced.found
 
     def _is_about_segments(self, error: LimitError) -> bool:
         return error.errors[0].pointer == f"/{self.operation.request.field_with('segment')}"
@@ -155,7 +158,10 @@ class Stream(Generic[ResultT]):
 
 def first_with_rows(batches: Iterator[Batch]) -> tuple[Batch, Iterator[Batch]]:
     """Return that batch, and the batches from it on. If none has rows, the last stands in."""
+    found = NOTHING
     for batch in batches:
+        found += batch.found
         if batch.rows:
             break
-    return batch, chain(iter([batch]), batches)
+    first = replace(batch, found=found)
+    return first, chain(iter([first]), batches)

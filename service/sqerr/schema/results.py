@@ -43,6 +43,16 @@ def note(code: str, field: str | None, message: str) -> Note:
     return Note(code=code, field=field, message=message)
 
 
+class LeftOut(Record):
+    """Says how many rows fail a condition of `where`."""
+
+    condition: str = Field(description="Several with = on one column are one, joined by `or`.")
+    rows: int = Field(description="The rows that fail it, whether or not they fail another too.")
+    unmatched: int = Field(
+        description="Of those, the rows whose key is not in the lookup that has the column."
+    )
+
+
 class Result(Record):
     """Every result counts its rows, and carries notes."""
 
@@ -56,6 +66,9 @@ class Result(Record):
     )
     where: list[str] = Field(
         default_factory=list, description="The conditions that chose the rows from a table."
+    )
+    left_out: list[LeftOut] | None = Field(
+        default=None, description="With `where`: how many rows each condition left out."
     )
 
     def metrics(self) -> dict[str, float]:

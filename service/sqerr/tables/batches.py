@@ -16,6 +16,7 @@ from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Note
 from sqerr.schema.times import Times
 from sqerr.tables.columns import Column
+from sqerr.tables.found import NOTHING, Found
 from sqerr.tables.places import Places, shifted
 from sqerr.tables.query import UNUSED_TARGETS
 
@@ -36,6 +37,7 @@ class Batch:
     is_renumbered: bool = False  # its rows need not follow each other in their file
     has_several_files: bool = False  # its dataset has, so rows are named by file
     size: int = 0  # the bytes of files that it took
+    found: Found = NOTHING  # in reading it, and no other batch
 
     @property
     def rows(self) -> int:
@@ -62,6 +64,10 @@ class Batch:
         """Return the batch with these fields added or replaced."""
         return replace(self, fields={**self.fields, **options})
 
+    def without_option(self, name: str) -> "Batch":
+        """Return the batch without this field."""
+        return replace(self, fields={k: v for k, v in self.fields.items() if k != name})
+
     def halves(self) -> tuple["Batch", "Batch"]:
         """Return the first and the second half of the rows."""
         middle = self.rows // 2
@@ -79,14 +85,15 @@ class Batch:
         places = Places()
         places.add(stop - start, shifted(self.places.locate, start))
         arrays = {c: _get(self.fields, c)[start:stop] for c in positions_by_array(self.columns)}
-        options = {k: v for k, v in self.fields.items() if k != UNUSED_TARGETS or not start}
-        return replace(self, fields=options | as_fields(arrays), places=places)
+        part = replace(self.without_option(UNUSED_TARGETS), found=NOTHING) if start else self
+        return replace(part.with_options(as_fields(arrays)), places=places)
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
     """Return one batch with the rows of several that have the same columns."""
+    found = sum((batch.found for batch in batches), NOTHING)
     batches = [batch for batch in batches if batch.rows] or batches[:1]
-    first = batches[0]
+    first = replace(batches[0], found=found)
     if len(batches) == 1:
         return first
     places = Places()

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -34,6 +34,9 @@ from sqerr.tables.storage.listing import STANDARD_INPUT, find_files
 from sqerr.tables.storage.locations import Location, PipeCopy, location_of
 from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_of, format_of_name
 from sqerr.tables.table import Concatenation, Table
+
+if TYPE_CHECKING:
+    from sqerr.schema.labels.conditions import Condition
 
 _FILES_IN_A_TITLE = 3
 _CHOOSING_ROWS = ("on", "by_position", "names_from", "values_from", "where")
@@ -129,10 +132,11 @@ def dataset_of(
 
         query = with_other_columns(query, rows[0], others)
     where = None
-    if query.where and (query.by_position or not is_joined):
+    within = _within_the_join(query) if is_joined else []
+    if conditions := [each for each in query.where if each not in within]:
         from sqerr.tables.selection import Where
 
-        where = Where.of(query.where, rows, query)
+        where = Where.of(conditions, rows, query)
     if query.by_position or not is_joined:
         refuse_quantiles(list(map(where.select, rows)) if where else rows, query)
     unnamed = None
@@ -177,7 +181,18 @@ def _joined(
             taken += [each.removeprefix(f"{next(iter(sides))}.") for each in taken]
             models = [label for label in form.labels if not has_column(label, taken)]
             query = replace(TableQuery.of(model, {**given, name: models}), budget=query.budget)
-    return JoinedTable(tables, () if query.by_position else query.where, form), query
+    return JoinedTable(tables, _within_the_join(query), form), query
+
+
+def _within_the_join(query: TableQuery) -> Sequence["Condition"]:
+    """Return the conditions that cut tables down before they are paired.
+
+    Positions must be counted first, so there only a long table's models can be chosen.
+    """
+    if not query.by_position:
+        return query.where
+    names_from = (query.long_form or ())[:1]
+    return [each for each in query.where if has_column(each.column, names_from)]
 
 
 def _with_lone_column(files: Input) -> list[Table]:

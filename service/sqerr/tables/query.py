@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field
 
@@ -66,13 +66,6 @@ class TableOptions(Dialect):
     time_format: TimeFormat = None
 
 
-class Unused(NamedTuple):
-    """These rows of a table are in no joined row, though `where` does not excuse them."""
-
-    rows: int
-    targets: int  # of them, those that have a target
-
-
 @dataclass(frozen=True)
 class TableQuery:
     """A query says which columns to read, how, and within which budget."""
@@ -87,10 +80,6 @@ class TableQuery:
     other_key_names: Mapping[str, str] = field(default_factory=dict)  # b for the a of a=b
     by_position: bool = False
     long_form: tuple[str, str] | None = None  # the columns of the names and of the values
-    unused: dict[str, Unused] = field(default_factory=dict)  # filled in by a join, by table
-    unique_keys: set[str] = field(default_factory=set)  # likewise: the key, if it never repeats
-    # Filled in as files are read: the lines that `totals` dropped from each.
-    dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:
@@ -155,8 +144,8 @@ def _long_form(options: TableOptions) -> tuple[str, str] | None:
     names, values = options.names_from, options.values_from
     if names is None and values is None:
         return None
-    if not (names and values) or options.by_position:
-        detail = "a long table takes both `names_from` and `values_from`, and not `by_position`."
+    if not (names and values):
+        detail = "a long table takes both `names_from` and `values_from`."
         raise problem("conflicting-fields", detail, "/values_from" if names else "/names_from")
     return names, values
 

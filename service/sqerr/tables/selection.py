@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import chain, takewhile
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +13,10 @@ from sqerr.errors import SqerrError, listed, problem, quoted, rewording
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.conditions import Condition, is_date, meets
-from sqerr.schema.labels.dates import OpenDates
-from sqerr.schema.labels.measures import add_open_dates, are_dates
+from sqerr.schema.labels.conditions import Condition, is_date, meets_each
+from sqerr.schema.labels.measures import are_dates, find_day_formats, has_open_dates
 from sqerr.tables.columns import Column, normalized
+from sqerr.tables.found import NOTHING, Clause, Excluded, Found
 from sqerr.tables.places import Locate, Place
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import Schema
@@ -23,6 +24,25 @@ from sqerr.tables.table import Block, Table
 
 _VALUES_SHOWN = 12
 _VALUES_KEPT = 1_000
+
+
+class Tested(NamedTuple):
+    """This is a block with all its rows, and which of them meet each clause."""
+
+    block: Block  # what it has found includes the counts of the others
+    meeting: Mapping[Clause, Bools]
+
+    def kept(self) -> Block:
+        """Return the rows that meet all the clauses."""
+        return _taken(self.block, self._is_kept()) if self.meeting else self.block
+
+    def others(self, columns: int) -> Block:
+        """Return the other rows, with this many columns and then booleans for each clause."""
+        wanted = [*self.block.columns[:columns], *map(pa.array, self.meeting.values())]
+        return _taken(Block(wanted, self.block.locate), ~self._is_kept())
+
+    def _is_kept(self) -> Bools:
+        return np.asarray(np.logical_and.reduce(list(self.meeting.values())))
 
 
 @dataclass(frozen=True)
@@ -34,14 +54,21 @@ class Where:
 
     @classmethod
     def of(
-        cls, conditions: Sequence[Condition], tables: Sequence[Table], query: TableQuery
+        cls,
+        conditions: Sequence[Condition],
+        tables: Sequence[Table],
+        query: TableQuery,
+        own_names: Mapping[str, str] | None = None,
     ) -> "Where":
-        """Return the conditions for tables that are read one after the other."""
+        """Return the conditions for tables that are read one after the other.
+
+        `own_names` has the tables' name for any column that a condition calls by another.
+        """
         names: dict[str, str] = {}
         by_column: dict[str, list[Condition]] = {}
         for each in conditions:
-            name = names.setdefault(normalized(each.column), each.column)
-            by_column.setdefault(name, []).append(each)
+            name = (own_names or {}).get(each.column, each.column)
+            by_column.setdefault(names.setdefault(normalized(name), name), []).append(each)
         formats = {
             name: _day_format(name, tables, query)
             for name, own in by_column.items()
@@ -53,15 +80,32 @@ class Where:
         """Return the table's rows that meet the conditions."""
         return Selection(table, self) if self.conditions else table
 
-    def is_met(self, name: str, values: Any) -> Bools:
-        """Return which of a column's values meet its conditions."""
-        with rewording(lambda fault: replace(fault, pointer="/where")):
-            return meets(Labels.of(values, ""), self.conditions[name], self.day_formats.get(name))
+    def tested(self, table: Table, query: TableQuery) -> Iterator[Tested]:
+        """Yield each of the table's blocks, with the outcome of the conditions."""
+        # A column that is wanted as numbers is read once. A label would keep its thousands marks.
+        wanted = [None if column.is_label else column.name for column in query.columns]
+        added = [name for name in self.conditions if name not in wanted]
+        positions = {name: [*wanted, *added].index(name) for name in self.conditions}
+        for block in table.blocks(query.asking_for([*query.columns, *map(_column, added)])):
+            checkpoint()
+            meeting: dict[Clause, Bools] = {}
+            for name, at in positions.items():
+                meeting |= self._meeting(name, block.columns[at])
+            failing = {
+                c: Excluded(block.rows - int(np.count_nonzero(m))) for c, m in meeting.items()
+            }
+            found = block.found + Found(failing)
+            yield Tested(block._replace(columns=block.columns[: len(wanted)], found=found), meeting)
 
-    def admits_blanks(self, name: str) -> bool:
-        """Return whether a blank meets a column's conditions."""
+    def met_by_a_blank(self, name: str) -> dict[Clause, bool]:
+        """Return whether a blank meets each of a column's clauses."""
         name = next(own for own in self.conditions if normalized(own) == normalized(name))
-        return bool(self.is_met(name, [None])[0])
+        return {clause: bool(is_met[0]) for clause, is_met in self._meeting(name, [None]).items()}
+
+    def _meeting(self, name: str, values: Any) -> dict[Clause, Bools]:
+        with rewording(lambda fault: replace(fault, pointer="/where")):
+            labels = Labels.of(values, "")
+            return meets_each(labels, self.conditions[name], self.day_formats.get(name))
 
     def refusal(self, tables: Sequence[Table], query: TableQuery) -> SqerrError:
         """Return the error for conditions that no row meets, with the values that were seen."""
@@ -74,7 +118,7 @@ class Where:
                     if len(texts) < _VALUES_KEPT:
                         found = Labels.of(values, "/where").names[:_VALUES_KEPT].to_pylist()
                         texts |= dict.fromkeys(text or "" for text in found)
-                    if self.is_met(name, values).any():
+                    if np.all(list(self._meeting(name, values).values()), axis=0).any():
                         unmet.discard(name)
         shown = " ".join(
             f"{quoted(name)} has {listed(list(texts), _VALUES_SHOWN) or 'no values'}."
@@ -86,11 +130,10 @@ class Where:
 
 @dataclass(frozen=True)
 class Selection:
-    """A selection has those rows of a table that meet the conditions, or else all the others."""
+    """A selection has those rows of a table that meet the conditions."""
 
     table: Table
     where: Where
-    is_inverse: bool = False
 
     @property
     def name(self) -> str | None:
@@ -102,26 +145,30 @@ class Selection:
         return self.table.schema(query)
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
-        """Yield what is left of each block, which may be nothing."""
-        # A column that is wanted as numbers is read once. A label would keep its thousands marks.
-        wanted = [None if column.is_label else column.name for column in query.columns]
-        added = [name for name in self.where.conditions if name not in wanted]
-        positions = {name: [*wanted, *added].index(name) for name in self.where.conditions}
-        for block in self.table.blocks(query.asking_for([*query.columns, *map(_column, added)])):
-            checkpoint()
-            tests = [self.where.is_met(name, block.columns[at]) for name, at in positions.items()]
-            rows = np.flatnonzero(np.logical_and.reduce(tests) != self.is_inverse)
-            columns = [_taken(column, rows) for column in block.columns[: len(wanted)]]
-            yield Block(columns, partial(_locate, block.locate, rows), block.size)
+        """Yield what is left of each block, which may be nothing.
+
+        One more block, of no rows, has all that was found. A caller that starts again, and skips
+        as many rows as it has had, thus gets it once.
+        """
+        found, block = NOTHING, None
+        for tested in self.where.tested(self.table, query):
+            block = tested.kept()
+            found += block.found
+            yield block._replace(found=NOTHING)
+        if block:
+            yield Block([column[:0] for column in block.columns], block.locate, found=found)
 
 
-def _taken(values: Any, rows: Ints) -> Any:
-    if len(rows) == len(values):
-        return values
+def _taken(block: Block, is_chosen: Bools) -> Block:
+    if is_chosen.all():
+        return block
+    rows = np.flatnonzero(is_chosen)
     # Arrow cannot take from views, in which polars holds its text.
-    return (values.cast(pa.large_string()) if values.type == pa.string_view() else values).take(
-        rows
-    )
+    columns = [
+        c.cast(pa.large_string()) if c.type == pa.string_view() else c for c in block.columns
+    ]
+    locate = partial(_locate, block.locate, rows)
+    return block._replace(columns=[column.take(rows) for column in columns], locate=locate)
 
 
 def _locate(locate: Locate, rows: Ints, row: int, column: str | None) -> Place:
@@ -134,17 +181,16 @@ def _column(name: str) -> Column:
 
 def _day_format(name: str, tables: Sequence[Table], query: TableQuery) -> str | None:
     """Return the format of a column's open dates. Only a table that starts with some is read on."""
-    dates = OpenDates()
-    for table in tables:
+
+    def pieces(table: Table) -> Iterator[Labels]:
         for block in table.blocks(query.asking_for([_column(name)])):
             checkpoint()
-            labels = Labels.of(block.columns[0], "/where")
-            if labels.is_blank().all():
-                continue
-            if pattern := query.time_format:  # it is not meant for a column of plain numbers
-                return (
-                    pattern if are_dates(labels.distinct_values[1], pattern).mean() >= 0.5 else None
-                )
-            if not add_open_dates(dates, labels.column):
-                break
-    return dates.format("/where")
+            if not (labels := Labels.of(block.columns[0], "/where")).is_blank().all():
+                yield labels
+
+    if pattern := query.time_format:  # it is not meant for a column of plain numbers
+        first = next(chain.from_iterable(map(pieces, tables)), None)
+        is_dated = first and are_dates(first.distinct_values[1], pattern).mean() >= 0.5
+        return pattern if is_dated else None
+    opened = (takewhile(has_open_dates, (each.column for each in pieces(t))) for t in tables)
+    return find_day_formats(("/where", each) for each in chain.from_iterable(opened)).get("/where")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
+from sqerr.tables.found import NOTHING, Found
 from sqerr.tables.places import Locate, shifted
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import Schema
@@ -19,6 +20,7 @@ class Block(NamedTuple):
     columns: list[Any]
     locate: Locate
     size: int = 0  # the bytes of its file that it took
+    found: Found = NOTHING  # in reading it, and no earlier block
 
     @property
     def rows(self) -> int:
@@ -32,7 +34,11 @@ class Block(NamedTuple):
             return
         for start in range(0, self.rows, rows):
             columns = [column[start : start + rows] for column in self.columns]
-            yield Block(columns, shifted(self.locate, start), 0 if start else self.size)
+            yield (
+                Block(columns, shifted(self.locate, start))
+                if start
+                else self._replace(columns=columns)
+            )
 
 
 class Table(Protocol):

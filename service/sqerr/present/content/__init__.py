@@ -1,7 +1,9 @@
 """Decide what is shown of a result: which sentences, figures, charts, segments and rows."""
 
+from dataclasses import replace
 from importlib import import_module
 
+from sqerr.present.content.conditions import rows_left_out
 from sqerr.present.content.fields import sections_of
 from sqerr.present.outline import Report, Room
 from sqerr.schema.results import ReportedResult
@@ -25,4 +27,4 @@ def report_of(result: ReportedResult, room: Room) -> Report:
     """Return all that a format with this much room shows of the result."""
     module = import_module(f"{__name__}.{_MODULES[type(result).__name__]}")
     report: Report = module.report_of(result, room)
-    return report
+    return replace(report, method=f"{report.method} {rows_left_out(result)}".strip())

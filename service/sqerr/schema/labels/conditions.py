@@ -66,17 +66,25 @@ def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | Non
 
     `day_format` is that of the whole column's open dates, as `find_day_format` gives it.
     """
+    return reduce(operator.and_, meets_each(labels, conditions, day_format).values())
+
+
+def meets_each(
+    labels: Labels, conditions: Sequence[Condition], day_format: str | None
+) -> dict[tuple[str, ...], Bools]:
+    """Return which rows meet each condition, by its text. Those with `=` count as one."""
     kind = labels.column.type
     if any(each.sign in _ORDERS for each in conditions):
         if pa.types.is_duration(kind):
             labels = Labels.of(labels.column.to_numpy() / np.timedelta64(1, "s"), _POINTER)
         elif not day_format:
             refuse_unpadded_periods(labels.column, _POINTER)
-    tests = [(each.sign, _meets(labels, each, day_format)) for each in conditions]
-    required = [rows for sign, rows in tests if sign != "="]
-    if choices := [rows for sign, rows in tests if sign == "="]:
-        required.append(reduce(operator.or_, choices))
-    return reduce(operator.and_, required)
+    tests: dict[tuple[str, ...], Bools] = {
+        (str(c),): _meets(labels, c, day_format) for c in conditions if c.sign != "="
+    }
+    if choices := {str(c): _meets(labels, c, day_format) for c in conditions if c.sign == "="}:
+        tests[tuple(choices)] = reduce(operator.or_, choices.values())
+    return tests
 
 
 def narrowed(conditions: Sequence[str], further: Sequence[str]) -> list[str]:

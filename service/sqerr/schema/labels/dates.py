@@ -101,6 +101,10 @@ def refuse_unpadded_periods(column: pa.ChunkedArray, pointer: str) -> None:
 
 def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:
     """Return the texts with those in ISO that fit a strptime pattern."""
+    if re.fullmatch(r"%[dmy](%[dmyYHM])+", pattern):
+        # Stored as a number, 010220 has lost its zero, and strptime would read the 10th.
+        width = len(pattern) + 2 * pattern.count("Y")
+        texts = pc.if_else(pc.ascii_is_decimal(texts), pc.ascii_lpad(texts, width, "0"), texts)
     return _reformatted(texts, [pattern], lambda at: at.isoformat().removesuffix("T00:00:00"))
 
 
@@ -135,6 +139,7 @@ class OpenDates:
         self._dates: set[tuple[int, int, int]] = set()
         self._lead = 0  # the rows whose numbers could be dates, less those whose could not
         self._has_text = False
+        self._has_fractions = False
 
     def __bool__(self) -> bool:
         return self._has_text or self._lead > 0
@@ -156,11 +161,20 @@ class OpenDates:
             fits, *parts = _split_digits(numbers)
             self._add(*(part[fits] for part in parts))
             self._lead += 2 * int(fits.sum())
+            self._has_fractions |= bool((numbers % 1).any())
 
     def format(self, pointer: str) -> str | None:
         """Return the format of the open dates, or None if the column has none."""
         if not self or (not self._has_text and self._are_counts()):
             return None
+        if not (self._has_text or self._has_fractions) and self._could_be_counts():
+            first, second, year = min(self._dates)
+            detail = (
+                f"numbers such as {first * 10**6 + second * 10**4 + year} could be counts, or "
+                "dates that end in their year. For dates, set `time_format`, such as %m%Y. "
+                "Else start the counts at 0."
+            )
+            raise problem("invalid-value", detail, pointer)
         dates = sorted(date for date in self._dates if date[0] and date[0] != date[1])
         day_first = next((date for date in dates if date[0] > 12), None)
         month_first = next((date for date in dates if date[1] > 12), None)
@@ -189,6 +203,13 @@ class OpenDates:
         are_round = years in ({1900}, {2000}) and not any(first for first, _ in heads)
         return are_round or (len(heads) == 1 and len(years) > 1)
 
+    def _could_be_counts(self) -> bool:
+        """Return whether a few runs, as from 12000 and from 22000, do not go round the year."""
+        heads = {date[:2] for date in self._dates}
+        months = (sorted({head[at] for head in heads}) for at in (0, 1))
+        is_even = any(len(m) > 1 and not np.ptp(np.diff([*m, m[0] + 12])) for m in months)
+        return not is_even and len(heads) < len({date[2] for date in self._dates})
+
 
 def _split_digits(numbers: Floats) -> tuple[Bools, Ints, Ints, Ints]:
     """Return which numbers could be dates that end in their year, and the three parts of those."""
@@ -214,7 +235,10 @@ def _reformatted(
     def reformatted(text: str) -> str | None:
         for pattern in formats if len(formats) == 1 else alike.get(_marks(text), ()):
             with suppress(ValueError):
-                return spell(datetime.strptime(text, pattern))
+                parsed = datetime.strptime(text, pattern)
+                # Python 3.11 reads a week 53 that the year lacks as the next year's first.
+                if "%G" not in pattern or str(parsed.isocalendar().year) in text:
+                    return spell(parsed)
         return None
 
     encoded = texts.dictionary_encode()

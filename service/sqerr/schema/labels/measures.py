@@ -1,5 +1,7 @@
 """The numbers or instants that a column of labels or times stands for."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -66,18 +68,33 @@ def measurements(column: pa.ChunkedArray) -> Floats | None:
     return _numbers_or_none(column)
 
 
-def add_open_dates(dates: OpenDates, column: pa.ChunkedArray) -> OpenDates:
-    """Add the column's open dates to `dates`, and return that."""
+def find_day_formats(pieces: Iterable[tuple[str, pa.ChunkedArray]]) -> dict[str, str | None]:
+    """Return the format of each column's open dates, or None for a column that has none.
+
+    The columns may come in any number of pieces, each with its column's pointer.
+    """
+    found: dict[str, OpenDates] = defaultdict(OpenDates)
+    for pointer, piece in pieces:
+        _add_open_dates(found[pointer], piece)
+    return {pointer: dates.format(pointer) for pointer, dates in found.items()}
+
+
+def find_day_format(column: pa.ChunkedArray, pointer: str) -> str | None:
+    """Return the format of a whole column's open dates, or None if it has none."""
+    return find_day_formats([(pointer, column)])[pointer]
+
+
+def has_open_dates(piece: pa.ChunkedArray) -> bool:
+    """Return whether some of a column's rows hold dates whose format only all its rows can show."""
+    return bool(_add_open_dates(OpenDates(), piece))
+
+
+def _add_open_dates(dates: OpenDates, column: pa.ChunkedArray) -> OpenDates:
     if (numbers := _numbers_or_none(column)) is not None:
         dates.add_numbers(numbers)
     elif holds_text(column.type):
         dates.add_texts(column if column.type == pa.string() else factorize(column)[1])
     return dates
-
-
-def find_day_format(column: pa.ChunkedArray, pointer: str) -> str | None:
-    """Return the format of a whole column's open dates, or None if it has none."""
-    return add_open_dates(OpenDates(), column).format(pointer)
 
 
 def iso_texts(column: pa.ChunkedArray, day_format: str | None) -> pa.ChunkedArray:

@@ -2,20 +2,21 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sqerr.errors import Fault, SqerrError, enumerated, naming_source, problems, quoted, rewording
+from sqerr.errors import Fault, SqerrError, naming_source, problems, rewording
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.origins import name_columns
 from sqerr.schema.requests import Request
-from sqerr.schema.results import Note, note
+from sqerr.schema.results import Note
 from sqerr.tables.arrow_types import is_factor
 from sqerr.tables.batches import Batch, concatenate, with_given_names
 from sqerr.tables.batching.copies import FilePrint, refuse_copies
 from sqerr.tables.batching.gathering import Gatherer
 from sqerr.tables.columns import Column
+from sqerr.tables.found import NOTHING, Found
 from sqerr.tables.in_memory.frames import FrameTable
 from sqerr.tables.query import UNUSED_TARGETS, TableQuery
 from sqerr.tables.readers.file_table import FileTable
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from sqerr.tables.batching.unnamed import UnnamedColumns
     from sqerr.tables.selection import Where
 
-_PLACES_NAMED = 5
 _TO_JOIN = (
     "Several files are read one after the other. To pair their columns, "
     "`join` them, with the key in `on`."
@@ -42,10 +42,10 @@ class Tables:
     query: TableQuery
     title: str | None = None  # the files, as an answer names them
     has_several_files: bool = False
-    notes: list[Note] = field(default_factory=list)  # complete once the tables have been read
+    notes: Sequence[Note] = ()
     where: "Where | None" = None  # applies to every table, or part of one, alone
     unnamed: "UnnamedColumns | None" = None
-    is_part: bool = False  # of a larger dataset, so it may be left with no row
+    is_part: bool = False  # of a larger dataset, so its rows alone settle nothing
 
     @property
     def is_in_memory(self) -> bool:
@@ -70,6 +70,11 @@ class Tables:
         """Return the bytes of all the files."""
         return sum(file.size for file in self._files)
 
+    def without_option(self, name: str) -> "Tables":
+        """Return the dataset whose batches lack this field."""
+        options = {k: v for k, v in self.query.options.items() if k != name}
+        return replace(self, query=replace(self.query, options=options))
+
     def whole(self) -> Batch:
         """Return all the rows as one batch."""
         return concatenate(list(self.batches(sys.maxsize)))
@@ -78,40 +83,26 @@ class Tables:
         """Yield batches of about that many rows at most. Each table gives its own, one at least."""
         prints: list[FilePrint] = []
         columns: list[Column] = []
-        count = 0
+        count, found = 0, NOTHING
         if self.unnamed:
             self.unnamed.choose_among(self._files, self.query, self._selected)
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
                 if len(self.tables) > 1:
                     prints.append((table.name, batch.fingerprint()))
-                yield batch if count else self._with_unused_targets(batch)
+                yield batch
                 count += batch.rows
-        if self.where and not (count or self.is_part):
+                found += batch.found
+        if self.is_part:
+            return
+        self.finish_reading(prints, found)
+        if self.where and not count:
             raise self.where.refusal(self.tables, self.query)
-        self.finish_reading(prints)
 
-    def _with_unused_targets(self, batch: Batch) -> Batch:
-        """The first batch carries the count, for an operation whose gate must know of it."""
-        count = sum(unused.targets for unused in self.query.unused.values())
-        is_wanted = count and UNUSED_TARGETS in self.model.model_fields
-        return batch.with_options({UNUSED_TARGETS: count}) if is_wanted else batch
-
-    def finish_reading(self, prints: Sequence[FilePrint]) -> None:
-        """Refuse files that repeat others, and note the totals that were dropped."""
+    def finish_reading(self, prints: Sequence[FilePrint], found: Found) -> None:
+        """Refuse what only all the rows can show: mistaken conditions, and copies of files."""
+        found.refuse_doubtful_conditions()
         refuse_copies(prints, list(map(self._selected, self._files)), self.query)
-        places = [
-            f"line {line:,}" + (f" of {name}" if name else "")
-            for name, lines in self.query.dropped_totals.items()
-            for line in lines
-        ]
-        message = f"Left out as totals: {enumerated(places, _PLACES_NAMED)}."
-        if places and (dropped := note("dropped-totals", None, message)) not in self.notes:
-            self.notes.append(dropped)
-        for name, unused in self.query.unused.items():
-            message = f"Nothing uses {unused.rows:,} of the rows in {quoted(name)}."
-            if (spare := note("unused-rows", None, message)) not in self.notes:
-                self.notes.append(spare)
 
     def split(self) -> list["Tables"]:
         """Return parts that can be read side by side, in order."""
@@ -129,8 +120,10 @@ class Tables:
         """The first block of the first table fills `columns`."""
         gatherer = None
         is_empty = True
+        unique_key = None
         for block in self._blocks_of(table, rows):
             checkpoint()
+            unique_key = unique_key or block.found.unique_key  # holds for its later batches too
             with naming_source(table.name):
                 if not columns:
                     columns += self._with_categories_apart(block)
@@ -138,12 +131,12 @@ class Tables:
                 gatherer = gatherer or Gatherer(columns, self.query.budget, self.query.keys)
                 gatherer.add(block)
             if gatherer.rows >= rows:
-                yield self._completed(gatherer.finish(), table)
+                yield self._completed(gatherer.finish(), table, unique_key)
                 gatherer = None
                 is_empty = False
         if gatherer or is_empty:
             gatherer = gatherer or Gatherer(columns or self.query.columns, self.query.budget)
-            yield self._completed(gatherer.finish(), table)
+            yield self._completed(gatherer.finish(), table, unique_key)
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
         try:
@@ -184,15 +177,18 @@ class Tables:
                     column = column._replace(field=factors, is_label=True, is_named=True)
             yield column
 
-    def _completed(self, batch: Batch, table: Table) -> Batch:
+    def _completed(self, batch: Batch, table: Table, unique_key: str | None) -> Batch:
         options = self.query.options
         names = {"data": self.title} if self.title else {}
         for name in dict.fromkeys(c.field for c in batch.columns if not c.is_named):
             names |= name_columns(name, [c.name for c in batch.columns if c.field == name])
         fields = {**options, **batch.fields, "names": with_given_names(names, options)}
         for column in batch.columns:
-            if column.role == "id" and column.name in self.query.unique_keys:
+            if column.role == "id" and column.name == unique_key:
                 fields[column.field].are_unique = True
+        unused = sum(each.targets for each in batch.found.unused)
+        if unused and UNUSED_TARGETS in self.model.model_fields:  # its gate must know of them
+            fields[UNUSED_TARGETS] = unused
         source = table.name if len(self.tables) == 1 else None
 
         def in_its_file(fault: Fault) -> Fault:

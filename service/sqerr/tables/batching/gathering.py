@@ -13,6 +13,7 @@ from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, to_floats
 from sqerr.tables.batches import Array, Batch, as_fields, positions_by_array
 from sqerr.tables.columns import Column
+from sqerr.tables.found import NOTHING
 from sqerr.tables.places import Places
 from sqerr.tables.table import Block
 
@@ -30,6 +31,7 @@ class Gatherer:
         self._columns = columns
         self._places = Places()
         self._size = 0
+        self._found = NOTHING
         self._positions = positions_by_array(columns)
         self._labels: dict[Column, list[Any]] = {c: [] for c in self._positions if c.is_label}
         self._numbers = {c: _Matrix(len(at)) for c, at in self._positions.items() if not c.is_label}
@@ -44,6 +46,7 @@ class Gatherer:
         columns, budget = self._columns, self._budget
         budget.spend(block.rows * (len(columns) - len(self._joined) - len(self._buckets)))
         self._size += block.size
+        self._found += block.found
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
             labels = block.columns[self._positions[first][0]]
@@ -63,7 +66,9 @@ class Gatherer:
         """Return the batch of all the rows."""
         with self._places.naming_faults(self._columns):
             arrays = {first: self._array(first) for first in self._positions}
-        return Batch(as_fields(arrays), self._columns, self._places, size=self._size)
+        return Batch(
+            as_fields(arrays), self._columns, self._places, size=self._size, found=self._found
+        )
 
     def _array(self, column: Column) -> Array:
         if column.is_label:  # times too: how to read them can depend on other batches

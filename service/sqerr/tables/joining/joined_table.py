@@ -22,6 +22,7 @@ from sqerr.schema.limits import Budget
 from sqerr.schema.missing_codes import holds_codes
 from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, counterparts_of, has_column, normalized
+from sqerr.tables.found import NOTHING, Clause, Excluded, Found, Unused
 from sqerr.tables.joining.keys import (
     NO_MATCH,
     Codes,
@@ -35,13 +36,16 @@ from sqerr.tables.joining.keys import (
 )
 from sqerr.tables.joining.long_form import TELL_APART, LongForm
 from sqerr.tables.joining.plan import Part, Plan
-from sqerr.tables.joining.sides import Side, key_column, take
+from sqerr.tables.joining.sides import Rest, Side, key_column, take
 from sqerr.tables.places import Place
-from sqerr.tables.query import TableQuery, Unused
+from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema
-from sqerr.tables.selection import Selection, Where
+from sqerr.tables.selection import Where
 from sqerr.tables.table import Block, Table
 from sqerr.tables.threads import map_in_order
+
+# The tables that have a column with conditions, each with its own name for it.
+_Homes = Sequence[tuple[Part, str]]
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ class JoinedTable:
         plan = Plan({side: own.names for side, own in self._schemas(query).items()}, query)
         join = _Join(plan, query)
         homes = plan.add_conditions(self.conditions)
-        join.read(self.tables, self.long_form)
+        join.read(self.tables, self.long_form, homes)
         join.match()
         join.select(homes)
         block = join.block()
@@ -103,8 +107,7 @@ class _Join:
         self._query = query
         self._sides: dict[str, Side] = {}
         self._wheres: dict[str, tuple[Where, Table]] = {}
-        # The rows that a table's conditions left out, where a blank would meet one of them.
-        self._left_out: dict[str, Side] = {}
+        self._found = NOTHING
         self._keys: Keys = {}  # of the joined rows
         self._matches: dict[str, Ints] = {}  # each table's row for each of them
 
@@ -112,29 +115,42 @@ class _Join:
     def _main(self) -> Side:
         return self._sides[self._plan.main.name]
 
-    def read(self, tables: Mapping[str, Table], long_form: LongForm | None) -> None:
+    def read(
+        self, tables: Mapping[str, Table], long_form: LongForm | None, homes: Sequence[_Homes]
+    ) -> None:
         """Read each table, and number the keys of all."""
         plan, budget = self._plan, self._query.budget
         # The joined columns are counted as they are gathered. This count bounds the reading.
         query = replace(self._query, budget=Budget(budget.left, budget.inflated_bytes))
         for part in plan.parts:
             table = tables[part.name]
-            self._wheres[part.name] = Where.of(part.conditions, [table], query), table
+            self._wheres[part.name] = Where.of(part.conditions, [table], query, part.tested), table
 
         def read(part: Part) -> Side:
             where, table = self._wheres[part.name]
             wanted = long_form.to_read(part) if long_form and part is plan.main else part.columns
             if not (wanted or part.keys):  # only its rows are counted
                 wanted = {key_column(part.stored[0]): part.stored[0]}
-            if any(map(where.admits_blanks, where.conditions)):
-                rest = Selection(table, where, is_inverse=True)
-                self._left_out[part.name] = Side.read(part, rest, query, {})
-            return Side.read(part, where.select(table), query, wanted)
+            # Only these keys can tell a row that fails a condition from one that a table lacks.
+            keeps_rest = any(
+                plan.is_lookup(part) or self._admits_blanks(own)
+                for own in homes
+                if any(home is part for home, _ in own)
+            )
+            return Side.read(part, table, where, query, wanted, keeps_rest=keeps_rest)
 
         # A budget is spent by one thread.
         in_turn = map if budget.is_limited else map_in_order
         self._sides = {side.part.name: side for side in in_turn(read, iter(plan.parts))}
+        # A condition is counted in the first table with its column, but on lookups in `select`.
+        sides = self._sides.values()
+        giving = [side for side in reversed(sides) if not plan.is_lookup(side.part)]
+        excluded = {clause: n for side in giving for clause, n in side.found.excluded.items()}
+        self._found = replace(sum((side.found for side in sides), NOTHING), excluded=excluded)
+        self._found.refuse_doubtful_conditions()
         if query.by_position:
+            if long_form:
+                self._sides[plan.main.name] = long_form.widened_by_position(self._main)
             self._number_positions()
             return
         self._number(query.keys)
@@ -155,13 +171,13 @@ class _Join:
         else:
             self._number(sorted(plan.shared))
             if len(main.keys) == 1:
-                query.unique_keys.update(query.keys)
+                self._found += Found(unique_key=query.keys[0])
 
     def _number(self, names: Sequence[str]) -> None:
+        rests = [side.rest for side in self._sides.values() if side.rest]
+        everything: list[Side | Rest] = [*self._sides.values(), *rests]
         for name in names:
-            sides = [
-                s for s in (*self._sides.values(), *self._left_out.values()) if name in s.labels
-            ]
+            sides = [side for side in everything if name in side.labels]
             numbered = number_column([s.labels[name] for s in sides], name, self._query.time_format)
             for side, codes in zip(sides, numbered, strict=True):
                 side.keys[name] = codes
@@ -212,7 +228,7 @@ class _Join:
         }
         return np.append(rows, added)
 
-    def select(self, homes: Sequence[Sequence[tuple[Part, str]]]) -> None:
+    def select(self, homes: Sequence[_Homes]) -> None:
         """Keep the joined rows that meet the conditions, and count what is then left unused.
 
         A target that lacks a prediction is excused by no condition on a table of predictions:
@@ -223,6 +239,9 @@ class _Join:
         is_lost = ~is_kept & self._meeting(self._keys, excusing)
         if not is_kept.any():
             self._refuse_the_conditions()
+        for own in homes:
+            if all(self._plan.is_lookup(part) for part, _ in own):
+                self._found += Found(self._excluded_by_lookups(own, taken(self._keys, ~is_kept)))
         everything = self._matches
         if not is_kept.all():
             self._keys = taken(self._keys, is_kept)
@@ -240,9 +259,10 @@ class _Join:
                 is_unused &= self._meeting(side.keys, excusing)
             if is_unused.any():
                 count = np.count_nonzero(is_unused & self._has_any(targets, side.rows))
-                self._query.unused[name] = Unused(int(np.count_nonzero(is_unused)), int(count))
+                unused = Unused(name, int(np.count_nonzero(is_unused)), int(count))
+                self._found += Found(unused=(unused,))
 
-    def _meeting(self, keys: Keys, homes: Sequence[Sequence[tuple[Part, str]]]) -> Bools:
+    def _meeting(self, keys: Keys, homes: Sequence[_Homes]) -> Bools:
         """Return which rows meet each column's conditions, in any table that has the column."""
         is_met = np.ones(_count(keys), np.bool_)
         for own in homes:
@@ -250,11 +270,32 @@ class _Join:
             if any(side.keys is keys for side in sides):
                 continue
             is_found = np.logical_or.reduce([is_among(keys, side.keys) for side in sides])
-            if self._wheres[own[0][0].name][0].admits_blanks(own[0][1]):
-                left_out = [is_among(keys, self._left_out[part.name].keys) for part, _ in own]
+            if self._admits_blanks(own):
+                left_out = [is_among(keys, side.rest.keys) for side in sides if side.rest]
                 is_found |= ~np.logical_or.reduce(left_out)
             is_met &= is_found
         return is_met
+
+    def _met_by_a_blank(self, homes: _Homes) -> dict[Clause, bool]:
+        part, name = homes[0]
+        return self._wheres[part.name][0].met_by_a_blank(name)
+
+    def _admits_blanks(self, homes: _Homes) -> bool:
+        return all(self._met_by_a_blank(homes).values())
+
+    def _excluded_by_lookups(self, homes: _Homes, keys: Keys) -> dict[Clause, Excluded]:
+        """Return how many of the left-out rows, whose keys these are, fail each clause."""
+        sides = [self._sides[part.name] for part, _ in homes]
+        rests = [side.rest for side in sides if side.rest]
+        is_met = np.logical_or.reduce([is_among(keys, side.keys) for side in sides])
+        is_known = np.logical_or.reduce([is_met, *(is_among(keys, rest.keys) for rest in rests)])
+        excluded = {}
+        for clause, admits_blanks in self._met_by_a_blank(homes).items():
+            failing = [taken(rest.keys, rest.failing.get(clause, slice(0))) for rest in rests]
+            fails = np.logical_or.reduce([is_among(keys, each) for each in failing]) & ~is_met
+            unmatched = 0 if admits_blanks else int(np.count_nonzero(~is_known))
+            excluded[clause] = Excluded(int(np.count_nonzero(fails)) + unmatched, unmatched)
+        return excluded
 
     def _has_any(self, targets: Sequence[Any], rows: int) -> Bools:
         codes = self._query.options.get("na_values")
@@ -308,6 +349,7 @@ class _Join:
         _refuse_a_copied_target(query.columns, own_names, columns)
         named = {column.name: (side, side.part.columns[column]) for column, side in homes.items()}
         for side in self._sides.values():
+            side.rest = None
             side.keys = {
                 name: codes._replace(rows=codes.rows[:0].copy())
                 for name, codes in side.keys.items()
@@ -325,7 +367,7 @@ class _Join:
             cause += f", which {giver.part.name} has"
             return Place(side.table.name or side.part.name, row, cause=cause)
 
-        return Block(columns, locate)
+        return Block(columns, locate, found=self._found)
 
     def _key_values(self, key: str, giving: Sequence[Side]) -> Any:
         """Each table's own rows follow those of the tables before it."""

@@ -12,13 +12,21 @@ from sqerr.errors import InvalidInputError, problem, quoted
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.runs import Runs, distinct, rising_order
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.dates import DAY_FIRST, OpenDates
+from sqerr.schema.labels.dates import DAY_FIRST
 from sqerr.schema.labels.instants import WITH_ZONE, WITHOUT_ZONE, is_instant, matches
-from sqerr.schema.labels.measures import add_open_dates, are_dates, holds_numbers, iso_texts
+from sqerr.schema.labels.measures import (
+    are_dates,
+    find_day_format,
+    find_day_formats,
+    has_open_dates,
+    holds_numbers,
+    iso_texts,
+)
 from sqerr.schema.labels.spelling import canonical, holds_text
 from sqerr.tables.threads import map_in_order
 
 NO_MATCH = -1
+_WEEK = r"^\d{4}-?W53$"  # no date in most years, but its neighbours are
 
 
 class Codes(NamedTuple):
@@ -99,7 +107,7 @@ def is_among(keys: Keys, others: Keys) -> Bools:
     return is_known[own.rows]
 
 
-def taken(keys: Keys, rows: Ints | Bools) -> dict[str, Codes]:
+def taken(keys: Keys, rows: Ints | Bools | slice) -> dict[str, Codes]:
     """Return the keys of these rows."""
     return {name: codes._replace(rows=codes.rows[rows]) for name, codes in keys.items()}
 
@@ -122,22 +130,19 @@ def _as_integers(column: Any) -> Ints | None:
 def _with_dates_in_iso(columns: Sequence[Labels], pattern: str | None) -> list[Labels]:
     """Rewrite the columns that start with a date. Numbers are dates only beside plainer ones."""
     heads = [Labels(each.column[:1]).canonical().combine_chunks() for each in columns]
-    dated = [at for at, head in enumerate(heads) if are_dates(head, pattern).any()]
+    dated = [at for at, h in enumerate(heads) if (are_dates(h, pattern) | matches(h, _WEEK)).any()]
     written = {at: columns[at].column for at in dated if not is_instant(heads[at]).any()}
     if not written or all(holds_numbers(columns[at].column) for at in dated):
         return list(columns)
 
     def day_format(column: Any) -> str | None:
         with suppress(InvalidInputError):
-            return pattern or add_open_dates(OpenDates(), column).format("")
-        pooled = OpenDates()
-        are_open = [bool(add_open_dates(OpenDates(), columns[at].column)) for at in dated]
-        for each in written.values():
-            add_open_dates(pooled, each)
+            return pattern or find_day_format(column, "")
         try:
-            return pooled.format("/on")
+            return find_day_formats(("/on", each) for each in written.values())["/on"]
         except InvalidInputError:
-            if all(are_open):  # then either reading matches the same rows
+            # Where all the keys are open, either reading matches the same rows.
+            if all(has_open_dates(columns[at].column) for at in dated):
                 return DAY_FIRST
             raise
 

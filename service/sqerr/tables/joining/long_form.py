@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import quoted
+from sqerr.errors import problem, quoted
 from sqerr.numerics.arrays import Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
@@ -64,6 +64,22 @@ class LongForm:
         """Return the stored columns from which the wanted ones follow."""
         stored = {c: name for c, name in part.columns.items() if not has_column(name, self.labels)}
         return stored | {column: column.name for column in (self.names, self.values)}
+
+    def widened_by_position(self, long: Side) -> Side:
+        """Return the side in which each label's first rows are one row, and so on."""
+        labels = Labels(long.values[self.names])
+        sizes = np.bincount(labels.codes, minlength=1)
+        if sizes.min() < sizes.max():
+            short, full = (labels.names[int(at)].as_py() for at in (sizes.argmin(), sizes.argmax()))
+            detail = (
+                f"{quoted(short or '')} has {sizes.min():,} rows, but {quoted(full or '')} has "
+                f"{sizes.max():,}. Each needs a line for every row, or else a key for `on`."
+            )
+            raise problem("shape-mismatch", detail, "/by_position")
+        positions = np.empty(long.rows, np.int32)
+        positions[np.argsort(labels.codes, kind="stable")] = np.arange(long.rows) % sizes.max()
+        long.keys = {"": Codes(positions, int(sizes.max()))}
+        return self.widened(long)
 
     def widened(self, long: Side) -> Side:
         """Return the side with one row for each key."""

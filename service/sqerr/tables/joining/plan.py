@@ -22,6 +22,7 @@ class Part:
     keys: dict[str, str] = field(default_factory=dict)  # likewise, for `on`
     telling: dict[str, str] = field(default_factory=dict)  # and for what tells one key's rows apart
     conditions: list[Condition] = field(default_factory=list)
+    tested: dict[str, str] = field(default_factory=dict)  # to its own name for their columns
 
     def supplies(self, *roles: str) -> bool:
         """Return whether it has a wanted column in one of these roles."""
@@ -76,7 +77,8 @@ class Plan:
                 if len(homes) > 1 and has_column(each.column, scored):
                     raise _ambiguous(each.column, homes, "where")
             for part, name in homes:
-                part.conditions.append(each._replace(column=name))
+                part.conditions.append(each)
+                part.tested[each.column] = name
         return list(found.values())
 
     def _place(self, column: Column) -> None:

@@ -15,15 +15,38 @@ from sqerr.schema.labels.items import may_have_lost_digits
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, is_numeric, to_floats, value_type
 from sqerr.tables.columns import Column, has_column
+from sqerr.tables.found import NOTHING, Clause, Found
 from sqerr.tables.joining.keys import NO_MATCH, Codes, combined
 from sqerr.tables.joining.plan import Part
 from sqerr.tables.places import Locate, Places, at_place
 from sqerr.tables.query import TableQuery
-from sqerr.tables.table import Table
+from sqerr.tables.selection import Where
+from sqerr.tables.table import Block, Table
 
 _EXAMPLES = 3
 _ROWS_COMPARED = 50
 _COLUMNS_COMPARED = 50
+
+
+@dataclass
+class Rest:
+    """These are the keys of the rows that a table's conditions left out."""
+
+    labels: dict[str, Labels]
+    failing: dict[Clause, Bools]  # which of the rows fail each clause
+    keys: dict[str, Codes] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, blocks: Sequence[Block], keys: Mapping[str, Column], clauses: Sequence[Clause]
+    ) -> "Rest":
+        """Return the rest from blocks as `Tested.others` gives them."""
+        names = [*dict.fromkeys(keys.values()), *clauses]
+        pieces = {name: [block.columns[at] for block in blocks] for at, name in enumerate(names)}
+        return cls(
+            {name: Labels(_as_one(pieces[key], key)) for name, key in keys.items()},
+            {clause: ~pa.chunked_array(pieces[clause]).to_numpy() for clause in clauses},
+        )
 
 
 @dataclass
@@ -37,11 +60,20 @@ class Side:
     locate: Locate
     labels: dict[str, Labels]  # of the columns that rows may be matched by
     values: dict[Column, Any]
+    found: Found
+    rest: "Rest | None" = None
     keys: dict[str, Codes] = field(default_factory=dict)  # of those that they are matched by
 
     @classmethod
     def read(
-        cls, part: Part, table: Table, query: TableQuery, wanted: Mapping[Column, str]
+        cls,
+        part: Part,
+        table: Table,
+        where: Where,
+        query: TableQuery,
+        wanted: Mapping[Column, str],
+        *,
+        keeps_rest: bool,
     ) -> "Side":
         """Return the table's keys, and the wanted columns, each by the table's own name for it."""
         keys = {name: key_column(own) for name, own in (part.keys | part.telling).items()}
@@ -52,12 +84,18 @@ class Side:
             c: by_name.get(own.name, own) if c.is_label else own for c, own in as_read.items()
         }
         pieces: dict[Column, list[Any]] = {c: [] for c in [*keys.values(), *as_read.values()]}
-        places = Places()
-        for block in table.blocks(query.asking_for(pieces)):
+        places, found, others = Places(), NOTHING, []
+        for tested in where.tested(table, query.asking_for(pieces)):
+            block = tested.kept()
             places.add(block.rows, block.locate)
+            found += block.found
             for own, values in zip(pieces.values(), block.columns, strict=True):
-                query.budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
+                _spend(query, values)
                 own += chunks_of(values)
+            if keeps_rest:
+                others.append(tested.others(len(by_name)))
+                for values in others[-1].columns[: len(by_name)]:
+                    _spend(query, values)
         with places.naming_faults(list(pieces)):
             for name in part.keys:
                 _refuse_lost_digits(pieces[keys[name]], keys[name].pointer)
@@ -67,10 +105,14 @@ class Side:
             for name, key in keys.items():
                 labels[name].check_service_limits(key.pointer, is_grouping=False)
         values = {column: columns[own] for column, own in as_read.items()}
-        return cls(part, table, query, places.rows, places.locate, labels, values)
+        rest = Rest.of(others, keys, list(found.excluded)) if keeps_rest else None
+        selected = where.select(table)
+        return cls(part, selected, query, places.rows, places.locate, labels, values, found, rest)
 
     def spell(self, row: int) -> str:
         """Return a row's key as an error shows it."""
+        if self.query.by_position:
+            return f"position {self.keys[''].rows[row]:,}"
         names = self.part.keys | self.part.telling
         texts = {names[name]: self.labels[name].texts(np.array([row]))[0] for name in self.keys}
         return " and ".join(f"{name} = {quoted(text or '')}" for name, text in texts.items())
@@ -101,17 +143,16 @@ class Side:
         twins = np.flatnonzero(is_twin if among is None else is_twin & among)[:_ROWS_COMPARED]
         cure = "No other column tells them apart. Write each once, or add a column that does."
         if differing := self._differing(twins):
-            name, value = next(iter(differing.items()))
             cure = (
-                f"They differ in {listed(list(differing), 5)}. Choose among them with `where`, "
-                f"as in {quoted(f'{name}={value}')}, or {ways}."
+                f"They differ in {listed(differing, 5)}. Choose among them with `where` "
+                f"(of quantiles, the median), or {ways}."
             )
         return self.refusal(rows, "the key of an earlier row", cure)
 
-    def _differing(self, rows: Ints) -> dict[str, str]:
-        """Return the unused columns in which the rows differ, each with its middle value.
+    def _differing(self, rows: Ints) -> list[str]:
+        """Return the names of the unused columns in which the rows differ.
 
-        Of quantiles, that is the median: the only one that a cure may offer as a point forecast.
+        Nobody named those columns, so no error may show their values.
         """
         query = replace(
             self.query, budget=Budget(self.query.budget.limit, self.query.budget.inflated_bytes)
@@ -132,8 +173,7 @@ class Side:
                     seen[column.name] += Labels.of(values, "").texts(own) if len(own) else []
                 if (start := start + block.rows) > rows[-1]:
                     break
-        distinct = {name: sorted({text or "" for text in texts}) for name, texts in seen.items()}
-        return {name: own[len(own) // 2] for name, own in distinct.items() if len(own) > 1}
+        return [name for name, texts in seen.items() if len(set(texts)) > 1]
 
 
 def key_column(name: str) -> Column:
@@ -151,6 +191,10 @@ def take(values: Any, rows: Ints) -> Any:
         return values.take(indices)
     codes, texts = Labels(values).distinct_values
     return pa.chunked_array([pa.DictionaryArray.from_arrays(pa.array(codes).take(indices), texts)])
+
+
+def _spend(query: TableQuery, values: Any) -> None:
+    query.budget.spend(max(len(values), values.nbytes // BYTES_PER_VALUE))
 
 
 def _refuse_lost_digits(pieces: Sequence[Any], pointer: str) -> None:

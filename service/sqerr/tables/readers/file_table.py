@@ -11,6 +11,7 @@ import pyarrow as pa
 from sqerr.errors import naming_source
 from sqerr.tables import readers
 from sqerr.tables.columns import has_column, normalized
+from sqerr.tables.found import Found
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_texts
@@ -55,8 +56,6 @@ class FileTable:
                 stored = [query.columns[0]._replace(name=any_name, is_label=True)]
             source = replace(self.source, on_open=streams.append)
             for piece in readers.read_pieces(source, query.asking_for(stored)):
-                if piece.totals:
-                    query.dropped_totals[self.name] = piece.totals
                 rows = len(piece.columns[0])
                 read = iter(piece.columns)
                 columns = [
@@ -67,7 +66,8 @@ class FileTable:
                 ]
                 position = done if streams[-1].closed else max(streams[-1].tell(), done)
                 locate = partial(locate_in, self.name, row, piece.lines)
-                yield Block(columns, locate, size=position - done)
+                found = Found(totals=tuple((self.name, line) for line in piece.totals))
+                yield Block(columns, locate, position - done, found)
                 row += rows
                 done = position
 

@@ -1,0 +1,132 @@
+"""How many steps lie between times, as the calendar of their series counts them.
+
+A month is one step however long it is, and so is a weekend in a series of trading days.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import problem
+from sqerr.numerics.arrays import Floats
+from sqerr.numerics.differences import Steps
+from sqerr.schema.labels.chunks import factorize
+from sqerr.schema.labels.dates import by_pattern
+from sqerr.schema.labels.instants import DAY, is_instant
+from sqerr.schema.times import TimeKind, Times
+
+_DATES_IN_DIGITS = {4: "%Y%m%d", 6: "%Y%m%d%H", 8: "%Y%m%d%H%M"}  # by the digits after the year
+_SHORT_YEARS = ("%y%m", "%m%y", "%y%m%d", "%d%m%y", "%m%d%y", "%y%m%d%H")
+_FIRST_SHORT_YEAR = 1969  # as strptime has it
+_WEEKS_TO_SHOW_CLOSED_DAYS = 4
+_MOST_DRIFT = 0.2  # of a day: a daily time moves with summer time, and with an early close
+
+
+def steps_between(earlier: Times, later: Times) -> Floats:
+    """Return the steps from each row's first time to its second, or NaN where one is missing.
+
+    A step is the shortest spacing among all the times, which must be on one calendar.
+    """
+    kind = earlier.scale.merged(later.scale).kind
+    known, rows = np.unique(np.concatenate([earlier.values, later.values]), return_inverse=True)
+    is_known = ~np.isnan(known)
+    numbers = np.full(len(known), np.nan)
+    numbers[is_known] = _step_numbers(evenly_counted(known[is_known], kind))
+    start, end = np.split(numbers[rows], 2)
+    return np.asarray(end - start)
+
+
+def evenly_counted(times: Floats, kind: TimeKind) -> Floats:
+    """Return the times in their order, but so that each next one of their calendar is as far on."""
+    if not len(times):
+        return times
+    codes, values = factorize(pa.array(times))
+    known = values.to_numpy()
+    return (_in_periods(known) if kind == "number" else _in_days_or_months(known))[codes]
+
+
+def refuse_short_years(numbers: Floats, pointer: str) -> None:
+    """Refuse times such as 2112 and 2201, which follow each other as dates but not as numbers."""
+    known = np.sort(pa.array(numbers, from_pandas=True).unique().drop_null().to_numpy())
+    if len(known) < 3 or known[0] < 1 or (known % 1).any():
+        return
+    for pattern, dates in _with_long_years(known):
+        counted = _in_periods(dates)
+        if counted is not dates and 2 * _skipped(counted) < _skipped(_in_periods(known)):
+            detail = (
+                f"times such as {known[-1]:.0f} could be dates with a short year, which are "
+                f"spaced otherwise than numbers. Set `time_format`, such as {pattern}, write them "
+                "as in 2026-01 or 2025-W51, or if they are counts, start them at 0."
+            )
+            raise problem("invalid-value", detail, pointer)
+
+
+def _with_long_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
+    """Yield each pattern that has room for the numbers, and them as in 202112 or 20211231."""
+    for pattern in _SHORT_YEARS:
+        letters = pattern.split("%")[:0:-1]
+        if numbers[-1] < 100 ** len(letters):
+            parts = {letter: numbers // 100**at % 100 for at, letter in enumerate(letters)}
+            dates = _FIRST_SHORT_YEAR + (parts["y"] - _FIRST_SHORT_YEAR) % 100
+            for letter in "mdH"[: len(letters) - 1]:
+                dates = 100 * dates + parts[letter]
+            yield pattern, dates
+
+
+def _skipped(counted: Floats) -> float:
+    """Return how many steps among these distinct times have none of them."""
+    return float(_step_numbers(np.unique(counted))[-1] + 1 - len(counted))
+
+
+def _step_numbers(rising: Floats) -> Floats:
+    moves = np.ones(len(rising))
+    if len(rising) > 1:
+        steps = Steps.of(np.zeros(len(rising), np.int8), rising)
+        moves[steps.gaps + 1] = steps.lengths
+    return np.asarray(moves.cumsum() - 1)
+
+
+def _in_periods(numbers: Floats) -> Floats:
+    """Count numbers such as 20251231, 202552 or 2025.12. Any others are returned themselves."""
+    digits = np.round(numbers * (100 if numbers.max() < 10**4 else 1), 6)
+    width = len(f"{digits.min():.0f}") - 4  # of what follows the year
+    if (
+        width < 1
+        or (digits % 1).any()
+        or digits.min() < 1900 * 10**width
+        or digits.max() >= 2100 * 10**width
+    ):
+        return numbers
+    if pattern := _DATES_IN_DIGITS.get(width):
+        texts = by_pattern(pa.array(digits.astype(np.int64)).cast(pa.string()), pattern)
+        if not is_instant(texts).all():
+            return numbers
+        return _in_days_or_months(Times.of(texts, "").values)
+    years, periods = np.divmod(digits.astype(np.int64), 10**width)
+    if width > 2 or periods.min() < 1 or periods.max() > 53:
+        return numbers
+    years -= years.min()
+    usual = 4 if periods.max() <= 4 else 12 if periods.max() <= 12 else 52
+    lengths = np.full(years.max() + 1, usual)
+    np.maximum.at(lengths, years, periods)  # some years have 53 weeks
+    return np.asarray((lengths.cumsum() - lengths)[years] + periods, np.float64)
+
+
+def _in_days_or_months(instants: Floats) -> Floats:
+    """Count months, or days without the weekdays that never occur. Finer times stay as they are."""
+    first = instants.min()
+    elapsed = (instants - first) / DAY
+    days = np.rint(elapsed).astype(np.int64)
+    spacings = np.diff(np.sort(days))
+    if not len(spacings) or not spacings.all() or np.abs(elapsed - days).max() > _MOST_DRIFT:
+        return instants
+    dates = np.datetime64(int(first // DAY), "D") + days
+    for shifted in (dates, dates + 1):  # the second makes a month's last day a first
+        months = shifted.astype("datetime64[M]")
+        if not np.ptp((shifted - months).astype(np.int64)):
+            return np.asarray(months, np.float64)
+    if days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS or spacings.min() > 1:
+        return instants
+    open_days = np.bincount(days % 7, minlength=7).astype(bool).cumsum()
+    return np.asarray(days // 7 * open_days[-1] + open_days[days % 7], np.float64)

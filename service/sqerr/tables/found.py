@@ -1,0 +1,92 @@
+"""What reading found besides the rows. It travels with them, from blocks to batches to the answer.
+
+Each reading of a table reports anew, so one that is only a preview, or is repeated, counts nowhere.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from sqerr.errors import enumerated, problem, quoted
+from sqerr.schema.results import LeftOut, Note, note
+
+# One condition of `where` as text, or several with = on one column, of which a row must meet any.
+Clause = tuple[str, ...]
+
+_PLACES_NAMED = 5
+
+
+class Excluded(NamedTuple):
+    """These rows fail a clause."""
+
+    rows: int = 0
+    unmatched: int = 0  # of them, those whose key a lookup lacks
+
+
+class Unused(NamedTuple):
+    """These rows of a joined table are in no joined row, though `where` does not excuse them."""
+
+    table: str
+    rows: int
+    targets: int  # of them, those that have a target
+
+
+@dataclass(frozen=True)
+class Found:
+    """This is what was found in reading some rows. That of other rows adds to it."""
+
+    excluded: Mapping[Clause, Excluded] = field(default_factory=dict)
+    # Reasons to think that a condition is mistaken, each with whether any row has cleared it.
+    doubts: Mapping[str, bool] = field(default_factory=dict)
+    totals: tuple[tuple[str | None, int], ...] = ()  # the file and line of each dropped row
+    unused: tuple[Unused, ...] = ()
+    unique_key: str | None = None  # a join's key, if it is one column that never repeats
+
+    def __add__(self, later: "Found") -> "Found":
+        if later is NOTHING:
+            return self
+        excluded = dict(self.excluded)
+        for clause, (rows, unmatched) in later.excluded.items():
+            before = excluded.get(clause, Excluded())
+            excluded[clause] = Excluded(before.rows + rows, before.unmatched + unmatched)
+        cleared = {doubt: True for doubt, is_cleared in self.doubts.items() if is_cleared}
+        return Found(
+            excluded,
+            {**self.doubts, **later.doubts, **cleared},
+            self.totals + later.totals,
+            self.unused + later.unused,
+            self.unique_key or later.unique_key,
+        )
+
+    def refuse_doubtful_conditions(self) -> None:
+        """Refuse a condition that is still in doubt. Call this once all the rows have been read."""
+        for doubt, is_cleared in self.doubts.items():
+            if not is_cleared:
+                raise problem("invalid-value", doubt, "/where")
+
+    def left_out(self, conditions: Sequence[str]) -> list[LeftOut]:
+        """Return the rows that each clause left out, in the order of these conditions."""
+        clauses = sorted(self.excluded, key=lambda clause: conditions.index(clause[0]))
+        return [LeftOut(condition=" or ".join(c), **self.excluded[c]._asdict()) for c in clauses]
+
+    def notes(self) -> list[Note]:
+        """Return notes on the rows that were passed over without the caller's asking."""
+        notes = []
+        if self.totals:
+            places = [f"line {at:,}" + (f" of {name}" if name else "") for name, at in self.totals]
+            message = f"Left out as totals: {enumerated(places, _PLACES_NAMED)}."
+            notes.append(note("dropped-totals", None, message))
+        for unused in self.unused:
+            message = f"Nothing uses {unused.rows:,} of the rows in {quoted(unused.table)}."
+            notes.append(note("unused-rows", None, message))
+        for clause, excluded in self.excluded.items():
+            if excluded.unmatched:
+                message = (
+                    f"{quoted(' or '.join(clause))} left out {excluded.unmatched:,} of the rows "
+                    "because the table with that column lacks their keys. Check that it is whole."
+                )
+                notes.append(note("unmatched-rows", "left_out", message))
+        return notes
+
+
+NOTHING = Found()
