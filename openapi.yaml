@@ -189,6 +189,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 outputs: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -501,6 +502,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -861,6 +863,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1183,6 +1186,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 summary:
                   format: 3
                   fields: []
@@ -1553,6 +1557,7 @@ paths:
                     all rows at once, so an evaluation from parts has none.'}
                 names: {data: monday}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1903,6 +1908,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 value: 1.4166667
                 gradient: [-0.33333333, 0.0, 1.3333333]
                 hessian: [0.66666667, 0.66666667, 0.66666667]
@@ -2073,6 +2079,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 constant: 7.0
                 mse: 27.5
                 median: 6.5
@@ -2288,6 +2295,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: -0.59
@@ -2491,6 +2499,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2660,6 +2669,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 mse: 1.3333333
                 bias_squared: 0.25
                 variance: 1.0833333
@@ -2837,6 +2847,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 nll: 5.3675071
                 mean_nll: 1.789169
                 sigma: 2.0
@@ -3033,6 +3044,7 @@ paths:
                     number from 70 to 1.}
                 names: {}
                 where: []
+                left_out: null
                 status: unfinished
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
@@ -3226,6 +3238,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: 1.0719524
@@ -3416,6 +3429,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 best_degree: 2
                 simplest_degree: 2
                 degrees:
@@ -3638,6 +3652,17 @@ components:
       required: [code, field, message]
       title: Note
       description: Says why a figure is null, or how to read it.
+    LeftOut:
+      type: object
+      properties:
+        condition: {type: string, description: 'Several with = on one column are one, joined by `or`.'}
+        rows: {type: integer, description: 'The rows that fail it, whether or not they fail another too.',
+          format: int64}
+        unmatched: {type: integer, description: 'Of those, the rows whose key is not in the lookup that
+            has the column.', format: int64}
+      required: [condition, rows, unmatched]
+      title: LeftOut
+      description: Says how many rows fail a condition of `where`.
     Scores:
       type: object
       properties:
@@ -3697,6 +3722,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         outputs:
           anyOf:
           - type: array
@@ -3707,7 +3739,7 @@ components:
           - {type: 'null'}
           description: The scores of each column of a matrix. Null for one that has no value left.
       required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, where,
-        outputs]
+        left_out, outputs]
       title: ScoreResult
       description: Holds the scores, overall and for each output.
     EvaluateRequest:
@@ -4384,6 +4416,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4490,7 +4529,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
         rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
         slice_search, worst_rows, regressed_rows]
@@ -4810,6 +4849,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4858,7 +4904,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, best, best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
@@ -5103,8 +5149,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         summary: {$ref: '#/components/schemas/StoredSummary'}
-      required: [n, dropped, notes, names, where, summary]
+      required: [n, dropped, notes, names, where, left_out, summary]
       title: SummarizeResult
     MergeRequest:
       type: object
@@ -5207,6 +5260,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -5315,7 +5375,7 @@ components:
           description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse, mse_interval,
         rmse_interval, decomposition, segments, timeline, change, detectable_change, drift, findings,
         slice_search, worst_rows, regressed_rows, summary]
@@ -5420,6 +5480,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         value: {type: number, description: The reduced loss., format: double}
         gradient:
           anyOf:
@@ -5440,7 +5507,7 @@ components:
               items: {type: number, format: double}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
-      required: [n, dropped, notes, names, where, value, gradient, hessian]
+      required: [n, dropped, notes, names, where, left_out, value, gradient, hessian]
       title: GradientResult
       description: Holds a loss and its derivatives.
     BestConstantRequest:
@@ -5549,6 +5616,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         constant: {type: number, description: 'The mean, which has the least MSE.', format: double}
         mse: {type: number, description: 'Its MSE, which is the variance.', format: double}
         median: {type: number, description: The middle of the constants with the least MAE., format: double}
@@ -5574,8 +5648,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: What the group means remove.
-      required: [n, dropped, notes, names, where, constant, mse, median, median_mae, candidates, groups,
-        within_variance, between_variance]
+      required: [n, dropped, notes, names, where, left_out, constant, mse, median, median_mae, candidates,
+        groups, within_variance, between_variance]
       title: BestConstantResult
       description: Holds the best constants, overall and by group.
     OlsRequest:
@@ -5756,6 +5830,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -5858,8 +5939,8 @@ components:
           - {type: 'null'}
           description: For each prediction, the [low, high] of a new observation of weight 1. Only with
             classical errors.
-      required: [n, dropped, notes, names, where, terms, reference_levels, covariance, clusters, confidence,
-        coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
+      required: [n, dropped, notes, names, where, left_out, terms, reference_levels, covariance, clusters,
+        confidence, coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
         residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
         prediction_intervals]
       title: OlsResult
@@ -5938,8 +6019,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
       required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
-        names, where]
+        names, where, left_out]
       title: DecomposeResult
       description: Splits the MSE into offset and spread, and into calibration terms.
     BiasVarianceRequest:
@@ -6029,6 +6117,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         mse: {type: number, description: The mean over rows and models., format: double}
         bias_squared: {type: number, format: double}
         variance: {type: number, description: 'Of the models about their mean, divided by their number.',
@@ -6043,7 +6138,8 @@ components:
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
-      required: [n, dropped, notes, names, where, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      required: [n, dropped, notes, names, where, left_out, mse, bias_squared, variance, noise, cross_term,
+        ensemble_mse]
       title: BiasVarianceResult
       description: Splits the MSE into bias, variance and noise.
     GaussianNllRequest:
@@ -6151,6 +6247,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         nll:
           anyOf:
           - {type: number, format: double}
@@ -6169,7 +6272,7 @@ components:
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
-      required: [n, dropped, notes, names, where, nll, mean_nll, sigma, mse, coverage]
+      required: [n, dropped, notes, names, where, left_out, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
       description: Holds the negative log-likelihood, and the coverage of its intervals.
     GradientDescentRequest:
@@ -6271,6 +6374,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         status:
           enum: [converged, unfinished, diverged]
           type: string
@@ -6304,8 +6414,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, closest near step 0.
-      required: [n, dropped, notes, names, where, status, learning_rate, critical_learning_rate, eigenvalue_min,
-        eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      required: [n, dropped, notes, names, where, left_out, status, learning_rate, critical_learning_rate,
+        eigenvalue_min, eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
       description: Sets the descent beside the exact optimum.
     RobustFitRequest:
@@ -6398,6 +6508,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -6411,8 +6528,8 @@ components:
           items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, where, terms, method, scale, outliers,
-        ols]
+      required: [coefficients, intercept, n, dropped, notes, names, where, left_out, terms, method, scale,
+        outliers, ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
@@ -6523,6 +6640,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         best_degree:
           anyOf:
           - {type: integer, format: int64}
@@ -6536,7 +6660,7 @@ components:
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, names, where, best_degree, simplest_degree, degrees]
+      required: [n, dropped, notes, names, where, left_out, best_degree, simplest_degree, degrees]
       title: ValidationCurveResult
       description: Holds the errors by degree, and names the best.
   responses:
