@@ -69,8 +69,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -188,6 +189,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 outputs: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
@@ -270,7 +272,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`. Repeat for several.
+        description: Tables only. A number, or the column for `baseline`. Repeat for several.
         schema:
           type: array
           items: {type: string}
@@ -319,29 +321,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
-          `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
@@ -417,8 +396,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -528,6 +508,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -717,7 +698,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`.
+        description: Tables only. A number, or the column for `baseline`.
         schema: {type: string}
       - name: cluster
         in: query
@@ -762,29 +743,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
-          `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: require_better
         in: query
         description: 'Tables only. Gate: the verdict is `better`. In a ranking, the best model''s. Default:
@@ -807,8 +765,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -918,6 +877,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1078,7 +1038,7 @@ paths:
         schema: {const: log1p, type: string}
       - name: baseline
         in: query
-        description: Tables only. The column for `baseline`. Repeat for several.
+        description: Tables only. A number, or the column for `baseline`. Repeat for several.
         schema:
           type: array
           items: {type: string}
@@ -1127,29 +1087,6 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
-      - name: keys
-        in: query
-        description: Tables only. The column for `keys`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: unused_targets
-        in: query
-        description: 'Tables only. How many more targets there are, in no row. A join fills it in. Default:
-          `0`.'
-        schema: {type: integer, maximum: 9007199254740992, minimum: 0, format: int64}
-      - name: buckets
-        in: query
-        description: Tables only. The column for `buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
-      - name: date_buckets
-        in: query
-        description: Tables only. The column for `date_buckets`. Repeat for several.
-        schema:
-          type: array
-          items: {type: string}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -1167,8 +1104,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -1275,6 +1213,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 summary:
                   format: 4
                   fields: []
@@ -1674,6 +1613,7 @@ paths:
                     all rows at once, so an evaluation from parts has none.'}
                 names: {data: monday}
                 where: []
+                left_out: null
                 gate:
                   passed: true
                   checks:
@@ -1926,8 +1866,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2038,6 +1979,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 value: 1.4166667
                 gradient: [-0.33333333, 0.0, 1.3333333]
                 hessian: [0.66666667, 0.66666667, 0.66666667]
@@ -2095,8 +2037,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2207,6 +2150,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 constant: 7.0
                 mse: 27.5
                 median: 6.5
@@ -2309,8 +2253,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2421,6 +2366,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: -0.59
@@ -2506,8 +2452,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2623,6 +2570,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
         '400': {$ref: '#/components/responses/Unreadable'}
         '401': {$ref: '#/components/responses/Unauthorized'}
         '413': {$ref: '#/components/responses/TooLarge'}
@@ -2677,8 +2625,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2791,6 +2740,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 mse: 1.3333333
                 bias_squared: 0.25
                 variance: 1.0833333
@@ -2855,8 +2805,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -2967,6 +2918,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 nll: 5.3675071
                 mean_nll: 1.789169
                 sigma: 2.0
@@ -3047,8 +2999,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -3162,6 +3115,7 @@ paths:
                     number from 70 to 1.}
                 names: {}
                 where: []
+                left_out: null
                 status: unfinished
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
@@ -3241,8 +3195,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -3354,6 +3309,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 terms:
                 - name: intercept
                   coefficient: 1.0719524
@@ -3431,8 +3387,9 @@ paths:
           items: {type: string}
       - name: na_values
         in: query
-        description: 'Tables only. Further numbers that mean missing, such as -999. An empty list says
-          that such codes are real values. Repeat for several, each as `NUMBER|none`: -999, or none.'
+        description: 'Tables only. Further numbers and words that mean missing, such as -999 or timeout.
+          An empty list, or the entry no-codes, says that other codes like -999 are real values. Repeat
+          for several, each as `NUMBER|WORD|none`: -999, timeout, or none for an empty list.'
         schema:
           type: array
           items: {type: string}
@@ -3543,6 +3500,7 @@ paths:
                 notes: []
                 names: {}
                 where: []
+                left_out: null
                 best_degree: 2
                 simplest_degree: 2
                 degrees:
@@ -3689,11 +3647,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -3762,6 +3723,17 @@ components:
       required: [code, field, message]
       title: Note
       description: Says why a figure is null, or how to read it.
+    LeftOut:
+      type: object
+      properties:
+        condition: {type: string, description: 'Several with = on one column are one, joined by `or`.'}
+        rows: {type: integer, description: 'The rows that fail it, whether or not they fail another too.',
+          format: int64}
+        unmatched: {type: integer, description: 'Of those, the rows whose key is not in the lookup that
+            has the column.', format: int64}
+      required: [condition, rows, unmatched]
+      title: LeftOut
+      description: Says how many rows fail a condition of `where`.
     Scores:
       type: object
       properties:
@@ -3821,6 +3793,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         outputs:
           anyOf:
           - type: array
@@ -3831,7 +3810,7 @@ components:
           - {type: 'null'}
           description: The scores of each column of a matrix. Null for one that has no value left.
       required: [mse, rmse, sse, mae, max_error, mean_error, r2, psnr, n, dropped, notes, names, where,
-        outputs]
+        left_out, outputs]
       title: ScoreResult
       description: Holds the scores, overall and for each output.
     EvaluateRequest:
@@ -3858,11 +3837,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -3923,6 +3905,7 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
+          - {type: number, format: double}
           - {type: 'null'}
           - type: array
             anyOf:
@@ -3938,8 +3921,8 @@ components:
                   format: double
                 minItems: 1
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -4042,51 +4025,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. A join fills it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         max_mse:
           anyOf:
           - {type: number, minimum: 0, format: double}
@@ -4613,6 +4551,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -4732,7 +4677,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
         mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
         drift, findings, slice_search, worst_rows, regressed_rows]
@@ -4762,11 +4707,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -4810,14 +4758,17 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
-          - type: array
-            items:
-              type: [number, 'null']
-              format: double
+          - {type: number, format: double}
           - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -4911,51 +4862,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. A join fills it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
             a ranking, the best model''s.'}
         min_rows:
@@ -5110,6 +5016,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -5167,7 +5080,7 @@ components:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         holds_for, only_on, advice, ordered_columns, transform, scaled, season, best, best_set, models,
         segments]
       title: Ranking
@@ -5196,11 +5109,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -5261,6 +5177,7 @@ components:
           description: Of the target and the predictions. With log1p, `rmse` is the RMSLE.
         baseline:
           anyOf:
+          - {type: number, format: double}
           - {type: 'null'}
           - type: array
             anyOf:
@@ -5276,8 +5193,8 @@ components:
                   format: double
                 minItems: 1
           default: null
-          description: Another model's predictions, to compare. A row that only it lacks is still scored,
-            under `missing` drop.
+          description: Another model's predictions, to compare, or one number for every row. A row that
+            only it lacks is still scored, under `missing` drop.
         cluster:
           anyOf:
           - type: array
@@ -5380,51 +5297,6 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
-        keys:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Further columns by which to find listed rows again. A join fills it in.
-        unused_targets: {type: integer, maximum: 9007199254740992, minimum: 0, default: 0, description: 'How
-            many more targets there are, in no row. A join fills it in.', format: int64}
-        buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: Other columns that may show dependence, each as a number from 0 to 255 that equal
-            values share. A table fills it in.
-        date_buckets:
-          anyOf:
-          - type: object
-            additionalProperties:
-              type: array
-              items:
-                anyOf:
-                - {type: string}
-                - {type: number, format: double}
-                - {type: boolean}
-                - {type: 'null'}
-          - {type: 'null'}
-          default: null
-          description: The same for columns of dates, as whole numbers that rise with the date.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         source:
@@ -5456,8 +5328,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         summary: {$ref: '#/components/schemas/StoredSummary'}
-      required: [n, dropped, notes, names, where, summary]
+      required: [n, dropped, notes, names, where, left_out, summary]
       title: SummarizeResult
     MergeRequest:
       type: object
@@ -5562,6 +5441,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         gate:
           anyOf:
           - {$ref: '#/components/schemas/Gate'}
@@ -5683,7 +5569,7 @@ components:
           description: The rows where the candidate lost most against the baseline.
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
-      required: [n, dropped, notes, names, where, gate, confidence, method, method_reason, dependent_on,
+      required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
         holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
         mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
         drift, findings, slice_search, worst_rows, regressed_rows, summary]
@@ -5701,11 +5587,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           anyOf:
           - type: array
@@ -5785,6 +5674,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         value: {type: number, description: The reduced loss., format: double}
         gradient:
           anyOf:
@@ -5805,7 +5701,7 @@ components:
               items: {type: number, format: double}
           - {type: 'null'}
           description: ∂²value/∂y_pred², if asked for.
-      required: [n, dropped, notes, names, where, value, gradient, hessian]
+      required: [n, dropped, notes, names, where, left_out, value, gradient, hessian]
       title: GradientResult
       description: Holds a loss and its derivatives.
     BestConstantRequest:
@@ -5821,11 +5717,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -5911,6 +5810,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         constant: {type: number, description: 'The mean, which has the least MSE.', format: double}
         mse: {type: number, description: 'Its MSE, which is the variance.', format: double}
         median: {type: number, description: The middle of the constants with the least MAE., format: double}
@@ -5936,8 +5842,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: What the group means remove.
-      required: [n, dropped, notes, names, where, constant, mse, median, median_mae, candidates, groups,
-        within_variance, between_variance]
+      required: [n, dropped, notes, names, where, left_out, constant, mse, median, median_mae, candidates,
+        groups, within_variance, between_variance]
       title: BestConstantResult
       description: Holds the best constants, overall and by group.
     OlsRequest:
@@ -5953,11 +5859,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - {type: 'null'}
@@ -6115,6 +6024,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -6217,8 +6133,8 @@ components:
           - {type: 'null'}
           description: For each prediction, the [low, high] of a new observation of weight 1. Only with
             classical errors.
-      required: [n, dropped, notes, names, where, terms, reference_levels, covariance, clusters, confidence,
-        coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
+      required: [n, dropped, notes, names, where, left_out, terms, reference_levels, covariance, clusters,
+        confidence, coefficients, intercept, standard_errors, intercept_standard_error, p_values, intercept_p_value,
         residual_sd, mse, rmse, r2, adjusted_r2, log_likelihood, aic, bic, rank, condition_number, predictions,
         prediction_intervals]
       title: OlsResult
@@ -6236,11 +6152,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6294,8 +6213,15 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
       required: [mse, mean_error, mean_error_squared, error_variance, calibration, n, dropped, notes,
-        names, where]
+        names, where, left_out]
       title: DecomposeResult
       description: Splits the MSE into offset and spread, and into calibration terms.
     BiasVarianceRequest:
@@ -6311,11 +6237,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6382,6 +6311,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         mse: {type: number, description: The mean over rows and models., format: double}
         bias_squared: {type: number, format: double}
         variance: {type: number, description: 'Of the models about their mean, divided by their number.',
@@ -6396,7 +6332,8 @@ components:
           - {type: 'null'}
           description: Tends to 0 as the rows grow.
         ensemble_mse: {type: number, description: The MSE of the models' mean prediction., format: double}
-      required: [n, dropped, notes, names, where, mse, bias_squared, variance, noise, cross_term, ensemble_mse]
+      required: [n, dropped, notes, names, where, left_out, mse, bias_squared, variance, noise, cross_term,
+        ensemble_mse]
       title: BiasVarianceResult
       description: Splits the MSE into bias, variance and noise.
     GaussianNllRequest:
@@ -6412,11 +6349,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         y_true:
           type: array
           items:
@@ -6501,6 +6441,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         nll:
           anyOf:
           - {type: number, format: double}
@@ -6519,7 +6466,7 @@ components:
         coverage:
           type: array
           items: {$ref: '#/components/schemas/Coverage'}
-      required: [n, dropped, notes, names, where, nll, mean_nll, sigma, mse, coverage]
+      required: [n, dropped, notes, names, where, left_out, nll, mean_nll, sigma, mse, coverage]
       title: GaussianNllResult
       description: Holds the negative log-likelihood, and the coverage of its intervals.
     GradientDescentRequest:
@@ -6535,11 +6482,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - type: array
@@ -6618,6 +6568,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         status:
           enum: [converged, unfinished, diverged]
           type: string
@@ -6651,8 +6608,8 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, closest near step 0.
-      required: [n, dropped, notes, names, where, status, learning_rate, critical_learning_rate, eigenvalue_min,
-        eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      required: [n, dropped, notes, names, where, left_out, status, learning_rate, critical_learning_rate,
+        eigenvalue_min, eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
       title: GradientDescentResult
       description: Sets the descent beside the exact optimum.
     RobustFitRequest:
@@ -6668,11 +6625,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           anyOf:
           - type: array
@@ -6742,6 +6702,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         terms:
           type: array
           items: {$ref: '#/components/schemas/Term'}
@@ -6755,8 +6722,8 @@ components:
           items: {type: integer, format: int64}
           description: The rows whose |residual| is above 3 × `scale`.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
-      required: [coefficients, intercept, n, dropped, notes, names, where, terms, method, scale, outliers,
-        ols]
+      required: [coefficients, intercept, n, dropped, notes, names, where, left_out, terms, method, scale,
+        outliers, ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:
@@ -6772,11 +6739,14 @@ components:
         na_values:
           anyOf:
           - type: array
-            items: {type: number, format: double}
+            items:
+              anyOf:
+              - {type: number, format: double}
+              - {type: string}
           - {type: 'null'}
           default: null
-          description: Further numbers that mean missing, such as -999. An empty list says that such codes
-            are real values.
+          description: Further numbers and words that mean missing, such as -999 or timeout. An empty
+            list, or the entry no-codes, says that other codes like -999 are real values.
         x:
           type: array
           items:
@@ -6864,6 +6834,13 @@ components:
           type: array
           items: {type: string}
           description: The conditions that chose the rows from a table.
+        left_out:
+          anyOf:
+          - type: array
+            items: {$ref: '#/components/schemas/LeftOut'}
+          - {type: 'null'}
+          default: null
+          description: 'With `where`: how many rows each condition left out.'
         best_degree:
           anyOf:
           - {type: integer, format: int64}
@@ -6877,7 +6854,7 @@ components:
         degrees:
           type: array
           items: {$ref: '#/components/schemas/Degree'}
-      required: [n, dropped, notes, names, where, best_degree, simplest_degree, degrees]
+      required: [n, dropped, notes, names, where, left_out, best_degree, simplest_degree, degrees]
       title: ValidationCurveResult
       description: Holds the errors by degree, and names the best.
   responses:

@@ -27,7 +27,7 @@ _TABLE = """\
 data : frame, path or list of paths, optional
     A pandas, polars or pyarrow table, or a file, folder, glob or URL. With it, each
     parameter that has a value for every row names a column, or several in a list.
-    Without it, they hold arrays."""
+    Without it, they hold arrays. Beside a frame, they may do either."""
 _SUMMARIES = """\
 data : path or list of paths, optional
     Files, folders or globs of summaries that are stored as JSON."""
@@ -97,6 +97,7 @@ def _keywords(model: type[Request], method: Callable[..., Any]) -> list[Paramete
             annotation=types.get(name, "Any"),
         )
         for name in sorted(fields, key=rank)
+        if not model.is_internal(name)
     ]
 
 
@@ -135,6 +136,7 @@ def _kind(model: type[Request], keyword: Parameter) -> str:
         kind = (
             f"frame, or dict of name to {_SHAPES[data.kind]}" if data.named else _SHAPES[data.kind]
         )
+        kind = f"float or {kind}" if data.may_be_constant else kind
         kind = f"{kind}, or column name" if data.by_row else kind.replace("(n,", "(m,")
     elif get_origin(field.annotation) is Literal:
         kind = "{" + ", ".join(map(repr, get_args(field.annotation))) + "}"

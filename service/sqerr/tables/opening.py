@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -18,6 +18,7 @@ from sqerr.schema.results import Note, note
 from sqerr.tables.batches import Batch, with_given_names
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.columns import Column, has_column
+from sqerr.tables.constants import constants_of, numbers_in_text
 from sqerr.tables.in_memory import frames
 from sqerr.tables.in_memory.frames import FrameTable
 from sqerr.tables.partitions import (
@@ -34,6 +35,9 @@ from sqerr.tables.storage.listing import STANDARD_INPUT, find_files
 from sqerr.tables.storage.locations import Location, PipeCopy, location_of
 from sqerr.tables.storage.sources import EXTENSIONS, Format, Source, extension_of, format_of_name
 from sqerr.tables.table import Concatenation, Table
+
+if TYPE_CHECKING:
+    from sqerr.schema.labels.conditions import Condition
 
 _FILES_IN_A_TITLE = 3
 _CHOOSING_ROWS = ("on", "by_position", "names_from", "values_from", "where")
@@ -119,6 +123,8 @@ def dataset_of(
         inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
     stored = spelled_as_stored({each.name: each.tables for each in inputs}, query)
     sides = _long_table_first(with_folders(stored, query), query)
+    if constants := constants_of(model, given, sides, query):
+        return dataset_of(model, {**given, **constants}, inputs, budget)
     main = _named_apart(next(iter(sides.values())))
     rows: Sequence[Table] = main
     if is_joined := len(inputs) > 1 or bool(query.long_form):
@@ -129,10 +135,11 @@ def dataset_of(
 
         query = with_other_columns(query, rows[0], others)
     where = None
-    if query.where and (query.by_position or not is_joined):
+    within = _within_the_join(query) if is_joined else []
+    if conditions := [each for each in query.where if each not in within]:
         from sqerr.tables.selection import Where
 
-        where = Where.of(query.where, rows, query)
+        where = Where.of(conditions, rows, query)
     if query.by_position or not is_joined:
         refuse_quantiles(list(map(where.select, rows)) if where else rows, query)
     unnamed = None
@@ -177,7 +184,18 @@ def _joined(
             taken += [each.removeprefix(f"{next(iter(sides))}.") for each in taken]
             models = [label for label in form.labels if not has_column(label, taken)]
             query = replace(TableQuery.of(model, {**given, name: models}), budget=query.budget)
-    return JoinedTable(tables, () if query.by_position else query.where, form), query
+    return JoinedTable(tables, _within_the_join(query), form), query
+
+
+def _within_the_join(query: TableQuery) -> Sequence["Condition"]:
+    """Return the conditions that cut tables down before they are paired.
+
+    Positions must be counted first, so there only a long table's models can be chosen.
+    """
+    if not query.by_position:
+        return query.where
+    names_from = (query.long_form or ())[:1]
+    return [each for each in query.where if has_column(each.column, names_from)]
 
 
 def _with_lone_column(files: Input) -> list[Table]:
@@ -247,6 +265,7 @@ def _request_in(
     """What is given beside the request replaces its own options."""
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
+    options |= numbers_in_text(model, given)
     for name, value in options.items():
         if name in _CHOOSING_ROWS or (name in data and names_columns(data[name], value)):
             _refuse_what_is_no_object(file)
@@ -256,7 +275,7 @@ def _request_in(
             )
             raise problem("conflicting-fields", detail, f"/{name}")
     with naming_source(file.name):
-        fields = read_fields(file.source.read_text(), model, budget)
+        fields = read_fields(file.source.read_text(), model, budget, options.get("na_values"))
     reading = TableOptions.model_fields.keys() - model.model_fields.keys()
     fields |= {n: value for n, value in options.items() if n not in reading}
     if file.name not in (None, STANDARD_INPUT):

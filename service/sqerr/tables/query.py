@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field
 
 from sqerr.errors import problem
 from sqerr.schema.fields import Data, TimeFormat
 from sqerr.schema.limits import MAX_SEGMENT_COLUMNS, Budget, check_limit
+from sqerr.schema.missing_words import NO_WORDS, Words, words_in
 from sqerr.schema.requests import Request
-from sqerr.tables.columns import Column
+from sqerr.tables.columns import Column, is_index
 
 if TYPE_CHECKING:
     from sqerr.schema.labels.conditions import Condition
@@ -66,13 +67,6 @@ class TableOptions(Dialect):
     time_format: TimeFormat = None
 
 
-class Unused(NamedTuple):
-    """These rows of a table are in no joined row, though `where` does not excuse them."""
-
-    rows: int
-    targets: int  # of them, those that have a target
-
-
 @dataclass(frozen=True)
 class TableQuery:
     """A query says which columns to read, how, and within which budget."""
@@ -87,10 +81,8 @@ class TableQuery:
     other_key_names: Mapping[str, str] = field(default_factory=dict)  # b for the a of a=b
     by_position: bool = False
     long_form: tuple[str, str] | None = None  # the columns of the names and of the values
-    unused: dict[str, Unused] = field(default_factory=dict)  # filled in by a join, by table
-    unique_keys: set[str] = field(default_factory=set)  # likewise: the key, if it never repeats
-    # Filled in as files are read: the lines that `totals` dropped from each.
-    dropped_totals: dict[str | None, Sequence[int]] = field(default_factory=dict)
+    missing_words: Words = NO_WORDS  # of `na_values`
+    names_index: bool = False  # only then does a schema list an unnamed index, as `index`
 
     @classmethod
     def of(cls, model: type[Request], given: Mapping[str, Any]) -> Self:
@@ -121,17 +113,28 @@ class TableQuery:
                 columns += _columns(name, data, _column_names(options.pop(name), name), given)
         if not columns:
             raise problem("invalid-value", "name at least one column.")
+        where = list(map(_condition, table_options.where or ()))
+        named = [*(c.name for c in columns), *(c.column for c in where), *keys]
         return cls(
             columns,
             options,
             table_options,
             keys,
-            where=list(map(_condition, table_options.where or ())),
+            where=where,
             time_format=table_options.time_format,
             other_key_names={key: other for key, other in other_key_names.items() if other != key},
             by_position=table_options.by_position,
             long_form=_long_form(table_options),
+            missing_words=words_in(options.get("na_values")),
+            names_index=any(
+                is_index(name.rpartition(".")[2]) for name in [*named, *other_key_names.values()]
+            ),
         )
+
+    def missing_words_in(self, column: Column) -> Words:
+        """Return the words that mean missing there. A condition can still ask for one by name."""
+        asked_for = [each.value for each in self.where if column.role == "condition"]
+        return self.missing_words.difference(asked_for)
 
     def expect_rows(self, rows: int) -> None:
         """Refuse so many rows if the values that are kept of them would pass the limit."""
@@ -155,8 +158,8 @@ def _long_form(options: TableOptions) -> tuple[str, str] | None:
     names, values = options.names_from, options.values_from
     if names is None and values is None:
         return None
-    if not (names and values) or options.by_position:
-        detail = "a long table takes both `names_from` and `values_from`, and not `by_position`."
+    if not (names and values):
+        detail = "a long table takes both `names_from` and `values_from`."
         raise problem("conflicting-fields", detail, "/values_from" if names else "/names_from")
     return names, values
 
@@ -169,7 +172,7 @@ def _condition(text: str) -> "Condition":
 
 def names_columns(data: Data, value: object) -> bool:
     """Return whether, beside a table, this value of a data field stands for columns."""
-    is_one_number = data.kind == "number_or_vector" and not isinstance(value, Iterable)
+    is_one_number = data.takes_one_number and not isinstance(value, Iterable)
     return data.by_row and not is_one_number
 
 
@@ -220,5 +223,5 @@ def _column_names(value: object, field_name: str) -> list[str]:
         names = list(value)
         if all(isinstance(name, str) for name in names):
             return [str(name) for name in names]
-    detail = "beside a table, this names columns, as text. To pass arrays, leave the table out."
+    detail = "this names columns, as text. Arrays go with a frame in memory, or with no table."
     raise problem("invalid-value", detail, f"/{field_name}")

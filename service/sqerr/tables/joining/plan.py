@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqerr.errors import listed, problem, quoted
 from sqerr.schema.labels.conditions import Condition
-from sqerr.tables.columns import Column, has_column, normalized
+from sqerr.tables.columns import Column, column_cure, has_column, normalized
 from sqerr.tables.query import TableQuery
 
 # The rows of one key may differ in the columns of these roles.
@@ -22,6 +22,7 @@ class Part:
     keys: dict[str, str] = field(default_factory=dict)  # likewise, for `on`
     telling: dict[str, str] = field(default_factory=dict)  # and for what tells one key's rows apart
     conditions: list[Condition] = field(default_factory=list)
+    tested: dict[str, str] = field(default_factory=dict)  # to its own name for their columns
 
     def supplies(self, *roles: str) -> bool:
         """Return whether it has a wanted column in one of these roles."""
@@ -76,7 +77,8 @@ class Plan:
                 if len(homes) > 1 and has_column(each.column, scored):
                     raise _ambiguous(each.column, homes, "where")
             for part, name in homes:
-                part.conditions.append(each._replace(column=name))
+                part.conditions.append(each)
+                part.tested[each.column] = name
         return list(found.values())
 
     def _place(self, column: Column) -> None:
@@ -112,7 +114,7 @@ class Plan:
             for each in part.stored
             if not has_column(each, part.keys.values())
         ]
-        detail = f"no table has a column {quoted(name)}. Name one of: {listed(others)}."
+        detail = f"no table has a column {quoted(name)}. {column_cure(name, others)}"
         raise problem("unknown-column", detail, f"/{field_name}")
 
 
