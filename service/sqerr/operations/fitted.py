@@ -12,7 +12,7 @@ from sqerr.linear.design import Observations
 from sqerr.numerics.arrays import Floats, Ints, blocks
 from sqerr.numerics.runs import distinct
 from sqerr.schema.results import Record, ReportedResult
-from sqerr.schema.rows import Rows
+from sqerr.schema.rows import UsedRows
 
 SAMPLE_SIZE = 5_000
 FARTHEST = 50
@@ -54,7 +54,7 @@ class FitResult(ReportedResult):
 
     def draw_sample(
         self,
-        rows: Rows,
+        rows: UsedRows,
         data: Observations,
         weights: Floats | None = None,
         predict: Callable[[Observations], Floats] | None = None,

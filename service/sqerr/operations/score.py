@@ -23,7 +23,7 @@ from sqerr.schema.requests import (
     weights_field,
 )
 from sqerr.schema.results import Result, note
-from sqerr.schema.rows import Rows, usable_rows
+from sqerr.schema.rows import UsedRows, usable_rows
 
 MAX_OUTPUTS = 160_000
 _BYTES_FOR_AN_OUTPUT = 3_000
@@ -77,7 +77,7 @@ class Scored(NamedTuple):
     dropped: int
 
     @classmethod
-    def of(cls, request: ScoreRequest, rows: Rows) -> "Scored":
+    def of(cls, request: ScoreRequest, rows: UsedRows) -> "Scored":
         """Return the state of these rows of a request."""
         y_true, y_pred, weights = _used(request, rows)
         width = as_matrix(y_true).shape[1]
@@ -150,7 +150,7 @@ def score(request: ScoreRequest) -> ScoreResult:
     return _result(scores.score(*_used(request, rows)), None, request, rows.n, rows.dropped)
 
 
-def _used(request: ScoreRequest, rows: Rows) -> tuple[Floats, Floats, Floats | None]:
+def _used(request: ScoreRequest, rows: UsedRows) -> tuple[Floats, Floats, Floats | None]:
     y_true, y_pred = rows.of(request.y_true), rows.of(request.y_pred)
     weights = rows.of(request.sample_weight)
     if y_true.size == len(y_true):

@@ -18,7 +18,7 @@ _NEVER_BLANK = ("cluster", "time", "feature")
 _SCORED = ("target", "prediction")
 
 
-class Rows(NamedTuple):
+class UsedRows(NamedTuple):
     """These are the rows of a request that count."""
 
     n: int
@@ -44,7 +44,7 @@ def usable_rows(
     optional: Collection[str] = (),
     allow_none: bool = False,
     by_cell: bool = False,
-) -> Rows:
+) -> UsedRows:
     """Refuse missing values, or leave their rows out if the request says so.
 
     A gap in one of the `optional` fields is refused like any other, but never drops its row: the
@@ -60,7 +60,7 @@ def usable_rows(
     if gaps and missing != "drop":
         raise _missing_values(gaps, can_drop=missing is not None)
 
-    rows = Rows(n=total, dropped=0, kept=None)
+    rows = UsedRows(n=total, dropped=0, kept=None)
     dropping = {pointer: gap for pointer, gap in gaps.items() if field_of(pointer) not in optional}
     if dropping or (weights is not None and total and weights.min() <= 0):
         if weights is not None:
@@ -86,7 +86,7 @@ def _gaps(request: RowsRequest) -> dict[str, Bools]:
     return gaps
 
 
-def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> Rows:
+def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> UsedRows:
     is_used = np.ones(total, dtype=bool)
     for gap in gaps:
         is_used &= ~gap.any(axis=1)
@@ -94,10 +94,10 @@ def _remaining(total: int, gaps: list[Bools], weights: Floats | None) -> Rows:
     if weights is not None:
         is_used &= weights > 0
     kept = np.flatnonzero(is_used)
-    return Rows(n=len(kept), dropped=dropped, kept=kept)
+    return UsedRows(n=len(kept), dropped=dropped, kept=kept)
 
 
-def _refuse_stray_codes(request: RowsRequest, rows: Rows) -> None:
+def _refuse_stray_codes(request: RowsRequest, rows: UsedRows) -> None:
     scored = {
         pointer: column
         for pointer, column in request.row_fields()

@@ -20,7 +20,7 @@ from sqerr.operations.ols.model import OlsModel
 from sqerr.operations.ols.notes import notes_on
 from sqerr.operations.ols.request import MAX_ROWS, OlsRequest
 from sqerr.operations.ols.result import OlsResult
-from sqerr.schema.rows import Rows, usable_rows
+from sqerr.schema.rows import UsedRows, usable_rows
 
 __all__ = ["OLS", "OlsRequest", "OlsResult", "ols"]
 
@@ -57,7 +57,7 @@ def ols(request: OlsRequest) -> OlsResult:
 
 def _answer(
     request: OlsRequest,
-    rows: Rows,
+    rows: UsedRows,
     model: OlsModel,
     fit: Fit,
     new_observations: Observations | None,

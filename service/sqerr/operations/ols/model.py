@@ -13,13 +13,13 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.origins import column_names
 from sqerr.schema.requests import as_matrix
-from sqerr.schema.rows import Rows
+from sqerr.schema.rows import UsedRows
 
 
 class OlsModel:
     """The model holds the design of a request, and the sorted levels of its factors."""
 
-    def __init__(self, request: OlsRequest, rows: Rows) -> None:
+    def __init__(self, request: OlsRequest, rows: UsedRows) -> None:
         self._request = request
         found = {name: labels.groups(rows.kept) for name, labels in (request.factors or {}).items()}
         check_indicators(sum(len(groups.names) - 1 for groups in found.values()))
