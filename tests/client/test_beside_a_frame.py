@@ -79,7 +79,7 @@ def test_one_number_as_the_baseline(any_client, http, tmp_path):
         any_client.evaluate(**arrays, baseline=5),
         any_client.evaluate(**{k: np.c_[v, v] for k, v in arrays.items()}, baseline=5),
         any_client.evaluate(pd.concat([rows] * 700), baseline=np.float32(5)),
-        any_client.evaluate(path, baseline=5),
+        any_client.evaluate(path, baseline=np.array(5)),
         any_client.merge(summaries=[summary]),
     ):
         assert (result.comparison.baseline_mse, result.names["baseline"]) == (want, "constant 5")

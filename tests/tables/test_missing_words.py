@@ -79,6 +79,12 @@ def test_words_are_nulls_in_every_column(table, random):
     assert None in [each["value"] for each in got["segments"]]
 
 
+@pytest.mark.parametrize("times", [["1", "\\N", "3"], ["2026-01-01", "\\N", "2026-01-03"]])
+def test_the_refusal_of_a_time_names_the_cure(times):
+    error = refusal(sqerr.evaluate, y_true=[1, 2, 3], y_pred=[1, 2, 4], time=times)
+    assert "`na_values`" in str(error)
+
+
 def test_a_condition_can_name_a_word(table):
     rows = table({"y_true": [1, 2, 3], "y_pred": [1, 4, "late"], "state": ["ok", "late", "late"]})
     assert sqerr.score(rows, where="state!=late", na_values="late", missing="drop").n == 1

@@ -129,7 +129,8 @@ def _split(
         if value is None:
             continue
         if name in arrays:
-            given[name] = value
+            is_scalar = arrays[name].takes_one_number and getattr(value, "ndim", None) == 0
+            given[name] = value.item() if is_scalar and hasattr(value, "item") else value
         elif name in defaults:
             option = _plain(value)
             if type(option) is not type(defaults[name]) or option != defaults[name]:

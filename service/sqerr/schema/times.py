@@ -8,6 +8,7 @@ import numpy as np
 from sqerr.errors import problem
 from sqerr.numerics.arrays import Bools, Floats, blocks
 from sqerr.schema.labels import Labels
+from sqerr.schema.missing_words import WORD_CURE
 from sqerr.schema.numbers import refuse_infinite
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 TimeKind = Literal["number", "date", "timestamp"]
 _EPOCH = datetime.datetime(1970, 1, 1)
-_ONE_KIND = "Give every row a number, or every row a date or timestamp."
+_ONE_KIND = f"Give every row a number, or every row a date or timestamp. {WORD_CURE}"
 
 
 class TimeScale(NamedTuple):
@@ -84,7 +85,8 @@ class Times:
             values = read_numbers(column, pointer, _ONE_KIND)
             refuse_infinite(values, pointer)
             return cls(values, TimeScale("number"))
-        clock = read_clock(column, day_format, pointer, ", or give every row a number")
+        cure = ", or give every row a number. If it means missing, list it in `na_values`"
+        clock = read_clock(column, day_format, pointer, cure)
         # pandas holds a date as its midnight, and writes it to CSV as a date.
         parts = (clock.utc[rows] for rows in blocks(len(clock.utc)))
         is_date = not (clock.zone or any((np.floor(p / DAY) * DAY < p).any() for p in parts))

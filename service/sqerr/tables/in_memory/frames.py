@@ -168,6 +168,11 @@ class _Dask(Frame):
             computed = self._frame.iloc[:, list(positions)].compute()
         return [column for _, column in computed.items()]
 
+    def with_index_named(self) -> Frame:
+        if self._frame.index.name is not None or has_column(INDEX, self.own_names):
+            return self
+        return _Dask(self._frame.reset_index())
+
     def head(self) -> Frame:
         pandas = sys.modules["pandas"]
         return _Pandas(
