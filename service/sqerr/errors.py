@@ -318,7 +318,10 @@ def unknown_field(name: str, known: Sequence[str]) -> SqerrError:
 
 
 def nearest(name: str, known: Sequence[str]) -> str | None:
-    """Return the name that this one misspells, or else the only one whose last word it does."""
+    """Return the known name that this one misspells or shortens, if one is near enough.
+
+    A name of two words may be given by its second, as in `weights` for `sample_weight`.
+    """
     spelled = {"".join(_words_of(each)): each for each in reversed(known[:_MOST_COMPARED])}
     wanted = "".join(_words_of(name))
     if found := get_close_matches(wanted, spelled, n=1, cutoff=_LEAST_LIKENESS):
@@ -326,7 +329,8 @@ def nearest(name: str, known: Sequence[str]) -> str | None:
     ends = [
         each
         for each in spelled.values()
-        if get_close_matches(wanted, _words_of(each)[-1:], cutoff=_LEAST_LIKENESS)
+        if len(words := _words_of(each)) == 2
+        and get_close_matches(wanted, words[1:], cutoff=_LEAST_LIKENESS)
     ]
     return ends[0] if len(ends) == 1 else None
 

@@ -22,6 +22,7 @@ class LocalPath:
 
     name: str  # as the caller wrote it
     path: Path  # absolute, as a Dask worker has another working folder
+    is_on_disk = True
 
     @classmethod
     def of(cls, name: str) -> "LocalPath":

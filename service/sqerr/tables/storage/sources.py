@@ -139,18 +139,23 @@ class Source:
             ):
                 if self.on_open:
                     self.on_open(raw)
-                is_gzipped = self.is_gzipped
-                if isinstance(content, Location):
-                    # Not by its name: a web server or a browser may pack or unpack it on the way.
-                    is_gzipped = raw.read(len(GZIP_SIGNATURE)) == GZIP_SIGNATURE
-                    raw.seek(0)
-                yield gzip.GzipFile(fileobj=raw, mode="rb") if is_gzipped else raw
+                yield gzip.GzipFile(fileobj=raw, mode="rb") if self._holds_gzip(raw) else raw
         except GZIP_ERRORS:
             raise broken_gzip() from None
         except UnicodeError:
             raise _wrong_encoding(self.encoding) from None
         except OSError as error:
             raise problem("unreadable-body", f"cannot read it: {error}") from None
+
+    def _holds_gzip(self, raw: Any) -> bool:
+        """A file's name does not tell: a web server or a browser may pack or unpack it."""
+        if not isinstance(self.content, Location):
+            return self.is_gzipped
+        if self.format == "parquet" and not (self.is_gzipped or self.content.is_on_disk):
+            return False  # a look at its start would fetch a large block that nothing else needs
+        start = raw.read(len(GZIP_SIGNATURE))
+        raw.seek(0)
+        return bool(start == GZIP_SIGNATURE)
 
 
 class _Utf8Reader:

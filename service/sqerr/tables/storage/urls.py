@@ -63,6 +63,7 @@ class Url:
     def __init__(self, url: str) -> None:
         self._url = url
         self._listed: dict[str, Any] = {}  # what its folder's listing says of it
+        self.is_on_disk = False  # it has been downloaded
         self.name = _QUERY.sub(r"\1", _SECRETS.sub(r"\1\2\3", url))
 
     def __repr__(self) -> str:
@@ -168,17 +169,16 @@ class Url:
             store, options = _sendable(store), {_scheme_of(store): _AS_IT_IS}
         if _scheme_of(store):
             # The store's connection is reused, but not its listings of an earlier run.
-            system, path = fsspec.url_to_fs(store, **options.get(_scheme_of(store), {}))
+            system, path = fsspec.url_to_fs(store, **options)
             system.invalidate_cache()
             if _WEB.match(store) and not _serves_ranges(system, path):
                 with writing_a_copy():
                     download = tempfile.NamedTemporaryFile(prefix="sqerr-")  # noqa: SIM115
                     weakref.finalize(self, download.close)
                     system.get_file(path, store := download.name)
-                options = {}
+                options, self.is_on_disk = {}, True
         # Nor is a cache in front of the store, which would still hold an earlier run's files.
         fresh = {link.partition(":")[0]: {"skip_instance_cache": True} for link in outer}
-        options = options if outer else options.get(_scheme_of(store), {})
         system, path = fsspec.url_to_fs(_LINK.join([*outer, store]), **fresh, **options)
         return system, path
 
