@@ -17,6 +17,7 @@ from click.testing import CliRunner
 
 from sqerr import SqerrError
 from sqerr.cli.commands import sqerr
+from sqerr.engine import read_whole
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.json_body import write_result
 from sqerr.tables.opening import Input, dataset_of
@@ -111,7 +112,7 @@ def read_batch(content, kind, encoding="utf-8", model=EvaluateRequest, budget=No
         model, {k: [v] if isinstance(v, str) else v for k, v in words.items()}
     )
     table = FileTable(Source(content, kind, encoding))
-    return dataset_of(model, given, [Input("data", [table])], budget).whole()
+    return read_whole(dataset_of(model, given, [Input("data", [table])], budget))
 
 
 def refusal(call, *arguments, **fields):

@@ -24,11 +24,13 @@ from sqerr.evaluation.results import Gate as Gate
 from sqerr.evaluation.results import RankedModel as RankedModel
 from sqerr.evaluation.results import RankedSegment as RankedSegment
 from sqerr.evaluation.results import Ranking as Ranking
+from sqerr.evaluation.results import RecentDrift as RecentDrift
 from sqerr.evaluation.results import Segment as Segment
 from sqerr.evaluation.results import SegmentComparison as SegmentComparison
 from sqerr.evaluation.results import SliceSearch as SliceSearch
 from sqerr.evaluation.results import Span as Span
 from sqerr.evaluation.results import WorstRow as WorstRow
+from sqerr.evaluation.results import WorstRun as WorstRun
 from sqerr.evaluation.scores import Scores as Scores
 from sqerr.operations.best_constant import BestConstantResult as BestConstantResult
 from sqerr.operations.best_constant import Candidate as Candidate

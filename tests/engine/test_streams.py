@@ -98,9 +98,10 @@ def test_a_stream_reads_each_row_once_and_keeps_its_charts(folder, streamed, mon
             yield piece
 
     monkeypatch.setattr(readers, "read_pieces", counting)
+    monkeypatch.setattr("sqerr.engine.columns.FIRST_ROWS", 500)
     result = sqerr.evaluate(folder)
-    # The first file is empty, so one row group of another shows which columns to screen.
-    assert (sum(counts), result.n) == (100 + 3000, 3000)
+    # The first file with rows shows which columns to screen.
+    assert (sum(counts), result.n) == (1000 + 3000, 3000)
     assert "Predicted against observed" in result.to_html()
 
 

@@ -54,7 +54,7 @@ def test_a_count_gives_the_bands_of_pandas(seed):
 def test_ties_stay_together_and_edges_are_round():
     values = [0] * 60 + [9.99] * 20 + [123.45] * 20
     assert settle_bins([labelled(x=values, y=[7] * 100)], {"x": 5, "y": 5}) == {
-        "x": [9, 100],
+        "x": [5, 100],
         "y": [],
     }
 

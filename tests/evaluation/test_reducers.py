@@ -18,7 +18,7 @@ ROWS = 7000
 CUTS = [0, 0, 1, 2500, 2600, ROWS]
 
 
-def streamed(operation, request, is_remote=False):
+def streamed(operation, request):
     reducer = operation.reducer
     batches = [sliced(request, slice(*ends)) for ends in pairwise(CUTS)]
     settled = reducer.settle(batches[-1], lambda: batches)
@@ -26,13 +26,12 @@ def streamed(operation, request, is_remote=False):
     for start, batch in zip(CUTS, batches, strict=False):
         arguments = batch.model_copy(update=settled), Start(None, start)
         with np.errstate(all="ignore"):
-            if is_remote:
-                state = reducer.add_through(lambda other, each: other.run(each), *arguments)
-            else:
-                state = reducer.add(*arguments)
+            state = reducer.add(*arguments)
         states.append(pickle.loads(pickle.dumps(state)))
     with np.errstate(all="ignore"):
-        return reducer.finish(reduce_as_tree(states, reducer.merge), request)
+        return reducer.finish(
+            reduce_as_tree(states, reducer.merge), request.model_copy(update=settled)
+        )
 
 
 @pytest.fixture
@@ -43,11 +42,10 @@ def fields(random):
     return rows | {"segments": segments, "cross": [["a", "price"]], "missing": "drop"}
 
 
-@pytest.mark.parametrize("is_remote", [False, True])
-def test_evaluate(fields, is_remote):
+def test_evaluate(fields):
     request = EVALUATE.request.parse(fields | {"min_rows": 1})
     whole = EVALUATE.run(request)
-    found = streamed(EVALUATE, request, is_remote)
+    found = streamed(EVALUATE, request)
     assert comparable(found) == comparable_to(whole)
     assert [row.row for row in found.regressed_rows] == [row.row for row in whole.regressed_rows]
     assert len(whole.sample.y_true) == 5000

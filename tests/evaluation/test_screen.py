@@ -16,7 +16,7 @@ from sqerr.evaluation.losses import SQUARED
 from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.design_effect import PowerSums
 from tests.evaluation.oracles import N, differences
-from tests.support import close_to, codes
+from tests.support import close_to, codes, refusal
 
 client = Client()
 
@@ -137,15 +137,46 @@ def test_a_summary_without_the_column_merges_with_those_that_have_it(visits, row
     )
 
 
-def test_a_column_that_cannot_be_read_is_passed_over(visits, tmp_path):
-    rows = visits.assign(note="text").to_dict("records") * 30
+def test_a_column_that_cannot_be_read_is_refused_with_its_cure(visits, tmp_path):
+    rows = visits.assign(note="text").to_dict("records")
     rows[-5] = rows[-5] | {"note": {"nested": [1]}}
-    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    visits.drop(columns="ward").assign(y_true=0.5).to_csv(tmp_path / "b.csv", index=False)
-    found = client.evaluate([tmp_path / "a.jsonl", tmp_path / "b.csv"], baseline="old")
-    errors = np.concatenate([np.tile(visits.y_pred, 30), visits.y_pred - 0.5])
-    assert (found.n, found.scores.mse) == (len(errors), close_to(np.mean(errors**2)))
-    assert "patient" in found.dependent_on
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    message = str(refusal(client.evaluate, path, baseline="old"))
+    assert all(words in message for words in ("line 1796", "'note'", "`cluster`"))
+    assert client.evaluate(path, baseline="old", cluster="patient").n == 1800
+
+
+def test_a_bug_for_one_label_is_no_dependence_but_a_slice(random):
+    dest, shared = random.integers(25, size=8000), random.normal(size=8000)
+    new, old = shared + 0.2 * random.normal(size=(2, 8000))
+    frame = pd.DataFrame({"dest": dest, "y_true": 0, "y_pred": new + 2.5 * (dest == 7), "old": old})
+    frame["dest"] = "D" + frame.dest.astype(str)
+    for fields in ({}, {"segments": ["dest"]}):
+        found = client.evaluate(frame, baseline="old", explain=True, **fields)
+        assert (found.dependent_on, found.comparison.verdict) == ([], "worse")
+        assert found.findings[0].conditions == ["dest=D7"]
+
+
+@pytest.mark.parametrize(("name", "labels"), [("subject", 10), ("subject_id", 5)])
+@pytest.mark.parametrize("declared", [{}, {"time": "day"}, {"lags": 3}])
+def test_a_few_subjects_are_found_also_beside_time(random, name, labels, declared):
+    subject = random.integers(labels, size=1000)
+    frame = pd.DataFrame({name: subject, "day": random.integers(50, size=1000)})
+    found = client.evaluate(frame.assign(**errors_by(random, subject)), baseline="old", **declared)
+    assert name in found.dependent_on
+    assert f"new values of '{name}' like these {labels}" in found.holds_for
+
+
+def test_stacked_repeats_are_found_by_their_targets(random, server):
+    y, row = random.normal(size=200).round(2), np.tile(np.arange(200), 10)
+    new, old = y[row] + random.normal(size=(2, 200))[:, row] + 0.1 * random.normal(size=(2, 2000))
+    frame = pd.DataFrame({"y_true": y[row], "y_pred": new, "old": old})
+    frame = frame.assign(fold=np.arange(2000) // 200, sex=row % 2).sample(frac=1, random_state=0)
+    declared = client.evaluate(y_true=y[row], y_pred=new, baseline=old, cluster=row)
+    for caller in (client, Client(server.url)):
+        found = caller.evaluate(frame, baseline="old")
+        assert error_of(found) == close_to(error_of(declared), 0.3)
+        assert found.holds_for.endswith("each target appears 10 times, told apart by 'fold'.")
 
 
 def test_crossed_columns_are_both_used_and_nested_ones_once(random):
@@ -217,7 +248,14 @@ def test_the_text_says_where_what_was_found_leaves_a_verdict_open(visits):
     found = client.evaluate(visits, baseline="old")
     assert client.evaluate(visits, baseline="old", independent=True).comparison.verdict == "better"
     assert found.comparison.verdict == "inconclusive"
-    assert all(words in found.advice for words in ("better", "--cluster patient", "--independent"))
+    assert all(
+        words in found.advice
+        for words in (
+            "better for these 60 values of 'patient'",
+            "--cluster patient",
+            "--independent",
+        )
+    )
 
 
 def test_compare_finds_it_too(visits):

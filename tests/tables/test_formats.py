@@ -69,6 +69,7 @@ def figures(answer):
         part.pop("names", None)
         part.pop("name", None)
         part.pop("dependent_on", None)
+        part.pop("holds_for", None)
     return answer
 
 

@@ -37,8 +37,8 @@ def test_keys_and_buckets_that_a_caller_names_count_as_values(columns):
     assert refusal(read, *columns).code == "too-large"
 
 
-def test_the_buckets_that_a_client_sends_for_the_screen_are_free():
-    assert read("buckets", 12, np.uint8).rows == 1000
+def test_the_buckets_that_a_client_sends_for_the_screen_count_by_their_bytes():
+    assert read("buckets", 10, np.uint8).rows == 1000
 
 
 def test_labels_count_once_for_each_output(http):
@@ -57,8 +57,10 @@ def test_the_screen_goes_on_where_all_other_columns_would_pass_a_limit(budget):
     others = {f"c{at}": random.integers(100, size=2000) for at in range(40)}
     numbers = {name: random.normal(size=2000) for name in ("y_true", "y_pred")}
     table = pa.table(numbers | others | {"shop_id": np.arange(2000) % 50})
+    table = table.append_column("z", pa.array(np.arange(2000) % 40))
+    table = table.set_column(1, "y_pred", pa.array(np.tile(numbers["y_pred"][:40], 50)))
     batch = read_batch(parquet(table, use_dictionary=False), "parquet", budget=Budget(**budget))
-    assert "shop_id" in batch.fields["buckets"]
+    assert list(batch.fields["buckets"]) == ["shop_id", "z"]
 
 
 def test_compare_counts_its_clusters_but_not_their_segments(monkeypatch, http):

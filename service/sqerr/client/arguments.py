@@ -101,14 +101,10 @@ class _Context(_Targets, _RowOptions, total=False):
     bins: Bins | None
     cross: Sequence[Sequence[str]] | None
     row_id: Labels | None
-    keys: Columns | None
-    unused_targets: int
     scale: Numbers | None
     history: Table | None
     season: int | None
     transform: Literal["log1p"] | None
-    buckets: Columns | None
-    date_buckets: Columns | None
 
 
 class _Verdict(TypedDict, total=False):

@@ -4,16 +4,14 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from sqerr.engine.streaming import Reduced, Stream, first_with_rows
+from sqerr.engine.streaming import Reduced, Stream, batches_of
 from sqerr.errors import clipped, problem, quoted
 from sqerr.numerics.tree import reduce_as_tree
-from sqerr.operations.reducer import ResultT
 from sqerr.tables.batching.copies import FilePrint
-from sqerr.tables.found import Found
+from sqerr.tables.batching.datasets import Tables
 
 _CONNECT_SECONDS = 10
 # Long enough for a cluster that starts its workers only once it has tasks.
@@ -26,32 +24,30 @@ class _Part(NamedTuple):
 
 
 def reduce_on_dask(
-    address: str, stream: Stream[ResultT], advance: Callable[[int], None]
-) -> tuple[ResultT, Found]:
-    """Return what `Stream.run` does, from the cluster whose scheduler is at the address."""
+    address: str, stream: Stream[Any], tables: Tables, advance: Callable[[int], None]
+) -> Reduced:
+    """Return what `Stream.reduce` does, from the cluster whose scheduler is at the address."""
     with _connect(address) as client, client.as_current():
-        return stream.settling(partial(_reduce, client, advance))
+        return _reduce(client, stream, tables, advance)
 
 
 def _reduce(
-    client: Any, advance: Callable[[int], None], stream: Stream[ResultT]
-) -> tuple[ResultT, Found]:
-    first, _ = first_with_rows(stream.batches())
-    # Each task takes only its own part of the files along.
-    parts = [replace(stream, tables=part) for part in stream.tables.split()]
+    client: Any, stream: Stream[Any], tables: Tables, advance: Callable[[int], None]
+) -> Reduced:
+    parts = tables.split()
     # Not pure: a file may have changed since another run read it.
-    leaves = [client.submit(_reduce_part, part, pure=False) for part in parts]
-    root = reduce_as_tree(leaves, partial(client.submit, _merge, parts[0]))
+    leaves = [client.submit(_reduce_part, stream, part, pure=False) for part in parts]
+    root = reduce_as_tree(leaves, partial(client.submit, _merge, stream))
     try:
         for part, leaf in zip(parts, leaves, strict=True):
             _wait_for(client, leaf)
-            advance(part.tables.size)
+            advance(part.size)
         _wait_for(client, root)
         whole: _Part = root.result()
     finally:
-        client.cancel(leaves)  # a run that starts again must not wait for these
-    stream.tables.finish_reading(whole.prints, whole.reduced.found)
-    return stream.finish(whole.reduced, first)
+        client.cancel(leaves)
+    tables.finish_reading(whole.prints, whole.reduced.found)
+    return whole.reduced
 
 
 def _connect(address: str) -> Any:
@@ -88,13 +84,13 @@ def _wait_for(client: Any, future: Any) -> None:
         raise future.exception()
 
 
-def _reduce_part(stream: Stream[Any]) -> _Part:
+def _reduce_part(stream: Stream[Any], part: Tables) -> _Part:
     prints: list[FilePrint] = []
 
     def states() -> Iterator[Reduced]:
-        for batch in stream.batches():
+        for batch in batches_of(part):
             if batch.has_several_files:
-                prints.append((stream.tables.tables[0].name, batch.fingerprint()))
+                prints.append((part.tables[0].name, batch.fingerprint()))
             yield stream.add(batch)
 
     return _Part(reduce_as_tree(states(), stream.merge), prints)

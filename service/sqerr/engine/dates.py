@@ -13,16 +13,6 @@ from sqerr.tables.columns import Column
 DateFormats = Mapping[str, str | None]  # by the column's pointer
 
 
-def has_open_dates(batch: Batch) -> bool:
-    """Return whether a date of the batch needs its whole column to show its format."""
-    for _, labels in _date_columns(batch):
-        from sqerr.schema.labels import measures
-
-        if measures.has_open_dates(labels.column):
-            return True
-    return False
-
-
 def find_formats(batches: Iterator[Batch]) -> DateFormats:
     """Return the format of each column of dates."""
     from sqerr.schema.labels.measures import find_day_formats

@@ -51,10 +51,6 @@ def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
     if not given.keys() <= text_fields(model).keys():
         return None
     data = model.data_fields()
-    if given.get("features") and not (given.get("buckets") or given.get("date_buckets")):
-        # A service would screen a table's features for dependence, unless it is given buckets.
-        rows = len(given["y_true"])
-        given = given | {"buckets": {"(none)": Labels.of(np.zeros(rows, np.uint8), "")}}
     named = [name for name in given if name in data and data[name].named]
     columns = {key: _arrow_column(array) for name in named for key, array in given[name].items()}
     if len(columns) < sum(len(given[name]) for name in named):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sqerr.engine.service import Http
 from sqerr.operations.base import Operation, refusing_overflow
 from sqerr.operations.reducer import RequestT, ResultT
+from sqerr.schema.results import Note, note
 
 
 class Here:
@@ -38,11 +39,25 @@ class OnService:
     connection: Http
 
     def run(self, operation: Operation[RequestT, ResultT], request: RequestT) -> ResultT:
-        """Return the service's answer to the request."""
-        result = self.connection.run(operation, request)
+        """Return the service's answer, or this process's if the request may not be sent."""
+        if (sent := refusing_overflow(operation.to_send, request)) is None:
+            return run_instead(operation, request, "A summary needs columns that may not be sent")
+        result = self.connection.run(operation, sent)
         if operation.restore:
             refusing_overflow(operation.restore, request, result)
         return result
+
+
+def run_instead(operation: Operation[RequestT, ResultT], request: RequestT, reason: str) -> ResultT:
+    """Return this process's answer in place of a service's, with a note on why."""
+    result = operation.run(request)
+    result.notes.append(reduced_locally(reason))
+    return result
+
+
+def reduced_locally(reason: str) -> Note:
+    """Return the note for an answer that a service was asked for, but did not give."""
+    return note("reduced-locally", None, f"{reason}, so the answer comes from this process.")
 
 
 Executor = Here | OnService

@@ -55,25 +55,21 @@ class Scales(NamedTuple):
     values: Floats
     season: int
 
-    def added_to(self, request: Any) -> Any:
-        """Return the request with the scale of each row."""
-        labels = _series_of(request)
+    def fields_for(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the fields that give these rows their scales."""
+        labels = _series_of(fields.get("cluster"), len(fields["time"]))
         scale = self.values[_positions(labels, self.series)][labels.codes]
-        if scale.shape[1] != as_matrix(request.y_true).shape[1]:
-            raise problem("shape-mismatch", "needs a column for each output.", "/history")
-        if request.missing != "drop" and np.isnan(scale).any():
+        if fields.get("missing") != "drop" and np.isnan(scale).any():
             row = int(np.isnan(scale).any(axis=1).argmax())
-            name = quoted(labels.texts(np.array([row]))[0] or "") if request.cluster else "this row"
+            is_named = fields.get("cluster") is not None
+            name = quoted(labels.texts(np.array([row]))[0] or "") if is_named else "this row"
             detail = (
                 f"{name} has no scale: before its first scored time, its history is absent, flat, "
                 f"or no longer than the season of {self.season}. Extend `history`, or set "
                 '`missing` to "drop" to leave such rows out.'
             )
-            raise problem(
-                "missing-value", detail, f"/{'cluster' if request.cluster else 'time'}/{row}"
-            )
-        fields = {name: getattr(request, name) for name in request.model_fields_set}
-        return request.parse(fields | {"scale": scale, "season": self.season})
+            raise problem("missing-value", detail, f"/{'cluster' if is_named else 'time'}/{row}")
+        return {"scale": scale, "season": self.season}
 
 
 @dataclass(frozen=True)
@@ -127,7 +123,7 @@ class History:
         """Return the scales for the rows of these batches, from the times before theirs."""
         with self.batch.naming_faults():
             past = _Past.parse(self.batch.fields)
-        labels = _series_of(past)
+        labels = _series_of(past.cluster, len(past.time))
         starts = np.full(labels.distinct + 1, np.inf)
         for batch in batches:
             request = parse(batch)
@@ -135,7 +131,11 @@ class History:
                 used = usable_rows(request, optional=["baseline"], allow_none=True, by_cell=True)
                 if used.n:
                     _check_same_clock(past, request)
-            own = _series_of(request)
+                    if as_matrix(past.y_true).shape[1] != as_matrix(request.y_true).shape[1]:
+                        raise problem(
+                            "shape-mismatch", "needs a column for each output.", "/history"
+                        )
+            own = _series_of(request.cluster, len(request.time))
             series = _positions(own, labels.names)[own.codes]
             kept = slice(None) if used.kept is None else used.kept
             np.minimum.at(starts, series[kept], request.time.values[kept])
@@ -243,10 +243,9 @@ def _listed(texts: str | Sequence[str] | None) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else texts or ()
 
 
-def _series_of(request: Any) -> Labels:
+def _series_of(cluster: Any, rows: int) -> Labels:
     """Return the rows' clusters. Without any, they are one series."""
-    one = request.cluster is None
-    return Labels.of(np.zeros(len(request.time), np.int8), "") if one else request.cluster
+    return Labels.of(np.zeros(rows, np.int8) if cluster is None else cluster, "/cluster")
 
 
 def _positions(labels: Labels, among: pa.Array) -> Ints:

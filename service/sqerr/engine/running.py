@@ -3,17 +3,19 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from sqerr.engine.executors import Executor, Here, OnDask, OnService
-from sqerr.engine.streaming import Stream
+from sqerr.engine.executors import Executor, Here, OnDask, OnService, reduced_locally, run_instead
+from sqerr.engine.plan import Plan
+from sqerr.engine.streaming import Reduced, Stream, batches_of
 from sqerr.errors import LimitError, problem
+from sqerr.numerics.arrays import BLOCK
 from sqerr.operations.base import Operation
 from sqerr.operations.reducer import ResultT
 from sqerr.schema.limits import Budget
-from sqerr.schema.results import note
-from sqerr.tables.batches import Batch, concatenate
+from sqerr.tables.batches import Batch, concatenate, first_rows_of
 from sqerr.tables.batching.datasets import Dataset, Tables
 from sqerr.tables.found import Found
 from sqerr.tables.opening import Input
@@ -40,22 +42,26 @@ def run(
     if history:  # a request takes `season` only beside the scales, which bring it
         dataset = dataset.without_option("season")
     if isinstance(executor, OnDask):
-        result, found = _run_on_dask(operation, dataset, executor, advance, history)
-    elif isinstance(dataset, Batch) and not operation.takes_tables:
-        result, found = _run_on_summaries(operation, dataset, executor)
-    elif isinstance(dataset, Batch):
+        _check_fit_for_dask(operation, dataset)
+    if isinstance(dataset, Batch):
         result, found = _run_whole(operation, dataset, executor, history)
     elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
+        dataset = _with_screened_columns(dataset)
         result, found = _run_whole(operation, dataset.whole(), executor, history)
     else:
+        dataset = _with_screened_columns(dataset)
         result, found = _run_in_flat_memory(operation, dataset, executor, advance, history)
-    if operation.reducer and (reducer := operation.reducer.second_pass(result)):
-        assert isinstance(dataset, Tables)
-        result, _ = _run_again(replace(operation, reducer=reducer), dataset, executor, history)
     result.notes.extend([*dataset.notes, *found.notes(), *(history.notes if history else ())])
     result.set_where(dataset.conditions)
     result.left_out = found.left_out(dataset.conditions) or None
+    if dataset.repeats_by:
+        result.name_repeats(dataset.repeats_by)
     return result
+
+
+def read_whole(tables: Tables) -> Batch:
+    """Return all the rows as one batch, with any unnamed columns that are to be screened."""
+    return _with_screened_columns(tables).whole()
 
 
 def read_history(table: Input, given: Mapping[str, Any], budget: Budget | None = None) -> "History":
@@ -65,32 +71,29 @@ def read_history(table: Input, given: Mapping[str, Any], budget: Budget | None =
     return History.read(table, given, budget)
 
 
+def _with_screened_columns(tables: Tables) -> Tables:
+    if not tables.model.field_with("bucket"):
+        return tables
+    from sqerr.engine.columns import with_screened_columns
+
+    return with_screened_columns(tables)
+
+
 def _run_whole(
     operation: Operation[Any, ResultT], batch: Batch, executor: Executor, history: "History | None"
 ) -> tuple[ResultT, Found]:
+    request = Plan.of_whole(operation, batch, history).request(batch)
     with batch.naming_faults():
-        request = operation.request.parse(batch.fields)
-    scales = history and history.scales([batch], lambda _: request)
-    with batch.naming_faults():
-        result = executor.run(operation, scales.added_to(request) if scales else request)
+        try:
+            result = executor.run(operation, request)
+        except LimitError:
+            is_any_size = (batch.columns and operation.reducer) or not operation.takes_tables
+            if not (isinstance(executor, OnService) and is_any_size):
+                raise
+            result = run_instead(operation, request, "The request is over the service's limits")
     if batch.has_several_files or batch.is_renumbered:
         result.locate_rows(batch.origin)
     return result, batch.found
-
-
-def _run_on_summaries(
-    operation: Operation[Any, ResultT], batch: Batch, executor: Executor
-) -> tuple[ResultT, Found]:
-    """What a service refuses is merged here. In stages, a fault would name the wrong summary."""
-    try:
-        return _run_whole(operation, batch, executor, None)
-    except LimitError:
-        if not isinstance(executor, OnService):
-            raise
-    result, found = _run_whole(operation, batch, Here(), None)
-    message = "The summaries were too large for one request, so they were merged in this process."
-    result.notes.append(note("reduced-locally", None, message))
-    return result, found
 
 
 def _run_in_flat_memory(
@@ -101,57 +104,54 @@ def _run_in_flat_memory(
     history: "History | None",
 ) -> tuple[ResultT, Found]:
     """Rows are held for as long as they are few. If more come, those held start the stream."""
-    stream = Stream(
-        operation, tables, executor if isinstance(executor, OnService) else None, history
-    )
-    numbers = sum(not each.is_label or each.role == "slice" for each in tables.query.columns)
-    most_rows = min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)
-    batches = _advancing(stream.batches(), advance)
-    if tables.has_several_files and stream.reducer.keeps_files_apart:
-        return stream.run(batches)
+    assert operation.reducer
     held: deque[Batch] = deque()
-    rows = 0
-    for batch in batches:
-        held.append(batch)
-        rows += batch.rows
-        if rows > most_rows:
-            return stream.run(chain(_draining(held), batches))
-    if isinstance(executor, Here):
-        return _run_whole(operation, concatenate(list(_draining(held))), executor, history)
-    try:
-        return _run_whole(operation, concatenate(list(held)), executor, history)
-    except LimitError:
-        return stream.run(_draining(held))
+    is_on_dask = isinstance(executor, OnDask)
+    batches = batches_of(tables) if is_on_dask else _advancing(batches_of(tables), advance)
+    if not (is_on_dask or (tables.has_several_files and operation.reducer.keeps_files_apart)):
+        numbers = sum(not each.is_label or each.role == "slice" for each in tables.query.columns)
+        if _hold(batches, held, min(WHOLE_UP_TO_ROWS, WHOLE_UP_TO_NUMBERS // numbers)):
+            return _run_whole(operation, concatenate(list(_draining(held))), executor, history)
+    _hold(batches, held, BLOCK)
+    first = first_rows_of(held, BLOCK)
+    plan = Plan.of_stream(operation, first, partial(batches_of, tables.preview()), history)
+
+    def reduce(stream: Stream[ResultT], batches: Iterator[Batch], advance: Advance) -> Reduced:
+        if isinstance(executor, OnDask):
+            from sqerr.engine.dask import reduce_on_dask
+
+            return reduce_on_dask(executor.address, stream, tables, advance)
+        return stream.reduce(batches)
+
+    stream = Stream(operation.reducer, plan)
+    reduced = reduce(stream, chain(_draining(held), batches), advance)
+    result = stream.finish(reduced, first)
+    if reducer := operation.reducer.second_pass(result):
+        again = replace(stream, reducer=reducer)
+        result = again.finish(reduce(again, batches_of(tables), lambda _: None), first)
+    if isinstance(executor, OnService):
+        result.notes.append(reduced_locally("The rows or files are too many for one request"))
+    return result, reduced.found
 
 
-def _run_again(
-    operation: Operation[Any, ResultT],
-    tables: Tables,
-    executor: Executor,
-    history: "History | None",
-) -> tuple[ResultT, Found]:
-    if isinstance(executor, OnDask):
-        return _run_on_dask(operation, tables, executor, lambda _: None, history)
-    stream = Stream(operation, tables, history=history)
-    return stream.run(stream.batches())
-
-
-def _run_on_dask(
-    operation: Operation[Any, ResultT],
-    dataset: Dataset,
-    executor: OnDask,
-    advance: Advance,
-    history: "History | None",
-) -> tuple[ResultT, Found]:
-    from sqerr.engine.dask import reduce_on_dask
-
+def _check_fit_for_dask(operation: Operation[Any, Any], dataset: Dataset) -> None:
     if operation.reducer is None or isinstance(dataset, Batch) or not dataset.is_shared:
         detail = (
             "Dask streams files that its workers can open. It takes no frame, pipe, join or JSON "
             "request, and no operation that needs all rows at once. Leave it out."
         )
         raise problem("conflicting-fields", detail, "/scheduler")
-    return reduce_on_dask(executor.address, Stream(operation, dataset, None, history), advance)
+
+
+def _hold(batches: Iterator[Batch], held: deque[Batch], most_rows: int) -> bool:
+    """Move batches to `held` until it has more than so many rows. Return whether they ran out."""
+    rows = sum(batch.rows for batch in held)
+    while rows <= most_rows:
+        if (batch := next(batches, None)) is None:
+            return True
+        held.append(batch)
+        rows += batch.rows
+    return False
 
 
 def _advancing(batches: Iterator[Batch], advance: Advance) -> Iterator[Batch]:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from sqerr.errors import InvalidInputError
 from sqerr.numerics.arrays import Floats
 from sqerr.numerics.splits import Feature, Split
+from sqerr.schema.buckets import names_an_id
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition, meets
 from sqerr.schema.labels.instants import DAY
@@ -22,7 +23,7 @@ _LONGEST_LABEL = 200  # longer ones are free text
 _ROWS_RANKED = 1_000
 _FEWEST_RANKS = 20  # fewer distinct values may follow the errors because they cause them
 _SAME_ORDER = 0.9995  # a rank correlation
-_ID = re.compile(r"(?i:(.*[ _.-])?(id|uuid)|index|unnamed: \d+|__index_level_\d+__)|.*[a-z]I[dD]")
+_ROW_NUMBERS = re.compile(r"(?i)index|unnamed: \d+|__index_level_\d+__")  # as pandas names them
 
 
 class FeatureColumn(NamedTuple):
@@ -41,7 +42,8 @@ class FeatureColumn(NamedTuple):
             day_format = find_day_format(column, "")
         except InvalidInputError:
             return None
-        if not _ID.fullmatch(name.strip()):  # a shop's id is a label, even if it is a number
+        # A shop's id is a label, even if it is a number.
+        if not (names_an_id(name) or _ROW_NUMBERS.fullmatch(name.strip())):
             if not day_format and (numbers := measurements(column)) is not None:
                 return cls(name, labels, Feature(numbers))
             with suppress(InvalidInputError):

@@ -21,6 +21,11 @@ def bins_at(level: int, times: Floats) -> Floats:
     return times if level == EXACT else np.floor(np.ldexp(times, -level))
 
 
+def starts_at(level: int, times: Floats) -> Floats:
+    """Return where the bin of each time starts."""
+    return times if level == EXACT else np.ldexp(bins_at(level, times), level)
+
+
 def finest_level(times: Floats, at_least: int, fits: Callable[[Floats], bool]) -> int:
     """Return the lowest level whose bins fit. More rows never lower it."""
     if fits(bins_at(at_least, times)):

@@ -225,6 +225,8 @@ def merge_moments(parts: Sequence[MomentsByStatistic], keys: Ints | None) -> Mom
 def _pooled(parts: list[Moments], keys: Ints | None) -> Moments:
     if any(part.second is None for part in parts):
         parts = [replace(part, second=None, third=None) for part in parts]
+    elif any(part.third is None for part in parts):
+        parts = [replace(part, third=None) for part in parts]
     return pool(concatenate(parts), keys)
 
 

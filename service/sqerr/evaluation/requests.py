@@ -186,6 +186,10 @@ class Context(Scaling, RowOptions):
         description="The same for columns of dates, as whole numbers that rise with the date.",
     )
 
+    label_counts: Annotated[dict[str, Annotated[int, Field(ge=0, le=2**53)]] | None, INTERNAL] = (
+        Field(None, description="How many labels each of `buckets` has, where that is known.")
+    )
+
     @property
     def given_fields(self) -> set[str]:
         """Return the names of the data fields that hold something."""
@@ -261,17 +265,13 @@ class Context(Scaling, RowOptions):
         return len(self.segments or ()) + len(self.cross or ())
 
 
-def settled_options(
-    batch: Context, read_all: Callable[[], Iterable[Context]] | None
-) -> dict[str, Any] | None:
+def settled_options(first: Context, read_all: Callable[[], Iterable[Context]]) -> dict[str, Any]:
     """Return the bins of a stream, as `Reducer.settle` does."""
-    if not batch.segments:
+    if not first.segments:
         return {}
-    if read_all:
-        return {"bins": settle_bins((each.segments for each in read_all()), batch.bins)}
-    if may_need_edges(batch.segments, batch.bins):
-        return None
-    return {"bins": dict.fromkeys(batch.segments, "none") | (batch.bins or {})}
+    if may_need_edges(first.segments, first.bins):
+        return {"bins": settle_bins((each.segments for each in read_all()), first.bins)}
+    return {"bins": dict.fromkeys(first.segments, "none") | (first.bins or {})}
 
 
 class EvaluationData(Context, PredictionsRequest):

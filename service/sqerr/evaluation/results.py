@@ -1,11 +1,12 @@
 """The answers of evaluate, merge and compare."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field, PrivateAttr
 
-from sqerr.errors import Fault, GateFailedError
+from sqerr.errors import Fault, GateFailedError, quoted
 from sqerr.evaluation.decomposition import Decomposition
 from sqerr.evaluation.losses import Transform
 from sqerr.evaluation.sample import Sample
@@ -25,6 +26,7 @@ Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
 # A difference this small beside the MSE can come from the rounding of the predictions alone.
 NEGLIGIBLE = 2.0**-44
+_REPEATED = re.compile(r"each target appears [\d,]+ times\.$")
 
 
 def is_negligible(difference: float, baseline_mse: float) -> bool:
@@ -81,6 +83,10 @@ class GatedResult(ReportedResult):
     transform: Transform | None = Field(description="Every figure is of values so transformed.")
     scaled: bool = Field(description="Every figure is of errors divided by their rows' scales.")
     season: int | None = Field(description="The steps of the differences that the scales are from.")
+
+    def name_repeats(self, column: str) -> None:
+        if _REPEATED.search(self.holds_for):
+            self.holds_for = f"{self.holds_for[:-1]}, told apart by {quoted(column)}."
 
     def __bool__(self) -> bool:
         """Return False where the gate failed, so that `assert result` works."""

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sqerr.evaluation.grid import TimeGrid
+from sqerr.evaluation.grid import EXACT, TimeGrid, at_most, finest_level, starts_at
 from sqerr.evaluation.layout import FIELDS, Layout
 from sqerr.evaluation.losses import Losses
 from sqerr.evaluation.outputs import by_cell
@@ -41,11 +41,12 @@ class Grouping(NamedTuple):
         return self.kind in ("time", "dates", "position")
 
 
-class Places(NamedTuple):
+class Placement(NamedTuple):
     """Where each row lies in a grouping: its code is its number in `places`, which rise."""
 
     codes: Ints
     places: Floats
+    level: int = EXACT  # of the grid whose bins they start
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ class Rows:
         return segments
 
     @cached_property
-    def clusters(self) -> Places | None:
+    def clusters(self) -> Placement | None:
         """Return the declared clusters, each at the hash of its label."""
         labels = self.data.cluster
         return None if labels is None else places_of(labels, self.only_kept(labels.codes))
@@ -196,7 +197,7 @@ class Rows:
         return self.id_hashes.compress(self.id_hashes != _blank_hash())
 
     @cached_property
-    def groupings(self) -> dict[Grouping, Places]:
+    def groupings(self) -> dict[Grouping, Placement]:
         """Return the columns by which rows may depend on each other, though none was declared."""
         found = {}
         if (ids := self.given_ids) is not None and (self.is_batch or len(distinct(ids)) < len(ids)):
@@ -209,35 +210,45 @@ class Rows:
                 labels = self.columns[name].labels
                 buckets = bucket_of(labels.name_hashes())[self.only_kept(labels.codes)]
                 found[Grouping("labels", name)] = _in_buckets(buckets)
-        for name, labels in (self.data.buckets or {}).items():
-            numbers = self.only_kept(bucket_numbers(labels))
-            found[Grouping("labels", name)] = _in_buckets(numbers.astype(np.uint8, copy=False))
-        dated = self.data.date_buckets if self.layout.is_undeclared else None
-        for name, labels in (dated or {}).items():
-            starts = bucket_numbers(Labels.of(labels.names, ""))
-            places, numbers = np.unique(starts.astype(np.float64), return_inverse=True)
-            found[Grouping("dates", name)] = Places(numbers[self.only_kept(labels.codes)], places)
+        for grouping, placed in placements_of(self.data).items():
+            if self.layout.is_undeclared or not grouping.is_serial:
+                found[grouping] = placed._replace(codes=self.only_kept(placed.codes))
         return found
 
-    def _by_id(self) -> Places:
+    def _by_id(self) -> Placement:
         """A row without an id is a cluster by itself. A batch can keep only a few hundred."""
         hashes = self.id_hashes
         hashes = np.where(hashes == _blank_hash(), self.losses.hashes, hashes)
         if self.is_batch:
             return _in_buckets(bucket_of(hashes))
         ids, codes = np.unique(hashes, return_inverse=True)
-        return Places(codes, np.arange(len(ids), dtype=np.float64))
+        return Placement(codes, np.arange(len(ids), dtype=np.float64))
 
 
-def places_of(labels: Labels, codes: Ints) -> Places:
+def placements_of(data: EvaluationData | RankingData) -> dict[Grouping, Placement]:
+    """Return where all of a request's rows lie in each column that nobody named."""
+    found = {}
+    for name, labels in (data.buckets or {}).items():
+        numbers = bucket_numbers(labels).astype(np.uint8, copy=False)
+        found[Grouping("labels", name)] = _in_buckets(numbers)
+    for name, labels in (data.date_buckets or {}).items():
+        codes, values = labels.distinct_values
+        steps = bucket_numbers(Labels.of(values, "")).astype(np.float64)
+        level = finest_level(np.sort(steps), EXACT, at_most(BUCKETS))
+        starts, ranks = np.unique(starts_at(level, steps), return_inverse=True)
+        found[Grouping("dates", name)] = Placement(ranks.astype(np.uint8)[codes], starts, level)
+    return found
+
+
+def places_of(labels: Labels, codes: Ints) -> Placement:
     """Return the places of labels, which are the same in every batch: their hashes."""
     hashes = labels.name_hashes() >> np.uint64(11)  # JSON's numbers hold 53 bits
     places, numbers = np.unique(hashes.astype(np.float64), return_inverse=True)
-    return Places(numbers[codes], places)
+    return Placement(numbers[codes], places)
 
 
-def _in_buckets(numbers: Ints) -> Places:
-    return Places(numbers, np.arange(BUCKETS, dtype=np.float64))
+def _in_buckets(numbers: Ints) -> Placement:
+    return Placement(numbers, np.arange(BUCKETS, dtype=np.float64))
 
 
 @cache

@@ -5,15 +5,18 @@ goes with the loss is no sample of subjects: every model's errors must move toge
 The constants were tuned by trial, on real predictions and simulated ones.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from sqerr.evaluation.losses import BASELINE, Losses, Statistic
 from sqerr.evaluation.rows import Grouping
-from sqerr.numerics.arrays import Floats
+from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums
 from sqerr.numerics.persistence import FEWEST_TIMES
-from sqerr.numerics.runs import Runs
+from sqerr.numerics.runs import Runs, distinct
 from sqerr.schema.buckets import names_an_id
 
 # That one test finds dependence in independent rows, of which a table gets a dozen or two. It does
@@ -25,7 +28,93 @@ NEIGHBOURS = 4
 _STRETCHES = 20
 _FEWEST_IDS = 4
 _FEWEST_LABELS = 8  # fewer are more likely regions or weekdays than a sample of subjects
+SHORTEST_PERIOD = 16  # a shorter one is more likely a week or a year of months than a panel
 _FEWEST_UNNAMED = 16  # of repeated rows or targets
+_MOST_MODELS = 6
+_RISK_OF_ALL_COLUMNS = 0.05
+_LONG_RUN = 100  # rows with one label, so that rows sorted by it may go on to many more
+
+
+def errors_of(losses: Losses) -> list[Floats]:
+    """Return the errors of a few models, and the baseline's. The last model's fill its gaps."""
+    names = list(losses.models)
+    step = -(-len(names) // _MOST_MODELS)
+    errors = [losses.values(Statistic("error", name)) for name in names[::step]]
+    if losses.baseline is None:
+        return errors
+    own = losses.values(Statistic("error", BASELINE))
+    is_gap = ~np.isfinite(own)
+    return [*errors, np.where(is_gap, errors[-1], own) if is_gap.any() else own]
+
+
+def usable(losses: Losses) -> Ints:
+    """Return the rows that count, among some that have not been validated."""
+    with np.errstate(all="ignore"):
+        is_usable = np.isfinite(errors_of(losses[:])).all(axis=0)
+    return np.flatnonzero(is_usable if losses.weights is None else is_usable & (losses.weights > 0))
+
+
+class Look(NamedTuple):
+    """What the first rows of a table show of one column, with each label as a group."""
+
+    p_values: Floats
+    is_kept: bool  # whatever they show
+    is_cleared: bool  # no further rows would make it a sample of subjects
+
+    @classmethod
+    def at(cls, grouping: Grouping, codes: Ints, errors: list[Floats]) -> "Look":
+        """Test the groups, which are numbered from 0."""
+        [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
+        sums = sums[np.flatnonzero(sums.counts)]
+        tests = [each.p_values() for each in effects_of(grouping, sums)]
+        is_cleared = False
+        if needs_correlation(grouping) and _has_enough_labels(grouping, sums.counts):
+            pairs = sums.counts @ (sums.counts - 1) / 2
+            is_cleared = least_correlation(sums) + 3 / math.sqrt(pairs or 1) < LEAST_CORRELATION
+        elif needs_correlation(grouping):
+            is_cleared = int(np.count_nonzero(np.diff(codes))) > len(codes) / _LONG_RUN
+        # An id may repeat only from one summary to the next.
+        return cls(np.concatenate([[], *tests]), names_an_id(grouping.name), is_cleared)
+
+
+def worth_reading(looks: Sequence[Look], *, has_more: bool) -> list[bool]:
+    """Return which columns show dependence or, where more rows follow, may yet."""
+    tests = sum(len(each.p_values) for each in looks)
+    risk = min(RISK, _RISK_OF_ALL_COLUMNS / max(tests, 1))
+    return [
+        each.is_kept or bool((each.p_values < risk).any()) or (has_more and not each.is_cleared)
+        for each in looks
+    ]
+
+
+class Repeats(NamedTuple):
+    """Each target occurs a multiple of some number of times, as in stacked repeats or seeds."""
+
+    codes: Ints
+    times: int
+
+    @classmethod
+    def of(cls, targets: Floats) -> "Repeats | None":
+        """Return None where the targets are not so."""
+        if not may_be_stacked(targets):
+            return None
+        _, codes, counts = np.unique(targets, return_inverse=True, return_counts=True)
+        return cls(codes, times) if (times := int(np.gcd.reduce(counts))) > 1 else None
+
+    def are_told_apart_by(self, labels: Ints) -> bool:
+        """Return whether each target has a label for each repeat, and others share them."""
+        count = int(labels.max()) + 1
+        targets = distinct(self.codes.astype(np.int64) * count + labels) // count
+        return 2 * count <= len(labels) and bool(np.bincount(targets).min() >= self.times)
+
+
+def may_be_stacked(targets: Floats) -> bool:
+    """Return whether a few of the targets all occur a multiple of some number of times."""
+    divisor = 0
+    for target in targets[:: 1 + len(targets) // 16]:
+        if (divisor := math.gcd(divisor, np.count_nonzero(targets == target))) == 1:
+            return False
+    return True
 
 
 def effects_of(grouping: Grouping, sums: PowerSums, dilution: float = 1) -> Iterator[DesignEffects]:
@@ -58,10 +147,15 @@ def least_correlation(sums: PowerSums) -> float:
 
 
 def can_be_clusters(grouping: Grouping, counts: Floats) -> bool:
+    """Return whether groups of these sizes are enough, and several have more than one row."""
+    return _has_enough_labels(grouping, counts) and int(np.count_nonzero(counts > 1)) >= _FEWEST_IDS
+
+
+def _has_enough_labels(grouping: Grouping, counts: Floats) -> bool:
     """Labels are counted by entropy, so that one large label does not hide the rest."""
     fewest = _FEWEST_UNNAMED
     if grouping.kind == "labels":
         fewest = _FEWEST_LABELS if needs_correlation(grouping) else _FEWEST_IDS
     shares = counts / counts.sum()
     labels = np.exp(-shares @ np.log(shares))
-    return bool(round(labels) >= fewest and np.count_nonzero(counts > 1) >= _FEWEST_IDS)
+    return bool(round(labels) >= fewest)

@@ -11,11 +11,12 @@ from sqerr.evaluation.accumulators.screen import POSITION
 from sqerr.evaluation.losses import CANDIDATE, ERROR, Losses
 from sqerr.evaluation.rows import Grouping, Rows
 from sqerr.evaluation.sample import lots_of
+from sqerr.evaluation.screening import SHORTEST_PERIOD
 from sqerr.numerics.arrays import BLOCK, Ints
 from sqerr.numerics.design_effect import likeliest_period
 from sqerr.numerics.fingerprints import Hashes
+from sqerr.numerics.runs import by_first_appearance
 from sqerr.numerics.slices import time_blocks
-from sqerr.schema.buckets import FEWEST_CLUSTERS
 from sqerr.schema.labels import Labels
 
 MOST_ROWS = 400_000
@@ -49,9 +50,9 @@ class SearchedRows:
             places[Grouping("time")] = rows.only_kept(rows.data.time.values)
         period = 1
         first = positions[: positions.searchsorted(BLOCK)]
-        if rows.layout.is_undeclared and len(first) >= 2 * FEWEST_CLUSTERS:
+        if rows.layout.is_undeclared and len(first) >= 2 * SHORTEST_PERIOD:
             errors = np.bincount(first, losses[: len(first)].values(ERROR)).astype(np.float64)
-            period = likeliest_period([errors], FEWEST_CLUSTERS)
+            period = likeliest_period([errors], SHORTEST_PERIOD)
         lots = lots_of(rows.origin.row * rows.outputs + positions, losses.y_true)
         features = of_rows(features, rows)
         return cls(losses, features, places, lots, len(rows.data.y_true), period, skips_ids)
@@ -97,6 +98,8 @@ class SearchedRows:
             return time_blocks(self.places[POSITION][rows] % self.period)
         if grouping.is_serial:
             return time_blocks(self.places[grouping][rows], lags or 0)
+        if grouping.kind == "labels":  # as a service gets them
+            return by_first_appearance(self.places[grouping][rows])
         keys = self.losses.y_true if grouping.kind == "targets" else self.places.get(grouping)
         keys = self.losses.hashes if keys is None else keys
         return np.unique(keys[rows], return_inverse=True)[1]

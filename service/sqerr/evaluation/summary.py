@@ -1,6 +1,6 @@
 """All that an evaluation knows of some rows, and how several such summaries merge."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TypeVar
@@ -9,6 +9,7 @@ import numpy as np
 
 from sqerr.evaluation.accumulators import ACCUMULATORS
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Regrouping
+from sqerr.evaluation.accumulators.screen import Screen
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
 from sqerr.evaluation.layout import OUTPUT, Layout
 from sqerr.evaluation.losses import MomentsByStatistic, counted, merge_moments, scored_statistics
@@ -69,7 +70,7 @@ class Summary:
     unexplained: int = 0  # those of which an older summary does not tell whether they had one
     unused_targets: int = 0  # of a joined table, in no row
     names: dict[str, str] = field(default_factory=dict)
-    # Of the screened columns that nobody named, where all rows were seen at once. Never stored.
+    # Of the screened columns that nobody named, where the plan saw all rows. Never stored.
     label_counts: Mapping[str, int] = field(default_factory=dict)
 
     @property
@@ -88,6 +89,19 @@ class Summary:
     def compared(self) -> "Summary":
         """Return the summary of the rows that the baseline predicted."""
         return self.overlap or self
+
+    def with_each_breakdown(self, change: Callable[[Breakdown], Breakdown]) -> "Summary":
+        """Return the summary with this change made to each breakdown, also in its overlap."""
+        segments = {name: change(each) for name, each in self.segments.items()}
+        overlap = self.overlap and self.overlap.with_each_breakdown(change)
+        return replace(self, whole=change(self.whole), segments=segments, overlap=overlap)
+
+    def in_the_order_of(self, first: Rows) -> "Summary":
+        """Return the summary of batches, with what only their first rows together can show."""
+        screen = self.whole.get(Screen)
+        if screen is None or not len(first):
+            return self
+        return replace(self, whole=self.whole.with_(screen.completed(first, self.n)))
 
     def error_moments(self, model: str) -> ErrorMoments:
         """Return the moments that this model's scores rest on."""
@@ -117,6 +131,7 @@ def summary_of(rows: Rows) -> Summary:
         unscored=rows.unscored,
         unused_targets=0 if rows.data.allow_unused_targets else rows.data.unused_targets,
         names=dict(rows.data.names or {}),
+        label_counts=rows.data.label_counts or {},
     )
 
 
@@ -142,6 +157,7 @@ def merge_summaries(parts: Sequence[Summary]) -> Summary:
         unexplained=sum(part.unexplained for part in parts),
         unused_targets=sum(part.unused_targets for part in parts),
         names=_shared_names(part.names for part in parts),
+        label_counts=first.label_counts,
     )
 
 

@@ -173,3 +173,9 @@ def distinct(keys: Ints) -> Ints:
 def take(values: Floats | None, rows: Ints | slice) -> Floats | None:
     """Return these rows of an array that may be absent."""
     return None if values is None else values[rows]
+
+
+def by_first_appearance(keys: Ints | Floats) -> Ints:
+    """Return each row's group, numbered from 0 in the order in which the groups first appear."""
+    _, firsts, codes = np.unique(keys, return_index=True, return_inverse=True)
+    return np.asarray(firsts.argsort().argsort()[codes])

@@ -34,6 +34,8 @@ class Operation(Generic[RequestT, ResultT]):
     reducer: Reducer[RequestT, Any, ResultT] | None = None  # without one, all rows are held at once
     # Gives a service's answer what only the caller's own rows can: the sample that a report draws.
     restore: Callable[[RequestT, ResultT], None] | None = None
+    # Returns the request as a service may get it, or None if it must be run in this process.
+    to_send: Callable[[RequestT], RequestT | None] = lambda request: request
     is_instant: bool = False  # a small body means little work, whatever the options
 
     @property

@@ -3,6 +3,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from sqerr.evaluation.answers.ranking import ranking_of
+from sqerr.evaluation.leaving import request_to_send
 from sqerr.evaluation.requests import RankingData, RankingOptions, settled_options
 from sqerr.evaluation.results import Ranking
 from sqerr.evaluation.rows import Rows
@@ -50,10 +51,8 @@ def compare(request: CompareRequest) -> Ranking:
 
 
 class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
-    def settle(
-        self, batch: CompareRequest, read_all: ReadAll[CompareRequest]
-    ) -> dict[str, Any] | None:
-        return settled_options(batch, read_all)
+    def settle(self, first: CompareRequest, read_all: ReadAll[CompareRequest]) -> dict[str, Any]:
+        return settled_options(first, read_all)
 
     def add(self, batch: CompareRequest, origin: Start) -> Summary:
         return summary_of(Rows.of(batch, batch.bins, is_batch=True))
@@ -62,7 +61,9 @@ class CompareReducer(Reducer[CompareRequest, Summary, Ranking]):
         return merge_summaries([earlier, later])
 
     def finish(self, state: Summary, options: CompareRequest) -> Ranking:
-        return ranking_of(state, options)
+        return ranking_of(
+            state.in_the_order_of(Rows.of(options, options.bins, is_batch=True)), options
+        )
 
 
 COMPARE = Operation(
@@ -85,4 +86,5 @@ COMPARE = Operation(
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
     reducer=CompareReducer(),
+    to_send=request_to_send,
 )

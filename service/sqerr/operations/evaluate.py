@@ -7,20 +7,21 @@ from pydantic import Field, model_validator
 
 from sqerr.errors import problem
 from sqerr.evaluation.answers.evaluation import evaluation_of
+from sqerr.evaluation.answers.findings import searchable
 from sqerr.evaluation.decomposition import calibration_of
 from sqerr.evaluation.gate import RowRules
+from sqerr.evaluation.leaving import request_to_send
 from sqerr.evaluation.losses import CANDIDATE, TARGET
 from sqerr.evaluation.requests import EvaluationData, EvaluationOptions, settled_options
 from sqerr.evaluation.results import Evaluation, Finding
-from sqerr.evaluation.rows import Rows
+from sqerr.evaluation.rows import START, Rows
 from sqerr.evaluation.sample import Draw, Sample
 from sqerr.evaluation.searched_rows import SearchedRows, of_rows
 from sqerr.evaluation.segmenting.bands import settle_bins
 from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.numerics.arrays import Ints
 from sqerr.operations.base import Operation
-from sqerr.operations.reducer import Call, ReadAll, Reducer
-from sqerr.operations.summarize import summarize_through
+from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.fields import SliceColumns
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import Start
@@ -120,6 +121,15 @@ def _batch(batch: EvaluateRequest, origin: Start) -> Rows:
     return replace(rows, origin=origin, worst_limit=batch.worst_rows)
 
 
+def _to_send(request: EvaluateRequest) -> EvaluateRequest:
+    """Of the columns that `explain` chose, only those that will be searched leave this process."""
+    if request.explain and (searched := _searched(request, _unsegmented(request))):
+        given = request.features or {}
+        features = {each.name: given[each.name] for each in searchable(searched)}
+        request = request.model_copy(update={"features": features})
+    return request_to_send(request)
+
+
 def _draw_sample(request: EvaluateRequest, result: Evaluation) -> None:
     result._sample = _draw(_unsegmented(request)).sample
 
@@ -165,18 +175,12 @@ class SliceCounter(Reducer[EvaluateRequest, Ints, Evaluation]):
 
 
 class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
-    def settle(
-        self, batch: EvaluateRequest, read_all: ReadAll[EvaluateRequest]
-    ) -> dict[str, Any] | None:
-        return settled_options(batch, read_all)
+    def settle(self, first: EvaluateRequest, read_all: ReadAll[EvaluateRequest]) -> dict[str, Any]:
+        return settled_options(first, read_all)
 
     def add(self, batch: EvaluateRequest, origin: Start) -> State:
         rows = _batch(batch, origin)
         return State.of(summary_of(rows), batch, rows)
-
-    def add_through(self, call: Call, batch: EvaluateRequest, origin: Start) -> State:
-        summary = summarize_through(call, batch, origin)
-        return State.of(summary, batch, _batch(batch, origin))
 
     def merge(self, earlier: State, later: State) -> State:
         summary = merge_summaries([earlier.summary, later.summary])
@@ -185,7 +189,9 @@ class EvaluateReducer(Reducer[EvaluateRequest, State, Evaluation]):
         return State(summary, earlier.draw.followed_by(later.draw), searched)
 
     def finish(self, state: State, options: EvaluateRequest) -> Evaluation:
-        result = evaluation_of(state.summary, options, None, state.searched)
+        result = evaluation_of(
+            state.summary.in_the_order_of(_batch(options, START)), options, None, state.searched
+        )
         result._sample = state.draw.sample
         return result
 
@@ -213,4 +219,5 @@ EVALUATE = Operation(
     max_rows=FEWER_ROWS,
     reducer=EvaluateReducer(),
     restore=_draw_sample,
+    to_send=_to_send,
 )

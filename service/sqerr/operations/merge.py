@@ -75,6 +75,6 @@ MERGE = Operation(
     command_example="part*.json --max-rmse 0.3",
     size_cure=(
         "Merge in stages: merge a few neighbouring summaries at a time, then the summary of each "
-        "answer, in order. For smaller summaries, give summarize cluster, time or independent."
+        "answer, in order. For smaller summaries, give summarize cluster or independent."
     ),
 )

@@ -11,9 +11,7 @@ from sqerr.schema.results import Result
 RequestT = TypeVar("RequestT", bound=Request)
 ResultT = TypeVar("ResultT", bound=Result)
 StateT = TypeVar("StateT")
-ReadAll = Callable[[], Iterable[RequestT]] | None
-# Takes an operation and its request, runs it on a service, and returns its result.
-Call = Callable[[Any, Any], Any]
+ReadAll = Callable[[], Iterable[RequestT]]
 
 
 class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
@@ -26,11 +24,10 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
     # Whether several files are always added one by one, however few their rows.
     keeps_files_apart = False
 
-    def settle(self, batch: RequestT, read_all: ReadAll[RequestT]) -> dict[str, Any] | None:
+    def settle(self, first: RequestT, read_all: ReadAll[RequestT]) -> dict[str, Any]:
         """Return the options that every batch must agree on.
 
-        `read_all` costs a pass over the data. So each batch is first asked without it, and returns
-        None if it cannot do without.
+        `first` has the first rows. `read_all` costs a pass over the data.
         """
         return {}
 
@@ -38,17 +35,13 @@ class Reducer(ABC, Generic[RequestT, StateT, ResultT]):
     def add(self, batch: RequestT, origin: Start) -> StateT:
         """Return the state of one batch, which may have no usable row."""
 
-    def add_through(self, call: Call, batch: RequestT, origin: Start) -> StateT | None:
-        """Return the same state from a service, or None if no operation gives it."""
-        return None
-
     @abstractmethod
     def merge(self, earlier: StateT, later: StateT) -> StateT:
         """Return the state of the rows of both."""
 
     @abstractmethod
     def finish(self, state: StateT, options: RequestT) -> ResultT:
-        """Return the result. `options` is any one batch, whose rows are in `state` already."""
+        """Return the result. `options` has the first rows, which are in `state` already."""
 
     def second_pass(self, result: ResultT) -> "Reducer[RequestT, Any, ResultT] | None":
         """Return a reducer that completes the result from all the rows, if it needs one."""

@@ -7,12 +7,13 @@ from pydantic import Field
 from sqerr.evaluation import formats
 from sqerr.evaluation.accumulators.groupings import most_bucket_sums
 from sqerr.evaluation.accumulators.shards import Shards
+from sqerr.evaluation.leaving import request_to_send
 from sqerr.evaluation.requests import EvaluationData, WorstRows, settled_options
 from sqerr.evaluation.rows import START, Rows
 from sqerr.evaluation.segmenting.bands import require_edges, segment_columns, settle_bins
 from sqerr.evaluation.summary import Summary, merge_summaries, summary_of
 from sqerr.operations.base import Operation
-from sqerr.operations.reducer import Call, ReadAll, Reducer
+from sqerr.operations.reducer import ReadAll, Reducer
 from sqerr.schema.limits import FEWER_ROWS, check_limit
 from sqerr.schema.origins import Origin, Start
 from sqerr.schema.results import Result
@@ -52,10 +53,10 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
     keeps_files_apart = True
 
     def settle(
-        self, batch: SummarizeRequest, read_all: ReadAll[SummarizeRequest]
-    ) -> dict[str, Any] | None:
-        if settled := settled_options(batch, read_all):
-            require_edges(batch.bins, settled["bins"])
+        self, first: SummarizeRequest, read_all: ReadAll[SummarizeRequest]
+    ) -> dict[str, Any]:
+        if settled := settled_options(first, read_all):
+            require_edges(first.bins, settled["bins"])
         return settled
 
     def add(self, batch: SummarizeRequest, origin: Start) -> Summary:
@@ -63,15 +64,13 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
         origin = origin._replace(source=origin.source or batch.source)
         return summary_of(replace(rows, origin=origin, worst_limit=batch.worst_rows, is_shard=True))
 
-    def add_through(self, call: Call, batch: SummarizeRequest, origin: Start) -> Summary:
-        return summarize_through(call, batch, origin)
-
     def merge(self, earlier: Summary, later: Summary) -> Summary:
         merged = merge_summaries([earlier, later])
         shards = merged.whole.get(Shards)
         return replace(merged, whole=merged.whole.with_(shards.by_file())) if shards else merged
 
     def finish(self, state: Summary, options: SummarizeRequest) -> SummarizeResult:
+        state = state.in_the_order_of(Rows.of(options, options.bins, is_batch=True))
         # `store` has checked its numbers, and there can be a million.
         return SummarizeResult.model_construct(
             summary=formats.store(state),
@@ -82,15 +81,10 @@ class SummarizeReducer(Reducer[SummarizeRequest, Summary, SummarizeResult]):
         )
 
 
-def summarize_through(call: Call, batch: EvaluationData, origin: Start) -> Summary:
-    """A batch's summary, worked out by a service."""
-    shared = batch.model_fields_set & SummarizeRequest.model_fields.keys()
-    fields = {name: getattr(batch, name) for name in shared}
-    if origin.source:
-        fields["source"] = origin.source
-    result = call(SUMMARIZE, SummarizeRequest.parse(fields))
-    result.locate_rows(origin._replace(source=fields.get("source")).of_row)
-    return formats.load(result.summary)
+def _to_send(request: SummarizeRequest) -> SummarizeRequest | None:
+    """A summary needs the hashed buckets of any column that it keeps, and a request has none."""
+    sent = request_to_send(request)
+    return None if sent.buckets or sent.date_buckets else sent
 
 
 def summarize(request: SummarizeRequest) -> SummarizeResult:
@@ -118,4 +112,5 @@ SUMMARIZE = Operation(
     max_values=20_000_000,
     max_rows=FEWER_ROWS,
     reducer=SummarizeReducer(),
+    to_send=_to_send,
 )

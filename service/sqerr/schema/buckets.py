@@ -10,9 +10,9 @@ from sqerr.numerics.fingerprints import Hashes
 from sqerr.schema.labels import Labels
 
 BUCKETS = 256
-MOST_CHOSEN = 12  # of a table's columns
-FEWEST_CLUSTERS = 16
-FEWEST_DATES = 8
+# The units of a column that has an order. Summaries store them.
+DATE_STEP = 2.0**20  # microseconds, or about a second
+INDEX_STEP = 2.0**-10  # of a column that numbers the rows
 _ID = re.compile(r"(^|[\W_])(?i:id|uuid|key)$|[a-z](Id|ID)$")
 
 

@@ -93,6 +93,9 @@ class Result(Record):
         """Record the conditions that chose the rows."""
         self.where = list(conditions)
 
+    def name_repeats(self, column: str) -> None:
+        """Say which column tells repeated targets apart. Only the process that read it knows."""
+
     def __str__(self) -> str:
         from sqerr import present
 

@@ -1,6 +1,6 @@
 """Rows in memory, as the fields of a request, with the way back to where they came from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,8 +17,7 @@ from sqerr.schema.results import Note
 from sqerr.schema.times import Times
 from sqerr.tables.columns import Column
 from sqerr.tables.found import NOTHING, Found
-from sqerr.tables.places import Places, shifted
-from sqerr.tables.query import UNUSED_TARGETS
+from sqerr.tables.places import Places
 
 Array = Floats | Labels
 
@@ -36,6 +35,7 @@ class Batch:
     conditions: Sequence[str] = ()  # of `where`, which its rows meet
     is_renumbered: bool = False  # its rows need not follow each other in their file
     has_several_files: bool = False  # its dataset has, so rows are named by file
+    repeats_by: str | None = None  # as its dataset has it
     size: int = 0  # the bytes of files that it took
     found: Found = NOTHING  # in reading it, and no other batch
 
@@ -68,10 +68,14 @@ class Batch:
         """Return the batch without this field."""
         return replace(self, fields={k: v for k, v in self.fields.items() if k != name})
 
-    def halves(self) -> tuple["Batch", "Batch"]:
-        """Return the first and the second half of the rows."""
-        middle = self.rows // 2
-        return self._between(0, middle), self._between(middle, self.rows)
+    def up_to(self, rows: int) -> "Batch":
+        """Return the batch's first rows, up to so many."""
+        if self.rows <= rows:
+            return self
+        places = Places()
+        places.add(rows, self.places.locate)
+        arrays = {c: _get(self.fields, c)[:rows] for c in positions_by_array(self.columns)}
+        return replace(self.with_options(as_fields(arrays)), places=places)
 
     def fingerprint(self) -> Fingerprint:
         """Return the fingerprint of the rows, which their order does not change."""
@@ -80,13 +84,6 @@ class Batch:
         numbers = [v for a in arrays.values() if isinstance(a, np.ndarray) for v in as_matrix(a).T]
         labels = [_hashable(a, column) for column, a in arrays.items() if isinstance(a, Labels)]
         return Fingerprint.of(hash_rows([*numbers, *labels]), numbers[0])
-
-    def _between(self, start: int, stop: int) -> "Batch":
-        places = Places()
-        places.add(stop - start, shifted(self.places.locate, start))
-        arrays = {c: _get(self.fields, c)[start:stop] for c in positions_by_array(self.columns)}
-        part = replace(self.without_option(UNUSED_TARGETS), found=NOTHING) if start else self
-        return replace(part.with_options(as_fields(arrays)), places=places)
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
@@ -109,6 +106,16 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
             else:
                 arrays[column] = Labels.concatenate(pieces, column.pointer)
     return whole.with_options(as_fields(arrays))
+
+
+def first_rows_of(batches: Iterable[Batch], rows: int) -> Batch:
+    """Return so many rows as one batch, or all if they are fewer. No further batch is drawn."""
+    taken = []
+    for batch in batches:
+        taken.append(batch.up_to(rows))
+        if (rows := rows - batch.rows) <= 0:
+            break
+    return concatenate(taken)
 
 
 def positions_by_array(columns: Sequence[Column]) -> dict[Column, list[int]]:

@@ -142,17 +142,11 @@ def dataset_of(
         where = Where.of(conditions, rows, query)
     if query.by_position or not is_joined:
         refuse_quantiles(list(map(where.select, rows)) if where else rows, query)
-    unnamed = None
-    if model.field_with("bucket"):
-        from sqerr.tables.batching.unnamed import UnnamedColumns
-
-        unnamed = UnnamedColumns.of(model, query)
     return Tables(
         model,
         rows,
         query,
         where=where,
-        unnamed=unnamed,
         title=enumerated([title for each in inputs for title in each.titles], _FILES_IN_A_TITLE),
         has_several_files=len(main) > 1,
         notes=[*ignored_notes(inputs), *pooled_notes(stored, query)],

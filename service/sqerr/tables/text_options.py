@@ -161,6 +161,9 @@ OPTION_SYNTAXES = {
         read=_read_names,
         write=lambda names: [f"{field}={name}" for field, name in names.items()],
     ),
+    "label_counts": OptionSyntax(
+        form="COLUMN=COUNT", example="shop=40", read=_read_bins, write=_write_bins
+    ),
     "na_values": OptionSyntax(
         form="NUMBER|WORD|none",
         example="-999, timeout, or none for an empty list",

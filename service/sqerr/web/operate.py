@@ -68,7 +68,7 @@ def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "H
         inputs.remove(past[0])
         history = engine.read_history(past[0], given, budget)
     dataset = dataset_of(operation.request, given, inputs, budget)
-    return (dataset if isinstance(dataset, Batch) else dataset.whole()), history
+    return (dataset if isinstance(dataset, Batch) else engine.read_whole(dataset)), history
 
 
 def _inputs(operation: Operation[Any, Any], settings: Settings) -> list[Input]:

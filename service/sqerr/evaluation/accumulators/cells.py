@@ -16,8 +16,8 @@ from sqerr.evaluation.accumulators.base import GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import (
     KEYS,
     SLACK,
-    Column,
     Count,
+    Entries,
     Json,
     NotNegative,
     require,
@@ -30,10 +30,10 @@ from sqerr.numerics.runs import Runs
 class CellsRecord(TypedDict):
     """`sizes` counts the cells of each label. The other lists have an entry for each cell."""
 
-    sizes: Column[Count]
-    place: Column[float]
-    share: Column[NotNegative]
-    z: dict[str, Column[float]]
+    sizes: Entries[Count]
+    place: Entries[float]
+    share: Entries[NotNegative]
+    z: dict[str, Entries[float]]
 
 
 @dataclass(frozen=True)

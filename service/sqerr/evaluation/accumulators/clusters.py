@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.cells import Cells, CellsRecord
-from sqerr.evaluation.accumulators.records import Column, Json, check_labels
+from sqerr.evaluation.accumulators.records import Entries, Json, check_labels
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -26,7 +26,7 @@ class ClusterSums(Accumulator):
     @classmethod
     def add(cls, grouped: GroupedRows) -> Self | None:
         clusters = grouped.rows.clusters
-        return cls(Cells.at_places(grouped, *clusters)) if clusters and grouped.tested else None
+        return cls(Cells.at_places(grouped, *clusters[:2])) if clusters and grouped.tested else None
 
     @classmethod
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
@@ -43,7 +43,7 @@ class ClusterSums(Accumulator):
 class ClusterLabelsRecord(TypedDict):
     """The labels are in order of first appearance."""
 
-    labels: Column[str | None]
+    labels: Entries[str | None]
 
 
 @dataclass(frozen=True)

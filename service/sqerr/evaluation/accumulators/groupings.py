@@ -1,7 +1,7 @@
 """Sums by the columns that may turn out to be clusters or times, though none was declared."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Self
 
@@ -10,11 +10,11 @@ from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.cells import Cells
-from sqerr.evaluation.accumulators.records import Column, Json
+from sqerr.evaluation.accumulators.records import Entries, Json
 from sqerr.evaluation.accumulators.times import GridRecord, GridSums
-from sqerr.evaluation.grid import EXACT
+from sqerr.evaluation.grid import EXACT, starts_at
 from sqerr.evaluation.losses import counted
-from sqerr.evaluation.rows import Grouping, GroupingKind, Places
+from sqerr.evaluation.rows import Grouping, GroupingKind, Placement
 from sqerr.schema.buckets import BUCKETS, bucket_of
 from sqerr.schema.labels import Labels
 
@@ -23,16 +23,28 @@ _MOST_SEGMENTS = 1024
 
 
 class BucketSums(GridSums):
-    """Cells by bucket. Neighbouring buckets join as times do, and are valid clusters still."""
+    """Cells by bucket, as a stream holds them."""
 
-    most_places = BUCKETS
+    most_places = most_in_a_segment = BUCKETS
+    most_cells = BUCKETS * _MOST_SEGMENTS
+
+    def on_grid(self, level: int) -> "BucketSums":
+        """Return the cells at the starts of this level's bins, or of their own wider ones."""
+        level = max(level, self.level)
+        cells = replace(self.cells, place=starts_at(level, self.cells.place))
+        return BucketSums(cells.joined(cells.place), level)
+
+
+class _Stored(BucketSums):
+    """To store them, neighbouring buckets join as times do, and are valid clusters still."""
+
     most_in_a_segment = 64
     most_cells = 8 * _MOST_SEGMENTS
 
 
 def most_bucket_sums(segments: int, rows: int) -> int:
     """Return how many cells a segment column can have for one grouping."""
-    most = min(rows, segments * BucketSums.most_in_a_segment, BucketSums.most_cells)
+    most = min(rows, segments * _Stored.most_in_a_segment, _Stored.most_cells)
     return most if segments <= _MOST_SEGMENTS else 0
 
 
@@ -44,7 +56,7 @@ class _Record(GridRecord):
 class GroupingSumsRecord(TypedDict):
     """There is an entry for each column."""
 
-    groupings: Column[_Record]
+    groupings: Entries[_Record]
 
 
 @dataclass(frozen=True)
@@ -82,7 +94,8 @@ class GroupingSums(Accumulator):
         return cls({g: BucketSums.merge([p.sums[g] for p in parts], regroupings) for g in shared})
 
     def to_record(self) -> Json:
-        return {"groupings": [each._asdict() | self.sums[each].to_record() for each in self.sums]}
+        stored = {each: _Stored.fitted(sums.cells, sums.level) for each, sums in self.sums.items()}
+        return {"groupings": [each._asdict() | sums.to_record() for each, sums in stored.items()]}
 
     @classmethod
     def from_record(cls, record: GroupingSumsRecord, reading: Reading) -> Self:
@@ -98,14 +111,14 @@ def _summed(grouped: GroupedRows, grouping: Grouping) -> BucketSums | None:
     if places is None or grouping == Grouping("labels", grouped.column or ""):
         return None
     if grouping.kind == "row_id" and not grouped.rows.is_batch:
-        return BucketSums(Cells.at_places(grouped, *places), EXACT)  # a cell for each id
+        return BucketSums(Cells.at_places(grouped, *places[:2]), EXACT)  # a cell for each id
     if len(grouped.labels) > _MOST_SEGMENTS:
         return None
-    cells = _from_cross(grouped, grouping, places) or Cells.at_places(grouped, *places)
-    return BucketSums.fitted(cells, EXACT)
+    cells = _from_cross(grouped, grouping, places) or Cells.at_places(grouped, *places[:2])
+    return BucketSums.fitted(cells, places.level)
 
 
-def _from_cross(grouped: GroupedRows, grouping: Grouping, places: Places) -> Cells | None:
+def _from_cross(grouped: GroupedRows, grouping: Grouping, places: Placement) -> Cells | None:
     """The cells of a segment column follow from its cross, with no further pass over the rows."""
     rows, name = grouped.rows, grouping.name
     cross = grouped.crosses.get(name)

@@ -9,7 +9,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
-from sqerr.evaluation.accumulators.records import Column, Count, Json, require
+from sqerr.evaluation.accumulators.records import Count, Entries, Json, require
 from sqerr.numerics.arrays import Ints
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import distinct
@@ -23,7 +23,7 @@ _NUMBERS = TimeScale("number")
 class HashSampleRecord(TypedDict):
     """The hashes rise."""
 
-    smallest: Column[Count]
+    smallest: Entries[Count]
     has_repeats: bool
 
 

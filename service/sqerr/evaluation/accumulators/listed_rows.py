@@ -10,7 +10,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
-from sqerr.evaluation.accumulators.records import Column, Count, Json, Positive, require
+from sqerr.evaluation.accumulators.records import Count, Entries, Json, Positive, require
 from sqerr.evaluation.losses import ABSOLUTE, CANDIDATE, DIFFERENCE, ERROR, Losses
 from sqerr.evaluation.rows import Rows
 from sqerr.numerics.arrays import Floats, Ints
@@ -64,7 +64,7 @@ class RowsRecord(TypedDict):
     """There are at most `limit` rows."""
 
     limit: Count
-    rows: Column[RowRecord]
+    rows: Entries[RowRecord]
 
 
 @dataclass(frozen=True)

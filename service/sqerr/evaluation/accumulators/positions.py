@@ -14,7 +14,7 @@ from sqerr.evaluation.accumulators.stretches import sum_stretches
 from sqerr.evaluation.losses import counted
 from sqerr.numerics.arrays import Ints
 
-MOST_STRETCHES = 128  # that a test uses
+_MOST_STORED = 64  # twice the stretches of a test
 _MOST_CELLS = 65_536  # in one segment column
 _MOST_KEPT = 1024  # until then, so that parts join near where the whole would
 _FEWEST_KEPT = 8
@@ -38,6 +38,10 @@ class PositionSums(Accumulator):
     def cells(self) -> Cells:
         """Return the cells, each at the position of its first row."""
         return self._cells if isinstance(self._cells, Cells) else self._cells()
+
+    def with_cells(self, cells: Cells) -> "PositionSums":
+        """Return the same stretches with other sums."""
+        return PositionSums(cells, self._rows, is_declared=self._is_declared)
 
     def at_most(self, most: int) -> Cells:
         """Return at most so many stretches for each group, of equal length but for the last."""
@@ -70,9 +74,7 @@ class PositionSums(Accumulator):
     def to_record(self) -> Json:
         if self._is_declared:
             return self.cells.to_record()
-        return self.at_most(
-            min(_stretches(len(self._rows), _MOST_KEPT), MOST_STRETCHES)
-        ).to_record()
+        return self.at_most(min(_stretches(len(self._rows), _MOST_KEPT), _MOST_STORED)).to_record()
 
     @classmethod
     def from_record(cls, record: CellsRecord, reading: Reading) -> Self:

@@ -21,7 +21,7 @@ from sqerr.schema.fields import WHOLE
 Json = dict[str, Any]
 
 Item = TypeVar("Item")
-Column = Annotated[list[Item], FailFast()]
+Entries = Annotated[list[Item], FailFast()]
 Count = Annotated[int, Field(ge=0, le=2**53), WHOLE]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
@@ -49,15 +49,15 @@ _INTEGERS = {"count": np.int64, "weight_exponent": np.int32}
 class MomentsRecord(TypedDict):
     """There is an entry for each group. Spreads are relative to the power of 2 above `largest`."""
 
-    count: Column[Count]
-    weight: Column[Positive]
-    weight_low: Column[float]
-    weight_exponent: Column[Exponent]
-    mean: Column[float]
-    mean_low: Column[float]
-    largest: Column[NotNegative]
-    second: NotRequired[Column[NotNegative]]
-    third: NotRequired[Column[float]]
+    count: Entries[Count]
+    weight: Entries[Positive]
+    weight_low: Entries[float]
+    weight_exponent: Entries[Exponent]
+    mean: Entries[float]
+    mean_low: Entries[float]
+    largest: Entries[NotNegative]
+    second: NotRequired[Entries[NotNegative]]
+    third: NotRequired[Entries[float]]
 
 
 def require(holds: object, fault: str, pointer: str) -> None:

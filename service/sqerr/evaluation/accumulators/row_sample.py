@@ -9,7 +9,7 @@ import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
-from sqerr.evaluation.accumulators.records import Column, Count, Json
+from sqerr.evaluation.accumulators.records import Count, Entries, Json
 from sqerr.evaluation.losses import CANDIDATE
 from sqerr.numerics.arrays import Ints
 from sqerr.numerics.fingerprints import hash_rows
@@ -22,7 +22,7 @@ _AGREEING = 0.9
 class RowSampleRecord(TypedDict):
     """The entries rise, and may repeat."""
 
-    smallest: Column[Count]
+    smallest: Entries[Count]
 
 
 @dataclass(frozen=True)

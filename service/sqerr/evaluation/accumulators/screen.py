@@ -1,8 +1,8 @@
 """What it takes to see dependence that nobody declared: one test, put to each likely grouping."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -11,18 +11,25 @@ from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import (
-    Column,
     Count,
+    Entries,
     Exponent,
     GridLevel,
     Json,
     NotNegative,
     require,
 )
-from sqerr.evaluation.grid import EXACT, at_most, bins_at, finest_level
-from sqerr.evaluation.losses import BASELINE, Losses, Statistic, counted
-from sqerr.evaluation.rows import Grouping, GroupingKind, Places, Rows
-from sqerr.evaluation.screening import NEIGHBOURS, RISK, effects_of
+from sqerr.evaluation.grid import EXACT, at_most, bins_at, finest_level, starts_at
+from sqerr.evaluation.losses import Losses, counted
+from sqerr.evaluation.rows import Grouping, GroupingKind, Placement, Rows
+from sqerr.evaluation.screening import (
+    NEIGHBOURS,
+    RISK,
+    SHORTEST_PERIOD,
+    effects_of,
+    errors_of,
+    may_be_stacked,
+)
 from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
 from sqerr.numerics.fingerprints import Hashes, hash_rows
@@ -37,9 +44,10 @@ TARGETS = Grouping("targets")
 
 # Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
 _ALIKE = 1.25
-_MOST_MODELS = 6
 _MOST_CROSSED = 5
-_SHORTEST_PERIOD = 16  # a shorter one is more likely a week or a year of months than a panel
+_STORED_STRETCHES = 32
+# Buckets of rows that are all distinct pass any test now and then, and copies pass by far.
+_RISK_OF_COPIES = RISK / 100
 # Of all the rows. One of many shards will show anything, and only those that do keep the column.
 _LEAST_SEEN = 0.1
 
@@ -52,13 +60,20 @@ class Sums(NamedTuple):
     level: int = EXACT
 
     @classmethod
-    def of(cls, places: Floats, sums: PowerSums, at_least: int = EXACT) -> "Sums":
+    def of(
+        cls, places: Floats, sums: PowerSums, at_least: int = EXACT, most: int = BUCKETS
+    ) -> "Sums":
         """Return the sums in order of place, joined on the grid until they are few enough."""
         order = np.argsort(places, kind="stable")
         order = order[sums.counts[order] > 0]
-        level = finest_level(places[order], at_least, at_most(BUCKETS))
+        level = finest_level(places[order], at_least, at_most(most))
         starts = Runs.of_sorted(bins_at(level, places[order])).starts
         return cls(places[order][starts], sums[order].joined(starts), level)
+
+    def on_grid(self, level: int) -> "Sums":
+        """Return the sums at the starts of this level's bins, or of their own wider ones."""
+        level = max(level, self.level)
+        return Sums.of(starts_at(level, self.places), self.sums, level)
 
 
 class Outcome(NamedTuple):
@@ -75,15 +90,15 @@ class _Named(TypedDict):
 
 class _SumsRecord(_Named):
     level: GridLevel
-    places: Column[float]
-    exponents: Column[Exponent]
-    table: Column[float]
+    places: Entries[float]
+    exponents: Entries[Exponent]
+    table: Entries[float]
 
 
 class _OutcomeRecord(_Named):
     rows: Count
-    design_effects: Column[NotNegative]
-    degrees_of_freedom: Column[NotNegative]
+    design_effects: Entries[NotNegative]
+    degrees_of_freedom: Entries[NotNegative]
 
 
 class _NestedRecord(TypedDict):
@@ -94,9 +109,9 @@ class _NestedRecord(TypedDict):
 class ScreenRecord(TypedDict):
     """A table is stored row by row, as one list."""
 
-    sums: Column[_SumsRecord]
-    outcomes: Column[_OutcomeRecord]
-    nested: Column[_NestedRecord]
+    sums: Entries[_SumsRecord]
+    outcomes: Entries[_OutcomeRecord]
+    nested: Entries[_NestedRecord]
     is_discrete: bool
 
 
@@ -112,15 +127,17 @@ class Screen(Accumulator):
     # Pairs that show the same dependence, as patients and their ages do. Others cross.
     nested: frozenset[tuple[Grouping, Grouping]] = frozenset()
     is_discrete: bool = False  # rows are equal by chance, so equal ones are no copies
+    is_sorted: bool = False  # by the target or a prediction, so a trend is no dependence
 
     def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
         """Return the groupings that show dependence among so many rows, with their effects."""
         shown = {}
         for grouping, effects, seen in self._tests():
             share = min(seen / rows, 1)
-            if share >= _LEAST_SEEN and effects.p_values().min() < RISK * share:
+            risk = _RISK_OF_COPIES if grouping == COPIES else RISK
+            if share >= _LEAST_SEEN and effects.p_values().min() < risk * share:
                 # Where a grouping has several tests, the later is the wider.
-                shown[grouping] = _for_all_rows(grouping, effects, share)
+                shown[grouping] = _for_more_rows(effects, share if grouping.name else 1)
         return shown
 
     @property
@@ -139,42 +156,67 @@ class Screen(Accumulator):
         for grouping, outcome in self.outcomes.items():
             yield grouping, *outcome
         for grouping, (_, sums, _) in self.sums.items():
-            is_chance = self.is_discrete if grouping == COPIES else False
-            if not is_chance and (grouping != TARGETS or self.repeats > 1):
+            is_void = {
+                COPIES: self.is_discrete,
+                TARGETS: self.repeats < 2,
+                POSITION: self.is_sorted,
+            }
+            if not is_void.get(grouping):
                 for effects in effects_of(grouping, sums, _labels_in_a_bucket(sums)):
                     yield grouping, effects, sums.counts.sum()
+
+    def only(self, is_kept: Callable[[Grouping], bool]) -> "Screen":
+        """Return the evidence on these groupings alone."""
+        return replace(
+            self,
+            sums={each: sums for each, sums in self.sums.items() if is_kept(each)},
+            nested=frozenset(pair for pair in self.nested if all(map(is_kept, pair))),
+        )
 
     @classmethod
     def add(cls, grouped: GroupedRows) -> Self | None:
         rows = grouped.rows
         if not (grouped.is_whole and rows.layout.is_screened) or rows.is_overlap:
             return None
-        losses = rows.losses
-        errors = _errors(losses)
-        groupings = dict(rows.groupings)
-        is_discrete = _is_discrete(losses[:SMALL_BLOCK])
-        if not is_discrete and (rows.is_batch or _has_repeats(losses.hashes)):
+        screen = cls.of(rows)
+        return screen if rows.is_batch else screen.completed(rows, len(rows))
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        """Return the sums of the rows, which are the same however they are cut into batches."""
+        losses, groupings = rows.losses, dict(rows.groupings)
+        if rows.is_batch or (not _is_discrete(losses) and _has_repeats(losses.hashes)):
             groupings[COPIES] = _by_hash(losses.hashes)
-        if rows.is_batch or _may_be_stacked(losses.y_true):
+        if rows.is_batch or may_be_stacked(losses.y_true):
             groupings[TARGETS] = _by_hash(hash_rows([losses.y_true]))
-        outcomes, width = {}, 0
+        width = _stretch_width(len(rows)) if rows.layout.is_undeclared else 0
+        return cls(_summed(errors_of(losses), groupings, width))
+
+    def completed(self, rows: Rows, total: int) -> Self:
+        """Return the screen with the tests that need rows, which the first of so many stand for."""
+        positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
+        if not (count := int(positions.searchsorted(BLOCK))):
+            return self
+        positions, losses = positions[:count], rows.losses
+        losses = losses if count == len(losses) else losses[:count]
+        errors = errors_of(losses)
+        screen = replace(self, is_discrete=_is_discrete(losses))
+        codes = {each: placed.codes[:count] for each, placed in rows.groupings.items()}
         if rows.layout.is_undeclared:
-            # Sorting by the target or a prediction makes a trend that is no dependence.
             is_sorted = any(map(_is_sorted, _outcomes(losses)))
-            outcomes[POSITION] = Outcome(_among_neighbours(errors, is_sorted=is_sorted), len(rows))
-            width = 0 if is_sorted else 1 << ((len(rows) - 1) // BUCKETS).bit_length()
-        sums = _summed(errors, groupings, width)
-        if width and (period := _period(rows, errors)):
-            groupings[PERIOD], effects = period
-            outcomes[PERIOD] = Outcome(effects, len(rows))
-        screen = cls(sums, outcomes, is_discrete=is_discrete)
-        shown = screen.findings(len(rows))
-        suspects = {each: groupings[each] for each in groupings if each in shown}
-        if width and POSITION in shown:
-            suspects[POSITION] = Places(np.arange(len(rows)) // width, sums[POSITION].places)
+            outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), total)}
+            if not is_sorted and (period := _period(positions, errors)):
+                codes[PERIOD], effects = period
+                outcomes[PERIOD] = Outcome(_for_more_rows(effects, count / total), total)
+            screen = replace(screen, outcomes=outcomes, is_sorted=is_sorted)
+        if not (shown := screen.findings(total)):
+            return screen
+        codes[POSITION] = np.arange(count) // _stretch_width(count)
+        codes[COPIES], codes[TARGETS] = map(bucket_of, (losses.hashes, hash_rows([losses.y_true])))
+        suspects = {each: codes[each] for each in shown if each in codes}
         if grid := rows.time_grid:
-            suspects[Grouping("time")] = Places(grid.codes, grid.first)
-        return cls(sums, outcomes, frozenset(_nested(errors, suspects)), is_discrete)
+            suspects[Grouping("time")] = grid.codes[:count]
+        return replace(screen, nested=frozenset(_nested(errors, suspects)))
 
     @classmethod
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
@@ -195,11 +237,14 @@ class Screen(Accumulator):
         )
 
     def to_record(self) -> Json:
+        kept = dict(self.sums)
+        if (by_position := kept.pop(POSITION, None)) and not self.is_sorted:
+            kept[POSITION] = Sums.of(*by_position, most=_STORED_STRETCHES)
         sums = [
             grouping._asdict()
             | {"level": level, "places": places, "exponents": sums.exponents}
             | {"table": sums.table.ravel()}
-            for grouping, (places, sums, level) in self.sums.items()
+            for grouping, (places, sums, level) in kept.items()
         ]
         outcomes = [
             grouping._asdict()
@@ -241,18 +286,6 @@ def _grouping(record: _Named) -> Grouping:
     return Grouping(record["kind"], record["name"])
 
 
-def _errors(losses: Losses) -> list[Floats]:
-    """Those of a few models, and the baseline's. Where it has none, the last model's stand in."""
-    names = list(losses.models)
-    step = -(-len(names) // _MOST_MODELS)
-    errors = [losses.values(Statistic("error", name)) for name in names[::step]]
-    if losses.baseline is None:
-        return errors
-    own = losses.values(Statistic("error", BASELINE))
-    is_gap = np.isnan(own)
-    return [*errors, np.where(is_gap, errors[-1], own) if is_gap.any() else own]
-
-
 def _outcomes(losses: Losses) -> list[Floats]:
     baseline = [] if losses.baseline is None else [losses.baseline]
     return [losses.y_true, *losses.models.values(), *baseline]
@@ -260,6 +293,7 @@ def _outcomes(losses: Losses) -> list[Floats]:
 
 def _is_discrete(losses: Losses) -> bool:
     """Whether there are far more distinct rows than distinct targets, or distinct predictions."""
+    losses = losses if len(losses) <= SMALL_BLOCK else losses[:SMALL_BLOCK]
     rows = len(distinct(losses.hashes))
     return all(len(np.unique(each)) <= 0.9 * rows for each in _outcomes(losses)[:3])
 
@@ -277,17 +311,12 @@ def _is_sorted(values: Floats) -> bool:
     return bool(follows(values[1:], values[:-1]).all())
 
 
-def _may_be_stacked(targets: Floats) -> bool:
-    """Whether a few of the targets all occur a multiple of some number of times."""
-    divisor = 0
-    for target in targets[:: 1 + len(targets) // 16]:
-        if (divisor := math.gcd(divisor, np.count_nonzero(targets == target))) == 1:
-            return False
-    return True
+def _stretch_width(rows: int) -> int:
+    return 1 << ((rows - 1) // BUCKETS).bit_length()
 
 
-def _by_hash(hashes: Hashes) -> Places:
-    return Places(bucket_of(hashes), np.arange(BUCKETS, dtype=float))
+def _by_hash(hashes: Hashes) -> Placement:
+    return Placement(bucket_of(hashes), np.arange(BUCKETS, dtype=float))
 
 
 def _labels_in_a_bucket(sums: PowerSums) -> float:
@@ -296,23 +325,26 @@ def _labels_in_a_bucket(sums: PowerSums) -> float:
     return -math.log1p(-filled) / filled if filled < 1 else math.inf
 
 
-def _for_all_rows(grouping: Grouping, found: DesignEffects, share: float) -> DesignEffects:
-    """Rows that came without a column may belong to the same groups, which are then larger."""
-    if share == 1 or not grouping.name:
-        return found
-    return found._replace(value=np.maximum(1 + (found.value - 1) / share, 0))
+def _for_more_rows(found: DesignEffects, share: float) -> DesignEffects:
+    """The rows that a test did not see may belong to the same groups, which are then larger."""
+    return (
+        found if share >= 1 else found._replace(value=np.maximum(1 + (found.value - 1) / share, 0))
+    )
 
 
 def _summed(
-    errors: list[Floats], groupings: Mapping[Grouping, Places], width: int
+    errors: list[Floats], groupings: Mapping[Grouping, Placement], width: int
 ) -> dict[Grouping, Sums]:
     """With `width`, positions in stretches of so many rows are one more grouping."""
-    places = {each: own.places for each, own in groupings.items()}
+    places = {each: (own.places, own.level) for each, own in groupings.items()}
     if width:
-        places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float)
+        places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float), EXACT
     coded = [(own.codes, len(own.places)) for own in groupings.values()]
     found = PowerSums.by_each(errors, coded, width) if places else []
-    return {each: Sums.of(places[each], sums) for each, sums in zip(places, found, strict=True)}
+    return {
+        each: Sums.of(own, sums, level)
+        for (each, (own, level)), sums in zip(places.items(), found, strict=True)
+    }
 
 
 def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
@@ -326,38 +358,35 @@ def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects
     return sums.design_effects(centred_in=NEIGHBOURS if is_sorted else None)
 
 
-def _period(rows: Rows, errors: list[Floats]) -> tuple[Places, DesignEffects] | None:
+def _period(positions: Ints, errors: list[Floats]) -> tuple[Ints, DesignEffects] | None:
     """A season, or the series of a panel in date order. Dropped rows keep their positions."""
-    positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
-    first = positions[: positions.searchsorted(BLOCK)]
-    if len(first) < 2 * _SHORTEST_PERIOD:
+    if len(positions) < 2 * SHORTEST_PERIOD:
         return None
-    filled = np.zeros((len(errors), first[-1] + 1))
-    filled[:, first] = [each[: len(first)] - each[: len(first)].mean() for each in errors]
-    period = likeliest_period(list(filled), _SHORTEST_PERIOD)
-    trial = _design_effects([each[: len(first)] for each in errors], first % period)
-    if trial.p_values().min() * (len(first) // 2 - _SHORTEST_PERIOD + 1) >= RISK:
-        return None
-    codes = rows.in_request(np.arange(len(rows))) % period
+    filled = np.zeros((len(errors), positions[-1] + 1))
+    filled[:, positions] = [each - each.mean() for each in errors]
+    period = likeliest_period(list(filled), SHORTEST_PERIOD)
+    codes = positions % period
     [sums] = PowerSums.by_each(errors, [(codes, period)])
     effects = sums.design_effects()
+    if effects.p_values().min() * (len(positions) // 2 - SHORTEST_PERIOD + 1) >= RISK:
+        return None
     # Neighbouring rows may be one series too, at several horizons.
-    while len(sums.counts) >= 2 * _SHORTEST_PERIOD:
+    while len(sums.counts) >= 2 * SHORTEST_PERIOD:
         sums = sums.joined(np.arange(0, len(sums.counts), 2))
         wider = sums.design_effects()
         if wider.value[: len(errors)].sum() < _ALIKE * effects.value[: len(errors)].sum():
             break
         codes, effects = codes // 2, wider
-    return Places(codes, np.arange(period, dtype=float)), effects
+    return codes, effects
 
 
 def _nested(
-    errors: list[Floats], suspects: Mapping[Grouping, Places]
+    errors: list[Floats], suspects: Mapping[Grouping, Ints]
 ) -> Iterator[tuple[Grouping, Grouping]]:
     """Two groupings are nested if the rows that both join show most of the lesser one's effect."""
     if len(suspects) < 2:
         return
-    codes = {each: places.codes.astype(np.int32) % BUCKETS for each, places in suspects.items()}
+    codes = {each: own.astype(np.int32) % BUCKETS for each, own in suspects.items()}
     excess = {each: _design_effects(errors, codes[each]).value - 1 for each in codes}
     widest = sorted(codes, key=lambda each: -excess[each][-1])[:_MOST_CROSSED]
     for first, second in combinations(sorted(widest), 2):

@@ -10,7 +10,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
-from sqerr.evaluation.accumulators.records import Column, Count, Json
+from sqerr.evaluation.accumulators.records import Count, Entries, Json
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{16}$")]
@@ -36,7 +36,7 @@ class ShardRecord(TypedDict):
 class ShardsRecord(TypedDict):
     """The shards are in the order of their rows."""
 
-    shards: Column[ShardRecord]
+    shards: Entries[ShardRecord]
 
 
 class Shard(NamedTuple):

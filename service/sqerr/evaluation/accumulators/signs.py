@@ -14,7 +14,7 @@ from sqerr.evaluation.accumulators.base import (
     Regrouping,
     added_up,
 )
-from sqerr.evaluation.accumulators.records import Column, Count, Json, require
+from sqerr.evaluation.accumulators.records import Count, Entries, Json, require
 from sqerr.evaluation.losses import DIFFERENCE
 from sqerr.numerics.arrays import Ints
 
@@ -22,8 +22,8 @@ from sqerr.numerics.arrays import Ints
 class SignsRecord(TypedDict):
     """Each list has an entry for each group."""
 
-    won: Column[Count]
-    lost: Column[Count]
+    won: Entries[Count]
+    lost: Entries[Count]
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from typing import Self
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
-from sqerr.evaluation.accumulators.records import Column, Json, require
+from sqerr.evaluation.accumulators.records import Entries, Json, require
 
 
 class SortKeysRecord(TypedDict):
     """There is a key for each label."""
 
-    keys: Column[str]
+    keys: Entries[str]
 
 
 @dataclass(frozen=True)

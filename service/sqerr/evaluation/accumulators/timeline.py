@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.records import (
-    Column,
+    Entries,
     GridLevel,
     Json,
     MomentsRecord,
@@ -36,8 +36,8 @@ class TimelineRecord(TypedDict):
     """Each list has an entry for each span."""
 
     level: GridLevel
-    first: Column[float]
-    last: Column[float]
+    first: Entries[float]
+    last: Entries[float]
     figures: dict[str, MomentsRecord]
 
 

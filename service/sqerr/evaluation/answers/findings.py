@@ -23,7 +23,7 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
 
     losses = searched.losses
     y_pred = losses.models[CANDIDATE]
-    columns = _searchable(searched)
+    columns = searchable(searched)
     baseline_loss = losses.values(BASELINE_SQUARED) if judge.can_compare else None
     rows: Ints | slice = slice(None)
     if baseline_loss is not None and judge.summary.overlap:
@@ -60,7 +60,7 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
     )
 
 
-def _searchable(searched: SearchedRows) -> list["FeatureColumn"]:
+def searchable(searched: SearchedRows) -> list["FeatureColumn"]:
     """Return the features, without ids and those that only repeat an outcome."""
     from sqerr.evaluation.features import FeatureColumn
 

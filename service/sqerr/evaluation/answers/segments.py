@@ -21,9 +21,11 @@ def segments(judge: Judge) -> Iterator[Fields]:
         counts = squared.count.tolist()
         mses = squared.mean.tolist()
         mean_errors = column.moments[ERROR].mean.tolist()
-        absolute = column.moments.get(ABSOLUTE)
+        absolute = column.moments.get(ABSOLUTE)  # without it, the MSE's spread is an estimate too
         maes = [None] * len(counts) if absolute is None else absolute.mean.tolist()
-        intervals = judge.mse_intervals(CANDIDATE, column)
+        intervals = (
+            [None] * len(counts) if absolute is None else judge.mse_intervals(CANDIDATE, column)
+        )
         shares = (squared.weight_over(total) * (squared.mean / total.mean)).tolist()
         for at in column.listed_order():
             yield {

@@ -18,8 +18,8 @@ from sqerr.evaluation.accumulators.clusters import ClusterLabels
 from sqerr.evaluation.accumulators.hash_sample import DistinctIds
 from sqerr.evaluation.accumulators.listed_rows import ListedRow, WorstRows
 from sqerr.evaluation.accumulators.records import (
-    Column,
     Count,
+    Entries,
     Json,
     MomentsRecord,
     Positive,
@@ -34,6 +34,7 @@ from sqerr.evaluation.accumulators.records import (
 from sqerr.evaluation.accumulators.shards import Shard, Shards
 from sqerr.evaluation.formats import older
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
+from sqerr.evaluation.formats.estimates import with_estimates
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.losses import DIFFERENCE, ERROR, SQUARED, TARGET, MomentsByStatistic, counted
 from sqerr.evaluation.summary import Breakdown, Summary, merge_summaries
@@ -47,13 +48,13 @@ _TELLING_ROWS = 1_000
 
 
 class _Breakdown(TypedDict):
-    labels: Column[str | None]
+    labels: Entries[str | None]
     figures: dict[str, MomentsRecord]
 
 
 class _Cells(TypedDict):
-    segment: Column[Count]
-    cluster: Column[Count]
+    segment: Entries[Count]
+    cluster: Entries[Count]
     difference: MomentsRecord
 
 
@@ -68,7 +69,7 @@ class _Row(TypedDict):
 
 class _Summary(TypedDict):
     format: Literal[1]
-    fields: Column[Literal["baseline", "sample_weight", "cluster", "row_id"]]
+    fields: Entries[Literal["baseline", "sample_weight", "cluster", "row_id"]]
     n: Count
     dropped: Count
     unpredicted: Count
@@ -79,7 +80,7 @@ class _Summary(TypedDict):
     neighbour_pairs: Count
     neighbour_correlation: Annotated[float, Field(ge=-1, le=1)]
     worst_limit: Count
-    worst_rows: Column[_Row]
+    worst_rows: Entries[_Row]
 
 
 def load(given: Json, pointer: str) -> Summary:
@@ -120,7 +121,7 @@ def load(given: Json, pointer: str) -> Summary:
         return summary
     if stored["clusters"] is not None:
         summary = _with_clusters(summary, stored["clusters"], stored["cells"], pointer)
-    summary = merge_summaries([_with_rows(summary, stored, pointer)])
+    summary = with_estimates(merge_summaries([_with_rows(summary, stored, pointer)]))
     return replace(summary, whole=summary.whole.with_(Shards([_shard(summary)])))
 
 

@@ -21,8 +21,8 @@ from sqerr.evaluation.accumulators.hash_sample import DistinctIds, DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, RowRecord, WorstRows
 from sqerr.evaluation.accumulators.positions import PositionSums
 from sqerr.evaluation.accumulators.records import (
-    Column,
     Count,
+    Entries,
     GridLevel,
     Json,
     MomentsRecord,
@@ -37,6 +37,7 @@ from sqerr.evaluation.accumulators.timeline import Timeline, TimelineRecord
 from sqerr.evaluation.accumulators.times import TimeSums
 from sqerr.evaluation.formats import older
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
+from sqerr.evaluation.formats.estimates import with_estimates
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.independent import by_row
 from sqerr.evaluation.layout import Layout
@@ -51,7 +52,7 @@ _SEASON = 4.26  # standard errors, above which a correlation at a longer lag cou
 
 
 class _Breakdown(TypedDict):
-    labels: Column[str | None]
+    labels: Entries[str | None]
     figures: dict[str, MomentsRecord]
     by_cluster: NotRequired[CellsRecord]
     by_position: NotRequired[CellsRecord]
@@ -65,8 +66,8 @@ class _Level(TypedDict):
 
 
 class _Neighbours(TypedDict):
-    correlations: dict[str, Column[Annotated[float, Field(ge=-1, le=1)]]]
-    trend: Annotated[Column[float], Field(max_length=2)]
+    correlations: dict[str, Entries[Annotated[float, Field(ge=-1, le=1)]]]
+    trend: Annotated[Entries[float], Field(max_length=2)]
     roughness: dict[str, NotNegative]
     levels: dict[str, _Level]
 
@@ -74,15 +75,15 @@ class _Neighbours(TypedDict):
 class _Tally(TypedDict):
     whole: _Breakdown
     segments: dict[str, _Breakdown]
-    clusters: NotRequired[Column[str | None]]
+    clusters: NotRequired[Entries[str | None]]
     neighbours: NotRequired[_Neighbours]
     times: NotRequired[HashSampleRecord]
     timeline: NotRequired[TimelineRecord]
 
 
 class _RowCounts(TypedDict):
-    smallest: Column[Count]
-    counts: Column[Count]
+    smallest: Entries[Count]
+    counts: Entries[Count]
 
 
 class _TimeScale(TypedDict):
@@ -92,26 +93,26 @@ class _TimeScale(TypedDict):
 
 class _Summary(TypedDict):
     format: Literal[2]
-    fields: Column[Literal["baseline", "sample_weight", "cluster", "time", "row_id"]]
+    fields: Entries[Literal["baseline", "sample_weight", "cluster", "time", "row_id"]]
     lags: NotRequired[Count]
     independent: bool
     names: dict[str, str]
     bins: dict[str, str]
-    sort_keys: dict[str, Column[str]]
+    sort_keys: dict[str, Entries[str]]
     time_scale: NotRequired[_TimeScale]
     n: Count
     dropped: Count
     unscored: Count
     unexplained: Count
     has_format_1_shard: bool
-    shards: Column[ShardRecord]
+    shards: Entries[ShardRecord]
     ids: NotRequired[HashSampleRecord]
     row_counts: NotRequired[_RowCounts]
     scored: _Tally
     overlap: NotRequired[_Tally]
     worst_limit: Count
-    worst_rows: Column[RowRecord]
-    regressed_rows: Column[RowRecord]
+    worst_rows: Entries[RowRecord]
+    regressed_rows: Entries[RowRecord]
 
 
 def load(given: Json, pointer: str) -> Summary:
@@ -138,7 +139,7 @@ def load(given: Json, pointer: str) -> Summary:
     )
     check_counts(summary, stored["n"], pointer)
     if summary.n:
-        summary = _with_all_else(summary, stored, pointer)
+        summary = _with_all_else(with_estimates(summary), stored, pointer)
     return merge_summaries([summary])
 
 

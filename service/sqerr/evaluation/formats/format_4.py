@@ -10,8 +10,8 @@ from sqerr.errors import pointer_to
 from sqerr.evaluation.accumulators import ACCUMULATORS
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
 from sqerr.evaluation.accumulators.records import (
-    Column,
     Count,
+    Entries,
     Json,
     MomentsRecord,
     as_json,
@@ -21,13 +21,14 @@ from sqerr.evaluation.accumulators.records import (
 )
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
 from sqerr.evaluation.layout import OUTPUT, Layout
+from sqerr.evaluation.leaving import summary_to_store
 from sqerr.evaluation.losses import Transform
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.schema.origins import Origin
 
 
 class _Breakdown(TypedDict):
-    labels: Column[str | None]
+    labels: Entries[str | None]
     figures: dict[str, MomentsRecord]
     accumulators: dict[str, Any]
 
@@ -40,7 +41,7 @@ class _Breakdowns(TypedDict):
 
 class _Summary(_Breakdowns):
     format: Literal[4]
-    fields: Column[Literal["baseline", "sample_weight", "cluster", "time", "row_id", "scale"]]
+    fields: Entries[Literal["baseline", "sample_weight", "cluster", "time", "row_id", "scale"]]
     lags: Count | None
     independent: bool
     bins: dict[str, str]
@@ -58,6 +59,7 @@ class _Summary(_Breakdowns):
 
 def store(summary: Summary) -> Json:
     """Return the summary as JSON values."""
+    summary = summary_to_store(summary)
     layout = summary.layout
     stored = {
         "format": 4,

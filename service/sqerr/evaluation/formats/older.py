@@ -26,7 +26,7 @@ def respelled(labels: list[str | None], *, is_crossed: bool = False) -> list[str
 def cluster_sums(cells: Cells, clusters: list[str | None]) -> ClusterSums:
     """Return the sums of cells whose places are positions in `clusters`."""
     labels = Labels.of(clusters, "")
-    codes, places = places_of(labels, labels.codes[cells.place])
+    codes, places, _ = places_of(labels, labels.codes[cells.place])
     return ClusterSums(replace(cells, place=places[codes]).in_order())
 
 

@@ -10,10 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sqerr.evaluation.accumulators.cells import Cells
-from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.accumulators.pairs import PairSums
-from sqerr.evaluation.accumulators.positions import PositionSums
-from sqerr.evaluation.accumulators.times import TimeSums
 from sqerr.evaluation.inference.independent import allowing_for_heavy_rows, by_row
 from sqerr.evaluation.inference.standard_error import StandardError, quotient
 from sqerr.evaluation.losses import BASELINE_SQUARED, Statistic
@@ -23,7 +20,7 @@ from sqerr.numerics.moments import concatenate
 from sqerr.numerics.runs import Runs
 
 # Beyond this ratio of the MSEs, the lesser's sums are lost in the rounding of their difference.
-_FAR = 2.0**30
+FAR = 2.0**30
 
 
 class Influences(NamedTuple):
@@ -104,7 +101,7 @@ class Contrast(ABC):
         terms = np.array([gap, change * quotient(other**2, ratio), -change * own**2])
         variance = terms.sum(axis=0)
         variance *= variance > 64 * EPSILON * np.abs(terms).sum(axis=0)
-        variance = np.where((ratio < _FAR) & (ratio > 1 / _FAR), variance, own**2 + other**2)
+        variance = np.where((ratio < FAR) & (ratio > 1 / FAR), variance, own**2 + other**2)
 
         unit = difference._replace(value=np.ones(len(own)))
         widened = allowing_for_heavy_rows(unit, self.breakdown.moments, statistic)
@@ -115,11 +112,7 @@ class Contrast(ABC):
 
 
 class AgainstBaseline(Contrast):
-    """One model against the baseline, in each group of a breakdown.
-
-    Summaries from before 0.3.0 lack some of the sums of the two losses. Those are estimated here
-    from the sums of their difference, which every summary has.
-    """
+    """One model against the baseline, in each group of a breakdown."""
 
     def __init__(self, breakdown: Breakdown, model: str) -> None:
         self.breakdown = breakdown
@@ -130,50 +123,18 @@ class AgainstBaseline(Contrast):
         self.difference = breakdown.moments[self.statistic].mean
 
     def _sums(self, cells: Cells) -> tuple[Runs, Floats, Floats, Floats, Floats] | None:
-        if (difference := cells.z.get(self.statistic)) is None:
+        statistics = self._squared, BASELINE_SQUARED, self.statistic
+        if not cells.z.keys() >= {*statistics}:
             return None
-        if (candidate := cells.z.get(self._squared)) is None:
-            candidate = difference * cells.runs.spread(self._candidate_share)
-        if (baseline := cells.z.get(BASELINE_SQUARED)) is None:
-            is_seen = self.candidate < _FAR * self.baseline
-            baseline = (candidate - difference) * cells.runs.spread(is_seen)
+        candidate, baseline, difference = (cells.z[each] for each in statistics)
         return cells.runs, cells.share, candidate, baseline, difference
 
     def _row_errors(self) -> tuple[StandardError, Floats, Floats, Statistic] | None:
         statistics = self.statistic, self._squared, BASELINE_SQUARED
         difference, own, other = (by_row(self.breakdown.moments, each) for each in statistics)
-        if difference is None:
+        if difference is None or own is None or other is None:
             return None
-        gap = difference.value
-        if own is None:
-            share = self._candidate_share
-            return difference, gap * share, gap * (1 - share), self.statistic
-        if other is not None:
-            return difference, own.value, other.value, self.statistic
-        unshared = np.sqrt(2 * own.value) * np.sqrt(gap * (1 - self._correlation(own.value, gap)))
-        baseline = np.minimum(np.hypot(own.value - gap, unshared), self.baseline)
-        return difference, own.value, baseline, self.statistic
-
-    @property
-    def _candidate_share(self) -> Floats:
-        return quotient(self.candidate, self.candidate + self.baseline)
-
-    def _correlation(self, own: Floats, gap: Floats) -> Floats:
-        """An estimate of that between the candidate's loss and the difference."""
-        kinds = PositionSums | ClusterSums | TimeSums
-        cells = [each.cells for each in self.breakdown.accumulators if isinstance(each, kinds)]
-        if cells and (sums := self._sums(max(cells, key=lambda each: len(each.place)))):
-            runs, _, first, _, second = sums
-            first, second = quotient(first, runs.spread(own)), quotient(second, runs.spread(gap))
-            lengths = np.sqrt(runs.sum(first**2) * runs.sum(second**2))
-            return np.clip(quotient(runs.sum(first * second), lengths), -1, 1)
-        # Otherwise both losses are taken to vary in proportion to their means.
-        a = self._candidate_share
-        b = 1 - a
-        between = quotient(a * a + b * b - (a * quotient(gap, own)) ** 2, 2 * a * b)
-        between = np.clip(between, 0, quotient(np.minimum(a, b), np.maximum(a, b)))
-        length = np.sqrt(np.maximum(a * a + b * b - 2 * between * a * b, 0))
-        return np.clip(quotient(a - between * b, length), -1, 1)
+        return difference, own.value, other.value, self.statistic
 
 
 class ModelPairs(Contrast):

@@ -24,12 +24,12 @@ def by_row(moments: MomentsByStatistic, statistic: Statistic) -> StandardError |
     unit = plain.exponent
     n = plain.count * 1.0
     gap = np.ldexp(squared.mean_minus(plain), -unit)
-    squares = _sum_of_shares(plain, squared, 2) * (squared.variance_in(unit) + gap * gap)
+    squares = sum_of_shares(plain, squared, 2) * (squared.variance_in(unit) + gap * gap)
     skewness: Floats = np.zeros(len(n))
     if cubed.third is not None:
         gap = np.ldexp(cubed.mean_minus(plain), -unit)
         third = cubed.third + gap * (3 * cubed.variance_in(unit) + gap * gap)
-        skewness = skewness_of(_sum_of_shares(plain, cubed, 3) * third, squares)
+        skewness = skewness_of(sum_of_shares(plain, cubed, 3) * third, squares)
     value = np.ldexp(np.sqrt(squares * n / np.maximum(n - 1, 1.0)), unit)
     return StandardError(value, n - 1, plain.count, skewness)
 
@@ -46,8 +46,8 @@ def allowing_for_heavy_rows(
     if squared is None or cubed is None:
         return error
     plain = moments[statistic]
-    squares = _sum_of_shares(plain, squared, 2)
-    leverage = _sum_of_shares(plain, cubed, 3) / squares
+    squares = sum_of_shares(plain, squared, 2)
+    leverage = sum_of_shares(plain, cubed, 3) / squares
     is_heavy = leverage > np.maximum(_HEAVY, 10 / plain.count)
     shown = np.where(is_heavy, np.maximum(1 - 2 * leverage + squares, _ONE_ROW), 1.0)
     freedom = np.where(is_heavy, np.maximum(1 / leverage, 1), error.degrees_of_freedom)
@@ -55,7 +55,7 @@ def allowing_for_heavy_rows(
     return StandardError(error.value / np.sqrt(shown), freedom, units, error.skewness)
 
 
-def _sum_of_shares(plain: Moments, powered: Moments, power: int) -> Floats:
+def sum_of_shares(plain: Moments, powered: Moments, power: int) -> Floats:
     """Σw^power / (Σw)^power. Without weights, the powered moments are the plain ones."""
     if powered is plain:
         return np.asarray((1.0 / plain.count) ** (power - 1))

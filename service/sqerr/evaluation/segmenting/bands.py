@@ -147,17 +147,18 @@ def settle_bins(
 
 
 def may_need_edges(segments: Segments | None, bins: Mapping[str, Bin] | None) -> bool:
-    """Return whether one batch of a stream gives cause to look at all of them.
+    """Return whether the first rows of a stream give cause to look at all of them.
 
-    Where none does, a column is a measurement only by having more values than MAX_SEGMENTS.
+    They do not where each column holds words, or a few whole numbers that keep coming back.
     """
     for name, labels in (segments or {}).items():
-        rule = (bins or {}).get(name)
-        seen = Histogram()
-        if rule is None:
-            _add_measurements(seen, labels)
-        if isinstance(rule, int) or seen.has_fractions or seen.singles:
+        rule, seen = (bins or {}).get(name), Histogram()
+        if isinstance(rule, int):
             return True
+        if rule is None and len(labels) and _add_measurements(seen, labels):
+            is_settled = 1 < labels[: len(labels) // 2].distinct == labels.distinct <= _MANY_VALUES
+            if seen.has_fractions or not is_settled:
+                return True
     return False
 
 

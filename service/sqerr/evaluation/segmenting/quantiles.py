@@ -1,12 +1,12 @@
 """Edges that part a column into bands of equal size, in flat memory."""
 
 import math
-from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.runs import Runs
+from sqerr.numerics.splits import roundest
 
 _MOST_CELLS = 2**16
 # An edge may be off by one row in this many, if that makes it a rounder number.
@@ -70,23 +70,14 @@ class Histogram:
             nearest = rows_below[np.abs(rows_below - rows * band / bands).argmin()]
             first_gap = rows_below.searchsorted(nearest - slack)
             last_gap = rows_below.searchsorted(nearest + slack, side="right") - 1
-            edges.add(_roundest(above=float(tops[first_gap]), up_to=float(tops[last_gap + 1])))
+            edges.add(
+                roundest(
+                    math.nextafter(float(tops[first_gap]), math.inf), float(tops[last_gap + 1])
+                )
+            )
         return sorted(edges)
 
 
 def _flip_negatives(bits: Ints) -> Ints:
     """Between a float's bits and an integer that sorts as the float does, in either direction."""
     return bits ^ ((bits >> 63) & np.iinfo(np.int64).max)
-
-
-def _roundest(*, above: float, up_to: float) -> float:
-    """The number with the fewest digits in this range."""
-    if above < 0 <= up_to:
-        return 0.0
-    highest = Decimal(repr(up_to))
-    first_place = math.floor(math.log10(max(abs(above), abs(up_to)))) + 1
-    for place in range(first_place, first_place - 18, -1):
-        rounded = float(highest.scaleb(-place).to_integral_value(ROUND_FLOOR).scaleb(place))
-        if rounded > above:
-            return rounded
-    return up_to

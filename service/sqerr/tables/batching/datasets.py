@@ -1,15 +1,15 @@
 """A dataset is one batch that is in memory already, or tables that yield batches."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sqerr.errors import Fault, SqerrError, naming_source, problems, rewording
+from sqerr.errors import Fault, LimitError, SqerrError, naming_source, problems, rewording
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.origins import name_columns
-from sqerr.schema.requests import Request
+from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.results import Note
 from sqerr.tables.arrow_types import is_factor
 from sqerr.tables.batches import Batch, concatenate, with_given_names
@@ -22,14 +22,19 @@ from sqerr.tables.query import UNUSED_TARGETS, TableQuery
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.locations import PipeCopy
 from sqerr.tables.table import Block, Table
+from sqerr.tables.threads import map_in_order
 
 if TYPE_CHECKING:
-    from sqerr.tables.batching.unnamed import UnnamedColumns
+    from sqerr.tables.batching.unnamed import Screened
     from sqerr.tables.selection import Where
 
 _TO_JOIN = (
     "Several files are read one after the other. To pair their columns, "
     "`join` them, with the key in `on`."
+)
+_TO_READ_LESS = (
+    "Columns that nobody named are read to see whether rows depend on each other. With `cluster` "
+    "or `independent`, they are not."
 )
 
 
@@ -44,7 +49,8 @@ class Tables:
     has_several_files: bool = False
     notes: Sequence[Note] = ()
     where: "Where | None" = None  # applies to every table, or part of one, alone
-    unnamed: "UnnamedColumns | None" = None
+    screened: Sequence["Screened"] = ()  # the last of the query's columns
+    repeats_by: str | None = None  # a column that tells repeated targets apart
     is_part: bool = False  # of a larger dataset, so its rows alone settle nothing
 
     @property
@@ -75,6 +81,25 @@ class Tables:
         options = {k: v for k, v in self.query.options.items() if k != name}
         return replace(self, query=replace(self.query, options=options))
 
+    def screening(
+        self, screened: Sequence["Screened"], label_counts: Mapping[str, int] | None = None
+    ) -> "Tables":
+        """Return the dataset that also reads these unnamed columns, as numbers."""
+        columns = [*self.query.columns, *(each.column for each in screened)]
+        options = self.query.options | ({"label_counts": label_counts} if label_counts else {})
+        query = replace(self.query, columns=columns, options=options)
+        return replace(self, query=query, screened=screened)
+
+    def preview(self, further: Sequence[Column] = ()) -> "Tables":
+        """Return the dataset, with any further columns, for a look that counts nowhere."""
+        query = self.query.for_a_preview().asking_for([*self.query.columns, *further])
+        return replace(self, query=query, is_part=True)
+
+    def ends_and_largest(self) -> list[Table]:
+        """Return the first table, the last, and the largest file."""
+        largest = sorted(self._files, key=lambda file: file.size)[-1:]
+        return list({id(t): t for t in (self.tables[0], self.tables[-1], *largest)}.values())
+
     def whole(self) -> Batch:
         """Return all the rows as one batch."""
         return concatenate(list(self.batches(sys.maxsize)))
@@ -84,11 +109,9 @@ class Tables:
         prints: list[FilePrint] = []
         columns: list[Column] = []
         count, found = 0, NOTHING
-        if self.unnamed:
-            self.unnamed.choose_among(self._files, self.query, self._selected)
         for table in self.tables:
             for batch in self._batches_of(table, rows, columns):
-                if len(self.tables) > 1:
+                if len(self.tables) > 1 and not self.is_part:
                     prints.append((table.name, batch.fingerprint()))
                 yield batch
                 count += batch.rows
@@ -127,7 +150,6 @@ class Tables:
             with naming_source(table.name):
                 if not columns:
                     columns += self._with_categories_apart(block)
-                    columns += self.unnamed.chosen or [] if self.unnamed else []
                 gatherer = gatherer or Gatherer(columns, self.query.budget, self.query.keys)
                 gatherer.add(block)
             if gatherer.rows >= rows:
@@ -140,12 +162,8 @@ class Tables:
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
         try:
-            table = self._selected(table)
-            blocks = (
-                self.unnamed.blocks(table, self.query) if self.unnamed else table.blocks(self.query)
-            )
-            for block in blocks:
-                yield from block.split(rows)
+            for block in self._selected(table).blocks(self.query):
+                yield from map(self._with_numbers, block.split(rows))
         except SqerrError as error:
             if not (cure := self._further_cure(error)):
                 raise
@@ -153,8 +171,20 @@ class Tables:
             with_cure = replace(fault, detail=f"{fault.detail} {cure}")
             raise problems(error.code, [with_cure]) from None
 
+    def _with_numbers(self, block: Block) -> Block:
+        """Return the block with numbers in place of the screened columns' values."""
+        if not self.screened:
+            return block
+        named = len(block.columns) - len(self.screened)
+        pairs = zip(self.screened, block.columns[named:], strict=True)
+        numbers = map_in_order(lambda pair: pair[0].numbers(pair[1]), pairs)
+        return block._replace(columns=[*block.columns[:named], *numbers])
+
     def _further_cure(self, error: SqerrError) -> str | None:
         """What a reader cannot know."""
+        spare = {column.field for column in self.query.columns if column.is_spare}
+        if spare and (error.errors[0].field in spare or isinstance(error, LimitError)):
+            return _TO_READ_LESS
         if error.code == "unknown-column" and len(self.tables) > 1:
             return _TO_JOIN
         data = self.model.data_fields().get(error.errors[0].field)
@@ -186,6 +216,12 @@ class Tables:
         for column in batch.columns:
             if column.role == "id" and column.name == unique_key:
                 fields[column.field].are_unique = True
+        if buckets := self.screened and fields.get("buckets"):
+            from sqerr.tables.batching.unnamed import with_blanks_dealt
+
+            own = [fields["y_true"], *(fields.get("models") or {"": fields["y_pred"]}).values()]
+            values = [as_matrix(each)[:, 0] for each in own[:2]]
+            fields["buckets"] = {n: with_blanks_dealt(x, values) for n, x in buckets.items()}
         unused = sum(each.targets for each in batch.found.unused)
         if unused and UNUSED_TARGETS in self.model.model_fields:  # its gate must know of them
             fields[UNUSED_TARGETS] = unused
@@ -203,6 +239,7 @@ class Tables:
             conditions=self.conditions,
             is_renumbered=bool(self.query.where or self.query.long_form or self.query.keys),
             has_several_files=self.has_several_files,
+            repeats_by=self.repeats_by,
         )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 
 from sqerr.numerics.arrays import Floats
-from sqerr.schema.buckets import MOST_CHOSEN
 from sqerr.schema.labels import Labels
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, to_floats
@@ -17,16 +16,14 @@ from sqerr.tables.found import NOTHING
 from sqerr.tables.places import Places
 from sqerr.tables.table import Block
 
-_BUCKET_BYTES = 3  # a date's bucket takes two, and its dictionary
-
 
 class Gatherer:
     """A gatherer makes one batch of blocks, and charges their values to the budget."""
 
     def __init__(self, columns: Sequence[Column], budget: Budget, keys: Sequence[str] = ()) -> None:
-        # A join has counted its `keys`. The screen's buckets are small, and were not asked for.
+        # A join has counted its `keys`. The screen's buckets are small, and count by their bytes.
         self._joined = {c for c in columns if c.role == "key" and c.name in keys}
-        self._buckets = [c for c in columns if c.role == "bucket"][:MOST_CHOSEN]
+        self._buckets = [c for c in columns if c.role == "bucket"]
         self._budget = budget
         self._columns = columns
         self._places = Places()
@@ -50,7 +47,7 @@ class Gatherer:
         self._places.add(block.rows, block.locate)
         for first, pieces in self._labels.items():
             labels = block.columns[self._positions[first][0]]
-            counted = _BUCKET_BYTES if first in self._buckets else BYTES_PER_VALUE
+            counted = 0 if first in self._buckets else BYTES_PER_VALUE
             for piece in chunks_of(labels):
                 if first not in self._joined:
                     self._spend_on_text(piece, pieces, counted)

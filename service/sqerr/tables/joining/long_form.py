@@ -135,7 +135,8 @@ def _stating_rows(long: Side, column: Column, codes: Codes) -> Ints:
     """Return for each key a row that has the column's value. No model may have its own target."""
     stored = long.values[column]
     if column.is_label and (
-        column.role == "other" or long.part.columns[column] in long.part.telling.values()
+        column.role in ("other", "bucket")
+        or long.part.columns[column] in long.part.telling.values()
     ):
         return first_rows(codes)
     values: Any

@@ -97,20 +97,30 @@ class FileTable:
         return parts
 
     def _constants(self, query: TableQuery) -> dict[str, Any]:
-        """The wanted columns that only the folder names hold, each with its value."""
-        values = {normalized(key): value for key, value in self.partitions.items()}
+        """The wanted columns that only the folder names hold, each with its value.
+
+        A column that nobody named is blank in a file that lacks it.
+        """
+        values: dict[str, str | None] = {
+            normalized(c.name): None for c in query.columns if c.is_spare
+        }
+        values |= {normalized(key): value for key, value in self.partitions.items()}
         wanted = [column for column in query.columns if normalized(column.name) in values]
         if not wanted:
             return {}
-        stored = self._stored_schema(query).names
+        stored = {*map(normalized, self._stored_schema(query).names)}
+        named = {normalized(c.name) for c in query.columns if not c.is_spare}
         return {
-            column.name: _scalar(values[normalized(column.name)], is_label=column.is_label)
+            column.name: _scalar(values[key], is_label=column.is_label)
             for column in wanted
-            if not has_column(column.name, stored)
+            if (key := normalized(column.name)) not in stored
+            and (key not in named or has_column(column.name, self.partitions))
         }
 
     def _stored_schema(self, query: TableQuery) -> Schema:
-        stored = (c for c in query.columns if not has_column(c.name, self.partitions))
+        stored = (
+            c for c in query.columns if not (c.is_spare or has_column(c.name, self.partitions))
+        )
         with naming_source(self.name):
             return readers.read_schema(self.source, query.asking_for(stored))
 

@@ -1,0 +1,198 @@
+"""Choose the columns to screen for dependence, by what the errors in the first rows show.
+
+Those are the same rows however the table is cut into files, and all its columns are looked at.
+Only the columns that they cannot clear are read further.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from sqerr.errors import InvalidInputError, LimitError
+from sqerr.evaluation import screening
+from sqerr.evaluation.losses import Losses
+from sqerr.evaluation.rows import Grouping
+from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
+from sqerr.schema.buckets import names_an_id
+from sqerr.schema.labels import Labels
+from sqerr.schema.labels.chunks import factorize
+from sqerr.schema.labels.dates import DAY_FIRST
+from sqerr.schema.labels.measures import find_day_format, find_day_formats, measurements
+from sqerr.schema.requests import as_matrix
+from sqerr.tables.batches import Batch, first_rows_of
+from sqerr.tables.batching.datasets import Tables
+from sqerr.tables.batching.unnamed import (
+    BLANK,
+    Screened,
+    candidates,
+    keys_of,
+    steps_of,
+    whole_numbers,
+)
+from sqerr.tables.columns import Column
+from sqerr.tables.schemas import kind_of_texts
+
+FIRST_ROWS = 32_768
+_COLUMNS_AT_ONCE = 128
+_LONGEST_LABEL = 100  # longer ones are free text
+_SAME_ORDER = 0.9  # a rank correlation
+_FEWEST_NUMBERED = 16
+
+
+def with_screened_columns(tables: Tables) -> Tables:
+    """Return the dataset that also reads the unnamed columns on which rows may depend."""
+    query = tables.query
+    is_declared = query.options.get("independent") or any(
+        each.role in ("cluster", "bucket") for each in query.columns
+    )
+    if is_declared or not tables.model.field_with("bucket"):
+        return tables
+    # A column may be newer than the first file, or the first may be empty.
+    names = candidates(tables.ends_and_largest(), query)
+    takes_dates = "lags" not in query.options and all(c.role != "time" for c in query.columns)
+    looks: dict[Screened, screening.Look] = {}
+    counts: dict[str, int] = {}
+    repeats_by: list[tuple[int, str]] = []
+    has_more = False
+    for first, has_more in _first_rows(tables, names):
+        losses, rows = _losses(first)
+        if not len(rows):
+            return tables if not has_more else tables.screening([*map(Screened, names)])
+        target = as_matrix(first.fields["y_true"])[:, 0]
+        errors, repeats = screening.errors_of(losses), screening.Repeats.of(target)
+        for name, labels in with_checkpoints(first.fields["buckets"].items()):
+            if (found := _read(name, labels, target)) is None:
+                continue
+            screened, keys = found
+            codes = _numbered(keys, is_ordered=screened.is_ordered)
+            if repeats and repeats.are_told_apart_by(codes):
+                repeats_by.append((int(codes.max()), name))
+            if takes_dates or not screened.is_ordered:
+                grouping = Grouping("dates" if screened.is_ordered else "labels", name)
+                looks[screened] = screening.Look.at(grouping, codes[rows], errors)
+                counts[name] = len(np.unique(codes[rows]))
+    kept = screening.worth_reading(list(looks.values()), has_more=has_more)
+    chosen = [each for each, is_kept in zip(looks, kept, strict=True) if is_kept]
+    return replace(
+        tables.screening(
+            [_with_day_format(each, tables) for each in chosen],
+            None if has_more else {each.name: counts[each.name] for each in chosen},
+        ),
+        repeats_by=min(repeats_by)[1] if repeats_by else None,
+    )
+
+
+def _first_rows(tables: Tables, names: Sequence[str]) -> Iterator[tuple[Batch, bool]]:
+    """Yield the first rows with some of the columns at a time, and whether more rows follow."""
+    if not names:
+        return
+    if len(names) <= _COLUMNS_AT_ONCE:
+        try:
+            batches = tables.preview(list(map(_as_stored, names))).batches(FIRST_ROWS + 1)
+            first = first_rows_of(batches, FIRST_ROWS + 1)
+        except LimitError:
+            if len(names) == 1:
+                raise
+        else:
+            yield first.up_to(FIRST_ROWS), first.rows > FIRST_ROWS
+            return
+    yield from _first_rows(tables, names[: len(names) // 2])
+    yield from _first_rows(tables, names[len(names) // 2 :])
+
+
+def _as_stored(name: str) -> Column:
+    return Screened(name).column
+
+
+def _losses(first: Batch) -> tuple[Losses, Ints]:
+    """Return the usable rows, or cells of several outputs, and the number of each one's row."""
+    fields = first.fields
+    y_true = as_matrix(fields["y_true"])
+    codes = [each for each in fields.get("na_values") or () if isinstance(each, int | float)]
+
+    def cells(values: Any) -> Any:
+        with suppress(ValueError, TypeError):  # the request will say what is wrong
+            spread = np.broadcast_to(
+                as_matrix(np.atleast_1d(np.asarray(values, float))), y_true.shape
+            )
+            return (
+                None if values is None else np.where(np.isin(spread, codes), np.nan, spread).ravel()
+            )
+        return None
+
+    predictions = fields.get("models") or {"y_pred": fields.get("y_pred")}
+    models = {name: own for name, each in predictions.items() if (own := cells(each)) is not None}
+    others = (cells(fields.get(name)) for name in ("baseline", "sample_weight", "scale"))
+    transform = fields.get("transform") or None
+    losses = Losses(cells(y_true), models, *others, transform=transform)  # type: ignore[misc]
+    rows = screening.usable(losses) if models else np.arange(0)
+    return losses[rows], rows // y_true.shape[1]
+
+
+def _read(name: str, labels: Labels, target: Floats) -> tuple[Screened, Ints] | None:
+    """Return how to read a column, with a number for each row, or None if it cannot group rows."""
+    column = labels.column
+    if (numbers := whole_numbers(column)) is not None:
+        known = numbers[numbers != BLANK]
+        if not names_an_id(name) and abs(_rank_correlation(numbers, target)) >= _SAME_ORDER:
+            return None  # it is the target over again, or a prediction of it
+        # Shuffled rows that are numbered one by one may be a series.
+        is_dense = len(known) >= _FEWEST_NUMBERED and np.ptp(known) < 2 * len(known)
+        is_index = (
+            is_dense and (np.diff(known) < 0).any() and len(np.unique(known)) > 0.9 * len(known)
+        )
+        return Screened(name, is_ordered=bool(is_index) and not names_an_id(name)), numbers
+    texts = Labels.of(column[:1000], "").names[:100].to_pylist()
+    kind = kind_of_texts(texts)
+    if kind == "numbers" and measurements(column) is not None:
+        return None
+    if sum(len(text or "") for text in texts) > _LONGEST_LABEL * len(texts):
+        return None
+    if kind == "dates":
+        with suppress(InvalidInputError):  # a column that only starts with dates holds labels
+            day_format = _day_format(column)
+            steps = steps_of(labels, DAY_FIRST if day_format == _AMBIGUOUS else day_format)
+            return Screened(name, True, day_format), steps
+    return Screened(name), keys_of(column)
+
+
+_AMBIGUOUS = "?"
+
+
+def _day_format(column: Any) -> str | None:
+    with suppress(InvalidInputError):
+        return find_day_format(column, "")
+    return _AMBIGUOUS
+
+
+def _with_day_format(screened: Screened, tables: Tables) -> Screened:
+    """Where the first rows could have the day or the month first, all the others are asked."""
+    if screened.day_format != _AMBIGUOUS:
+        return screened
+    batches = tables.preview([_as_stored(screened.name)]).batches(FIRST_ROWS)
+    try:
+        pieces = (("", each.fields["buckets"][screened.name].column) for each in batches)
+        return screened._replace(day_format=find_day_formats(pieces)[""])
+    except InvalidInputError:  # each reading keeps the dates apart, and a month's in order
+        return screened._replace(day_format=DAY_FIRST)
+
+
+def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
+    """Number the groups from 0, in their order if they have one. A blank label is alone in its."""
+    if is_ordered:
+        return np.unique(keys, return_inverse=True)[1]
+    if len(blanks := np.flatnonzero(keys == BLANK)):
+        keys = keys.copy()
+        keys[blanks] += blanks
+    return factorize(pa.array(keys))[0]
+
+
+def _rank_correlation(first: Ints, second: Floats) -> float:
+    some = slice(None, None, 1 + len(first) // 2048)
+    ranks = np.array([np.sort(x[some]).searchsorted(x[some]) for x in (first, second)], float)
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    return float(ranks[0] @ ranks[1] / max(np.prod(np.linalg.norm(ranks, axis=1)), 1.0))

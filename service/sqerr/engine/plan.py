@@ -1,0 +1,63 @@
+"""What only a look at the data can settle. It is settled once, before any row is reduced."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from sqerr.engine.dates import DateFormats, find_formats, with_dates_read
+from sqerr.errors import InvalidInputError
+from sqerr.operations.base import Operation
+from sqerr.schema.requests import Request
+from sqerr.tables.batches import Batch
+
+if TYPE_CHECKING:
+    from sqerr.engine.history import History, Scales
+
+ReadAll = Callable[[], Iterator[Batch]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A plan turns any batch of a dataset into a request, in the same way for all of them."""
+
+    model: type[Request]
+    formats: DateFormats | None = None  # None where one batch has all the rows, and so shows them
+    options: Mapping[str, Any] = field(default_factory=dict)  # such as the edges of bands
+    scales: "Scales | None" = None
+
+    @classmethod
+    def of_whole(
+        cls, operation: Operation[Any, Any], whole: Batch, history: "History | None"
+    ) -> "Plan":
+        """Return the plan for a batch that has all the rows. Its request settles the rest."""
+        return cls(operation.request)._with_scales(history, lambda: iter([whole]))
+
+    @classmethod
+    def of_stream(
+        cls,
+        operation: Operation[Any, Any],
+        first: Batch,
+        read_all: ReadAll,
+        history: "History | None",
+    ) -> "Plan":
+        """Return the plan for a stream. It is read only for what its first rows leave open."""
+        assert operation.reducer
+        try:
+            formats = find_formats(iter([first]))
+        except InvalidInputError:  # a later row may show whether the day or the month comes first
+            formats = find_formats(read_all())
+        plan = cls(operation.request, formats)
+        request = plan.request(first)
+        with first.naming_faults():
+            options = operation.reducer.settle(request, lambda: map(plan.request, read_all()))
+        return replace(plan, options=options)._with_scales(history, read_all)
+
+    def request(self, batch: Batch) -> Any:
+        """Return the batch as a validated request."""
+        with batch.naming_faults():
+            fields = batch.fields if self.formats is None else with_dates_read(batch, self.formats)
+            scales = self.scales.fields_for(fields) if self.scales else {}
+            return self.model.parse({**fields, **self.options, **scales})
+
+    def _with_scales(self, history: "History | None", read_all: ReadAll) -> "Plan":
+        return replace(self, scales=history.scales(read_all(), self.request)) if history else self
