@@ -3284,6 +3284,7 @@ paths:
                 method: mm
                 scale: 0.23794485
                 outliers: [3]
+                outlier_sources: null
                 ols:
                   coefficients: [1.9785714]
                   intercept: 5.5
@@ -6637,10 +6638,20 @@ components:
         outliers:
           type: array
           items: {type: integer, format: int64}
-          description: The rows whose |residual| is above 3 × `scale`.
+          description: The rows whose |residual| is above 3 × `scale`, numbered in their table.
+        outlier_sources:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: The file of each of `outliers`, where there are several.
         ols: {$ref: '#/components/schemas/Line', description: 'Least squares, to compare.'}
       required: [coefficients, intercept, n, dropped, notes, names, where, left_out, terms, method, scale,
-        outliers, ols]
+        outliers, outlier_sources, ols]
       title: RobustFitResult
       description: Sets a robust fit beside least squares.
     ValidationCurveRequest:

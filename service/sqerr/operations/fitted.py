@@ -1,7 +1,7 @@
 """What the answers of ols and robust-fit share: their terms, and the rows that reports draw."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +9,9 @@ from pydantic import Field, PrivateAttr
 
 from sqerr.evaluation.results import Interval
 from sqerr.linear.design import Observations
-from sqerr.numerics.arrays import Floats, Ints, blocks
+from sqerr.numerics.arrays import Bools, Floats, Ints, blocks
 from sqerr.numerics.runs import distinct
+from sqerr.schema.origins import Origin
 from sqerr.schema.results import Record, ReportedResult
 from sqerr.schema.rows import UsedRows
 
@@ -32,7 +33,9 @@ class Term(Record):
 class FitSample(NamedTuple):
     """A sample holds random rows and those that lie farthest from a fit, the farthest first."""
 
-    rows: Ints  # their numbers in the input
+    rows: Ints  # their numbers in the request
+    origins: list[Origin]  # of the farthest
+    is_outlier: Bools | None  # where the fit itself says which are
     y: Floats
     fitted: Floats
     distances: Floats  # |residual| · √weight
@@ -52,12 +55,19 @@ class FitResult(ReportedResult):
         """Return the rows that the report draws. JSON does not hold them."""
         return self._sample
 
+    def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
+        """Give the farthest rows their own numbers and files."""
+        if sample := self._sample:
+            origins = list(map(origin_of, sample.rows[:FARTHEST].tolist()))
+            self._sample = sample._replace(origins=origins)
+
     def draw_sample(
         self,
         rows: UsedRows,
         data: Observations,
         weights: Floats | None = None,
         predict: Callable[[Observations], Floats] | None = None,
+        outliers: Sequence[int] | None = None,
     ) -> None:
         """Keep a repeatable sample of the fitted rows. By default, the terms predict them."""
         assert data.y is not None
@@ -81,7 +91,12 @@ class FitResult(ReportedResult):
             grid = np.linspace(x.min(), x.max(), _CURVE_POINTS)
             curve = grid, predict(Observations(grid[:, None]))
         y, fitted = data.y[chosen], predict(data[chosen])
-        self._sample = FitSample(rows.in_input(chosen), y, fitted, distances[chosen], x, curve)
+        numbers = rows.in_input(chosen)
+        origins = [Origin(None, row) for row in numbers[:FARTHEST].tolist()]
+        is_outlier = None if outliers is None else np.isin(numbers, outliers)
+        self._sample = FitSample(
+            numbers, origins, is_outlier, y, fitted, distances[chosen], x, curve
+        )
 
     def _predict(self, data: Observations) -> Floats:
         coefficients = np.array([term.coefficient for term in self.terms])

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -21,7 +22,7 @@ from sqerr.operations.fitted import FitResult, terms_of
 from sqerr.operations.regression import RegressionRequest, dependency_notes, x_names_of
 from sqerr.schema.fields import Seed
 from sqerr.schema.limits import FEWER_ROWS, check_limit
-from sqerr.schema.origins import column_names
+from sqerr.schema.origins import Origin, column_names
 from sqerr.schema.requests import as_matrix
 from sqerr.schema.results import Record, note
 from sqerr.schema.rows import usable_rows
@@ -75,8 +76,21 @@ class RobustFitResult(FitResult, Line):
 
     method: Method
     scale: float = Field(description="The median of |residual|, divided by 0.6745.")
-    outliers: list[int] = Field(description="The rows whose |residual| is above 3 × `scale`.")
+    outliers: list[int] = Field(
+        description="The rows whose |residual| is above 3 × `scale`, numbered in their table."
+    )
+    outlier_sources: list[str | None] | None = Field(
+        default=None, description="The file of each of `outliers`, where there are several."
+    )
     ols: Line = Field(description="Least squares, to compare.")
+
+    def locate_rows(self, origin_of: Callable[[int], Origin]) -> None:
+        """Give the outliers their own numbers and files."""
+        super().locate_rows(origin_of)
+        origins = list(map(origin_of, self.outliers))
+        self.outliers = [each.row for each in origins]
+        sources = [each.source for each in origins]
+        self.outlier_sources = sources if any(sources) else None
 
 
 def robust_fit(request: RobustFitRequest) -> RobustFitResult:
@@ -125,7 +139,8 @@ def robust_fit(request: RobustFitRequest) -> RobustFitResult:
 
 def _draw_sample(request: RobustFitRequest, result: RobustFitResult) -> None:
     rows = usable_rows(request)
-    result.draw_sample(rows, Observations(as_matrix(rows.of(request.x)), rows.of(request.y)))
+    data = Observations(as_matrix(rows.of(request.x)), rows.of(request.y))
+    result.draw_sample(rows, data, outliers=result.outliers)
 
 
 def _fit_by(method: Method, plain: Fit, seed: int) -> RobustFit:

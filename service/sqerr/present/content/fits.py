@@ -145,7 +145,8 @@ def _in_standard_errors(term: Term) -> Range | None:
 
 def _are_far(result: OlsResult | RobustFitResult, sample: FitSample) -> Bools:
     if isinstance(result, RobustFitResult):
-        return np.isin(sample.rows, result.outliers)
+        assert sample.is_outlier is not None
+        return sample.is_outlier
     return sample.distances > OUTLIER_SCALES * (result.residual_sd or np.inf)
 
 
@@ -154,23 +155,29 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
     if sample is None:
         return []
     columns = [
+        TextColumn("File", "label"),
         TextColumn("Row", "word"),
         TextColumn("Observed"),
         TextColumn("Fitted"),
         TextColumn("Residual"),
     ]
-    shown = np.flatnonzero(_are_far(result, sample))[: min(room.rows, _MOST_ROWS)]
+    shown = np.flatnonzero(_are_far(result, sample)[: len(sample.origins)])[
+        : min(room.rows, _MOST_ROWS)
+    ]
     if not len(shown):
         return []
     y, fitted = sample.y[shown], sample.fitted[shown]
-    cells = map(str, sample.rows[shown]), *apart(y.tolist(), fitted.tolist()), (y - fitted).tolist()
+    origins = [sample.origins[at] for at in shown]
+    files = shortened_apart((each.source for each in origins if each.source), room.label)
+    places = [files.get(each.source) for each in origins], [str(each.row) for each in origins]
+    cells = *places, *apart(y.tolist(), fitted.tolist()), (y - fitted).tolist()
     rows = [Row(each) for each in zip(*cells, strict=True)]
     scale = "residual SDs" if isinstance(result, OlsResult) else "scales"
     lead = (
         f"The farthest of those more than {OUTLIER_SCALES:g} {scale} from the fit. Normal noise "
         f"alone puts 1 row in {_ROWS_TO_A_FAR_ONE} that far. Rows count from 0."
     )
-    return [Section("Far rows", lead, TextTable(columns, rows))]
+    return [Section("Far rows", lead, TextTable(columns, rows).without_empty_columns())]
 
 
 def _pictures(result: OlsResult | RobustFitResult) -> Section:
