@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from sqerr.errors import clipped, problem, quoted
 from sqerr.schema.labels.chunks import CATEGORIES, Converted, identity
+from sqerr.schema.labels.instants import find_zone
 from sqerr.schema.labels.items import NOT_A_LABEL, is_inexact, label_text
-from sqerr.schema.labels.spelling import as_written
 from sqerr.schema.numbers import as_numpy
 
 # Arrow reads a list of these types without changing a value.
@@ -113,11 +113,12 @@ def _from_arrow(values: pa.Array | pa.ChunkedArray, pointer: str) -> Converted:
     try:
         if _is_text(kind) or pa.types.is_decimal(kind):
             return Converted(column.cast(pa.string()))
-        if pa.types.is_timestamp(kind):
-            as_written(pa.array([0], kind))  # fails for an unknown zone
     except pa.ArrowException as error:
         detail = f"{clipped(str(error), 100)}. Store the column as text in UTF-8."
         raise problem("invalid-value", detail, pointer) from None
+    if (zone := getattr(kind, "tz", None)) and not find_zone(zone):
+        detail = f"there is no time zone {quoted(zone)}. Convert the column to UTC."
+        raise problem("invalid-value", detail, pointer)
     tests = (pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
     if pa.types.is_interval(kind) or not any(test(kind) for test in tests):
         raise problem("invalid-value", f"{NOT_A_LABEL[:-1]}, not {quoted(str(kind))}.", pointer)

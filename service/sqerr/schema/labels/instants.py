@@ -13,6 +13,9 @@ from sqerr.numerics.arrays import Bools, Ints
 SECOND = 1_000_000  # microseconds
 MINUTE = 60 * SECOND
 DAY = 24 * 60 * MINUTE
+TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+_SECONDS_OF_DATETIME = (-62_135_000_000, 253_402_000_000)  # some days within the years 1 to 9999
 
 # Only days that exist match, because Arrow refuses a whole array for one that does not.
 _LEAP_YEAR = r"(?:\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00)"
@@ -84,6 +87,33 @@ def find_zone(name: str) -> datetime.tzinfo | None:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return None
+
+
+def zone_offsets(timestamps: pa.Array | pa.ChunkedArray) -> Ints:
+    """Return the seconds by which the clock of the timestamps' zone is ahead of UTC at each.
+
+    Arrow's own functions know only the system's zone files, which may lack names such as CET.
+    """
+    zone = find_zone(timestamps.type.tz)
+    ticks = timestamps.cast(pa.int64()).fill_null(0).to_numpy()
+    seconds = (ticks // TICKS_IN_A_SECOND[timestamps.type.unit]).clip(*_SECONDS_OF_DATETIME)
+
+    def offsets_at(instants: Ints) -> Ints:
+        times = (_EPOCH + datetime.timedelta(seconds=each) for each in instants.tolist())
+        found = (time.astimezone(zone).utcoffset() or datetime.timedelta() for time in times)
+        return np.array([each.total_seconds() for each in found], np.int64)
+
+    def by_stretch(instants: Ints, length: int) -> Ints:
+        """Only a stretch in which the clocks change is looked at in shorter ones."""
+        encoded = pa.array(instants // length * length).dictionary_encode()
+        codes, starts = encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
+        first = offsets_at(starts)
+        offsets = first[codes]
+        if length > 1 and (changes := first != offsets_at(starts + length - 1)).any():
+            offsets[changes[codes]] = by_stretch(instants[changes[codes]], length // 2**4)
+        return np.asarray(offsets)
+
+    return by_stretch(seconds, 2**16)  # under a day, in which no zone changes and changes back
 
 
 def _microseconds(texts: pa.Array, zone: str | None) -> Ints:

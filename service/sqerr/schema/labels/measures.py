@@ -22,10 +22,12 @@ from sqerr.schema.labels.dates import (
 )
 from sqerr.schema.labels.instants import (
     MINUTE,
+    SECOND,
     find_zone,
     is_instant,
     matches,
     parse_instants,
+    zone_offsets,
 )
 from sqerr.schema.labels.items import MISSING_WORDS
 from sqerr.schema.labels.spelling import as_written, holds_text
@@ -183,7 +185,7 @@ def _clock_of_timestamps(column: pa.ChunkedArray) -> Clock:
     if column.type.tz is None:
         return Clock(utc, utc, None)
     zone = "UTC" if column.type.tz in ("+00:00", "Etc/UTC") else column.type.tz
-    return Clock(utc, utc if zone == "UTC" else _microseconds(pc.local_timestamp(column)), zone)
+    return Clock(utc, utc if zone == "UTC" else utc + SECOND * zone_offsets(column), zone)
 
 
 def _microseconds(column: pa.ChunkedArray) -> Floats:

@@ -14,9 +14,16 @@ import pyarrow.compute as pc
 
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.fingerprints import Hashes, hash_rows
-from sqerr.schema.labels.instants import SECOND, is_instant, matches, parse_instants, replaced
+from sqerr.schema.labels.instants import (
+    SECOND,
+    TICKS_IN_A_SECOND,
+    is_instant,
+    matches,
+    parse_instants,
+    replaced,
+    zone_offsets,
+)
 
-_TICKS_IN_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _MIDNIGHT = " 00:00:00"
 _WHOLE = r"^-?(?:0|[1-9]\d*)(?:\.0+|,00?)$|^-0$"  # 1,000 may be a thousand
 # With neither a point nor a sign, such as 2310009E13, it is more likely a code than a number.
@@ -40,6 +47,8 @@ def as_written(values: pa.Array) -> pa.Array:
     """Return the values as text that loses nothing: an instant keeps its offset."""
     if pa.types.is_duration(values.type):
         return _duration_texts(values)
+    if getattr(values.type, "tz", None):
+        return _texts_with_offsets(values)
     return values.cast(pa.string())
 
 
@@ -197,6 +206,24 @@ def _timestamp_texts(timestamps: pa.Array) -> pa.Array:
     return _without_midnight(plain if unit == "s" else _without_zeros(plain))
 
 
+def _texts_with_offsets(timestamps: pa.Array) -> pa.Array:
+    """As 2026-01-31 15:30:00+0100, or with Z in UTC."""
+    unit = timestamps.type.unit
+    minutes = zone_offsets(timestamps) // 60
+    local = pc.add(timestamps.cast(pa.int64()), minutes * 60 * TICKS_IN_A_SECOND[unit])
+    encoded = pa.array(minutes).dictionary_encode()
+    suffixes = [
+        "Z"
+        if timestamps.type.tz == "UTC"
+        else "{}{:02}{:02}".format("+-"[each < 0], *divmod(abs(each), 60))
+        for each in encoded.dictionary.to_pylist()
+    ]
+    clock = local.cast(pa.timestamp(unit)).cast(pa.string())
+    return pc.binary_join_element_wise(
+        clock, pa.array(suffixes, pa.string()).take(encoded.indices), ""
+    )
+
+
 def _without_zeros(decimals: pa.Array) -> pa.Array:
     return pc.ascii_rtrim(pc.ascii_rtrim(decimals, "0"), ".,")
 
@@ -211,8 +238,8 @@ def _duration_texts(durations: pa.Array) -> pa.Array:
     """As pandas writes them."""
     unit = durations.type.unit
     ticks = durations.cast(pa.int64()).fill_null(0).to_numpy()
-    days, rest = np.divmod(ticks, 86_400 * _TICKS_IN_A_SECOND[unit])
-    nanoseconds = rest * (10**9 // _TICKS_IN_A_SECOND[unit])
+    days, rest = np.divmod(ticks, 86_400 * TICKS_IN_A_SECOND[unit])
+    nanoseconds = rest * (10**9 // TICKS_IN_A_SECOND[unit])
     is_blank = durations.is_null().to_numpy(zero_copy_only=False)
     clock = pa.array(nanoseconds, pa.time64("ns"), mask=is_blank).cast(pa.string())
     return pc.binary_join_element_wise(pa.array(days).cast(pa.string()), clock, " days ")
