@@ -67,6 +67,16 @@ def test_text_and_reports_show_them(rows):
     assert sqerr.score(rows).left_out is None
 
 
+@pytest.mark.parametrize("first", [0, 5])
+def test_a_holdout_counts_predictions_and_not_the_targets_beside_them(rows, first):
+    truth = rows[first:].assign(split=np.where(rows.id[first:] < 600, "test", "train"))
+    asked = {"join": {"truth": truth[["id", "y_true", "split"]]}, "on": "id", "where": "split=test"}
+    for predicted, trained in [(rows[:500], 0), (rows[:700], 100), (rows[:500:2], 0)]:
+        lacking = np.count_nonzero(predicted.id < first)
+        found = sqerr.score(predicted[["id", "y_pred"]], **asked)
+        assert counts(found) == [("split=test", trained + lacking, lacking)]
+
+
 def test_a_condition_on_a_lookup_counts_the_rows_that_it_lacks(rows, random):
     shops = pd.DataFrame({"shop": range(5, 45), "size": random.integers(0, 9, 40)})
     shops["kind"] = random.choice(["mall", "kiosk", None], 40)

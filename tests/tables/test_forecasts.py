@@ -217,7 +217,8 @@ def test_a_holdout_passes_once_its_extent_is_stated(hub, truth):
     assert not passes(truth, where=f"day>={DAYS[7]}")
     assert passes(truth, where=f"day>={DAYS[8]}")
     assert passes(truth, where="split=test")
-    assert passes(truth, min_rows=len(held))
+    assert passes(truth, allow_unused_targets=True)
+    assert not passes(truth, min_rows=len(held))
     assert passes(truth.assign(cases=truth.cases.where(truth.split == "test")))
 
 

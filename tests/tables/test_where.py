@@ -93,14 +93,16 @@ def test_times_compare_on_the_clock_of_their_column():
     at = pd.date_range("2026-01-01", periods=48, freq="h", tz="Asia/Tokyo")
     rows = pd.DataFrame({"at": at, "y_true": 0, "y_pred": 1})
     assert sqerr.score(rows, where="at<2026-01-02").n == 24
-    assert sqerr.score(rows, where="at=2026-01-02").n == 1
+    assert sqerr.score(rows, where="at=2026-01-02").n == 24
+    assert sqerr.score(rows, where="at=2026-01-02 00:00").n == 1
     assert sqerr.score(rows, where="at<2026-01-02T00:00Z").n == 33
 
 
 @pytest.mark.parametrize(
     ("where", "words"),
     [
-        ("model=ETS", "'naive'"),
+        ("model=ETS", "some have 'ets'"),
+        ("model=arima", "'naive'"),
         ("horizon<two", "like with like"),
         ("place<5", "'US'"),
         ("day>5", "like with like"),

@@ -142,7 +142,7 @@ class History:
 
         with self.batch.naming_faults():
             if past.time.kind == "number":
-                refuse_short_years(np.append(past.time.values, starts[starts < np.inf]), "/time")
+                refuse_short_years([past.time.values, starts], "/time")
             if past.survey.suspects:  # refuse codes such as -999
                 usable_rows(past, allow_none=True, by_cell=True)
             is_past = np.empty(len(labels), bool)

@@ -3,7 +3,7 @@
 A month is one step however long it is, and so is a weekend in a series of trading days.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ from sqerr.schema.times import TimeKind, Times
 _DATES_IN_DIGITS = {4: "%Y%m%d", 6: "%Y%m%d%H", 8: "%Y%m%d%H%M"}  # by the digits after the year
 _SHORT_YEARS = ("%y%m", "%m%y", "%y%m%d", "%d%m%y", "%m%d%y", "%y%m%d%H")
 _FIRST_SHORT_YEAR = 1969  # as strptime has it
+_ROWS_TRIED = 200  # which rule out most columns of plain numbers
 _WEEKS_TO_SHOW_CLOSED_DAYS = 4
 _MOST_DRIFT = 0.2  # of a day: a daily time moves with summer time, and with an early close
 
@@ -46,14 +47,13 @@ def evenly_counted(times: Floats, kind: TimeKind) -> Floats:
     return (_in_periods(known) if kind == "number" else _in_days_or_months(known))[codes]
 
 
-def refuse_short_years(numbers: Floats, pointer: str) -> None:
+def refuse_short_years(columns: Sequence[Floats], pointer: str) -> None:
     """Refuse times such as 2112 and 2201, which follow each other as dates but not as numbers."""
-    known = np.sort(pa.array(numbers, from_pandas=True).unique().drop_null().to_numpy())
-    if len(known) < 3 or known[0] < 1 or (known % 1).any():
+    if not any(_as_short_years(_known([each[:_ROWS_TRIED] for each in columns]))):
         return
-    for pattern, dates in _with_long_years(known):
-        counted = _in_periods(dates)
-        if counted is not dates and 2 * _skipped(counted) < _skipped(_in_periods(known)):
+    known = _known(columns)
+    for pattern, counted in _as_short_years(known):
+        if 2 * _skipped(counted) < _skipped(_in_periods(known)):
             detail = (
                 f"times such as {known[-1]:.0f} could be dates with a short year, which are "
                 f"spaced otherwise than numbers. Set `time_format`, such as {pattern}, write them "
@@ -62,8 +62,15 @@ def refuse_short_years(numbers: Floats, pointer: str) -> None:
             raise problem("invalid-value", detail, pointer)
 
 
-def _with_long_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
-    """Yield each pattern that has room for the numbers, and them as in 202112 or 20211231."""
+def _known(columns: Sequence[Floats]) -> Floats:
+    distinct = pa.chunked_array(map(pa.array, columns)).unique().to_numpy()
+    return np.sort(distinct[np.isfinite(distinct)])
+
+
+def _as_short_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
+    """Yield each pattern in which these rising numbers are all dates, and them evenly counted."""
+    if not len(numbers) or numbers[0] < 1 or (numbers % 1).any():
+        return
     for pattern in _SHORT_YEARS:
         letters = pattern.split("%")[:0:-1]
         if numbers[-1] < 100 ** len(letters):
@@ -71,7 +78,8 @@ def _with_long_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
             dates = _FIRST_SHORT_YEAR + (parts["y"] - _FIRST_SHORT_YEAR) % 100
             for letter in "mdH"[: len(letters) - 1]:
                 dates = 100 * dates + parts[letter]
-            yield pattern, dates
+            if (counted := _in_periods(dates)) is not dates:
+                yield pattern, counted
 
 
 def _skipped(counted: Floats) -> float:

@@ -5,13 +5,13 @@ Each reading of a table reports anew, so one that is only a preview, or is repea
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqerr.errors import enumerated, problem, quoted
 from sqerr.schema.results import LeftOut, Note, note
 
-# One condition of `where` as text, or several with = on one column, of which a row must meet any.
-Clause = tuple[str, ...]
+if TYPE_CHECKING:
+    from sqerr.schema.labels.conditions import Clause, Doubts
 
 _PLACES_NAMED = 5
 
@@ -35,9 +35,8 @@ class Unused(NamedTuple):
 class Found:
     """This is what was found in reading some rows. That of other rows adds to it."""
 
-    excluded: Mapping[Clause, Excluded] = field(default_factory=dict)
-    # Reasons to think that a condition is mistaken, each with whether any row has cleared it.
-    doubts: Mapping[str, bool] = field(default_factory=dict)
+    excluded: Mapping["Clause", Excluded] = field(default_factory=dict)
+    doubts: "Doubts" = field(default_factory=dict)
     totals: tuple[tuple[str | None, int], ...] = ()  # the file and line of each dropped row
     unused: tuple[Unused, ...] = ()
     unique_key: str | None = None  # a join's key, if it is one column that never repeats
@@ -49,7 +48,7 @@ class Found:
         for clause, (rows, unmatched) in later.excluded.items():
             before = excluded.get(clause, Excluded())
             excluded[clause] = Excluded(before.rows + rows, before.unmatched + unmatched)
-        cleared = {doubt: True for doubt, is_cleared in self.doubts.items() if is_cleared}
+        cleared = {key: None for key, doubt in self.doubts.items() if doubt is None}
         return Found(
             excluded,
             {**self.doubts, **later.doubts, **cleared},
@@ -60,8 +59,8 @@ class Found:
 
     def refuse_doubtful_conditions(self) -> None:
         """Refuse a condition that is still in doubt. Call this once all the rows have been read."""
-        for doubt, is_cleared in self.doubts.items():
-            if not is_cleared:
+        for doubt in self.doubts.values():
+            if doubt is not None:
                 raise problem("invalid-value", doubt, "/where")
 
     def left_out(self, conditions: Sequence[str]) -> list[LeftOut]:

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sqerr.errors import SqerrError, listed, problem, quoted, rewording
+from sqerr.errors import InvalidInputError, SqerrError, listed, problem, quoted, rewording
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.conditions import Condition, is_date, meets_each
+from sqerr.schema.labels.comparing import is_date
+from sqerr.schema.labels.conditions import Clause, Condition, Doubts, Outcome, outcome_of
 from sqerr.schema.labels.measures import are_dates, find_day_formats, has_open_dates
 from sqerr.tables.columns import Column, normalized
-from sqerr.tables.found import NOTHING, Clause, Excluded, Found
+from sqerr.tables.found import NOTHING, Excluded, Found
 from sqerr.tables.places import Locate, Place
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import Schema
@@ -36,10 +37,10 @@ class Tested(NamedTuple):
         """Return the rows that meet all the clauses."""
         return _taken(self.block, self._is_kept()) if self.meeting else self.block
 
-    def others(self, columns: int) -> Block:
-        """Return the other rows, with this many columns and then booleans for each clause."""
-        wanted = [*self.block.columns[:columns], *map(pa.array, self.meeting.values())]
-        return _taken(Block(wanted, self.block.locate), ~self._is_kept())
+    def others(self) -> Block:
+        """Return the other rows, with a further column of booleans for each clause."""
+        columns = [*self.block.columns, *map(pa.array, self.meeting.values())]
+        return _taken(Block(columns, self.block.locate), ~self._is_kept())
 
     def _is_kept(self) -> Bools:
         return np.asarray(np.logical_and.reduce(list(self.meeting.values())))
@@ -70,7 +71,7 @@ class Where:
             name = (own_names or {}).get(each.column, each.column)
             by_column.setdefault(names.setdefault(normalized(name), name), []).append(each)
         formats = {
-            name: _day_format(name, tables, query)
+            name: _day_format(name, own, tables, query)
             for name, own in by_column.items()
             if any(is_date(each.value, query.time_format) for each in own)
         }
@@ -89,23 +90,27 @@ class Where:
         for block in table.blocks(query.asking_for([*query.columns, *map(_column, added)])):
             checkpoint()
             meeting: dict[Clause, Bools] = {}
+            doubts: Doubts = {}
             for name, at in positions.items():
-                meeting |= self._meeting(name, block.columns[at])
+                outcome = self._outcome(name, block.columns[at])
+                meeting |= outcome.meeting
+                doubts |= outcome.doubts
             failing = {
                 c: Excluded(block.rows - int(np.count_nonzero(m))) for c, m in meeting.items()
             }
-            found = block.found + Found(failing)
+            found = block.found + Found(failing, doubts)
             yield Tested(block._replace(columns=block.columns[: len(wanted)], found=found), meeting)
 
     def met_by_a_blank(self, name: str) -> dict[Clause, bool]:
         """Return whether a blank meets each of a column's clauses."""
         name = next(own for own in self.conditions if normalized(own) == normalized(name))
-        return {clause: bool(is_met[0]) for clause, is_met in self._meeting(name, [None]).items()}
+        meeting = self._outcome(name, [None]).meeting
+        return {clause: bool(is_met[0]) for clause, is_met in meeting.items()}
 
-    def _meeting(self, name: str, values: Any) -> dict[Clause, Bools]:
+    def _outcome(self, name: str, values: Any) -> Outcome:
         with rewording(lambda fault: replace(fault, pointer="/where")):
             labels = Labels.of(values, "")
-            return meets_each(labels, self.conditions[name], self.day_formats.get(name))
+            return outcome_of(labels, self.conditions[name], self.day_formats.get(name))
 
     def refusal(self, tables: Sequence[Table], query: TableQuery) -> SqerrError:
         """Return the error for conditions that no row meets, with the values that were seen."""
@@ -118,7 +123,7 @@ class Where:
                     if len(texts) < _VALUES_KEPT:
                         found = Labels.of(values, "/where").names[:_VALUES_KEPT].to_pylist()
                         texts |= dict.fromkeys(text or "" for text in found)
-                    if np.all(list(self._meeting(name, values).values()), axis=0).any():
+                    if np.all(list(self._outcome(name, values).meeting.values()), axis=0).any():
                         unmet.discard(name)
         shown = " ".join(
             f"{quoted(name)} has {listed(list(texts), _VALUES_SHOWN) or 'no values'}."
@@ -179,7 +184,16 @@ def _column(name: str) -> Column:
     return Column("where", name, is_label=True, is_named=True, role="condition")
 
 
-def _day_format(name: str, tables: Sequence[Table], query: TableQuery) -> str | None:
+def _encoded(labels: Labels) -> Any:
+    """Return the column in a form in which each distinct text is looked at once."""
+    if labels.column.type != pa.string():
+        return labels.column
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(*labels.distinct_values)])
+
+
+def _day_format(
+    name: str, conditions: Sequence[Condition], tables: Sequence[Table], query: TableQuery
+) -> str | None:
     """Return the format of a column's open dates. Only a table that starts with some is read on."""
 
     def pieces(table: Table) -> Iterator[Labels]:
@@ -192,5 +206,10 @@ def _day_format(name: str, tables: Sequence[Table], query: TableQuery) -> str | 
         first = next(chain.from_iterable(map(pieces, tables)), None)
         is_dated = first and are_dates(first.distinct_values[1], pattern).mean() >= 0.5
         return pattern if is_dated else None
-    opened = (takewhile(has_open_dates, (each.column for each in pieces(t))) for t in tables)
-    return find_day_formats(("/where", each) for each in chain.from_iterable(opened)).get("/where")
+    opened = (takewhile(has_open_dates, map(_encoded, pieces(table))) for table in tables)
+    try:
+        return find_day_formats(("/where", c) for c in chain.from_iterable(opened)).get("/where")
+    except InvalidInputError:
+        if all(each.value.isdigit() and each.sign in ("=", "!=") for each in conditions):
+            return None  # digits are equal or not, whatever they stand for
+        raise

@@ -1,38 +1,35 @@
 """The conditions of `where`, such as horizon<=2, and the rows that meet them.
 
-Each value is compared by itself, so a column gives the same rows whole and in batches. A blank
-meets `column=` and any `column!=value`, and is neither above nor below anything.
+A blank meets `column=` and any `column!=value`, and is neither above nor below anything.
+
+A mistaken `!=` would leave out nothing, and say nothing. So a value that looks mistaken raises a
+doubt, which any row of the whole table can clear, as by holding that very value.
 """
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from sqerr.errors import problem, quoted
+from sqerr.errors import SqerrError, problem, quoted
 from sqerr.numerics.arrays import Bools
-from sqerr.schema.labels.column import Labels, canonical_labels
+from sqerr.schema.labels.column import Labels
+from sqerr.schema.labels.comparing import POINTER, Compared, Values
 from sqerr.schema.labels.dates import refuse_unpadded_periods
-from sqerr.schema.labels.instants import matches
 from sqerr.schema.labels.items import MISSING_WORDS
-from sqerr.schema.labels.measures import (
-    NUMBER,
-    are_dates,
-    find_day_format,
-    read_clock,
-    read_numbers,
-)
+from sqerr.schema.missing_words import WORD_CURE
 
-_POINTER = "/where"
-_CONDITION = re.compile(r'\s*(?:"((?:[^"]|"")*)"\s*|(.+?))(<=|>=|!=|=|<|>)(.*)', re.DOTALL)
-_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_ON_TEXT = {"=": "equal", "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
-_WHOLE = re.compile(r"-?\d+")  # equal only digit for digit: 007 is not 7, and no id is rounded
+# One condition as text, or several with = on one column, of which a row must meet any.
+Clause = tuple[str, ...]
+# By a condition and the kind of doubt: the refusal, or None where a row has cleared it.
+Doubts = dict[tuple[str, str], str | None]
+
+_CONDITION = re.compile(r'\s*(?:"((?:[^"]|"")*)"\s*|(.+?))(<=|>=|!=|<>|=|<|>)(.*)', re.DOTALL)
+_IN_QUOTES = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*["]""")
+_SEVERAL = re.compile(r"""[,;|*<=>]|^[\[({'"\u2018\u201c`]|\s(and|or|&+)\s""", re.IGNORECASE)
+_ORDERS = ("<", "<=", ">", ">=")
+_ONE_EACH = "looks like a list or an expression. Give one condition for each value"
 
 
 class Condition(NamedTuple):
@@ -41,24 +38,37 @@ class Condition(NamedTuple):
     column: str
     sign: str
     value: str
+    quote: str = ""  # the mark around the value, which says that it is one value
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Return the condition that `str` writes as this text."""
         found = _CONDITION.fullmatch(text)
-        if not found or (found[3] in _ORDERS and not found[4].strip()):
+        value, mark = found[4].strip() if found else "", ""
+        if _IN_QUOTES.fullmatch(value):
+            mark = value[0]
+            value = value[1:-1].replace(2 * mark, mark).strip()
+        if not found or found[3] == "<>" or (found[3] in _ORDERS and not value):
             detail = (
                 f"{quoted(text)} is no condition. Write a column, one of = != < <= > >=, and a "
                 "value, as in horizon<=2. In a shell, put it in quotes."
             )
-            raise problem("invalid-value", detail, _POINTER)
+            raise problem("invalid-value", detail, POINTER)
         column = found[2].strip() if found[1] is None else found[1].replace('""', '"')
-        return cls(column, found[3], found[4].strip())
+        return cls(column, found[3], value, mark)
 
     def __str__(self) -> str:
         is_plain = re.fullmatch(r'[^"!<=>]+', self.column)
-        column = self.column if is_plain else '"' + self.column.replace('"', '""') + '"'
-        return f"{column}{self.sign}{self.value}"
+        column = _enclosed(self.column, "" if is_plain else '"')
+        mark = self.quote or ('"' if _IN_QUOTES.fullmatch(self.value) else "")
+        return f"{column}{self.sign}{_enclosed(self.value, mark)}"
+
+
+class Outcome(NamedTuple):
+    """This is what some rows of one column show of its conditions."""
+
+    meeting: dict[Clause, Bools]
+    doubts: Doubts
 
 
 def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | None = None) -> Bools:
@@ -66,118 +76,97 @@ def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | Non
 
     `day_format` is that of the whole column's open dates, as `find_day_format` gives it.
     """
-    return reduce(operator.and_, meets_each(labels, conditions, day_format).values())
+    return reduce(operator.and_, outcome_of(labels, conditions, day_format).meeting.values())
 
 
-def meets_each(
-    labels: Labels, conditions: Sequence[Condition], day_format: str | None
-) -> dict[tuple[str, ...], Bools]:
-    """Return which rows meet each condition, by its text. Those with `=` count as one."""
-    kind = labels.column.type
-    if any(each.sign in _ORDERS for each in conditions):
-        if pa.types.is_duration(kind):
-            labels = Labels.of(labels.column.to_numpy() / np.timedelta64(1, "s"), _POINTER)
-        elif not day_format:
-            refuse_unpadded_periods(labels.column, _POINTER)
-    tests: dict[tuple[str, ...], Bools] = {
-        (str(c),): _meets(labels, c, day_format) for c in conditions if c.sign != "="
-    }
-    if choices := {str(c): _meets(labels, c, day_format) for c in conditions if c.sign == "="}:
-        tests[tuple(choices)] = reduce(operator.or_, choices.values())
-    return tests
+def outcome_of(labels: Labels, conditions: Sequence[Condition], day_format: str | None) -> Outcome:
+    """Return which rows meet each clause, and the doubts that the rows raise or clear."""
+    if not day_format and any(each.sign in _ORDERS for each in conditions):
+        refuse_unpadded_periods(labels.column, POINTER)
+    values = Values(labels, day_format)
+    outcome = Outcome({}, {})
+    choices: dict[str, Bools] = {}
+    for each in conditions:
+        text = str(each)
+        found = values.compared("=" if each.sign == "!=" else each.sign, each.value)
+        if each.sign not in _ORDERS:
+            outcome.doubts.update({(text, kind): d for kind, d in _doubts(each, found, values)})
+        elif found.unlike is not None:
+            raise _without_an_order(each, found)
+        if each.sign == "=":
+            choices[text] = found.is_met
+        else:
+            outcome.meeting[text,] = ~found.is_met if each.sign == "!=" else found.is_met
+    if choices:
+        outcome.meeting[tuple(choices)] = reduce(operator.or_, choices.values())
+    return outcome
 
 
 def narrowed(conditions: Sequence[str], further: Sequence[str]) -> list[str]:
     """Return conditions for the rows that meet both. A further `=` picks one of earlier choices."""
 
     def choice(text: str) -> str | None:
-        column, sign, _ = Condition.parse(text)
-        return column.casefold() if sign == "=" else None
+        condition = Condition.parse(text)
+        return condition.column.casefold() if condition.sign == "=" else None
 
     picked = set(map(choice, further)) - {None}
     return [*(each for each in conditions if choice(each) not in picked), *further]
 
 
-def is_date(value: str, day_format: str | None = None) -> bool:
-    """Return whether a condition's value could be a date."""
-    has_digits = re.search(r"\d", value)
-    return bool(has_digits and are_dates(pa.array([value]), day_format)[0])
+def _doubts(
+    condition: Condition, found: Compared, values: Values
+) -> Iterator[tuple[str, str | None]]:
+    """Yield each kind of doubt that these rows raise, with its refusal, or clear, with None."""
+    value, is_bare = condition.value, not condition.quote
+    opening = f"in {quoted(str(condition))},"
+    # 1,0 is spelled 1, but a row of 1 does not show that it is no list.
+    is_whole_pair = is_bare and re.fullmatch(r"-?\d+,0+", value)
+    if found.is_met.any() and not is_whole_pair:
+        yield "value", None
+    elif is_bare and found.kind in ("label", "number") and _SEVERAL.search(value):
+        yield "value", f"{opening} the value {_ONE_EACH}, or put a single one in quotes."
+    elif is_bare and value in (*MISSING_WORDS, "NaT"):
+        cure = "For a blank, write nothing after the sign. For a label, put it in quotes."
+        yield "value", f"{opening} no row has that word. {cure}"
+    elif found.kind == "label" and (twin := values.twin_of(value)) is not None:
+        yield "value", f"{opening} no row has that label, but some have {quoted(twin)}. Write that."
+
+    if found.has_like:
+        yield "kind", None
+    # In quotes, a word may be a code beside those of digits, and the other way round.
+    elif found.unlike is not None and (is_bare or not _may_be_codes(found, values)):
+        yield "kind", _unlike(condition, found)
 
 
-def _meets(labels: Labels, condition: Condition, day_format: str | None) -> Bools:
-    if condition.sign == "!=":
-        return ~_meets(labels, condition._replace(sign="="), day_format)
-    column, compare = labels.column, _ORDERS.get(condition.sign, operator.eq)
-    (value,) = canonical_labels([condition.value])
-    if value is None:
-        return _blanks(labels.names)[labels.codes]
-    if pa.types.is_integer(column.type) and _WHOLE.fullmatch(value) and not day_format:
-        is_met: Bools = compare(column.fill_null(0).to_numpy(), int(value))
-        return is_met & _bools(column.is_valid())
-    is_number = re.fullmatch(NUMBER, value)
-    if is_number and column.type == pa.float64() and not day_format:
-        return np.asarray(compare(column.to_numpy(), _number(value)))
+def _may_be_codes(found: Compared, values: Values) -> bool:
+    if found.kind == "label":
+        return (found.unlike or "").isdigit()
+    return found.kind != "date" and not values.are_measured
 
-    # Only the distinct values are looked at. Times keep the zone that their labels have lost.
-    codes, values = labels.distinct_values
-    texts = Labels(pa.chunked_array([values])).canonical().combine_chunks()
-    are_numbers = matches(texts, NUMBER)
-    if (day_format or not is_number) and is_date(value, day_format):
-        fits, what = are_dates(values, day_format), "date"
-        fits &= bool(day_format) | ~are_numbers
-        is_met = np.zeros(len(texts), np.bool_)
-        if fits.any():
-            is_met[fits] = compare(*_instants(values.filter(fits), condition.value, day_format))
-    elif is_number and (compare is not operator.eq or not _WHOLE.fullmatch(value)):
-        fits, what = are_numbers, "number"
-        numbers = pa.chunked_array([pc.if_else(fits, texts, None)])
-        is_met = compare(read_numbers(numbers, _POINTER, ""), _number(value))
-    else:
-        fits, what = (
-            np.full(len(texts), compare is operator.eq or not _are_measured(texts)),
-            "label",
+
+def _without_an_order(condition: Condition, found: Compared) -> SqerrError:
+    detail = _unlike(condition, found)
+    if found.has_like:
+        detail += f" {WORD_CURE}"
+    if found.kind == "label" and _SEVERAL.search(condition.value):
+        detail = f"in {quoted(str(condition))}, the value {_ONE_EACH}."
+    elif found.kind == "label":
+        detail = (
+            f"in {quoted(str(condition))}, the value is a label, and has no known order with "
+            f"{quoted(found.unlike or '')}. Compare like with like, or name labels with = or !=."
         )
-        is_met = _bools(getattr(pc, _ON_TEXT[condition.sign])(texts, value))
-    if compare is not operator.eq:
-        is_met &= fits
-        if (is_odd := ~fits & ~_are_missing(texts)).any():
-            cure = ", or give its `time_format`" if what == "date" else ""
-            detail = (
-                f"in {quoted(str(condition))}, the value is a {what}, but the column has "
-                f"{quoted(texts[int(is_odd.argmax())].as_py())}. Compare like with like{cure}."
-            )
-            raise problem("invalid-value", detail, _POINTER)
-    return is_met[codes]
+    return problem("invalid-value", detail, POINTER)
 
 
-def _instants(dates: pa.Array, value: str, day_format: str | None) -> tuple[Any, float]:
-    """Return the dates and the value on one clock: the column's, unless the value has a zone."""
-    column, lone = pa.chunked_array([dates]), pa.chunked_array([[value]])
-    clock = read_clock(column, day_format or find_day_format(column, _POINTER), _POINTER, "")
-    wanted = read_clock(lone, day_format or find_day_format(lone, _POINTER), _POINTER, "")
-    if wanted.zone and not clock.zone:
-        detail = f"{quoted(value)} has a time zone, and the column has none. Leave it out."
-        raise problem("invalid-value", detail, _POINTER)
-    return clock.utc if wanted.zone else clock.local, wanted.utc[0]
+def _unlike(condition: Condition, found: Compared) -> str:
+    cure = ", or give its `time_format`" if found.kind == "date" else ""
+    if not cure and condition.sign not in _ORDERS and not condition.quote:
+        cure = ", or put a label in quotes"
+    return (
+        f"in {quoted(str(condition))}, the value is a {found.kind}, but the column has "
+        f"{quoted(found.unlike or '')}. Compare like with like{cure}."
+    )
 
 
-def _number(value: str) -> float:
-    return float(read_numbers(pa.chunked_array([[value]]), _POINTER, "")[0])
-
-
-def _blanks(texts: pa.Array) -> Bools:
-    """Return which are blank. NA is a blank among numbers and dates, and a label among labels."""
-    return _are_missing(texts) if _are_measured(texts) else _bools(texts.is_null())
-
-
-def _are_measured(texts: pa.Array) -> bool:
-    present = texts.filter(~_are_missing(texts))
-    return bool(matches(present, NUMBER).all() or are_dates(present[:10], None).all())
-
-
-def _are_missing(texts: pa.Array) -> Bools:
-    return _bools(pc.is_in(texts, pa.array([None, "NaT", *MISSING_WORDS])))
-
-
-def _bools(found: Any) -> Bools:
-    return np.array(found.fill_null(False).to_numpy(zero_copy_only=False))
+def _enclosed(text: str, mark: str) -> str:
+    return mark + text.replace(mark, 2 * mark) + mark

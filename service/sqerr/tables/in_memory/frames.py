@@ -24,6 +24,7 @@ from sqerr.schema.numbers import to_floats
 from sqerr.tables.arrow_types import is_factor, value_type
 from sqerr.tables.columns import (
     INDEX,
+    Column,
     find_columns,
     has_column,
     is_from_pandas,
@@ -31,6 +32,7 @@ from sqerr.tables.columns import (
     pick_columns,
     with_index_named,
 )
+from sqerr.tables.in_memory.fiscal_periods import is_fiscal, read_quarters
 from sqerr.tables.places import locate_in
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import ColumnKind, Schema, kind_of_field
@@ -290,10 +292,25 @@ class FrameTable:
                 find_columns(plain, names)
             table = frame.select([name for own in holders.values() for name in own])
             piece = pick_columns(query.columns, table)
-        yield without_words(Block(piece.columns, partial(locate_in, self.name, 0, None)), query)
+            columns = list(map(partial(_as_asked_for, frame, query), query.columns, piece.columns))
+        yield without_words(Block(columns, partial(locate_in, self.name, 0, None)), query)
 
     def _frame_for(self, query: TableQuery) -> Frame:
         return self.frame.with_index_named() if query.names_index else self.frame
+
+
+def _as_asked_for(frame: Frame, query: TableQuery, column: Column, values: Any) -> Any:
+    """Return a wanted column. As text, fiscal quarters would be taken for the calendar's."""
+    if (
+        column.is_label
+        and values.type == pa.large_string()
+        and has_column(column.name, frame.names)
+    ):
+        positions = find_columns([column], frame.names)
+        if is_fiscal(*frame.head().columns(positions)):
+            (quarters,) = frame.columns(positions)
+            return read_quarters(quarters, values, column, query)
+    return values
 
 
 def _holders(wanted: str) -> Iterator[str]:

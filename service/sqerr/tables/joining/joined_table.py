@@ -17,13 +17,13 @@ from sqerr.errors import problem, quoted
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.fingerprints import Fingerprint, hash_rows
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.conditions import Condition
+from sqerr.schema.labels.conditions import Clause, Condition
 from sqerr.schema.limits import Budget
 from sqerr.schema.missing_codes import holds_codes
 from sqerr.schema.missing_words import codes_in
 from sqerr.tables.arrow_types import as_numpy
 from sqerr.tables.columns import Column, counterparts_of, has_column, normalized
-from sqerr.tables.found import NOTHING, Clause, Excluded, Found, Unused
+from sqerr.tables.found import NOTHING, Excluded, Found, Unused
 from sqerr.tables.joining.keys import (
     NO_MATCH,
     Codes,
@@ -154,7 +154,7 @@ class _Join:
                 self._sides[plan.main.name] = long_form.widened_by_position(self._main)
             self._number_positions()
             return
-        self._number(query.keys)
+        self._number_keys(homes)
         for side in self._sides.values():
             is_blank = side.has_blank_key()
             if is_blank.any() and not plan.is_lookup(side.part):
@@ -174,8 +174,25 @@ class _Join:
             if len(main.keys) == 1:
                 self._found += Found(unique_key=query.keys[0])
 
-    def _number(self, names: Sequence[str]) -> None:
-        rests = [side.rest for side in self._sides.values() if side.rest]
+    def _number_keys(self, homes: Sequence[_Homes]) -> None:
+        """A lookup's rest is not needed where its conditions keep every key, as for a holdout."""
+        keys, sides = self._query.keys, self._sides.values()
+        cut = [side for side in sides if side.rest]
+        if (
+            cut
+            and not any(map(self._admits_blanks, homes))
+            and all(s.rows >= self._main.rows for s in cut)
+        ):
+            self._number(keys, with_rests=False)
+            giving = [side for side in sides if not self._plan.is_lookup(side.part)]
+            if all(is_among(each.keys, side.keys).all() for each in giving for side in cut):
+                for side in cut:
+                    side.rest = None
+                return
+        self._number(keys)
+
+    def _number(self, names: Sequence[str], *, with_rests: bool = True) -> None:
+        rests = [side.rest for side in self._sides.values() if side.rest and with_rests]
         everything: list[Side | Rest] = [*self._sides.values(), *rests]
         for name in names:
             sides = [side for side in everything if name in side.labels]
@@ -292,10 +309,11 @@ class _Join:
         is_known = np.logical_or.reduce([is_met, *(is_among(keys, rest.keys) for rest in rests)])
         excluded = {}
         for clause, admits_blanks in self._met_by_a_blank(homes).items():
-            failing = [taken(rest.keys, rest.failing.get(clause, slice(0))) for rest in rests]
-            fails = np.logical_or.reduce([is_among(keys, each) for each in failing]) & ~is_met
+            fails = np.logical_or.reduce([is_among(keys, rest.failing(clause)) for rest in rests])
             unmatched = 0 if admits_blanks else int(np.count_nonzero(~is_known))
-            excluded[clause] = Excluded(int(np.count_nonzero(fails)) + unmatched, unmatched)
+            excluded[clause] = Excluded(
+                int(np.count_nonzero(np.logical_and(fails, ~is_met))) + unmatched, unmatched
+            )
         return excluded
 
     def _has_any(self, targets: Sequence[Any], rows: int) -> Bools:

@@ -107,7 +107,7 @@ def is_among(keys: Keys, others: Keys) -> Bools:
     return is_known[own.rows]
 
 
-def taken(keys: Keys, rows: Ints | Bools | slice) -> dict[str, Codes]:
+def taken(keys: Keys, rows: Ints | Bools) -> dict[str, Codes]:
     """Return the keys of these rows."""
     return {name: codes._replace(rows=codes.rows[rows]) for name, codes in keys.items()}
 

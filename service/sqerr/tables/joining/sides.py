@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,17 @@ import pyarrow as pa
 from sqerr.errors import Fault, SqerrError, listed, problem, problems, quoted
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.conditions import Clause
 from sqerr.schema.labels.items import may_have_lost_digits
 from sqerr.schema.limits import BYTES_PER_VALUE, Budget
 from sqerr.tables.arrow_types import chunks_of, is_numeric, to_floats, value_type
 from sqerr.tables.columns import Column, has_column
-from sqerr.tables.found import NOTHING, Clause, Found
-from sqerr.tables.joining.keys import NO_MATCH, Codes, combined
+from sqerr.tables.found import NOTHING, Found
+from sqerr.tables.joining.keys import NO_MATCH, Codes, Keys, combined, taken
 from sqerr.tables.joining.plan import Part
 from sqerr.tables.places import Locate, Places, at_place
 from sqerr.tables.query import TableQuery
-from sqerr.tables.selection import Where
+from sqerr.tables.selection import Tested, Where
 from sqerr.tables.table import Block, Table
 
 _EXAMPLES = 3
@@ -32,21 +34,28 @@ _COLUMNS_COMPARED = 50
 class Rest:
     """These are the keys of the rows that a table's conditions left out."""
 
-    labels: dict[str, Labels]
-    failing: dict[Clause, Bools]  # which of the rows fail each clause
+    columns: Mapping[str, Column]  # of the keys
+    tested: Sequence[Tested]  # with those columns alone
     keys: dict[str, Codes] = field(default_factory=dict)
 
-    @classmethod
-    def of(
-        cls, blocks: Sequence[Block], keys: Mapping[str, Column], clauses: Sequence[Clause]
-    ) -> "Rest":
-        """Return the rest from blocks as `Tested.others` gives them."""
-        names = [*dict.fromkeys(keys.values()), *clauses]
-        pieces = {name: [block.columns[at] for block in blocks] for at, name in enumerate(names)}
-        return cls(
-            {name: Labels(_as_one(pieces[key], key)) for name, key in keys.items()},
-            {clause: ~pa.chunked_array(pieces[clause]).to_numpy() for clause in clauses},
-        )
+    @cached_property
+    def labels(self) -> dict[str, Labels]:
+        """Return the columns that rows may be matched by."""
+        return {name: Labels(_as_one(self._pieces[c], c)) for name, c in self.columns.items()}
+
+    def failing(self, clause: Clause) -> Keys:
+        """Return the keys of the rows that fail this clause."""
+        is_met = pa.chunked_array(self._pieces.get(clause, []), pa.bool_()).to_numpy()
+        return taken(self.keys, np.flatnonzero(~is_met))
+
+    @cached_property
+    def _pieces(self) -> dict[Column | Clause, list[Any]]:
+        pieces: dict[Column | Clause, list[Any]] = {column: [] for column in self.columns.values()}
+        keys = list(pieces)
+        for tested in self.tested:
+            for name, values in zip([*keys, *tested.meeting], tested.others().columns, strict=True):
+                pieces.setdefault(name, []).append(values)
+        return pieces
 
 
 @dataclass
@@ -93,9 +102,10 @@ class Side:
                 _spend(query, values)
                 own += chunks_of(values)
             if keeps_rest:
-                others.append(tested.others(len(by_name)))
-                for values in others[-1].columns[: len(by_name)]:
-                    _spend(query, values)
+                own = tested.block.columns[: len(by_name)]
+                others.append(tested._replace(block=Block(own, tested.block.locate)))
+                for values in own:
+                    _spend(query, values[block.rows :])
         with places.naming_faults(list(pieces)):
             for name in part.keys:
                 _refuse_lost_digits(pieces[keys[name]], keys[name].pointer)
@@ -105,7 +115,7 @@ class Side:
             for name, key in keys.items():
                 labels[name].check_service_limits(key.pointer, is_grouping=False)
         values = {column: columns[own] for column, own in as_read.items()}
-        rest = Rest.of(others, keys, list(found.excluded)) if keeps_rest else None
+        rest = Rest(keys, others) if keeps_rest else None
         selected = where.select(table)
         return cls(part, selected, query, places.rows, places.locate, labels, values, found, rest)
 
