@@ -133,15 +133,18 @@ def _doubts(
 
     if found.has_like:
         yield "kind", None
-    # In quotes, a word may be a code beside those of digits, and the other way round.
-    elif found.unlike is not None and (is_bare or not _may_be_codes(found, values)):
-        yield "kind", _unlike(condition, found)
+    elif found.unlike is not None:
+        may_be_a_label = _may_be_a_label(value, found, values)
+        if is_bare or not may_be_a_label:
+            yield "kind", _unlike(condition, found, ", or put a label in quotes" * may_be_a_label)
 
 
-def _may_be_codes(found: Compared, values: Values) -> bool:
-    if found.kind == "label":
-        return (found.unlike or "").isdigit()
-    return found.kind != "date" and not values.are_measured
+def _may_be_a_label(value: str, found: Compared, values: Values) -> bool:
+    """Return whether other rows of such a column could hold the value, as a code or a remark."""
+    if found.kind != "label":
+        return found.kind != "date" and not values.are_measured
+    other = found.unlike or ""
+    return other.isdigit() or not (other in ("true", "false") or re.search(r"\d", value))
 
 
 def _without_an_order(condition: Condition, found: Compared) -> SqerrError:
@@ -158,10 +161,8 @@ def _without_an_order(condition: Condition, found: Compared) -> SqerrError:
     return problem("invalid-value", detail, POINTER)
 
 
-def _unlike(condition: Condition, found: Compared) -> str:
-    cure = ", or give its `time_format`" if found.kind == "date" else ""
-    if not cure and condition.sign not in _ORDERS and not condition.quote:
-        cure = ", or put a label in quotes"
+def _unlike(condition: Condition, found: Compared, cure: str = "") -> str:
+    cure = ", or give its `time_format`" if found.kind == "date" else cure
     return (
         f"in {quoted(str(condition))}, the value is a {found.kind}, but the column has "
         f"{quoted(found.unlike or '')}. Compare like with like{cure}."
