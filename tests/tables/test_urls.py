@@ -275,6 +275,6 @@ def test_gzip_is_known_by_its_content(web, tmp_path, kind):
     assert sqerr.score(f"{web.url}/unpacked.csv.gz").sse == 4.25
     web.headers = {"Content-Encoding": "gzip"}
     assert sqerr.score(f"{web.url}/a.csv.gz").sse == 4.25
-    for name in ["a.csv"] + ["a.parquet"] * (kind != "ranges"):
+    for name in ["a.csv", "a.csv.gz"] + ["a.parquet"] * (kind != "ranges"):
         (tmp_path / name).write_bytes(gzip.compress((tmp_path / name).read_bytes()))
         assert sqerr.score(f"{web.url}/{name}").sse == 4.25

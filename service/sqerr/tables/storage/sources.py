@@ -139,7 +139,13 @@ class Source:
             ):
                 if self.on_open:
                     self.on_open(raw)
-                yield gzip.GzipFile(fileobj=raw, mode="rb") if self._holds_gzip(raw) else raw
+                stream = raw
+                # A web server may pack a packed file once more.
+                for _ in range(2 if isinstance(content, Location) else 1):
+                    if not self._holds_gzip(stream):
+                        break
+                    stream = gzip.GzipFile(fileobj=stream, mode="rb")
+                yield stream
         except GZIP_ERRORS:
             raise broken_gzip() from None
         except UnicodeError:
