@@ -284,6 +284,10 @@ paths:
         in: query
         description: Tables only. The column for `time`.
         schema: {type: string}
+      - name: origin
+        in: query
+        description: Tables only. The column for `origin`.
+        schema: {type: string}
       - name: segments
         in: query
         description: Tables only. The column for `segments`. Repeat for several.
@@ -708,6 +712,10 @@ paths:
         in: query
         description: Tables only. The column for `time`.
         schema: {type: string}
+      - name: origin
+        in: query
+        description: Tables only. The column for `origin`.
+        schema: {type: string}
       - name: segments
         in: query
         description: Tables only. The column for `segments`. Repeat for several.
@@ -1049,6 +1057,10 @@ paths:
       - name: time
         in: query
         description: Tables only. The column for `time`.
+        schema: {type: string}
+      - name: origin
+        in: query
+        description: Tables only. The column for `origin`.
         schema: {type: string}
       - name: segments
         in: query
@@ -3892,6 +3904,18 @@ components:
           default: null
           description: A number, a date or a timestamp. Rows near in time are dependent. They may come
             in any order, and share a time.
+        origin:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: 'When each forecast was made, such as a cutoff. It adds the segment column `horizon`:
+            the steps from there to `time`. With `history`, each has its own scales.'
         segments:
           anyOf:
           - type: object
@@ -4556,7 +4580,8 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
+          description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
+            `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array
@@ -4738,6 +4763,18 @@ components:
           default: null
           description: A number, a date or a timestamp. Rows near in time are dependent. They may come
             in any order, and share a time.
+        origin:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: 'When each forecast was made, such as a cutoff. It adds the segment column `horizon`:
+            the steps from there to `time`. With `history`, each has its own scales.'
         segments:
           anyOf:
           - type: object
@@ -4886,7 +4923,8 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
+          description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
+            `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array
@@ -5164,6 +5202,18 @@ components:
           default: null
           description: A number, a date or a timestamp. Rows near in time are dependent. They may come
             in any order, and share a time.
+        origin:
+          anyOf:
+          - type: array
+            items:
+              anyOf:
+              - {type: string}
+              - {type: number, format: double}
+              - {type: 'null'}
+          - {type: 'null'}
+          default: null
+          description: 'When each forecast was made, such as a cutoff. It adds the segment column `horizon`:
+            the steps from there to `time`. With `history`, each has its own scales.'
         segments:
           anyOf:
           - type: object
@@ -5446,7 +5496,8 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE.
+          description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
+            `history`, the mean RMSSE.
         mse_interval:
           anyOf:
           - type: array

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import sqerr
-from sqerr.client.arguments import Reading
+from sqerr.client.arguments import TableKeywords
 from sqerr.operations import OPERATIONS
 from sqerr.schema.results import Record
 from sqerr.tables.query import TableOptions
@@ -41,7 +41,7 @@ def test_parameters_and_defaults_are_those_of_the_request(operation):
 @each_operation
 def test_checkers_know_every_keyword(operation):
     (typed_dict,) = get_args(get_type_hints(function_of(operation))["keywords"])
-    reading = Reading.__annotations__ if operation.takes_tables else ["encoding"]
+    reading = TableKeywords.__annotations__ if operation.takes_tables else ["encoding"]
     history = ["history"] if operation.request.field_with("scale") else []
     known = {name for name in get_type_hints(typed_dict) if not operation.request.is_internal(name)}
     assert known == {*keywords_of(operation), *reading, *history}
@@ -80,9 +80,9 @@ def test_help_explains_every_parameter(operation):
 
 
 def test_help_explains_the_reading_options():
-    assert set(TableOptions.model_fields) <= set(Reading.__annotations__)
+    assert set(TableOptions.model_fields) <= set(TableKeywords.__annotations__)
     heads = re.findall(r"^ {4}(\w[\w, ]*) : ", sqerr.score.__doc__, re.MULTILINE)
-    assert ", ".join(heads).split(", ") == list(Reading.__annotations__)
+    assert ", ".join(heads).split(", ") == list(TableKeywords.__annotations__)
 
 
 def records_in(annotation):

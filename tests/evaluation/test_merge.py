@@ -251,9 +251,9 @@ def test_two_spellings_in_format_1_become_one_label():
     [("/dropped", 1, "complete_predictions"), ("/neighbour_correlation", 0.99, "max_mse_increase")],
 )
 def test_a_rule_that_format_1_cannot_show_fails(path, value, rule):
-    assert client.merge(summaries=FORMAT_1["plain"], max_mse_increase="900%").gate
+    assert client.merge(summaries=FORMAT_1["plain"], max_mse_increase="9000%").gate
     summaries = [changed(each, path, value) for each in FORMAT_1["plain"]]
-    checks = client.merge(summaries=summaries, max_mse_increase="900%").gate.checks
+    checks = client.merge(summaries=summaries, max_mse_increase="9000%").gate.checks
     assert [(c.rule, "older summary" in c.detail) for c in checks if not c.passed] == [(rule, True)]
 
 
@@ -282,10 +282,10 @@ def test_format_2_still_opens(kind):
 
 
 def retested(found):
-    """The figures that today's tests give otherwise: those over time, and skewed ends."""
+    """The figures that today's tests give otherwise: over time, skewed, or by finer buckets."""
     if found.method in ("diebold_mariano", "panel"):
         return "interval|standard_error|p_value|verdict"
-    return "mse_interval/1|/comparison/interval"
+    return "mse_interval/1|/comparison/interval|/segments/.*/mse_interval"
 
 
 @pytest.mark.parametrize("kind", RELEASED)

@@ -4,8 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sqerr.schema.calendar import steps_between
+from sqerr.engine.horizons import Horizons
 from sqerr.schema.times import Times
+
+
+def steps_between(earlier, later):
+    fields = {"origin": earlier, "time": later}
+    labels = Horizons.of([(earlier, later)], None).segments_for(fields)["horizon"]
+    return labels.column.to_numpy()
+
 
 SERIES = {
     **{freq: pd.date_range("2019-11-01", periods=90, freq=freq) for freq in ["h", "D", "B", "W"]},

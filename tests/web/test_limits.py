@@ -38,7 +38,7 @@ def test_keys_and_buckets_that_a_caller_names_count_as_values(columns):
 
 
 def test_the_buckets_that_a_client_sends_for_the_screen_count_by_their_bytes():
-    assert read("buckets", 10, np.uint8).rows == 1000
+    assert read("buckets", 4, np.uint8).rows == 1000
 
 
 def test_labels_count_once_for_each_output(http):

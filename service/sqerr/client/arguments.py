@@ -50,7 +50,7 @@ Period: TypeAlias = Literal["day", "week", "month", "quarter", "year"]
 Bins: TypeAlias = Mapping[str, int | Period | Literal["none"] | ArrayLike]
 
 
-class Reading(TypedDict, total=False):
+class TableKeywords(TypedDict, total=False):
     """These keywords say how to read `data`. They are no fields of a request."""
 
     join: Mapping[str, Table] | Paths | None
@@ -68,7 +68,7 @@ class Reading(TypedDict, total=False):
     scheduler: str | None
 
 
-class _AnyRows(Reading, total=False):
+class _AnyRows(TableKeywords, total=False):
     na_values: float | str | Iterable[float | str] | None
     names: Mapping[str, str] | None
 
@@ -97,6 +97,7 @@ class _Context(_Targets, _RowOptions, total=False):
     baseline: Numbers | None
     cluster: Labels | None
     time: Labels | None
+    origin: Labels | None
     segments: Columns | None
     bins: Bins | None
     cross: Sequence[Sequence[str]] | None

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, get_args
 
 from sqerr import engine
-from sqerr.client.arguments import Paths, Reading, Table
+from sqerr.client.arguments import Paths, Table, TableKeywords
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.operations.gradient import GRADIENT, GradientResult
@@ -67,7 +67,6 @@ def _history_of_arrays(table: Table, fields: dict[str, Any]) -> "History":
         name: column_names(names, name) or name
         for name in fields.keys() & {"y_true", "cluster", "time"}
     }
-    fields.pop("season", None)
     return engine.read_history(_table(table, "history", {}), given)
 
 
@@ -124,8 +123,8 @@ def _split(
     arrays, defaults = model.data_fields(), _defaults(model)
     given, reading = {}, {}
     for name, value in keywords.items():
-        if name not in defaults and name not in Reading.__annotations__:
-            raise model.unknown(name, [*defaults, *Reading.__annotations__])
+        if name not in defaults and name not in TableKeywords.__annotations__:
+            raise model.unknown(name, [*defaults, *TableKeywords.__annotations__])
         if value is None:
             continue
         if name in arrays:

@@ -7,7 +7,7 @@ from functools import wraps
 from inspect import Parameter
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin, get_type_hints
 
-from sqerr.client.arguments import Reading
+from sqerr.client.arguments import TableKeywords
 from sqerr.errors import problem
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
@@ -35,7 +35,7 @@ _HISTORY = (
     "Past targets, in the columns that `y_true`, `cluster` and `time` name. A series' scale is the "
     "root mean square of its differences over `season` steps, before its first scored time."
 )
-# The keywords of `Reading` that `TableOptions` does not describe.
+# The keywords of `TableKeywords` that `TableOptions` does not describe.
 _READING = {
     "join": 'Further tables, by name. A column that several have is written "name.column".',
     "format": "One of csv, tsv, json, jsonl, parquet and arrow. Where no extension tells it.",
@@ -67,7 +67,7 @@ def method_of(
 
         signature = inspect.signature(method)
         own, data, _ = signature.parameters.values()
-        reading = Parameter("reading", Parameter.VAR_KEYWORD, annotation="Unpack[Reading]")
+        reading = Parameter("reading", Parameter.VAR_KEYWORD, annotation="Unpack[TableKeywords]")
         vars(checked)["__signature__"] = signature.replace(
             parameters=[own, data, *keywords, reading]
         )
@@ -115,7 +115,7 @@ def _parameters_section(
         text = descriptions.get(keyword.name) or model.model_fields[keyword.name].description
         lines.append(_entry(keyword.name, _kind(model, keyword), text))
     lines.append("**reading\n    How to read `data`:\n")
-    for name, kind in _types(Reading).items():
+    for name, kind in _types(TableKeywords).items():
         if operation.takes_tables or name == "encoding":
             text = _READING.get(name) or TableOptions.model_fields[name].description
             lines.append(textwrap.indent(_entry(name, kind.removesuffix(" | None"), text), "    "))

@@ -38,6 +38,17 @@ def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
     return fields
 
 
+def times_in(fields: Mapping[str, Any], name: str) -> Times:
+    """Return a field as times, by any `time_format`."""
+    values, pattern = fields[name], fields.get("time_format")
+    if isinstance(pattern, str) and not isinstance(values, Times):
+        from sqerr.schema.labels.dates import check_pattern
+        from sqerr.schema.labels.measures import iso_texts
+
+        values = iso_texts(Labels.of(values, f"/{name}").column, check_pattern(pattern))
+    return Times.of(values, f"/{name}")
+
+
 def _date_columns(batch: Batch) -> Iterator[tuple[Column, Labels]]:
     if batch.fields.get("time_format"):  # the request reads those itself
         return

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from sqerr.errors import SqerrError, problem, quoted
 from sqerr.evaluation.requests import Scaling
 from sqerr.numerics.arrays import Bools, Floats, Ints, blocks
-from sqerr.numerics.differences import Steps, log1p_difference, series_order
+from sqerr.numerics.differences import Steps, last_rows, log1p_difference, series_order
 from sqerr.numerics.fingerprints import hash_rows
 from sqerr.numerics.runs import distinct
 from sqerr.schema.calendar import evenly_counted, refuse_short_years
@@ -23,6 +24,7 @@ from sqerr.schema.limits import Budget
 from sqerr.schema.requests import Missing, as_matrix
 from sqerr.schema.results import Note, note
 from sqerr.schema.rows import usable_rows
+from sqerr.schema.times import Times
 from sqerr.tables.batches import Batch
 from sqerr.tables.columns import has_column
 from sqerr.tables.opening import Input, dataset_of
@@ -41,6 +43,10 @@ _SHARED = (
 _MOST_GAPS = 0.75  # of the spacings; with more, the shortest one is a stray and no step
 
 
+# A complex number holds a series and an origin, as NumPy sorts those by one and then the other.
+Windows = NDArray[np.complexfloating[Any, Any]]
+
+
 class _Past(Scaling):
     y_true: TargetMatrix
     cluster: ClusterColumn | None = None
@@ -49,27 +55,40 @@ class _Past(Scaling):
 
 
 class Scales(NamedTuple):
-    """Each series has a row of scales, one for each output. A last row of NaN serves all others."""
+    """Each window has a row of scales, one for each output. A last row of NaN serves all others.
+
+    A window is a series at an origin, or without origins, the series itself.
+    """
 
     series: pa.Array
+    windows: Windows  # rising
     values: Floats
     season: int
 
     def fields_for(self, fields: Mapping[str, Any]) -> dict[str, Any]:
         """Return the fields that give these rows their scales."""
         labels = _series_of(fields.get("cluster"), len(fields["time"]))
-        scale = self.values[_positions(labels, self.series)][labels.codes]
+        series = _positions(labels, self.series)
+        if fields.get("origin") is None:
+            scale = self._of(series + 0j)[labels.codes]
+        else:
+            scale = self._of(series[labels.codes] + 1j * np.nan_to_num(fields["origin"].values))
         if fields.get("missing") != "drop" and np.isnan(scale).any():
             row = int(np.isnan(scale).any(axis=1).argmax())
             is_named = fields.get("cluster") is not None
             name = quoted(labels.texts(np.array([row]))[0] or "") if is_named else "this row"
             detail = (
-                f"{name} has no scale: before its first scored time, its history is absent, flat, "
-                f"or no longer than the season of {self.season}. Extend `history`, or set "
-                '`missing` to "drop" to leave such rows out.'
+                f"{name} has no scale: up to its origin or first scored time, its history is "
+                f"absent, flat, or no longer than the season of {self.season}. Extend `history`, "
+                'or set `missing` to "drop" to leave such rows out.'
             )
             raise problem("missing-value", detail, f"/{'cluster' if is_named else 'time'}/{row}")
         return {"scale": scale, "season": self.season}
+
+    def _of(self, windows: Windows) -> Floats:
+        at = self.windows.searchsorted(windows)
+        is_known = np.append(self.windows, np.nan)[at] == windows
+        return np.asarray(self.values[np.where(is_known, at, -1)])
 
 
 @dataclass(frozen=True)
@@ -119,12 +138,19 @@ class History:
             batch = batch.with_options({"time": Labels(times)})
         return cls(batch, list(batch.notes))
 
+    @property
+    def times(self) -> Times:
+        """Return the times of all its rows."""
+        with self.batch.naming_faults():
+            return Times.of(self.batch.fields["time"], "/time")
+
     def scales(self, batches: Iterable[Batch], parse: Callable[[Batch], Any]) -> Scales:
         """Return the scales for the rows of these batches, from the times before theirs."""
         with self.batch.naming_faults():
             past = _Past.parse(self.batch.fields)
         labels = _series_of(past.cluster, len(past.time))
         starts = np.full(labels.distinct + 1, np.inf)
+        windows: Windows = np.empty(0, complex)
         for batch in batches:
             request = parse(batch)
             with batch.naming_faults():
@@ -139,7 +165,15 @@ class History:
             series = _positions(own, labels.names)[own.codes]
             kept = slice(None) if used.kept is None else used.kept
             np.minimum.at(starts, series[kept], request.time.values[kept])
+            if request.origin is not None:
+                windows = np.union1d(windows, series[kept] + 1j * request.origin.values[kept])
 
+        # The last time that counts for each window, and for any window of each series.
+        limits, latest = windows.imag, np.full(len(starts), -np.inf)
+        if not len(windows):
+            windows, limits = np.arange(len(starts)) + 0j, np.nextafter(starts, -np.inf)
+        wanted = windows.real.astype(np.intp)
+        np.maximum.at(latest, wanted, limits)
         with self.batch.naming_faults():
             if past.time.kind == "number":
                 refuse_short_years([past.time.values, starts], "/time")
@@ -147,20 +181,28 @@ class History:
                 usable_rows(past, allow_none=True, by_cell=True)
             is_past = np.empty(len(labels), bool)
             for rows in blocks(len(labels)):
-                is_past[rows] = past.time.values[rows] < starts[labels.codes[rows]]
+                is_past[rows] = past.time.values[rows] <= latest[labels.codes[rows]]
             if labels.names.null_count:
                 is_past &= ~labels.is_blank()
             if past.transform:
                 past.check_domain(np.flatnonzero(is_past))
             columns = [
-                self._scales_of(past, labels, values, is_past & ~np.isnan(values))
+                self._scales_of(past, labels, values, is_past & ~np.isnan(values), wanted, limits)
                 for values in as_matrix(past.y_true).T
             ]
-        return Scales(labels.names, np.column_stack(columns), past.season or 1)
+        return Scales(labels.names, windows, np.column_stack(columns), past.season or 1)
 
-    def _scales_of(self, past: _Past, labels: Labels, column: Floats, is_used: Bools) -> Floats:
-        """Return each series' root mean square difference in the rows that are used."""
-        scales = np.full(labels.distinct + 1, np.nan)
+    def _scales_of(
+        self,
+        past: _Past,
+        labels: Labels,
+        column: Floats,
+        is_used: Bools,
+        wanted: Ints,
+        limits: Floats,
+    ) -> Floats:
+        """Return the root mean square difference of each wanted series, up to its limit."""
+        scales = np.full(len(wanted) + 1, np.nan)
         rows: Ints | None = None if is_used.all() else np.flatnonzero(is_used)  # None saves a copy
         arrays: list[Any] = [labels.codes, past.time.values, column]
         if rows is not None:
@@ -184,14 +226,14 @@ class History:
                 )
                 raise fault(unlike[0] + 1, detail)
             is_used[twins if rows is None else rows[twins]] = False
-            return self._scales_of(past, labels, column, is_used)
+            return self._scales_of(past, labels, column, is_used, wanted, limits)
 
         steps = Steps.of(series, times)
         if len(steps.gaps):
             steps = Steps.of(series, evenly_counted(times, past.time.kind))
         if gaps := len(steps.gaps):
-            ends = times[steps.shortest : steps.shortest + 2]
-            step = "from {} to {}".format(*map(past.time.scale.spell, ends))
+            pair = times[steps.shortest : steps.shortest + 2]
+            step = "from {} to {}".format(*map(past.time.scale.spell, pair))
             if gaps > _MOST_GAPS * (len(series) - len(steps.runs)):
                 detail = (
                     f"the times in `history` are not evenly spaced: few are as close as {step}. "
@@ -206,9 +248,11 @@ class History:
                 self.notes.append(found)
 
         minus = log1p_difference if past.transform else np.subtract
+        ends = last_rows(series, times, wanted.astype(series.dtype), limits)
+        known = np.flatnonzero(ends >= 0)
         with np.errstate(all="ignore"):
-            squares = steps.mean_squares(values, past.season or 1, minus)
-        scales[series[steps.runs.starts]] = np.where(squares, np.sqrt(squares), np.nan)
+            squares = steps.mean_squares(values, past.season or 1, minus, ends[known])
+        scales[known] = np.where(squares, np.sqrt(squares), np.nan)
         return scales
 
 

@@ -71,7 +71,9 @@ class FeatureColumn(NamedTuple):
         if math.isnan(split.value):
             value = ""
         elif self.is_dates:
-            scale = TimeScale("timestamp" if split.value % 1 else "date")
+            # In a condition, a date stands for its whole day, and not for its midnight.
+            has_times = split.value % 1 or np.nanmax(self.feature.values % 1) > 0
+            scale = TimeScale("timestamp" if has_times else "date")
             value = str(scale.spell(round(split.value * DAY)))
         elif split.sign == "=":
             value = self.labels.texts(np.flatnonzero(split.holds(self.feature.values))[:1])[0] or ""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statistic, Transform
 
 # The optional data fields that change what a summary holds.
-FIELDS = ("baseline", "sample_weight", "cluster", "time", "row_id", "scale")
+FIELDS = ("baseline", "sample_weight", "cluster", "time", "origin", "row_id", "scale")
 OUTPUT = "output"  # the segment column of several outputs
+HORIZON = "horizon"  # the one that `origin` adds
 
 
 @dataclass(frozen=True, kw_only=True)

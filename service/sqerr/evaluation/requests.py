@@ -148,6 +148,11 @@ class Context(Scaling, RowOptions):
         description="A number, a date or a timestamp. Rows near in time are dependent. "
         "They may come in any order, and share a time.",
     )
+    origin: TimeColumn | None = Field(
+        None,
+        description="When each forecast was made, such as a cutoff. It adds the segment column "
+        "`horizon`: the steps from there to `time`. With `history`, each has its own scales.",
+    )
     segments: SegmentColumns | None = Field(None, description="Labels to break the result down by.")
     bins: Bins | None = Field(
         None,
@@ -217,8 +222,9 @@ class Context(Scaling, RowOptions):
 
         # Without the pattern, which must not be applied again if the request goes to a service.
         fields = {name: value for name, value in fields.items() if name != "time_format"}
-        if (time := fields.get("time")) is not None and not isinstance(time, Times):
-            fields["time"] = in_iso(time, "/time")
+        for name in ("time", "origin"):
+            if (times := fields.get(name)) is not None and not isinstance(times, Times):
+                fields[name] = in_iso(times, f"/{name}")
         if isinstance(bins := fields.get("bins"), dict) and fields.get("segments") is not None:
             periods = [name for name, rule in bins.items() if rule in get_args(Period)]
             fields["segments"] = {
@@ -232,6 +238,9 @@ class Context(Scaling, RowOptions):
         check_segment_names(self.segments, self.bins, self.cross)
         has_cluster = self.cluster is not None
         check_independence(independent=self.independent, has_cluster=has_cluster, lags=self.lags)
+        if self.origin is not None and self.time is None:
+            detail = "this needs `time`, for which each forecast was made. Give that too."
+            raise problem("conflicting-fields", detail, "/origin")
         if self.season is not None and self.scale is None:
             detail = "this says how to take scales from `history`. Give that too."
             raise problem("conflicting-fields", detail, "/season")

@@ -18,7 +18,10 @@ from sqerr.schema.results import Record, ReportedResult
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 ClusterMeanRmse = Annotated[
     float | None,
-    Field(description="The plain mean of each `cluster`'s RMSE. With `history`, the mean RMSSE."),
+    Field(
+        description="The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. "
+        "With `history`, the mean RMSSE."
+    ),
 ]
 RelativeInterval = Annotated[list[float | None], Field(min_length=2, max_length=2)]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]

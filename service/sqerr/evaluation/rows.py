@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqerr.evaluation.grid import EXACT, TimeGrid, at_most, finest_level, starts_at
-from sqerr.evaluation.layout import FIELDS, Layout
+from sqerr.evaluation.layout import FIELDS, HORIZON, Layout
 from sqerr.evaluation.losses import Losses
 from sqerr.evaluation.outputs import by_cell
 from sqerr.evaluation.requests import EvaluationData, RankingData, check_segment_count
 from sqerr.evaluation.segmenting.bands import Bin, SegmentColumn, segment_columns
+from sqerr.evaluation.segmenting.columns import in_order_of_number
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import Groups, distinct
@@ -86,6 +87,8 @@ class Rows:
             has_outputs=outputs > 1,
         )
         columns = segment_columns(data.segments, bins, data.cross)
+        if data.origin is not None and HORIZON in columns and columns[HORIZON].order is None:
+            columns[HORIZON] = in_order_of_number(columns[HORIZON].labels)
         return cls(data, layout, usable.kept, usable.dropped, columns, is_batch, outputs)
 
     def __len__(self) -> int:

@@ -55,25 +55,51 @@ class Steps(NamedTuple):
         return cls(series, runs, shortest, gaps, np.maximum(np.rint(spacing[gaps] / step), 2))
 
     def mean_squares(
-        self, values: Floats, lag: int, minus: Callable[[Floats, Floats], Floats]
+        self, values: Floats, lag: int, minus: Callable[[Floats, Floats], Floats], ends: Ints
     ) -> Floats:
-        """Return each run's mean squared difference over `lag` steps, or NaN if it has none."""
+        """Return the mean squared difference over `lag` steps, from a run's start to each end.
+
+        An end is the last row that counts, and the ends rise. It is NaN where there is no pair.
+        """
         size = len(values)
         if len(self.gaps):
             moves = np.ones(size)
             moves[self.gaps + 1] = np.minimum(self.lengths, lag + 1)
             moves[self.runs.starts] = lag + 1
             places = moves.cumsum()
-            later = np.minimum(places.searchsorted(places + lag), size - 1)
-            is_pair = places[later] == places + lag
-            squares = minus(values[later], values)
+            earlier = places.searchsorted(places - lag)
+            is_pair = places[earlier] == places - lag
+            squares = minus(values, values[earlier])
         else:
             is_pair = np.zeros(size, bool)
-            is_pair[:-lag] = self.series[lag:] == self.series[:-lag]
+            is_pair[lag:] = self.series[lag:] == self.series[:-lag]
             squares = np.zeros(size)
             for rows in blocks(max(size - lag, 0)):
-                squares[rows] = minus(values[lag:][rows], values[rows])
+                squares[lag:][rows] = minus(values[lag:][rows], values[rows])
         squares *= squares
         squares[~is_pair] = 0
-        unpaired = np.bincount(self.runs.starts.searchsorted(np.flatnonzero(~is_pair), "right") - 1)
-        return np.asarray(self.runs.sum(squares) / (self.runs.sizes - unpaired))
+        # Each series is summed by itself, in pieces, since the series may be of unlike size.
+        cuts = np.union1d(self.runs.starts, ends[ends < size - 1] + 1)
+        pieces, of_series = Runs(cuts, size), Runs.of_sorted(self.series[cuts])
+        unpaired = np.bincount(
+            cuts.searchsorted(np.flatnonzero(~is_pair), "right") - 1, None, len(cuts)
+        )
+        sums = np.array([pieces.sum(squares), pieces.sizes - unpaired])
+        ranks = of_series.ranks()
+        for shift in 2 ** np.arange(int(ranks.max()).bit_length()):
+            at = np.flatnonzero(ranks >= shift)
+            sums[:, at] += sums[:, at - shift]
+        total, pairs = sums[:, cuts.searchsorted(ends, "right") - 1]
+        return np.asarray(total / pairs)
+
+
+def last_rows(series: Ints, times: Floats, wanted: Ints, limits: Floats) -> Ints:
+    """Return the last row of each wanted series up to its limit, or −1. The rows are in order."""
+    first = low = series.searchsorted(wanted)
+    high = series.searchsorted(wanted, "right")
+    while (is_open := low < high).any():
+        middle = (low + high) // 2
+        is_within = times[np.minimum(middle, len(times) - 1)] <= limits
+        low = np.where(is_open & is_within, middle + 1, low)
+        high = np.where(is_open & ~is_within, middle, high)
+    return np.where(low > first, low - 1, -1)

@@ -24,20 +24,6 @@ _WEEKS_TO_SHOW_CLOSED_DAYS = 4
 _MOST_DRIFT = 0.2  # of a day: a daily time moves with summer time, and with an early close
 
 
-def steps_between(earlier: Times, later: Times) -> Floats:
-    """Return the steps from each row's first time to its second, or NaN where one is missing.
-
-    A step is the shortest spacing among all the times, which must be on one calendar.
-    """
-    kind = earlier.scale.merged(later.scale).kind
-    known, rows = np.unique(np.concatenate([earlier.values, later.values]), return_inverse=True)
-    is_known = ~np.isnan(known)
-    numbers = np.full(len(known), np.nan)
-    numbers[is_known] = _step_numbers(evenly_counted(known[is_known], kind))
-    start, end = np.split(numbers[rows], 2)
-    return np.asarray(end - start)
-
-
 def evenly_counted(times: Floats, kind: TimeKind) -> Floats:
     """Return the times in their order, but so that each next one of their calendar is as far on."""
     if not len(times):
@@ -84,10 +70,11 @@ def _as_short_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
 
 def _skipped(counted: Floats) -> float:
     """Return how many steps among these distinct times have none of them."""
-    return float(_step_numbers(np.unique(counted))[-1] + 1 - len(counted))
+    return float(step_numbers(np.unique(counted))[-1] + 1 - len(counted))
 
 
-def _step_numbers(rising: Floats) -> Floats:
+def step_numbers(rising: Floats) -> Floats:
+    """Return the step of each evenly counted time, from 0. A step is the shortest spacing."""
     moves = np.ones(len(rising))
     if len(rising) > 1:
         steps = Steps.of(np.zeros(len(rising), np.int8), rising)
@@ -134,6 +121,12 @@ def _in_days_or_months(instants: Floats) -> Floats:
         months = shifted.astype("datetime64[M]")
         if not np.ptp((shifted - months).astype(np.int64)):
             return np.asarray(months, np.float64)
+    if (
+        spacings.min() == 1
+        and np.is_busday(dates).all()
+        and days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS
+    ):
+        return np.asarray(np.busday_count(dates.min(), dates), np.float64)
     if days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS or spacings.min() > 1:
         return instants
     open_days = np.bincount(days % 7, minlength=7).astype(bool).cumsum()

@@ -105,6 +105,10 @@ class TableQuery:
         if segments and (banded := _named_by_bins_and_cross(options)):
             options[segments] = _column_names(options.get(segments, []), segments) + banded
 
+        if segments and "origin" in options and segments in options:  # that gives this column
+            options[segments] = [
+                x for x in _column_names(options[segments], segments) if x != "horizon"
+            ]
         columns: list[Column] = []
         for name, data in model.data_fields().items():
             if name not in options and _is_needed(model, name, options):

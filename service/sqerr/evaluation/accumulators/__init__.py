@@ -1,7 +1,7 @@
 """What a summary keeps of its rows beside their moments. Each kind is one class in one file."""
 
 from sqerr.evaluation.accumulators.base import Accumulator
-from sqerr.evaluation.accumulators.clusters import ClusterLabels, ClusterSums
+from sqerr.evaluation.accumulators.clusters import ClusterLabels, ClusterSums, WindowSums
 from sqerr.evaluation.accumulators.groupings import GroupingSums
 from sqerr.evaluation.accumulators.hash_sample import DistinctIds, DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
@@ -31,5 +31,6 @@ ACCUMULATORS: tuple[type[Accumulator], ...] = (
     SortKeys,
     Timeline,
     TimeSums,
+    WindowSums,
     WorstRows,
 )

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
+import numpy as np
 from typing_extensions import TypedDict
 
 from sqerr.evaluation.accumulators.base import Accumulator, GroupedRows, Reading, Regrouping
 from sqerr.evaluation.accumulators.cells import Cells, CellsRecord
 from sqerr.evaluation.accumulators.records import Entries, Json, check_labels
+from sqerr.numerics.fingerprints import hash_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -83,3 +85,19 @@ class ClusterLabels(Accumulator):
     def from_record(cls, record: ClusterLabelsRecord, reading: Reading) -> Self:
         check_labels(record["labels"], f"{reading.pointer}/labels")
         return cls.of(record["labels"])
+
+
+class WindowSums(ClusterSums):
+    """The sums in each window: the forecasts that were made for one cluster at one origin."""
+
+    key = "by_window"
+
+    @classmethod
+    def add(cls, grouped: GroupedRows) -> Self | None:
+        rows = grouped.rows
+        if rows.data.origin is None or not grouped.is_whole or rows.is_overlap:
+            return None
+        clusters = [rows.clusters.places[rows.clusters.codes]] if rows.clusters else []
+        hashes = hash_rows([rows.only_kept(rows.data.origin.values), *clusters]) >> np.uint64(11)
+        places, codes = np.unique(hashes.astype(np.float64), return_inverse=True)
+        return cls(Cells.at_places(grouped, codes, places))

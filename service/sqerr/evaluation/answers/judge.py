@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sqerr.errors import problem
-from sqerr.evaluation.accumulators.clusters import ClusterSums
+from sqerr.evaluation.accumulators.clusters import ClusterSums, WindowSums
 from sqerr.evaluation.accumulators.sort_keys import SortKeys
 from sqerr.evaluation.answers import reasons, scope
 from sqerr.evaluation.answers.limits import is_far_off_uncompared
@@ -105,10 +105,10 @@ class Judge:
         return Scores(**scores._asdict())
 
     def cluster_mean_rmse(self, model: str) -> float | None:
-        """Return the plain mean of the model's RMSE in each declared cluster."""
+        """Return the plain mean of the model's RMSE in each declared cluster, at each origin."""
         whole, squared = self.summary.whole, Statistic("squared", model)
-        clusters = whole.get(ClusterSums)
-        if clusters is None or not self.summary.layout.has_cluster:
+        clusters = whole.get(WindowSums) or whole.get(ClusterSums)
+        if clusters is None:
             return None
         mse = whole.moments[squared].mean[0]
         own = mse + clusters.cells.z[squared] / clusters.cells.share

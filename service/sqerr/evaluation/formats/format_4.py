@@ -41,7 +41,9 @@ class _Breakdowns(TypedDict):
 
 class _Summary(_Breakdowns):
     format: Literal[4]
-    fields: Entries[Literal["baseline", "sample_weight", "cluster", "time", "row_id", "scale"]]
+    fields: Entries[
+        Literal["baseline", "sample_weight", "cluster", "time", "origin", "row_id", "scale"]
+    ]
     lags: Count | None
     independent: bool
     bins: dict[str, str]

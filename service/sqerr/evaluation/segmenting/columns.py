@@ -137,3 +137,13 @@ def _labels(codes: Ints, names: Sequence[str | None]) -> Labels:
 
     column = pa.DictionaryArray.from_arrays(codes.astype(np.int32), pa.array(names, pa.string()))
     return Labels(pa.chunked_array([column]))
+
+
+def in_order_of_number(labels: Labels) -> SegmentColumn:
+    """Return a column of whole numbers, which are listed as they rise. Other labels come last."""
+
+    def key(label: str | None) -> str:
+        is_whole = label is not None and label.removeprefix("-").isdecimal() and len(label) < 15
+        return f"{int(label or 0) + 10**15:016}" if is_whole else f"~{label}"
+
+    return SegmentColumn(labels, {label: key(label) for label in labels.names.to_pylist()})
