@@ -21,6 +21,7 @@ _SHORT_YEARS = ("%y%m", "%m%y", "%y%m%d", "%d%m%y", "%m%d%y", "%y%m%d%H")
 _FIRST_SHORT_YEAR = 1969  # as strptime has it
 _ROWS_TRIED = 200  # which rule out most columns of plain numbers
 _WEEKS_TO_SHOW_CLOSED_DAYS = 4
+_FEWEST_OPEN_DAYS = 3  # in a week; fewer are more likely a few chosen horizons
 _MOST_DRIFT = 0.2  # of a day: a daily time moves with summer time, and with an early close
 
 
@@ -121,13 +122,11 @@ def _in_days_or_months(instants: Floats) -> Floats:
         months = shifted.astype("datetime64[M]")
         if not np.ptp((shifted - months).astype(np.int64)):
             return np.asarray(months, np.float64)
-    if (
-        spacings.min() == 1
-        and np.is_busday(dates).all()
-        and days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS
-    ):
-        return np.asarray(np.busday_count(dates.min(), dates), np.float64)
-    if days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS or spacings.min() > 1:
+    is_open = np.bincount(days % 7, minlength=7).astype(bool)
+    if spacings.min() > 1 or is_open.sum() < _FEWEST_OPEN_DAYS:
         return instants
-    open_days = np.bincount(days % 7, minlength=7).astype(bool).cumsum()
+    if days.max() < 7 * _WEEKS_TO_SHOW_CLOSED_DAYS:  # but for the usual weekend
+        is_working = np.is_busday(dates).all()
+        return np.asarray(np.busday_count(dates.min(), dates), float) if is_working else instants
+    open_days = is_open.cumsum()
     return np.asarray(days // 7 * open_days[-1] + open_days[days % 7], np.float64)

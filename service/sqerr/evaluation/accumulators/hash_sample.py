@@ -66,14 +66,9 @@ class HashSample:
         return cls(np.array(record["smallest"], np.int64), record["has_repeats"])
 
     @property
-    def is_whole(self) -> bool:
-        """Return whether the sample has every distinct value."""
-        return len(self.smallest) < SIZE
-
-    @property
     def distinct(self) -> float:
         """Return the number of distinct values: exact below `SIZE`, and within 6% or so beyond."""
-        if self.is_whole:
+        if len(self.smallest) < SIZE:
             return len(self.smallest)
         return (SIZE - 1) * 2.0**_BITS / max(int(self.smallest[-1]), 1)
 

@@ -12,6 +12,7 @@ from sqerr.evaluation.decomposition import calibration_notes
 from sqerr.evaluation.inference.dependence import Dependence
 from sqerr.evaluation.requests import EvaluationOptions
 from sqerr.evaluation.results import Comparison, Evaluation, Ranking
+from sqerr.evaluation.rows import Grouping
 from sqerr.evaluation.scores import constant_target
 from sqerr.evaluation.segmenting.twin_labels import twin_label_notes
 from sqerr.evaluation.summary import Summary
@@ -47,6 +48,9 @@ def of_evaluation(result: Evaluation, options: EvaluationOptions, judge: Judge) 
     if result.comparison and (untested := len(result.segments) - tested):
         message = f"Segments with too few compared rows, clusters or times to test: {untested:,}."
         yield note("untested-segments", "segments", message)
+    if short := _segments_with_few_times(judge) if by_segment else 0:
+        message = f"Segments with so few times that their verdicts hold only for those: {short:,}."
+        yield note("few-times", "segments", message)
     if (search := result.slice_search) and search.n < result.n:
         message = f"Slices were sought in a repeatable sample of {search.n:,} of the rows."
         yield note("sampled-search", "findings", message)
@@ -63,6 +67,12 @@ def of_ranking(result: Ranking, judge: Judge) -> Iterator[Note]:
         yield constant_target("models.scores.r2")
     if result.models[0].mse_interval is None:
         yield note("too-few-rows", "models.mse_interval", _NO_INTERVAL)
+
+
+def _segments_with_few_times(judge: Judge) -> int:
+    time, compared = Grouping("time"), judge.summary.compared
+    columns = compared.segments.values() if time in judge.dependence.groupings else ()
+    return sum(int((~judge.dependence.counts(compared, each, time)).sum()) for each in columns)
 
 
 def _on_the_rows(judge: Judge, comparison_field: str) -> Iterator[Note]:

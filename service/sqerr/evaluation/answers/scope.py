@@ -4,6 +4,8 @@ from sqerr.errors import quoted
 from sqerr.evaluation.accumulators.clusters import ClusterSums
 from sqerr.evaluation.accumulators.hash_sample import DistinctTimes
 from sqerr.evaluation.accumulators.screen import TARGETS, Screen
+from sqerr.evaluation.accumulators.times import TimeSums
+from sqerr.evaluation.grid import EXACT
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.dependence import Dependence, cells_of, distinct_times
 from sqerr.evaluation.losses import BASELINE_SQUARED
@@ -76,7 +78,8 @@ def _these_times(summary: Summary) -> str:
     noun = "date" if sample and sample.scale.kind == "date" else "time"
     if count == 1:
         return f"this {noun}"
-    return f"these {count:,} {noun}s" if sample and sample.is_whole else f"these {noun}s"
+    sums = summary.whole.get(TimeSums)
+    return f"these {count:,} {noun}s" if sums and sums.level == EXACT else f"these {noun}s"
 
 
 def _steady_lead(dependence: Dependence, summary: Summary, model: str) -> str | None:

@@ -91,13 +91,13 @@ class Dependence:
             runs, loss_share, influence = units
             guard = beside_a_dominant_unit(runs, loss_share, influence)
             guards.append(
-                guard._replace(value=guard.value * self._counts(summary, breakdown, grouping))
+                guard._replace(value=guard.value * self.counts(summary, breakdown, grouping))
             )
             error = _by_units(breakdown, grouping, runs, loss_share, influence)
             errors.append(_counting_units_with_loss(error, runs, loss_share))
         return [self._combined(summary, breakdown, errors, by_row), *guards] if errors else []
 
-    def _counts(self, summary: Summary, breakdown: Breakdown, grouping: Grouping) -> Bools:
+    def counts(self, summary: Summary, breakdown: Breakdown, grouping: Grouping) -> Bools:
         """Return in which groups a grouping counts. Beside clusters, a few times do not."""
         if grouping.kind != "time" or len(self.groupings) == 1 or breakdown.column is None:
             return np.array([True])
@@ -117,7 +117,7 @@ class Dependence:
                 # Nobody said that a segment within one cluster is only one observation.
                 error = error.where(error.units > 1, by_row)
             if combined is not None:
-                counts = self._counts(summary, breakdown, grouping)
+                counts = self.counts(summary, breakdown, grouping)
                 error = two_way(combined, error, by_row).where(counts, combined)
             combined = error
         assert combined is not None
