@@ -257,7 +257,7 @@ def test_charts_say_what_they_are_drawn_from(random):
     assert "sample of 5,000 of the 12,000 rows" in with_errors(errors).to_html()
     assert "sample of" not in with_errors(errors[:50]).to_html()
     assert "Per cent of the weight" in with_errors([1, 2], sample_weight=[1, 2]).to_html()
-    assert "These need single rows" in sqerr.merge(**MERGE.example_request).to_html()
+    assert "Charts" not in sqerr.merge(**MERGE.example_request).to_html()
 
 
 @pytest.mark.parametrize(
@@ -351,3 +351,10 @@ def test_a_right_to_left_name_does_not_reverse_its_band():
     result = with_errors([1, 2], segments={"السعر": [1, 9]}, bins={"السعر": [5]})
     for report in (result.to_html(), result.to_markdown()):
         assert "السعر\N{LEFT-TO-RIGHT MARK} = 5 and over" in report
+
+
+def test_a_title_keeps_each_of_several_long_paths():
+    folder = "/mnt/warehouse/forecasts/" + "nightly/" * 9
+    files = f"{folder}january.csv, {folder}february.csv, {folder}march.csv and 9 more"
+    title = " ".join(str(with_errors([1, 2], names={"data": files})).split())
+    assert re.search(r"january.csv, /mnt\S+february.csv, /mnt\S+march.csv and 9 more", title)

@@ -77,3 +77,12 @@ def test_text_loads_no_template_engine():
         "assert not {'jinja2', 'pyarrow', 'rich'} & (set(sys.modules) - before)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_any_models_name_makes_a_metric_that_mlflow_takes(random):
+    names = ["{'alpha': 1000.0}", "a+b", "a*b", "a_b", "a/../b", "runs/été 2", "?", "x" * 300]
+    models = {name: np.full(9, at + 1.0) for at, name in enumerate(names)}
+    metrics = sqerr.compare(y_true=np.zeros(9), models=models).metrics()
+    fit = ["alpha_1000.0", "a_b_3", "a_b_2", "a_b", "a_b_4", "runs/été 2", "_", "x" * 200]
+    assert [metrics[f"models.{name}.rmse"] for name in fit] == [1, 2, 3, 4, 5, 6, 7, 8]
+    assert max(map(len, metrics)) <= 250

@@ -358,6 +358,7 @@ class Ranking(GatedResult):
     def metrics(self) -> dict[str, float]:
         """Return the result's numbers as a flat dict, with each model's as `models.NAME.mse`."""
         found = super().metrics()
+        names = flat.metric_names(model.name for model in self.models)
         for model in self.models:
-            found |= flat.numbers_of(model, f"models.{model.name}.")
+            found |= flat.numbers_of(model, f"models.{names[model.name]}.")
         return found

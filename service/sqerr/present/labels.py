@@ -12,6 +12,9 @@ _GAP = "..."
 _HARMLESS = "\u200c\u200d\u00a0\u202f\u3000"
 _BEFORE_A_SEPARATOR = re.compile(r"(?= [=×(\[]|[;:,.] )")
 
+_BEFORE_A_COUNT = re.compile(r"(?= and [\d,]+ more$)")
+_SHORTEST_ITEM = 40
+
 
 def printable(text: str) -> str:
     """Return the text with control characters spelled out, so that it cannot drive a terminal."""
@@ -37,6 +40,16 @@ def shortened(text: str, limit: int) -> str:
         return text
     kept = limit - len(_GAP)
     return text[: kept - kept // 2] + _GAP + text[-(kept // 2) :]
+
+
+def shortened_list(text: str, limit: int) -> str:
+    """Return a list such as "a, b and 3 more" with each item shortened, so that none is lost."""
+    if len(printable(text)) <= limit:
+        return printable(text)
+    listed, *more = _BEFORE_A_COUNT.split(text)
+    items = listed.split(", ")
+    shown = shortened_apart(items, max(limit // len(items), _SHORTEST_ITEM))
+    return shortened(", ".join([shown[item] for item in items]) + "".join(more), 2 * limit)
 
 
 def shortened_apart(labels: Iterable[str | None], limit: int) -> dict[str | None, str]:

@@ -1,6 +1,8 @@
 """Nested records as flat numbers and columns, with dotted names."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from types import NoneType, UnionType
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -13,6 +15,9 @@ if TYPE_CHECKING:
 
 _ENDS = ("low", "high")
 _ARROW_TYPES = {float: "float64", int: "int64", bool: "bool", str: "string"}
+# MLflow takes a metric's name for a path: of these characters, and at most 250 of them.
+_UNFIT_FOR_A_METRIC = re.compile(r" *(?:[^\w./ -]|/\.{0,2}(?=/))[^\w.-]*")
+_LONGEST_PART = 200
 
 
 def numbers_of(record: BaseModel, prefix: str = "") -> Iterator[tuple[str, float]]:
@@ -26,6 +31,21 @@ def numbers_of(record: BaseModel, prefix: str = "") -> Iterator[tuple[str, float
             for end, number in zip(_ENDS, value, strict=True):
                 if number is not None:
                     yield f"{prefix}{field}.{end}", number
+
+
+def metric_names(names: Iterable[str]) -> dict[str, str]:
+    """Return each name as a part of a metric's name. One that is fit stays, and no two clash."""
+    fit = {name: _fit_for_a_metric(name) for name in names}
+    taken = {name for name, text in fit.items() if name == text}
+    for name in sorted(fit.keys() - taken):
+        numbered = (f"{fit[name]}_{number}" for number in count(2))
+        fit[name] = next(text for text in chain([fit[name]], numbered) if text not in taken)
+        taken.add(fit[name])
+    return fit
+
+
+def _fit_for_a_metric(name: str) -> str:
+    return "_".join(filter(None, _UNFIT_FOR_A_METRIC.split(name)))[:_LONGEST_PART] or "_"
 
 
 def table_of(record: BaseModel, name: str) -> "pa.Table":

@@ -49,10 +49,10 @@ def report_of(result: Evaluation, room: Room) -> Report:
 
 def _sections(result: Evaluation, subject: Subject, room: Room) -> list[Section]:
     """After bad news, what got worse comes first. The largest errors may be the baseline's too."""
-    worse = [*segments.worse_segments(result, subject, room), *findings.slices(result)]
+    worse = [*segments.worse_segments(result, subject, room), *findings.slices(result, subject)]
     regressed = rows.regressed_rows(result, subject, room)
     overview = [
-        _charts(result, subject),
+        *_charts(result, subject),
         *rows.timeline(result, subject),
         *segments.other_segments(result, subject, room),
     ]
@@ -102,9 +102,9 @@ def _figures(result: Evaluation, digits: int) -> list[KeyFigure]:
     return figures
 
 
-def _charts(result: Evaluation, subject: Subject) -> Section:
+def _charts(result: Evaluation, subject: Subject) -> list[Section]:
     sample = result.sample
     if sample is None or not len(sample.y_true):
-        return Section("Charts", "These need single rows, and summaries and JSON do not keep them.")
+        return []  # summaries and JSON keep no single rows
     lead = sentences.on_sample(len(sample.y_true), result.n)
-    return Section("Charts", lead, charts=partial(errors.charts_of, sample, subject))
+    return [Section("Charts", lead, charts=partial(errors.charts_of, sample, subject))]

@@ -60,7 +60,7 @@ def _rose(recent: RecentDrift | None) -> bool:
     return recent is not None and (recent.relative_interval[0] or 0) > 0
 
 
-def slices(result: Evaluation) -> list[Section]:
+def slices(result: Evaluation, subject: Subject) -> list[Section]:
     """Return the section that lists the findings, if there are any."""
     if not result.findings:
         return []
@@ -69,14 +69,18 @@ def slices(result: Evaluation) -> list[Section]:
         TextColumn("Rows"),
         TextColumn("MSE ratio"),
         TextColumn("Interval", "aside"),
-        TextColumn("Adjusted p", "word"),
+        TextColumn("Adjusted p"),
     ]
     rows = []
     for each in result.findings:
         figures = numbers.number(each.ratio, 3), numbers.between(each.ratio_interval, 3)
-        cells = [_where(each), f"{each.n:,}", *figures, numbers.p_text(each.adjusted_p_value)]
+        cells = [_where(each), f"{each.n:,}", *figures, numbers.p_figure(each.adjusted_p_value)]
         rows.append(Row(cells, "bad"))
-    lead = "One half of the rows proposed these slices, and the other half confirmed them."
+    other = _measured_against(subject.baseline if result.comparison else None)
+    lead = (
+        f"The ratio is a slice's MSE over {other}. One half of the rows proposed these slices, "
+        "and the other half confirmed them."
+    )
     return [Section("Slices", lead, TextTable(columns, rows), rule="no_worse_slices")]
 
 
@@ -88,8 +92,12 @@ def _where(finding: Finding) -> str:
     return printable(wording.conditions(finding.conditions))
 
 
+def _measured_against(baseline: str | None) -> str:
+    return f"that of {baseline}" if baseline else "that of other rows with like predictions"
+
+
 def _on_slices(result: Evaluation, search: SliceSearch, baseline: str | None) -> str:
-    other = f"that of {baseline}" if baseline else "that of other rows with like predictions"
+    other = _measured_against(baseline)
     if findings := result.findings:
         first, more = findings[0], numbers.counted(len(findings) - 1, "more slice")
         where = f"Where {_where(first)} ({numbers.counted(first.n, 'row')})"

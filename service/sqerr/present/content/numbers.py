@@ -36,6 +36,11 @@ def p_text(p_value: float | None) -> str:
     return "" if p_value is None else wording.p_text(p_value)
 
 
+def p_figure(p_value: float) -> str:
+    """Return a p-value without its name, for a column whose title has that."""
+    return wording.p_text(p_value).removeprefix("p ").removeprefix("= ")
+
+
 def change_interval(comparison: Comparison | Drift | RecentDrift) -> str:
     """Return the interval of the relative change, in per cent."""
     return percent_interval(comparison.relative_interval)

@@ -10,7 +10,7 @@ from sqerr.evaluation.results import (
     Verdict,
 )
 from sqerr.present.content import numbers
-from sqerr.present.labels import shortened
+from sqerr.present.labels import shortened, shortened_list
 from sqerr.present.outline import KeyFigure, Subject, Tone
 from sqerr.schema.results import Result
 
@@ -70,7 +70,7 @@ def title(result: Result, opening: str, *, is_weighted: bool = False) -> str:
     if target := name_of(result, "y_true") or name_of(result, "y"):
         text += f", predicting {target}"
     if files := result.names.get("data"):
-        text += f"{'' if target else ','} in {shortened(files, 2 * NAME_LIMIT)}"
+        text += f"{'' if target else ','} in {shortened_list(files, 2 * NAME_LIMIT)}"
     if result.where:
         text += f", where {shortened(', '.join(result.where), 4 * NAME_LIMIT)}"
     if weights := result.names.get("sample_weight"):
