@@ -151,7 +151,8 @@ def test_random_conditions_agree_with_pandas_or_are_refused(rows, random):
             for each in (
                 "flag!=yes",
                 "flag!='yes'",
-                "count!=two", "day!='01/02/26'",
+                "count!=two",
+                "day!='01/02/26'",
                 "kind!=1",
                 "day!=20260201",
                 "lead>2",
@@ -176,7 +177,8 @@ def test_a_value_that_no_row_has_may_be_meant(rows):
         "count!=99",
         "day!=Jan 1, 2020",
         "label!='c,d'",
-        "count!='A7'", "day!='unknown'",
+        "count!='A7'",
+        "day!='unknown'",
         "lead!=1h",
     ]
     for data in routes(rows):
