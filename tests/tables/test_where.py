@@ -102,6 +102,7 @@ def test_times_compare_on_the_clock_of_their_column():
     ("where", "words"),
     [
         ("model=ETS", "some have 'ets'"),
+        ("model=ETS", "'naive'"),
         ("model=arima", "'naive'"),
         ("horizon<two", "like with like"),
         ("place<5", "'US'"),

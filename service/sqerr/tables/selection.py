@@ -1,8 +1,9 @@
 """The rows of a table that meet the conditions of `where`."""
 
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from itertools import chain, takewhile
 from typing import Any, NamedTuple
 
@@ -43,7 +44,7 @@ class Tested(NamedTuple):
         return _taken(Block(columns, self.block.locate), ~self._is_kept())
 
     def _is_kept(self) -> Bools:
-        return np.asarray(np.logical_and.reduce(list(self.meeting.values())))
+        return reduce(operator.and_, self.meeting.values())
 
 
 @dataclass(frozen=True)

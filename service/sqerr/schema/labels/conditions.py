@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple, Self
 
-from sqerr.errors import SqerrError, problem, quoted
+from sqerr.errors import SqerrError, listed, problem, quoted
 from sqerr.numerics.arrays import Bools
 from sqerr.schema.labels.column import Labels
 from sqerr.schema.labels.comparing import POINTER, Compared, Values
@@ -29,6 +29,8 @@ _CONDITION = re.compile(r'\s*(?:"((?:[^"]|"")*)"\s*|(.+?))(<=|>=|!=|<>|=|<|>)(.*
 _IN_QUOTES = re.compile(r"""'(?:[^']|'')*'|"(?:[^"]|"")*["]""")
 _SEVERAL = re.compile(r"""[,;|*<=>]|^[\[({'"\u2018\u201c`]|\s(and|or|&+)\s""", re.IGNORECASE)
 _ORDERS = ("<", "<=", ">", ">=")
+_LABELS_SHOWN = 12
+_LABELS_KEPT = 1_000
 _ONE_EACH = "looks like a list or an expression. Give one condition for each value"
 
 
@@ -129,7 +131,9 @@ def _doubts(
         cure = "For a blank, write nothing after the sign. For a label, put it in quotes."
         yield "value", f"{opening} no row has that word. {cure}"
     elif found.kind == "label" and (twin := values.twin_of(value)) is not None:
-        yield "value", f"{opening} no row has that label, but some have {quoted(twin)}. Write that."
+        labels = listed(values.texts[:_LABELS_KEPT].drop_null().to_pylist(), _LABELS_SHOWN)
+        cure = f"Write it as the column does, which has {labels}."
+        yield "value", f"{opening} no row has that label, but some have {quoted(twin)}. {cure}"
 
     if found.has_like:
         yield "kind", None
