@@ -203,14 +203,14 @@ paths:
       tags: [operations]
       summary: 'Whether a model may ship: scores, comparison, segments and a gate.'
       description: |-
-        The verdict rests on the ratio of the two MSEs:
+        The verdict rests on the ratio of the two MSEs, or of the means of another `loss`:
 
-            relative_change = mse / baseline_mse − 1
+            relative_change = mean_loss / baseline_mean_loss − 1
 
         Its test and its interval allow for the dependence between rows:
 
             cluster, or a row_id that repeats   the jackknife of the log ratio, over clusters
-            time or lags                        the same, from its slow changes over time
+            time or lags                        the same, over stretches of time
             both                                the two together, for a panel
             neither                             the paired t-test with Fieller's interval, unless the
                                                 rows' other columns or their order show dependence
@@ -219,7 +219,8 @@ paths:
         undefined figure fails, and so does any gate where a row with a target was dropped.
 
         `features` or `explain` find where the model fails, `time` finds since when, and `reference`
-        compares its MSE with that of an earlier period.
+        compares its MSE with that of an earlier period. `sigma`, or `lower` and `upper`, are judged
+        against the errors.
       parameters:
       - name: allow_unused_targets
         in: query
@@ -325,6 +326,46 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
+      - name: loss
+        in: query
+        description: 'Tables only. What the verdicts, slices and ranking rest on. `pinball` takes `quantile`.
+          `crps` takes `sigma` and `baseline_sigma`. Default: `"squared"`.'
+        schema:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+      - name: quantile
+        in: query
+        description: Tables only. The quantile that the models predict, such as 0.9, for `pinball`.
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+      - name: sigma
+        in: query
+        description: Tables only. A number, or the column for `sigma`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: baseline_sigma
+        in: query
+        description: Tables only. A number, or the column for `baseline_sigma`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: lower
+        in: query
+        description: Tables only. The column for `lower`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: upper
+        in: query
+        description: Tables only. The column for `upper`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: level
+        in: query
+        description: Tables only. The stated probability of that interval, such as 0.9. With `sigma`,
+          that of the central interval for `min_coverage`, 0.95 by default.
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
@@ -344,14 +385,23 @@ paths:
         schema: {type: boolean}
       - name: max_mse_increase
         in: query
-        description: 'Tables only. Gate: the interval of the MSE''s relative change ends at or below this,
-          such as "2%" or 0.02.'
+        description: 'Tables only. Gate: `max_loss_increase`, where the loss is `squared`.'
+        schema: {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+      - name: max_loss_increase
+        in: query
+        description: 'Tables only. Gate: the interval of the loss''s relative change ends at or below
+          this, such as "2%" or 0.02.'
         schema: {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
       - name: no_worse_segments
         in: query
         description: 'Tables only. Gate: at least one segment was tested, none is `worse` or plainly worse,
           and nor are all rows together. Default: `false`.'
         schema: {type: boolean}
+      - name: min_coverage
+        in: query
+        description: 'Tables only. Gate: at least this share of the rows, such as 0.9, lie within the
+          bounds, or within `sigma`''s central interval of `level`.'
+        schema: {type: number, maximum: 1, minimum: 0, format: double}
       - name: max_drift
         in: query
         description: 'Tables only. Gate: fails where the MSE, or that of the latest times, has surely
@@ -526,6 +576,8 @@ paths:
                 only_on: null
                 advice: null
                 ordered_columns: []
+                loss: squared
+                quantile: null
                 transform: null
                 scaled: false
                 season: null
@@ -533,6 +585,8 @@ paths:
                   n: 8
                   mse: 0.5
                   baseline_mse: 4.5625
+                  mean_loss: 0.5
+                  baseline_mean_loss: 4.5625
                   difference: -4.0625
                   relative_change: -0.89041096
                   relative_interval: [-1.0, -0.81119408]
@@ -544,8 +598,11 @@ paths:
                 scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
                   r2: 0.95918367, psnr: null}
                 cluster_mean_rmse: null
+                mean_loss: 0.5
+                cluster_mean_loss: null
                 mse_interval: [0.18140614, 0.90336678]
                 rmse_interval: [0.425918, 0.95045609]
+                uncertainty: null
                 decomposition:
                   mse: 0.5
                   mean_error: 0.125
@@ -560,6 +617,7 @@ paths:
                   mse: 0.4375
                   rmse: 0.66143783
                   mae: 0.625
+                  mean_loss: 0.4375
                   mse_interval: [0.041548854, 1.6309174]
                   mean_error: -0.125
                   share: 0.4375
@@ -567,6 +625,8 @@ paths:
                     n: 4
                     mse: 0.4375
                     baseline_mse: 4.0
+                    mean_loss: 0.4375
+                    baseline_mean_loss: 4.0
                     difference: -3.5625
                     relative_change: -0.890625
                     relative_interval: [-1.0, -0.74144783]
@@ -583,6 +643,7 @@ paths:
                   mse: 0.5625
                   rmse: 0.75
                   mae: 0.625
+                  mean_loss: 0.5625
                   mse_interval: [0.0, 1.3347843]
                   mean_error: 0.375
                   share: 0.5625
@@ -590,6 +651,8 @@ paths:
                     n: 4
                     mse: 0.5625
                     baseline_mse: 5.125
+                    mean_loss: 0.5625
+                    baseline_mean_loss: 5.125
                     difference: -4.5625
                     relative_change: -0.8902439
                     relative_interval: [-1.0, -0.704606]
@@ -751,6 +814,17 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
+      - name: loss
+        in: query
+        description: 'Tables only. What the verdicts, slices and ranking rest on. `pinball` takes `quantile`.
+          Default: `"squared"`.'
+        schema:
+          enum: [squared, absolute, pinball]
+          type: string
+      - name: quantile
+        in: query
+        description: Tables only. The quantile that the models predict, such as 0.9, for `pinball`.
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
       - name: require_better
         in: query
         description: 'Tables only. Gate: the verdict is `better`. In a ranking, the best model''s. Default:
@@ -899,6 +973,8 @@ paths:
                 only_on: null
                 advice: null
                 ordered_columns: []
+                loss: squared
+                quantile: null
                 transform: null
                 scaled: false
                 season: null
@@ -909,6 +985,8 @@ paths:
                   scores: {mse: 0.5, rmse: 0.70710678, sse: 4.0, mae: 0.625, max_error: 1.0, mean_error: 0.125,
                     r2: 0.95918367, psnr: null}
                   cluster_mean_rmse: null
+                  mean_loss: 0.5
+                  cluster_mean_loss: null
                   mse_interval: [0.18140614, 0.90336678]
                   in_best_set: true
                   beaten_by: null
@@ -918,6 +996,8 @@ paths:
                     n: 8
                     mse: 0.5
                     baseline_mse: 4.5625
+                    mean_loss: 0.5
+                    baseline_mean_loss: 4.5625
                     difference: -4.0625
                     relative_change: -0.89041096
                     relative_interval: [-1.0, -0.81119408]
@@ -931,6 +1011,8 @@ paths:
                   scores: {mse: 0.59375, rmse: 0.77055175, sse: 4.75, mae: 0.6875, max_error: 1.0, mean_error: -0.1875,
                     r2: 0.95153061, psnr: null}
                   cluster_mean_rmse: null
+                  mean_loss: 0.59375
+                  cluster_mean_loss: null
                   mse_interval: [0.21107389, 0.95134026]
                   in_best_set: true
                   beaten_by: null
@@ -940,6 +1022,8 @@ paths:
                     n: 8
                     mse: 0.59375
                     baseline_mse: 4.5625
+                    mean_loss: 0.59375
+                    baseline_mean_loss: 4.5625
                     difference: -3.96875
                     relative_change: -0.86986301
                     relative_interval: [-0.9900457, -0.78031214]
@@ -953,6 +1037,8 @@ paths:
                   scores: {mse: 2.90625, rmse: 1.7047727, sse: 23.25, mae: 1.6875, max_error: 2.0, mean_error: 0.0625,
                     r2: 0.7627551, psnr: null}
                   cluster_mean_rmse: null
+                  mean_loss: 2.90625
+                  cluster_mean_loss: null
                   mse_interval: [2.2453018, 3.823934]
                   in_best_set: false
                   beaten_by: ridge
@@ -962,6 +1048,8 @@ paths:
                     n: 8
                     mse: 2.90625
                     baseline_mse: 4.5625
+                    mean_loss: 2.90625
+                    baseline_mean_loss: 4.5625
                     difference: -1.65625
                     relative_change: -0.3630137
                     relative_interval: [-0.53889129, -0.14877915]
@@ -1099,6 +1187,46 @@ paths:
         description: Tables only. A strptime pattern for dates in text, such as %d/%m/%Y. It is needed
           only where a column's own values leave day and month open.
         schema: {type: string, maxLength: 100}
+      - name: loss
+        in: query
+        description: 'Tables only. What the verdicts, slices and ranking rest on. `pinball` takes `quantile`.
+          `crps` takes `sigma` and `baseline_sigma`. Default: `"squared"`.'
+        schema:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+      - name: quantile
+        in: query
+        description: Tables only. The quantile that the models predict, such as 0.9, for `pinball`.
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+      - name: sigma
+        in: query
+        description: Tables only. A number, or the column for `sigma`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: baseline_sigma
+        in: query
+        description: Tables only. A number, or the column for `baseline_sigma`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: lower
+        in: query
+        description: Tables only. The column for `lower`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: upper
+        in: query
+        description: Tables only. The column for `upper`. Repeat for several.
+        schema:
+          type: array
+          items: {type: string}
+      - name: level
+        in: query
+        description: Tables only. The stated probability of that interval, such as 0.9. With `sigma`,
+          that of the central interval for `min_coverage`, 0.95 by default.
+        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -1599,6 +1727,8 @@ paths:
                 only_on: null
                 advice: null
                 ordered_columns: []
+                loss: squared
+                quantile: null
                 transform: null
                 scaled: false
                 season: null
@@ -1606,8 +1736,11 @@ paths:
                 scores: {mse: 2.6666667, rmse: 1.6329932, sse: 16.0, mae: 1.3333333, max_error: 3.0, mean_error: -0.66666667,
                   r2: 0.31428571, psnr: null}
                 cluster_mean_rmse: null
+                mean_loss: 2.6666667
+                cluster_mean_loss: null
                 mse_interval: [0.12106496, 9.7739626]
                 rmse_interval: [0.3479439, 3.1263337]
+                uncertainty: null
                 decomposition: {mse: 2.6666667, mean_error: -0.66666667, mean_error_squared: 0.44444444,
                   error_variance: 2.2222222, calibration: null}
                 segments: []
@@ -3994,6 +4127,99 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
+        loss:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+          default: squared
+          description: What the verdicts, slices and ranking rest on. `pinball` takes `quantile`. `crps`
+            takes `sigma` and `baseline_sigma`.
+        quantile:
+          anyOf:
+          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: The quantile that the models predict, such as 0.9, for `pinball`.
+        sigma:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: 'The candidate''s standard deviation: one number, or one for each row.'
+        baseline_sigma:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: The baseline's, for `crps`. A gap in it is a gap in the baseline.
+        lower:
+          anyOf:
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: 'In place of `sigma`: the lower end of the candidate''s interval.'
+        upper:
+          anyOf:
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: Its upper end.
+        level:
+          anyOf:
+          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: The stated probability of that interval, such as 0.9. With `sigma`, that of the
+            central interval for `min_coverage`, 0.95 by default.
         max_mse:
           anyOf:
           - {type: number, minimum: 0, format: double}
@@ -4020,10 +4246,24 @@ components:
           - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: the interval of the MSE''s relative change ends at or below this, such as
-            "2%" or 0.02.'
+          description: 'Gate: `max_loss_increase`, where the loss is `squared`.'
+        max_loss_increase:
+          anyOf:
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the interval of the loss''s relative change ends at or below this, such
+            as "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        min_coverage:
+          anyOf:
+          - {type: number, maximum: 1, minimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this share of the rows, such as 0.9, lie within the bounds, or
+            within `sigma`''s central interval of `level`.'
         max_drift:
           anyOf:
           - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
@@ -4157,12 +4397,14 @@ components:
           format: int64}
         mse: {type: number, description: The candidate's., format: double}
         baseline_mse: {type: number, format: double}
-        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        baseline_mean_loss: {type: number, format: double}
+        difference: {type: number, description: Of the mean losses. Negative is better., format: double}
         relative_change:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: '`difference` / `baseline_mse`.'
+          description: '`difference` / `baseline_mean_loss`.'
         relative_interval:
           anyOf:
           - type: array
@@ -4198,10 +4440,62 @@ components:
         verdict:
           enum: [better, worse, inconclusive, identical]
           type: string
-      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
-        interval, p_value, method, verdict]
+      required: [n, mse, baseline_mse, mean_loss, baseline_mean_loss, difference, relative_change, relative_interval,
+        standard_error, interval, p_value, method, verdict]
       title: Comparison
-      description: A model against the baseline. The verdict rests on the ratio of their MSEs.
+      description: A model against the baseline. The verdict rests on the ratio of their mean losses.
+    IntervalCoverage:
+      type: object
+      properties:
+        level: {type: number, description: The probability that the model states., format: double}
+        observed: {type: number, description: The weighted share of the rows., format: double}
+        interval:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+          description: Of `observed`.
+      required: [level, observed, interval]
+      title: IntervalCoverage
+      description: How many of the targets lie in the model's intervals of one level.
+    Uncertainty:
+      type: object
+      properties:
+        verdict:
+          enum: [too_narrow, too_wide, inconclusive]
+          type: string
+          description: By the interval of `sigma_factor`, or by that of the bounds' coverage.
+        sigma_factor:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: 'The root mean square of error / sigma: the factor that would mend sigma.'
+        sigma_factor_interval:
+          anyOf:
+          - type: array
+            items: {type: number, format: double}
+            minItems: 2
+            maxItems: 2
+          - {type: 'null'}
+        coverage:
+          type: array
+          items: {$ref: '#/components/schemas/IntervalCoverage'}
+          description: With `sigma`, at 50%, 80% and 95%. With bounds, at their own level.
+        mean_nll:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: 'With `sigma`: the Gaussian negative log-likelihood.'
+        mean_width:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: 'With bounds: the mean of `upper` − `lower`.'
+      required: [verdict, sigma_factor, sigma_factor_interval, coverage, mean_nll, mean_width]
+      title: Uncertainty
+      description: Whether the candidate's own intervals are as wide as its errors need.
     Calibration:
       type: object
       properties:
@@ -4243,12 +4537,14 @@ components:
           format: int64}
         mse: {type: number, description: The candidate's., format: double}
         baseline_mse: {type: number, format: double}
-        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        baseline_mean_loss: {type: number, format: double}
+        difference: {type: number, description: Of the mean losses. Negative is better., format: double}
         relative_change:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: '`difference` / `baseline_mse`.'
+          description: '`difference` / `baseline_mean_loss`.'
         relative_interval:
           anyOf:
           - type: array
@@ -4289,10 +4585,10 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-        plainly_worse: {type: boolean, description: 'The MSE is too far above the baseline''s for any
+        plainly_worse: {type: boolean, description: 'The loss is too far above the baseline''s for any
             dependence between rows to excuse it. That fails `no_worse_segments`, whatever the verdict.'}
-      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
-        interval, p_value, method, verdict, adjusted_p_value, plainly_worse]
+      required: [n, mse, baseline_mse, mean_loss, baseline_mean_loss, difference, relative_change, relative_interval,
+        standard_error, interval, p_value, method, verdict, adjusted_p_value, plainly_worse]
       title: SegmentComparison
       description: The comparison within one segment.
     Segment:
@@ -4312,6 +4608,7 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Null only from summaries of format 1.
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
         mse_interval:
           anyOf:
           - type: array
@@ -4330,7 +4627,7 @@ components:
           - {$ref: '#/components/schemas/SegmentComparison'}
           - {type: 'null'}
           description: Null where the baseline predicted none of its rows.
-      required: [column, value, n, mse, rmse, mae, mse_interval, mean_error, share, comparison]
+      required: [column, value, n, mse, rmse, mae, mean_loss, mse_interval, mean_error, share, comparison]
       title: Segment
       description: The candidate's errors in one segment.
     Span:
@@ -4473,8 +4770,8 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: Its MSE over the baseline's there or, without one, over that of other rows with
-            predictions of the same size. Null where it has no bound, as against an MSE of 0.
+          description: Its loss over the baseline's there or, without one, over that of other rows with
+            predictions of the same size. Null where it has no bound, as against a loss of 0.
         ratio_interval:
           anyOf:
           - type: array
@@ -4559,6 +4856,15 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        loss:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+          description: What the verdicts, slices and ranking rest on.
+        quantile:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Of the pinball loss.
         transform:
           anyOf:
           - {const: log1p, type: string}
@@ -4582,6 +4888,12 @@ components:
           - {type: 'null'}
           description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
             `history`, the mean RMSSE.
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        cluster_mean_loss:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of the mean loss of each `cluster`, or cluster and `origin`.
         mse_interval:
           anyOf:
           - type: array
@@ -4597,6 +4909,11 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
+        uncertainty:
+          anyOf:
+          - {$ref: '#/components/schemas/Uncertainty'}
+          - {type: 'null'}
+          description: With `sigma`, or `lower` and `upper`.
         decomposition: {$ref: '#/components/schemas/Decomposition'}
         segments:
           type: array
@@ -4648,9 +4965,10 @@ components:
           items: {$ref: '#/components/schemas/WorstRow'}
           description: The rows where the candidate lost most against the baseline.
       required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
-        holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
-        mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
-        drift, findings, slice_search, worst_rows, regressed_rows]
+        holds_for, only_on, advice, ordered_columns, loss, quantile, transform, scaled, season, comparison,
+        scores, cluster_mean_rmse, mean_loss, cluster_mean_loss, mse_interval, rmse_interval, uncertainty,
+        decomposition, segments, timeline, change, detectable_change, worst_run, drift, findings, slice_search,
+        worst_rows, regressed_rows]
       title: Evaluation
       description: 'The answer of `evaluate`: how good one model is, and whether it beats its baseline.'
     CompareRequest:
@@ -4844,6 +5162,17 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
+        loss:
+          enum: [squared, absolute, pinball]
+          type: string
+          default: squared
+          description: What the verdicts, slices and ranking rest on. `pinball` takes `quantile`.
+        quantile:
+          anyOf:
+          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: The quantile that the models predict, such as 0.9, for `pinball`.
         require_better: {type: boolean, default: false, description: 'Gate: the verdict is `better`. In
             a ranking, the best model''s.'}
         min_rows:
@@ -4864,12 +5193,14 @@ components:
           format: int64}
         mse: {type: number, description: The candidate's., format: double}
         baseline_mse: {type: number, format: double}
-        difference: {type: number, description: Candidate − baseline. Negative is better., format: double}
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        baseline_mean_loss: {type: number, format: double}
+        difference: {type: number, description: Of the mean losses. Negative is better., format: double}
         relative_change:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: '`difference` / `baseline_mse`.'
+          description: '`difference` / `baseline_mean_loss`.'
         relative_interval:
           anyOf:
           - type: array
@@ -4910,8 +5241,8 @@ components:
           - {type: number, format: double}
           - {type: 'null'}
           description: Holm's, over all tested segments or models. It decides `verdict`.
-      required: [n, mse, baseline_mse, difference, relative_change, relative_interval, standard_error,
-        interval, p_value, method, verdict, adjusted_p_value]
+      required: [n, mse, baseline_mse, mean_loss, baseline_mean_loss, difference, relative_change, relative_interval,
+        standard_error, interval, p_value, method, verdict, adjusted_p_value]
       title: AdjustedComparison
       description: One of several comparisons, whose verdict allows for their number.
     RankedModel:
@@ -4925,6 +5256,12 @@ components:
           - {type: 'null'}
           description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
             `history`, the mean RMSSE.
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        cluster_mean_loss:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of the mean loss of each `cluster`, or cluster and `origin`.
         mse_interval:
           anyOf:
           - type: array
@@ -4943,7 +5280,7 @@ components:
           anyOf:
           - {type: number, format: double}
           - {type: 'null'}
-          description: Its MSE over that of `best`, less 1. Null for `best`, and against an MSE of 0.
+          description: Its loss over that of `best`, less 1. Null for `best` and against a loss of 0.
         gap_interval:
           anyOf:
           - type: array
@@ -4960,8 +5297,8 @@ components:
           - {$ref: '#/components/schemas/AdjustedComparison'}
           - {type: 'null'}
           description: Against `baseline`.
-      required: [name, scores, cluster_mean_rmse, mse_interval, in_best_set, beaten_by, gap, gap_interval,
-        comparison]
+      required: [name, scores, cluster_mean_rmse, mean_loss, cluster_mean_loss, mse_interval, in_best_set,
+        beaten_by, gap, gap_interval, comparison]
       title: RankedModel
       description: One model of a ranking.
     RankedSegment:
@@ -4978,7 +5315,11 @@ components:
           type: object
           additionalProperties: {type: number, format: double}
           description: Of each model, by name.
-      required: [column, value, n, mse]
+        mean_loss:
+          type: object
+          additionalProperties: {type: number, format: double}
+          description: Likewise.
+      required: [column, value, n, mse, mean_loss]
       title: RankedSegment
       description: Each model's MSE in one segment.
     Ranking:
@@ -5038,6 +5379,15 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        loss:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+          description: What the verdicts, slices and ranking rest on.
+        quantile:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Of the pinball loss.
         transform:
           anyOf:
           - {const: log1p, type: string}
@@ -5049,7 +5399,7 @@ components:
           - {type: integer, format: int64}
           - {type: 'null'}
           description: The steps of the differences that the scales are from.
-        best: {type: string, description: The model with the lowest MSE.}
+        best: {type: string, description: The model with the lowest mean loss.}
         best_set:
           type: array
           items: {type: string}
@@ -5058,14 +5408,14 @@ components:
         models:
           type: array
           items: {$ref: '#/components/schemas/RankedModel'}
-          description: By rising MSE.
+          description: By rising mean loss.
         segments:
           type: array
           items: {$ref: '#/components/schemas/RankedSegment'}
           description: In the order that `evaluate` gives them.
       required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
-        holds_for, only_on, advice, ordered_columns, transform, scaled, season, best, best_set, models,
-        segments]
+        holds_for, only_on, advice, ordered_columns, loss, quantile, transform, scaled, season, best,
+        best_set, models, segments]
       title: Ranking
       description: 'The answer of `compare`: which model is best, and which cannot be told from it.'
     SummarizeRequest:
@@ -5292,6 +5642,99 @@ components:
           default: null
           description: A strptime pattern for dates in text, such as %d/%m/%Y. It is needed only where
             a column's own values leave day and month open.
+        loss:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+          default: squared
+          description: What the verdicts, slices and ranking rest on. `pinball` takes `quantile`. `crps`
+            takes `sigma` and `baseline_sigma`.
+        quantile:
+          anyOf:
+          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: The quantile that the models predict, such as 0.9, for `pinball`.
+        sigma:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: 'The candidate''s standard deviation: one number, or one for each row.'
+        baseline_sigma:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: The baseline's, for `crps`. A gap in it is a gap in the baseline.
+        lower:
+          anyOf:
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: 'In place of `sigma`: the lower end of the candidate''s interval.'
+        upper:
+          anyOf:
+          - {type: 'null'}
+          - type: array
+            anyOf:
+            - type: array
+              items:
+                type: [number, 'null']
+                format: double
+            - type: array
+              items:
+                type: array
+                items:
+                  type: [number, 'null']
+                  format: double
+                minItems: 1
+          default: null
+          description: Its upper end.
+        level:
+          anyOf:
+          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: The stated probability of that interval, such as 0.9. With `sigma`, that of the
+            central interval for `min_coverage`, 0.95 by default.
         worst_rows: {type: integer, maximum: 1000, minimum: 0, default: 10, description: How many of the
             worst rows to list., format: int64}
         source:
@@ -5373,10 +5816,24 @@ components:
           - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
           - {type: 'null'}
           default: null
-          description: 'Gate: the interval of the MSE''s relative change ends at or below this, such as
-            "2%" or 0.02.'
+          description: 'Gate: `max_loss_increase`, where the loss is `squared`.'
+        max_loss_increase:
+          anyOf:
+          - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
+          - {type: string, pattern: '^(-[0-9]{1,2}|[0-9]{1,9})(\.[0-9]+)?%$'}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: the interval of the loss''s relative change ends at or below this, such
+            as "2%" or 0.02.'
         no_worse_segments: {type: boolean, default: false, description: 'Gate: at least one segment was
             tested, none is `worse` or plainly worse, and nor are all rows together.'}
+        min_coverage:
+          anyOf:
+          - {type: number, maximum: 1, minimum: 0, format: double}
+          - {type: 'null'}
+          default: null
+          description: 'Gate: at least this share of the rows, such as 0.9, lie within the bounds, or
+            within `sigma`''s central interval of `level`.'
         max_drift:
           anyOf:
           - {type: number, minimum: -1, exclusiveMaximum: 1, format: double}
@@ -5475,6 +5932,15 @@ components:
           type: array
           items: {type: string}
           description: 'The segment columns with an order of their own: bands and periods.'
+        loss:
+          enum: [squared, absolute, pinball, crps]
+          type: string
+          description: What the verdicts, slices and ranking rest on.
+        quantile:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: Of the pinball loss.
         transform:
           anyOf:
           - {const: log1p, type: string}
@@ -5498,6 +5964,12 @@ components:
           - {type: 'null'}
           description: The plain mean of the RMSE of each `cluster`, or each cluster and `origin`. With
             `history`, the mean RMSSE.
+        mean_loss: {type: number, description: 'The mean of `loss`, which by default is the MSE.', format: double}
+        cluster_mean_loss:
+          anyOf:
+          - {type: number, format: double}
+          - {type: 'null'}
+          description: The plain mean of the mean loss of each `cluster`, or cluster and `origin`.
         mse_interval:
           anyOf:
           - type: array
@@ -5513,6 +5985,11 @@ components:
             minItems: 2
             maxItems: 2
           - {type: 'null'}
+        uncertainty:
+          anyOf:
+          - {$ref: '#/components/schemas/Uncertainty'}
+          - {type: 'null'}
+          description: With `sigma`, or `lower` and `upper`.
         decomposition: {$ref: '#/components/schemas/Decomposition'}
         segments:
           type: array
@@ -5566,9 +6043,10 @@ components:
         summary: {$ref: '#/components/schemas/StoredSummary', description: 'Of all the parts, to merge
             further.'}
       required: [n, dropped, notes, names, where, left_out, gate, confidence, method, method_reason, dependent_on,
-        holds_for, only_on, advice, ordered_columns, transform, scaled, season, comparison, scores, cluster_mean_rmse,
-        mse_interval, rmse_interval, decomposition, segments, timeline, change, detectable_change, worst_run,
-        drift, findings, slice_search, worst_rows, regressed_rows, summary]
+        holds_for, only_on, advice, ordered_columns, loss, quantile, transform, scaled, season, comparison,
+        scores, cluster_mean_rmse, mean_loss, cluster_mean_loss, mse_interval, rmse_interval, uncertainty,
+        decomposition, segments, timeline, change, detectable_change, worst_run, drift, findings, slice_search,
+        worst_rows, regressed_rows, summary]
       title: MergeResult
     GradientRequest:
       type: object

@@ -21,6 +21,7 @@ from sqerr.evaluation.results import Drift as Drift
 from sqerr.evaluation.results import Evaluation as Evaluation
 from sqerr.evaluation.results import Finding as Finding
 from sqerr.evaluation.results import Gate as Gate
+from sqerr.evaluation.results import IntervalCoverage as IntervalCoverage
 from sqerr.evaluation.results import RankedModel as RankedModel
 from sqerr.evaluation.results import RankedSegment as RankedSegment
 from sqerr.evaluation.results import Ranking as Ranking
@@ -29,6 +30,7 @@ from sqerr.evaluation.results import Segment as Segment
 from sqerr.evaluation.results import SegmentComparison as SegmentComparison
 from sqerr.evaluation.results import SliceSearch as SliceSearch
 from sqerr.evaluation.results import Span as Span
+from sqerr.evaluation.results import Uncertainty as Uncertainty
 from sqerr.evaluation.results import WorstRow as WorstRow
 from sqerr.evaluation.results import WorstRun as WorstRun
 from sqerr.evaluation.scores import Scores as Scores

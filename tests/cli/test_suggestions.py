@@ -16,9 +16,10 @@ INTERNAL = ["buckets", "date_buckets", "keys", "unused_targets"]
         ("max_rsme", "max_rmse"),
         ("yPred", "y_pred"),
         ("tmie", "time"),
+        ("stigma", "sigma"),
         ("segment", "segments"),
         ("weights", "sample_weight"),
-        *((typed, None) for typed in ("stigma", "alpha", "target", "bucket", "key", "x")),
+        *((typed, None) for typed in ("alpha", "target", "bucket", "key", "x")),
     ],
 )
 def test_a_field(http, typed, meant):

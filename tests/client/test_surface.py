@@ -64,6 +64,7 @@ def test_each_argument_arrives(operation, monkeypatch):
             given[name] = {"a": column} if marks[name].named else column
         else:
             given[name] = {"names": {"y": "z"}, "summaries": [{}]}.get(name, [number])
+    given.pop("origin", None)  # it arrives as a segment of horizons: see test_origin.py
     with pytest.raises(ArrivedError) as caught:
         function_of(operation)(**given)
     assert caught.value.args[0] == given

@@ -200,7 +200,9 @@ WITH_A_LONG_TEXT = pa.table({"y_true": [1.0], "y_pred": [3.0], "s": ["x" * 2**22
 
 def test_a_column_that_is_not_read_may_have_any_size():
     content = parquet(WITH_A_LONG_TEXT)
-    assert read_batch(content, "parquet", budget=limited()).fields["y_pred"].tolist() == [3]
+    batch = read_batch(content, "parquet", budget=limited(), independent="true")
+    assert batch.fields["y_pred"].tolist() == [3]
+    assert "`independent`" in str(refusal(read_batch, content, "parquet", budget=limited()))
 
 
 def test_a_footer_that_understates_its_pages_is_not_believed():

@@ -108,6 +108,19 @@ class _Context(_Targets, _RowOptions, total=False):
     transform: Literal["log1p"] | None
 
 
+class _OneModel(_Context, total=False):
+    """`evaluate` and `summarize` share these."""
+
+    y_pred: Numbers | None
+    loss: Literal["squared", "absolute", "pinball", "crps"]
+    quantile: float | None
+    sigma: Numbers | None
+    baseline_sigma: Numbers | None
+    lower: Numbers | None
+    upper: Numbers | None
+    level: float | None
+
+
 class _Verdict(TypedDict, total=False):
     """`evaluate`, `compare` and `merge` share these."""
 
@@ -123,6 +136,8 @@ class _Rules(_Verdict, total=False):
     max_mse: float | None
     max_rmse: float | None
     min_r2: float | None
+    max_loss_increase: float | str | None
+    min_coverage: float | None
     max_mse_increase: float | str | None
     no_worse_segments: bool
     reference: Mapping[str, Any] | SummarizeResult | MergeResult | Path | None
@@ -137,10 +152,9 @@ class ScoreKeywords(_Targets, total=False):
     data_range: float | None
 
 
-class EvaluateKeywords(_Context, _Rules, total=False):
+class EvaluateKeywords(_OneModel, _Rules, total=False):
     """These are the keywords of `evaluate`."""
 
-    y_pred: Numbers | None
     features: Columns | None
     explain: bool
     no_worse_slices: bool
@@ -150,12 +164,13 @@ class CompareKeywords(_Context, _Verdict, total=False):
     """These are the keywords of `compare`."""
 
     models: Columns | None
+    loss: Literal["squared", "absolute", "pinball"]
+    quantile: float | None
 
 
-class SummarizeKeywords(_Context, total=False):
+class SummarizeKeywords(_OneModel, total=False):
     """These are the keywords of `summarize`."""
 
-    y_pred: Numbers | None
     worst_rows: int
     source: str | None
 

@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from sqerr.errors import InvalidInputError, LimitError
 from sqerr.evaluation import screening
-from sqerr.evaluation.losses import Losses
+from sqerr.evaluation.losses import Loss, Losses
+from sqerr.evaluation.requests import STATED
 from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
 from sqerr.schema.buckets import names_an_id
@@ -73,7 +74,9 @@ def with_screened_columns(tables: Tables) -> Tables:
                 repeats_by.append((int(codes.max()), name))
             if takes_dates or not screened.is_ordered:
                 grouping = Grouping("dates" if screened.is_ordered else "labels", name)
-                looks[screened] = screening.Look.at(grouping, codes[rows], errors)
+                looks[screened] = screening.Look.at(
+                    grouping, codes[rows], errors, has_sigma=losses.loss.has_sigma
+                )
                 counts[name] = len(np.unique(codes[rows]))
     kept = screening.worth_reading(list(looks.values()), has_more=has_more)
     chosen = [each for each, is_kept in zip(looks, kept, strict=True) if is_kept]
@@ -126,10 +129,17 @@ def _losses(first: Batch) -> tuple[Losses, Ints]:
 
     predictions = fields.get("models") or {"y_pred": fields.get("y_pred")}
     models = {name: own for name, each in predictions.items() if (own := cells(each)) is not None}
-    others = (cells(fields.get(name)) for name in ("baseline", "sample_weight", "scale"))
-    transform = fields.get("transform") or None
-    losses = Losses(cells(y_true), models, *others, transform=transform)  # type: ignore[misc]
-    rows = screening.usable(losses) if models else np.arange(0)
+    stated = {name: own for name in STATED if (own := cells(fields.get(name))) is not None}
+    baseline, weights, scale = (
+        cells(fields.get(x)) for x in ("baseline", "sample_weight", "scale")
+    )
+    loss = Loss(fields.get("loss", "squared"), fields.get("quantile"))
+    losses = Losses(
+        cells(y_true), models, baseline, weights, scale, fields.get("transform"), loss, stated
+    )
+    rows: Ints = np.arange(0)
+    with suppress(KeyError, TypeError, ValueError):  # the request will say what is wrong
+        rows = screening.usable(losses)
     return losses[rows], rows // y_true.shape[1]
 
 

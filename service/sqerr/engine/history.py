@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sqerr.errors import SqerrError, problem, quoted
-from sqerr.evaluation.requests import Scaling
+from sqerr.evaluation.requests import OF_THE_BASELINE, Scaling
 from sqerr.numerics.arrays import Bools, Floats, Ints, blocks
 from sqerr.numerics.differences import Steps, last_rows, log1p_difference, series_order
 from sqerr.numerics.fingerprints import hash_rows
@@ -97,6 +97,7 @@ class History:
 
     batch: Batch
     notes: list[Note] = field(default_factory=list)
+    power: int = 2  # of the differences that make a scale: 1 for a loss in the target's units
 
     @classmethod
     def read(
@@ -136,7 +137,7 @@ class History:
         if pattern := options.get("time_format"):
             times = iso_texts(Labels.of(batch.fields["time"], "/time").column, pattern)
             batch = batch.with_options({"time": Labels(times)})
-        return cls(batch, list(batch.notes))
+        return cls(batch, list(batch.notes), 2 if given.get("loss") in (None, "squared") else 1)
 
     @property
     def times(self) -> Times:
@@ -154,7 +155,7 @@ class History:
         for batch in batches:
             request = parse(batch)
             with batch.naming_faults():
-                used = usable_rows(request, optional=["baseline"], allow_none=True, by_cell=True)
+                used = usable_rows(request, optional=OF_THE_BASELINE, allow_none=True, by_cell=True)
                 if used.n:
                     _check_same_clock(past, request)
                     if as_matrix(past.y_true).shape[1] != as_matrix(request.y_true).shape[1]:
@@ -201,7 +202,7 @@ class History:
         wanted: Ints,
         limits: Floats,
     ) -> Floats:
-        """Return the root mean square difference of each wanted series, up to its limit."""
+        """Return the usual size of a difference in each wanted series, up to its limit."""
         scales = np.full(len(wanted) + 1, np.nan)
         rows: Ints | None = None if is_used.all() else np.flatnonzero(is_used)  # None saves a copy
         arrays: list[Any] = [labels.codes, past.time.values, column]
@@ -251,8 +252,8 @@ class History:
         ends = last_rows(series, times, wanted.astype(series.dtype), limits)
         known = np.flatnonzero(ends >= 0)
         with np.errstate(all="ignore"):
-            squares = steps.mean_squares(values, past.season or 1, minus, ends[known])
-        scales[known] = np.where(squares, np.sqrt(squares), np.nan)
+            means = steps.mean_powers(values, past.season or 1, minus, ends[known], self.power)
+        scales[known] = np.where(means, means ** (1 / self.power), np.nan)
         return scales
 
 

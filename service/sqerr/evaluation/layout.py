@@ -2,10 +2,33 @@
 
 from dataclasses import dataclass, field, replace
 
-from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, TARGET, Statistic, Transform
+from sqerr.evaluation.losses import (
+    BASELINE,
+    BASELINE_SQUARED,
+    CANDIDATE,
+    LOG_SIGMA,
+    STANDARDIZED,
+    TARGET,
+    WIDTH,
+    WITHIN,
+    WITHIN_OWN,
+    Loss,
+    Statistic,
+    Transform,
+)
 
 # The optional data fields that change what a summary holds.
-FIELDS = ("baseline", "sample_weight", "cluster", "time", "origin", "row_id", "scale")
+FIELDS = (
+    "baseline",
+    "sample_weight",
+    "cluster",
+    "time",
+    "origin",
+    "row_id",
+    "scale",
+    "sigma",
+    "lower",
+)
 OUTPUT = "output"  # the segment column of several outputs
 HORIZON = "horizon"  # the one that `origin` adds
 
@@ -22,6 +45,13 @@ class Layout:
     transform: Transform | None = None
     has_outputs: bool = False  # several, so that each row is a cell of a matrix
     season: int | None = None  # where the scales came from a history
+    loss: Loss = Loss()  # noqa: RUF009 - it is immutable
+    level: float | None = None  # of the candidate's own interval, if it states its uncertainty
+
+    @property
+    def loss_title(self) -> str:
+        """Return what users call the mean of the tested loss."""
+        return self.loss.title(is_by_history=self.season is not None and not self.transform)
 
     @property
     def has_baseline(self) -> bool:
@@ -73,21 +103,33 @@ class Layout:
             return []
         statistics = []
         for model in self.models:
-            statistics.append(Statistic("squared", model))
+            statistics += [Statistic("squared", model), self.loss.of(model)]
             if self.has_baseline:
                 statistics.append(Statistic("difference", model))
-        return [*statistics, BASELINE_SQUARED] if self.has_baseline else statistics
+        if self.has_baseline:
+            statistics.append(self.loss.of(BASELINE))
+        if is_whole and "sigma" in self.fields:
+            statistics += [STANDARDIZED, *WITHIN.values()]
+        elif is_whole and "lower" in self.fields:
+            statistics += [WITHIN_OWN, WITHIN[0.8]]
+        return list(dict.fromkeys(statistics))
 
     def orders(self, *, is_whole: bool) -> dict[Statistic, int]:
         """Return the statistics to keep, with the highest moment of each."""
         if self.is_ranking and not is_whole:
-            return {Statistic("squared", model): 1 for model in self.models}
+            return {
+                each: 1 for m in self.models for each in (Statistic("squared", m), self.loss.of(m))
+            }
         orders = {TARGET: 2} if is_whole or self.has_outputs else {}
         for model in self.models:
             orders[Statistic("error", model)] = 2 if is_whole else 1
             orders[Statistic("absolute", model)] = 1
         for statistic in self.tested(is_whole=is_whole):
             orders |= self._orders_to_test(statistic, is_whole)
+        if self.has_baseline:
+            orders.setdefault(BASELINE_SQUARED, 1)
+        if is_whole and self.level:
+            orders = {WITHIN_OWN: 1, LOG_SIGMA if "sigma" in self.fields else WIDTH: 1} | orders
         return orders
 
     def _orders_to_test(self, statistic: Statistic, is_whole: bool) -> dict[Statistic, int]:
@@ -95,6 +137,7 @@ class Layout:
             return {statistic: 1}
         # Skewness corrects each MSE's interval, and the comparison of all rows.
         is_corrected = statistic.model is not None and (is_whole or statistic.quantity == "squared")
+        is_corrected &= not statistic.quantity.startswith("within")
         return self.orders_up_to(statistic, 3 if is_corrected else 2)
 
     def orders_up_to(self, statistic: Statistic, highest: int) -> dict[Statistic, int]:

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from statistics import NormalDist
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -14,23 +15,57 @@ from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.moments import Moments, Quantity, accumulate_groups, concatenate, pool
 from sqerr.numerics.runs import Groups, distinct, take
 from sqerr.numerics.scores import ErrorMoments
+from sqerr.numerics.scoring_rules import gaussian_crps, pinball
 
 CANDIDATE = "y_pred"  # the name of evaluate's one model
 BASELINE = None
 Transform = Literal["log1p"]
+LossName = Literal["squared", "absolute", "pinball", "crps"]
 _MOST_CROSSED = 8_192  # their codes take 16 bits
 
 
 class Statistic(NamedTuple):
     """A value of each row, whose moments are kept.
 
-    `error` is the target less the prediction. `difference` is the squared error less the
-    baseline's.
+    `error` is the target less the prediction. `loss` is the tested loss, where that is not the
+    squared error, and `difference` is the tested loss less the baseline's. The others are of a
+    model's stated uncertainty.
     """
 
-    quantity: Literal["target", "error", "absolute", "squared", "difference"]
+    quantity: Literal[
+        "target", "error", "absolute", "squared", "loss", "difference",
+        "standardized", "log_sigma", "width", "within", "within_50", "within_80", "within_95",
+    ]  # fmt: skip
     model: str | None  # None for the baseline, and for the target
     weight_power: int = 1  # standard errors need moments under the weights squared and cubed
+
+
+class Loss(NamedTuple):
+    """The loss that verdicts rest on. The test serves any that is never negative."""
+
+    name: LossName = "squared"
+    quantile: float | None = None
+
+    @property
+    def is_squared(self) -> bool:
+        """Return whether it is the squared error, whose moments every summary has anyway."""
+        return self.name == "squared"
+
+    @property
+    def has_sigma(self) -> bool:
+        """Return whether it takes each model's standard deviation."""
+        return self.name == "crps"
+
+    def of(self, model: str | None) -> Statistic:
+        """Return the statistic that holds this loss for a model, or for the baseline."""
+        return Statistic("squared" if self.is_squared else "loss", model)
+
+    def title(self, *, is_by_history: bool) -> str:
+        """Return what users call its mean. A history scales each series by its own steps."""
+        if self.name == "absolute":
+            return "MASE" if is_by_history else "MAE"
+        titles = {"squared": "MSE", "pinball": f"{self.quantile} pinball loss", "crps": "CRPS"}
+        return "scaled " * (is_by_history and not self.is_squared) + titles[self.name]
 
 
 TARGET = Statistic("target", None)
@@ -39,6 +74,16 @@ ERROR = Statistic("error", CANDIDATE)
 ABSOLUTE = Statistic("absolute", CANDIDATE)
 SQUARED = Statistic("squared", CANDIDATE)
 DIFFERENCE = Statistic("difference", CANDIDATE)
+STANDARDIZED = Statistic("standardized", CANDIDATE)  # the square of the error over sigma
+LOG_SIGMA = Statistic("log_sigma", CANDIDATE)
+WIDTH = Statistic("width", CANDIDATE)
+# Each is 1 where the target lies in the candidate's central interval of that level, and else 0.
+WITHIN = {
+    0.5: Statistic("within_50", CANDIDATE),
+    0.8: Statistic("within_80", CANDIDATE),
+    0.95: Statistic("within_95", CANDIDATE),
+}
+WITHIN_OWN = Statistic("within", CANDIDATE)  # at the stated level
 
 MomentsByStatistic = dict[Statistic, Moments]
 # The highest moment to keep of each: 1 for the mean, 2 for the variance, 3 for the skewness.
@@ -70,20 +115,36 @@ class Losses:
     weights: Floats | None
     scale: Floats | None = None
     transform: Transform | None = None
+    loss: Loss = Loss()  # noqa: RUF009 - it is immutable
+    # The columns of the models' uncertainty that were given: sigma, baseline_sigma, lower, upper.
+    stated: Mapping[str, Floats] = field(default_factory=dict)
+    level: float | None = None
     _known: dict[Statistic, Floats] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.y_true)
 
     def __getitem__(self, rows: Ints | slice) -> "Losses":
-        return Losses(
+        return replace(
+            self,
             y_true=self.y_true[rows],
             models={name: predicted[rows] for name, predicted in self.models.items()},
             baseline=take(self.baseline, rows),
             weights=take(self.weights, rows),
             scale=take(self.scale, rows),
-            transform=self.transform,
+            stated={name: values[rows] for name, values in self.stated.items()},
         )
+
+    def followed_by(self, later: "Losses") -> "Losses":
+        """Return the rows of both."""
+
+        def joined(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, Any]:
+            return {k: None if v is None else np.append(v, second[k]) for k, v in first.items()}
+
+        names = "y_true", "baseline", "weights", "scale"
+        columns = joined({name: getattr(self, name) for name in names}, vars(later))
+        models, stated = joined(self.models, later.models), joined(self.stated, later.stated)
+        return replace(self, **columns, models=models, stated=stated)
 
     @cached_property
     def hashes(self) -> Hashes:
@@ -135,10 +196,44 @@ class Losses:
             return np.abs(error)
         if statistic.quantity == "squared":
             return np.square(error)
+        if statistic.quantity == "loss":
+            return self._loss(error, statistic.model)
+        if statistic.quantity != "difference":
+            return self._of_uncertainty(statistic, error)
+        if not self.loss.is_squared:
+            return self.values(self.loss.of(statistic.model)) - self.values(self.loss.of(BASELINE))
         # e² − b² as (e + b)(e − b), which does not cancel when the models are close.
         difference = error + self.values(Statistic("error", BASELINE))
         difference *= self._minus(self.predicted_by(BASELINE), predicted)
         return difference
+
+    def _loss(self, error: Floats, model: str | None) -> Floats:
+        if self.loss.has_sigma:
+            sigma = self.stated["baseline_sigma" if model is None else "sigma"]
+            return gaussian_crps(error, self._scaled(sigma))
+        return np.abs(error) if self.loss.quantile is None else pinball(error, self.loss.quantile)
+
+    def _of_uncertainty(self, statistic: Statistic, error: Floats) -> Floats:
+        level = {each: level for level, each in WITHIN.items()}.get(statistic, self.level or 0)
+        if (sigma := self.stated.get("sigma")) is not None:
+            sigma = self._scaled(sigma)
+            if statistic in (LOG_SIGMA, STANDARDIZED):
+                return np.log(sigma) if statistic == LOG_SIGMA else np.square(error / sigma)
+            return (np.abs(error / sigma) <= _normal_reach(level)).astype(np.float64)
+        lower, upper = self.stated["lower"], self.stated["upper"]
+        if statistic == WIDTH:
+            return self._minus(upper, lower)
+        if statistic != WITHIN_OWN:  # as a normal forecast with these bounds would have it
+            cut = (upper - lower) * (1 - _normal_reach(level) / _normal_reach(self.level or 0)) / 2
+            lower, upper = lower + cut, upper - cut
+        return ((lower <= self.y_true) & (self.y_true <= upper)).astype(np.float64)
+
+    def signed_root(self, model: str | None) -> Floats:
+        """Return the error that would have the tested loss as its square."""
+        error = self.values(Statistic("error", model))
+        if self.loss.is_squared:
+            return error
+        return np.copysign(np.sqrt(self.values(self.loss.of(model))), error)
 
     def moments(
         self, orders: Orders, codes: Ints | None = None, groups: int = 1
@@ -195,9 +290,22 @@ class Losses:
         return found
 
     def _quantity(self, statistic: Statistic, order: int) -> Quantity:
-        can_cancel = statistic.quantity in ("error", "difference") and statistic.weight_power == 1
+        can_cancel = (
+            statistic.quantity in ("error", "difference", "log_sigma")
+            and statistic.weight_power == 1
+        )
         values = self.values(statistic)
         return Quantity(values, order=order, power=statistic.weight_power, exact=can_cancel)
+
+
+def _normal_reach(level: float) -> float:
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def loss_in(moments: MomentsByStatistic, model: str | None) -> Statistic:
+    """Return the statistic among these that holds a model's tested loss."""
+    own = Statistic("loss", model)
+    return own if own in moments else Statistic("squared", model)
 
 
 def scored_statistics(model: str) -> list[Statistic]:

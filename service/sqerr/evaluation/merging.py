@@ -66,6 +66,10 @@ def _made_from(summary: Summary) -> set[str]:
         found.add("several outputs")
     if layout.transform:
         found.add("transform")
+    if not layout.loss.is_squared:
+        found.add(f"the loss {layout.loss.name} {layout.loss.quantile or ''}".rstrip())
+    if layout.level:
+        found.add(f"the level {layout.level}")
     if layout.season:
         found.add(f"history with season {layout.season}")
     if layout.is_independent:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sqerr.evaluation.layout import OUTPUT
-from sqerr.evaluation.requests import EvaluationData, check_segment_count
+from sqerr.evaluation.requests import OF_THE_BASELINE, EvaluationData, check_segment_count
 from sqerr.evaluation.segmenting.bands import Bin, segment_columns
 from sqerr.schema.labels import Labels
 from sqerr.schema.origins import column_names
@@ -21,7 +21,7 @@ def by_cell(
     import pyarrow as pa
 
     # Faults are found here, where their pointers are still the caller's.
-    usable = usable_rows(data, optional=["baseline"], allow_none=is_batch, by_cell=True)
+    usable = usable_rows(data, optional=OF_THE_BASELINE, allow_none=is_batch, by_cell=True)
     data.check_domain(usable.kept)
     segment_columns(data.segments, bins, data.cross)
     check_segment_count(data.outputs)

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from sqerr.errors import pointer_to, problem
 from sqerr.evaluation.gate import EvaluationRules, RankingRules
 from sqerr.evaluation.layout import OUTPUT
+from sqerr.evaluation.loss_options import PointLossOptions, UncertaintyData
 from sqerr.evaluation.losses import CANDIDATE, Transform
 from sqerr.evaluation.segmenting.bands import (
     Bins,
@@ -56,6 +57,10 @@ from sqerr.schema.requests import (
     weights_field,
 )
 from sqerr.schema.times import Times
+
+STATED = ("sigma", "baseline_sigma", "lower", "upper")
+# A row that only these lack is scored, but not compared.
+OF_THE_BASELINE = ("baseline", "baseline_sigma")
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
@@ -283,7 +288,7 @@ def settled_options(first: Context, read_all: Callable[[], Iterable[Context]]) -
     return {"bins": dict.fromkeys(first.segments, "none") | (first.bins or {})}
 
 
-class EvaluationData(Context, PredictionsRequest):
+class EvaluationData(UncertaintyData, Context, PredictionsRequest):
     """The rows of one model."""
 
     y_true: TargetMatrix = Field(
@@ -296,13 +301,16 @@ class EvaluationData(Context, PredictionsRequest):
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
-        for name in ("y_true", "y_pred", "baseline", "scale"):
+        for name in ("y_true", "y_pred", "baseline", "scale", *STATED):
             if (values := getattr(self, name)) is None:
                 continue
             if values.ndim == 2 and values.shape[1] == 1:
                 vars(self)[name] = values = values[:, 0]
             if values.shape != self.y_true.shape and (name, values.ndim) != ("scale", 1):
                 raise unlike_shapes(self.y_true, values, f"/{name}")
+        self.check_uncertainty(
+            has_baseline=self.baseline is not None, has_transform=bool(self.transform)
+        )
         if self.outputs > 1 and OUTPUT in (self.segments or ()):
             detail = "the outputs are a segment column of this name. Rename this one."
             raise problem("conflicting-fields", detail, f"/segments/{OUTPUT}")
@@ -344,7 +352,7 @@ class _ManyPredictions(RowsRequest):
     missing: Missing = missing_field()
 
 
-class RankingData(Context, _ManyPredictions):
+class RankingData(PointLossOptions, Context, _ManyPredictions):
     """The rows of several models."""
 
     @property

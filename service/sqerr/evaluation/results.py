@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr
 
 from sqerr.errors import Fault, GateFailedError, quoted
 from sqerr.evaluation.decomposition import Decomposition
-from sqerr.evaluation.losses import Transform
+from sqerr.evaluation.losses import Loss, LossName, Transform
 from sqerr.evaluation.sample import Sample
 from sqerr.evaluation.scores import Scores
 from sqerr.schema import flat
@@ -25,6 +25,14 @@ ClusterMeanRmse = Annotated[
 ]
 RelativeInterval = Annotated[list[float | None], Field(min_length=2, max_length=2)]
 Method = Literal["paired_t", "cluster_jackknife", "diebold_mariano", "panel"]
+WidthVerdict = Literal["too_narrow", "too_wide", "inconclusive"]
+MeanLoss = Annotated[float, Field(description="The mean of `loss`, which by default is the MSE.")]
+ClusterMeanLoss = Annotated[
+    float | None,
+    Field(
+        description="The plain mean of the mean loss of each `cluster`, or cluster and `origin`."
+    ),
+]
 Verdict = Literal["better", "worse", "inconclusive", "identical"]
 
 # A difference this small beside the MSE can come from the rounding of the predictions alone.
@@ -32,9 +40,9 @@ NEGLIGIBLE = 2.0**-44
 _REPEATED = re.compile(r"each target appears [\d,]+ times\.$")
 
 
-def is_negligible(difference: float, baseline_mse: float) -> bool:
-    """Return whether two MSEs differ, but by no more than rounding."""
-    return 0 < abs(difference) < NEGLIGIBLE * baseline_mse
+def is_negligible(difference: float, baseline: float) -> bool:
+    """Return whether two mean losses differ, but by no more than rounding."""
+    return 0 < abs(difference) < NEGLIGIBLE * baseline
 
 
 class Check(Record):
@@ -83,9 +91,17 @@ class GatedResult(ReportedResult):
     ordered_columns: list[str] = Field(
         description="The segment columns with an order of their own: bands and periods."
     )
+    loss: LossName = Field(description="What the verdicts, slices and ranking rest on.")
+    quantile: float | None = Field(description="Of the pinball loss.")
     transform: Transform | None = Field(description="Every figure is of values so transformed.")
     scaled: bool = Field(description="Every figure is of errors divided by their rows' scales.")
     season: int | None = Field(description="The steps of the differences that the scales are from.")
+
+    @property
+    def loss_title(self) -> str:
+        """Return what text and reports call the mean loss, such as MSE or MASE."""
+        is_by_history = self.season is not None and not self.transform
+        return Loss(self.loss, self.quantile).title(is_by_history=is_by_history)
 
     def name_repeats(self, column: str) -> None:
         if _REPEATED.search(self.holds_for):
@@ -107,13 +123,15 @@ class GatedResult(ReportedResult):
 
 
 class Comparison(Record):
-    """A model against the baseline. The verdict rests on the ratio of their MSEs."""
+    """A model against the baseline. The verdict rests on the ratio of their mean losses."""
 
     n: int = Field(description="The rows that both models predicted. All figures here cover those.")
     mse: float = Field(description="The candidate's.")
     baseline_mse: float
-    difference: float = Field(description="Candidate − baseline. Negative is better.")
-    relative_change: float | None = Field(description="`difference` / `baseline_mse`.")
+    mean_loss: MeanLoss
+    baseline_mean_loss: float
+    difference: float = Field(description="Of the mean losses. Negative is better.")
+    relative_change: float | None = Field(description="`difference` / `baseline_mean_loss`.")
     relative_interval: RelativeInterval | None = Field(
         description="Of `relative_change`. Never below −1. An end without a bound is null."
     )
@@ -136,7 +154,7 @@ class SegmentComparison(AdjustedComparison):
     """The comparison within one segment."""
 
     plainly_worse: bool = Field(
-        description="The MSE is too far above the baseline's for any dependence between rows to "
+        description="The loss is too far above the baseline's for any dependence between rows to "
         "excuse it. That fails `no_worse_segments`, whatever the verdict.",
     )
 
@@ -160,6 +178,7 @@ class Segment(NamedSegment):
     mse: float
     rmse: float
     mae: float | None = Field(description="Null only from summaries of format 1.")
+    mean_loss: MeanLoss
     mse_interval: Interval | None
     mean_error: float
     share: float | None = Field(description="Its part of the total weighted squared error.")
@@ -200,8 +219,8 @@ class Finding(Record):
     conditions: list[str] = Field(description="Given to `where`, they select the slice's rows.")
     n: int
     ratio: float | None = Field(
-        description="Its MSE over the baseline's there or, without one, over that of other rows "
-        "with predictions of the same size. Null where it has no bound, as against an MSE of 0."
+        description="Its loss over the baseline's there or, without one, over that of other rows "
+        "with predictions of the same size. Null where it has no bound, as against a loss of 0."
     )
     ratio_interval: Interval | None
     adjusted_p_value: float = Field(description="From rows that had no part in the search.")
@@ -272,14 +291,44 @@ class Drift(Record):
     )
 
 
+class IntervalCoverage(Record):
+    """How many of the targets lie in the model's intervals of one level."""
+
+    level: float = Field(description="The probability that the model states.")
+    observed: float = Field(description="The weighted share of the rows.")
+    interval: Interval | None = Field(description="Of `observed`.")
+
+
+class Uncertainty(Record):
+    """Whether the candidate's own intervals are as wide as its errors need."""
+
+    verdict: WidthVerdict = Field(
+        description="By the interval of `sigma_factor`, or by that of the bounds' coverage."
+    )
+    sigma_factor: float | None = Field(
+        description="The root mean square of error / sigma: the factor that would mend sigma."
+    )
+    sigma_factor_interval: Interval | None
+    coverage: list[IntervalCoverage] = Field(
+        description="With `sigma`, at 50%, 80% and 95%. With bounds, at their own level."
+    )
+    mean_nll: float | None = Field(
+        description="With `sigma`: the Gaussian negative log-likelihood."
+    )
+    mean_width: float | None = Field(description="With bounds: the mean of `upper` − `lower`.")
+
+
 class Evaluation(GatedResult):
     """The answer of `evaluate`: how good one model is, and whether it beats its baseline."""
 
     comparison: Comparison | None = Field(description="Null if `baseline` predicted no row.")
     scores: Scores
     cluster_mean_rmse: ClusterMeanRmse
+    mean_loss: MeanLoss
+    cluster_mean_loss: ClusterMeanLoss
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     rmse_interval: Interval | None
+    uncertainty: Uncertainty | None = Field(description="With `sigma`, or `lower` and `upper`.")
     decomposition: Decomposition
     segments: list[Segment] = Field(
         description="By column. Bands and periods are in their own order, and other labels in "
@@ -329,11 +378,13 @@ class RankedModel(Record):
     name: str
     scores: Scores
     cluster_mean_rmse: ClusterMeanRmse
+    mean_loss: MeanLoss
+    cluster_mean_loss: ClusterMeanLoss
     mse_interval: Interval | None = Field(description="Corrected for skewness. Never below 0.")
     in_best_set: bool
     beaten_by: str | None = Field(description="The best of the models that rule it out.")
     gap: float | None = Field(
-        description="Its MSE over that of `best`, less 1. Null for `best`, and against an MSE of 0."
+        description="Its loss over that of `best`, less 1. Null for `best` and against a loss of 0."
     )
     gap_interval: RelativeInterval | None = Field(
         description="Of `gap`. It does not allow for the number of models."
@@ -345,17 +396,18 @@ class RankedSegment(NamedSegment):
     """Each model's MSE in one segment."""
 
     mse: dict[str, float] = Field(description="Of each model, by name.")
+    mean_loss: dict[str, float] = Field(description="Likewise.")
 
 
 class Ranking(GatedResult):
     """The answer of `compare`: which model is best, and which cannot be told from it."""
 
-    best: str = Field(description="The model with the lowest MSE.")
+    best: str = Field(description="The model with the lowest mean loss.")
     best_set: list[str] = Field(
         description="The models that cannot be ruled out as the best. A baseline counts among "
         "them, under the name of its column."
     )
-    models: list[RankedModel] = Field(description="By rising MSE.")
+    models: list[RankedModel] = Field(description="By rising mean loss.")
     segments: list[RankedSegment] = Field(description="In the order that `evaluate` gives them.")
 
     def metrics(self) -> dict[str, float]:

@@ -12,7 +12,13 @@ from sqerr.evaluation.grid import EXACT, TimeGrid, at_most, finest_level, starts
 from sqerr.evaluation.layout import FIELDS, HORIZON, Layout
 from sqerr.evaluation.losses import Losses
 from sqerr.evaluation.outputs import by_cell
-from sqerr.evaluation.requests import EvaluationData, RankingData, check_segment_count
+from sqerr.evaluation.requests import (
+    OF_THE_BASELINE,
+    STATED,
+    EvaluationData,
+    RankingData,
+    check_segment_count,
+)
 from sqerr.evaluation.segmenting.bands import Bin, SegmentColumn, segment_columns
 from sqerr.evaluation.segmenting.columns import in_order_of_number
 from sqerr.numerics.arrays import Floats, Ints
@@ -74,17 +80,19 @@ class Rows:
         outputs = 1
         if isinstance(data, EvaluationData) and data.outputs > 1:
             outputs, data = data.outputs, by_cell(data, bins, is_batch=is_batch)
-        usable = usable_rows(data, optional=["baseline"], allow_none=is_batch)
+        usable = usable_rows(data, optional=OF_THE_BASELINE, allow_none=is_batch)
         data.check_domain(usable.kept)
         layout = Layout(
             models=tuple(data.predictions),
-            fields=frozenset(name for name in FIELDS if getattr(data, name) is not None),
+            fields=frozenset(name for name in FIELDS if getattr(data, name, None) is not None),
             lags=data.lags,
             is_independent=data.independent,
             bins={name: str(each) for name, each in (bins or {}).items() if each != "none"},
             transform=data.transform,
             season=data.season,
             has_outputs=outputs > 1,
+            loss=data.tested_loss,
+            level=data.stated_level if isinstance(data, EvaluationData) else None,
         )
         columns = segment_columns(data.segments, bins, data.cross)
         if data.origin is not None and HORIZON in columns and columns[HORIZON].order is None:
@@ -98,11 +106,24 @@ class Rows:
     def losses(self) -> Losses:
         """Return the targets and predictions. Where rows are left out, they are copies."""
         data, kept = self.data, slice(None) if self.kept is None else self.kept
-        models = data.predictions
+        stated = {name: own for name in STATED if (own := getattr(data, name, None)) is not None}
         all_rows = Losses(
-            data.y_true, models, data.baseline, data.sample_weight, data.scale, data.transform
+            data.y_true,
+            data.predictions,
+            self._baseline,
+            data.sample_weight,
+            data.scale,
+            data.transform,
+            self.layout.loss,
+            stated,
+            self.layout.level,
         )
         return all_rows[kept]
+
+    @cached_property
+    def _baseline(self) -> Floats | None:
+        baseline, is_gap = self.data.baseline, self.data.survey.gaps.get("/baseline_sigma")
+        return baseline if is_gap is None else np.where(is_gap.ravel(), np.nan, baseline)  # type: ignore[arg-type]
 
     def in_request(self, positions: Ints) -> Ints:
         """Return the request's numbers of these usable rows."""
@@ -114,8 +135,8 @@ class Rows:
 
     def overlap(self) -> "Rows | None":
         """Return the rows that the baseline predicted, or None if that is all of them."""
-        baseline = self.data.baseline
-        if baseline is None or "/baseline" not in self.data.survey.gaps:
+        baseline, gaps = self._baseline, self.data.survey.gaps
+        if baseline is None or not any(f"/{name}" in gaps for name in OF_THE_BASELINE):
             return None
         paired = np.flatnonzero(self.only_kept(~np.isnan(baseline)))
         if len(paired) == len(self):

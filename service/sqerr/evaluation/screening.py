@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sqerr.evaluation.losses import BASELINE, Losses, Statistic
+from sqerr.evaluation.losses import BASELINE, Losses
 from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.arrays import Floats, Ints
 from sqerr.numerics.design_effect import DesignEffects, PowerSums
@@ -36,13 +36,16 @@ _LONG_RUN = 100  # rows with one label, so that rows sorted by it may go on to m
 
 
 def errors_of(losses: Losses) -> list[Floats]:
-    """Return the errors of a few models, and the baseline's. The last model's fill its gaps."""
+    """Return the errors of a few models and of the baseline, whose squares are the tested loss.
+
+    The last model's fill any gaps in the baseline's.
+    """
     names = list(losses.models)
     step = -(-len(names) // _MOST_MODELS)
-    errors = [losses.values(Statistic("error", name)) for name in names[::step]]
+    errors = [losses.signed_root(name) for name in names[::step]]
     if losses.baseline is None:
         return errors
-    own = losses.values(Statistic("error", BASELINE))
+    own = losses.signed_root(BASELINE)
     is_gap = ~np.isfinite(own)
     return [*errors, np.where(is_gap, errors[-1], own) if is_gap.any() else own]
 
@@ -62,15 +65,20 @@ class Look(NamedTuple):
     is_cleared: bool  # no further rows would make it a sample of subjects
 
     @classmethod
-    def at(cls, grouping: Grouping, codes: Ints, errors: list[Floats]) -> "Look":
+    def at(
+        cls, grouping: Grouping, codes: Ints, errors: list[Floats], *, has_sigma: bool
+    ) -> "Look":
         """Test the groups, which are numbered from 0."""
         [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
         sums = sums[np.flatnonzero(sums.counts)]
-        tests = [each.p_values() for each in effects_of(grouping, sums)]
+        tests = [each.p_values() for each in effects_of(grouping, sums, has_sigma=has_sigma)]
         is_cleared = False
         if needs_correlation(grouping) and _has_enough_labels(grouping, sums.counts):
             pairs = sums.counts @ (sums.counts - 1) / 2
-            is_cleared = least_correlation(sums) + 3 / math.sqrt(pairs or 1) < LEAST_CORRELATION
+            is_cleared = (
+                least_correlation(sums, has_sigma=has_sigma) + 3 / math.sqrt(pairs or 1)
+                < LEAST_CORRELATION
+            )
         elif needs_correlation(grouping):
             is_cleared = int(np.count_nonzero(np.diff(codes))) > len(codes) / _LONG_RUN
         # An id may repeat only from one summary to the next.
@@ -117,7 +125,9 @@ def may_be_stacked(targets: Floats) -> bool:
     return True
 
 
-def effects_of(grouping: Grouping, sums: PowerSums, dilution: float = 1) -> Iterator[DesignEffects]:
+def effects_of(
+    grouping: Grouping, sums: PowerSums, dilution: float = 1, *, has_sigma: bool
+) -> Iterator[DesignEffects]:
     """Yield the tests of a grouping, from narrow to wide, or none if it cannot be dependence.
 
     `sums` are of its groups that have rows, in order. Each holds about `dilution` labels.
@@ -131,7 +141,8 @@ def effects_of(grouping: Grouping, sums: PowerSums, dilution: float = 1) -> Iter
         for bins in cuts if count >= FEWEST_TIMES else ():
             yield sums.joined(Runs.of_sorted(bins).starts).design_effects()
     elif can_be_clusters(grouping, sums.counts) and (
-        not needs_correlation(grouping) or least_correlation(sums) * dilution >= LEAST_CORRELATION
+        not needs_correlation(grouping)
+        or least_correlation(sums, has_sigma=has_sigma) * dilution >= LEAST_CORRELATION
     ):
         yield sums.design_effects()
 
@@ -141,9 +152,15 @@ def needs_correlation(grouping: Grouping) -> bool:
     return grouping.kind == "labels" and not names_an_id(grouping.name)
 
 
-def least_correlation(sums: PowerSums) -> float:
-    """Return the correlation within the groups of the model whose errors have the least."""
-    return float(sums.correlations().min())
+def least_correlation(sums: PowerSums, *, has_sigma: bool) -> float:
+    """Return the correlation within the groups of the model whose errors have the least.
+
+    Where the loss takes a sigma, a model can be wrong about a subject's spread with no bias at all.
+    It is then enough that all the losses move together, and the gaps between them too.
+    """
+    found = sums.correlations()
+    models = (len(found) + 1) // 3
+    return float(max(found[:models].min(), found[models:].min() if has_sigma else -1))
 
 
 def can_be_clusters(grouping: Grouping, counts: Floats) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sqerr.evaluation.accumulators.screen import POSITION
-from sqerr.evaluation.losses import CANDIDATE, ERROR, Losses
+from sqerr.evaluation.losses import ERROR, Losses
 from sqerr.evaluation.rows import Grouping, Rows
 from sqerr.evaluation.sample import lots_of
 from sqerr.evaluation.screening import SHORTEST_PERIOD
@@ -72,15 +72,8 @@ class SearchedRows:
     def followed_by(self, later: "SearchedRows") -> "SearchedRows":
         """Return a sample of the rows of both."""
         moved = {**later.places, POSITION: later.places[POSITION] + self.extent}
-        first, second = self.losses, later.losses
-        columns = {
-            name: np.append(own, getattr(second, name))
-            for name in ("y_true", "baseline", "weights", "scale")
-            if (own := getattr(first, name)) is not None
-        }
-        y_pred = np.append(first.models[CANDIDATE], second.models[CANDIDATE])
         return SearchedRows(
-            replace(first, models={CANDIDATE: y_pred}, **columns),  # type: ignore[arg-type]
+            self.losses.followed_by(later.losses),
             {
                 name: Labels.concatenate([labels, later.features[name]], "/features")
                 for name, labels in self.features.items()

@@ -40,12 +40,12 @@ def p_text(p_value: float) -> str:
 
 
 def is_rounding(comparison: Comparison) -> bool:
-    """Return whether the two MSEs differ by no more than rounding."""
-    return is_negligible(comparison.difference, comparison.baseline_mse)
+    """Return whether the two losses differ by no more than rounding."""
+    return is_negligible(comparison.difference, comparison.baseline_mean_loss)
 
 
 def change(comparison: Comparison) -> str:
-    """Return the change of the MSE in per cent, or in its own units from a baseline of 0."""
+    """Return the change of the loss in per cent, or in its own units from a baseline of 0."""
     if comparison.relative_change is None:
         return f"{comparison.difference:+.4g}"
     return percent(comparison.relative_change)

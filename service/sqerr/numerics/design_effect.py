@@ -136,15 +136,15 @@ class PowerSums:
         return DesignEffects(np.where(noise > 0, (sums**2).sum(axis=0) / total, 1.0), freedom)
 
     def correlations(self) -> Floats:
-        """Return the correlation between each model's errors in two rows of one group."""
+        """Return the correlation between two rows of one group, for each series."""
         counts = self.counts[:, np.newaxis]
-        sums, squares = (each.T for each in _by_power(self.table.T)[:2])
+        sums, squares, magnitude = self._series()
         means = sums.sum(axis=0) / counts.sum()
         squares = np.maximum(squares - means * (2 * sums - counts * means), 0)
         products = ((sums - counts * means) ** 2 - squares).sum(axis=0)
         most = (squares * np.maximum(counts - 1, 0)).sum(axis=0)
-        # A model whose errors are all equal, as a perfect one's are, speaks against no grouping.
-        is_varied = squares.sum(axis=0) > _ROUNDING * counts.sum() * means**2
+        # A series that is constant, as a perfect model's errors are, speaks against no grouping.
+        is_varied = squares.sum(axis=0) > _ROUNDING * magnitude
         return np.where(is_varied, products / np.where(most > 0, most, np.inf), 1.0)
 
     def _series(self) -> tuple[Floats, Floats, Floats]:

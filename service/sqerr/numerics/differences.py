@@ -54,12 +54,18 @@ class Steps(NamedTuple):
         step = spacing.mean(where=is_single) if len(gaps) else 1
         return cls(series, runs, shortest, gaps, np.maximum(np.rint(spacing[gaps] / step), 2))
 
-    def mean_squares(
-        self, values: Floats, lag: int, minus: Callable[[Floats, Floats], Floats], ends: Ints
+    def mean_powers(
+        self,
+        values: Floats,
+        lag: int,
+        minus: Callable[[Floats, Floats], Floats],
+        ends: Ints,
+        power: int,
     ) -> Floats:
-        """Return the mean squared difference over `lag` steps, from a run's start to each end.
+        """Return the mean squared or absolute difference over `lag` steps, up to each end.
 
-        An end is the last row that counts, and the ends rise. It is NaN where there is no pair.
+        Each run counts from its own start. An end is the last row that counts, and the ends rise.
+        The mean is NaN where there is no pair.
         """
         size = len(values)
         if len(self.gaps):
@@ -69,22 +75,22 @@ class Steps(NamedTuple):
             places = moves.cumsum()
             earlier = places.searchsorted(places - lag)
             is_pair = places[earlier] == places - lag
-            squares = minus(values, values[earlier])
+            terms = minus(values, values[earlier])
         else:
             is_pair = np.zeros(size, bool)
             is_pair[lag:] = self.series[lag:] == self.series[:-lag]
-            squares = np.zeros(size)
+            terms = np.zeros(size)
             for rows in blocks(max(size - lag, 0)):
-                squares[lag:][rows] = minus(values[lag:][rows], values[rows])
-        squares *= squares
-        squares[~is_pair] = 0
+                terms[lag:][rows] = minus(values[lag:][rows], values[rows])
+        (np.square if power == 2 else np.abs)(terms, out=terms)
+        terms[~is_pair] = 0
         # Each series is summed by itself, in pieces, since the series may be of unlike size.
         cuts = np.union1d(self.runs.starts, ends[ends < size - 1] + 1)
         pieces, of_series = Runs(cuts, size), Runs.of_sorted(self.series[cuts])
         unpaired = np.bincount(
             cuts.searchsorted(np.flatnonzero(~is_pair), "right") - 1, None, len(cuts)
         )
-        sums = np.array([pieces.sum(squares), pieces.sizes - unpaired])
+        sums = np.array([pieces.sum(terms), pieces.sizes - unpaired])
         ranks = of_series.ranks()
         for shift in 2 ** np.arange(int(ranks.max()).bit_length()):
             at = np.flatnonzero(ranks >= shift)

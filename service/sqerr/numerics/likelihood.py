@@ -19,6 +19,7 @@ class Likelihood(NamedTuple):
     nll: float
     mean_nll: float
     coverage: list[float]  # one for each of COVERAGE_LEVELS
+    sigma_factor: float  # the root mean square of error / sigma
 
 
 def mean_squared_error(y_true: Floats, y_pred: Floats, weights: Floats | None) -> float:
@@ -40,9 +41,10 @@ def gaussian(
         distance /= sigma[rows] if sigma.ndim else sigma
         terms: list[Floats | Bools] = [distance <= bound for bound in _BOUNDS]
         if sigma.ndim:
-            terms.append(np.log(sigma[rows]) + 0.5 * distance * distance)
+            terms += [np.log(sigma[rows]), distance * distance]
         sums.add(rows, *terms)
     coverage = sums.means()
-    mean = coverage.pop() if sigma.ndim else float(np.log(sigma) + 0.5 * mse / sigma / sigma)
-    mean_nll = 0.5 * math.log(2 * math.pi) + mean
-    return Likelihood(sums.times_weight(mean_nll), mean_nll, coverage)
+    squares = coverage.pop() if sigma.ndim else float(mse / sigma / sigma)
+    log_sigma = coverage.pop() if sigma.ndim else float(np.log(sigma))
+    mean_nll = 0.5 * math.log(2 * math.pi) + (log_sigma + 0.5 * squares)
+    return Likelihood(sums.times_weight(mean_nll), mean_nll, coverage, math.sqrt(squares))

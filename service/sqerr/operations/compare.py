@@ -23,7 +23,7 @@ class CompareRequest(RankingOptions, RankingData):
 
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
-        self.check_rules(self.given_fields)
+        self.check_rules(self.given_fields, self.tested_loss)
         return self
 
     def check_service_limits(self) -> None:

@@ -48,7 +48,7 @@ class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
 
     @model_validator(mode="after")
     def _rules_fit_the_data(self) -> Self:
-        self.check_rules(self.given_fields | self.given_options)
+        self.check_rules(self.given_fields | self.given_options, self.tested_loss)
         if self.features is None and (self.explain or self.no_worse_slices):
             detail = "without a table, there are no other columns to search. Give `features`."
             pointer = "/explain" if self.explain else "/no_worse_slices"
@@ -68,14 +68,14 @@ class EvaluateRequest(RowRules, EvaluationOptions, EvaluationData):
 def evaluate(request: EvaluateRequest) -> Evaluation:
     """Whether a model may ship: scores, comparison, segments and a gate.
 
-    The verdict rests on the ratio of the two MSEs:
+    The verdict rests on the ratio of the two MSEs, or of the means of another `loss`:
 
-        relative_change = mse / baseline_mse − 1
+        relative_change = mean_loss / baseline_mean_loss − 1
 
     Its test and its interval allow for the dependence between rows:
 
         cluster, or a row_id that repeats   the jackknife of the log ratio, over clusters
-        time or lags                        the same, from its slow changes over time
+        time or lags                        the same, over stretches of time
         both                                the two together, for a panel
         neither                             the paired t-test with Fieller's interval, unless the
                                             rows' other columns or their order show dependence
@@ -84,7 +84,8 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     undefined figure fails, and so does any gate where a row with a target was dropped.
 
     `features` or `explain` find where the model fails, `time` finds since when, and `reference`
-    compares its MSE with that of an earlier period.
+    compares its MSE with that of an earlier period. `sigma`, or `lower` and `upper`, are judged
+    against the errors.
     """
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
     sample = _all_of(rows)

@@ -1,3 +1,4 @@
+import math
 from typing import Self
 
 import numpy as np
@@ -9,8 +10,10 @@ from sqerr.operations.base import Operation
 from sqerr.schema.fields import NumberOrVector
 from sqerr.schema.numbers import refuse_where
 from sqerr.schema.requests import PredictionsRequest
-from sqerr.schema.results import Record, Result, note
+from sqerr.schema.results import Note, Record, Result, note
 from sqerr.schema.rows import usable_rows
+
+_FAR_OFF = 1.5  # at this factor, a 95% interval holds 81% or 99.7%
 
 
 class GaussianNllRequest(PredictionsRequest):
@@ -71,6 +74,8 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
     notes = []
     if sigma.ndim or sigma > 0:
         found = likelihood.gaussian(y, p, weights, sigma=sigma, mse=mse)
+        if _is_far_off(found.sigma_factor, rows.n):
+            notes.append(_far_off(found.sigma_factor, is_variance=request.variance is not None))
     else:
         message = "Every error is 0, so the likelihood has no maximum. Send sigma or variance."
         notes.append(note("perfect-fit", "nll", message))
@@ -87,6 +92,21 @@ def gaussian_nll(request: GaussianNllRequest) -> GaussianNllResult:
         dropped=rows.dropped,
         notes=notes,
     )
+
+
+def _is_far_off(factor: float, rows: int) -> bool:
+    # The logarithm of the factor of n normal errors has a standard error of about 1 / √(2n).
+    return factor > 0 and abs(math.log(factor)) > max(math.log(_FAR_OFF), 4 / math.sqrt(2 * rows))
+
+
+def _far_off(factor: float, *, is_variance: bool) -> Note:
+    given, other = ("variance", "sigma") if is_variance else ("sigma", "variance")
+    message = (
+        f"The errors are {factor:.3g} times the standard deviation. If {given} holds the "
+        f"{'standard deviation' if is_variance else other}, give it as {other}. Otherwise the "
+        f"model is {'over' if factor > 1 else 'under'}confident."
+    )
+    return note("sigma-far-off", "nll", message)
 
 
 GAUSSIAN_NLL = Operation(

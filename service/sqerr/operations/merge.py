@@ -51,7 +51,8 @@ def merge(request: MergeRequest) -> MergeResult:
     for part in parts if request.reference else ():
         check_same_target(part.names | (request.names or {}), request.reference or {})
     request.check_rules(
-        merged.layout.fields | ({"segments"} if merged.segments else set()) | request.given_options
+        merged.layout.fields | ({"segments"} if merged.segments else set()) | request.given_options,
+        merged.layout.loss,
     )
     if not merged.n:
         raise problem("no-rows", "no part has a usable row. Add one that has.", "/summaries")

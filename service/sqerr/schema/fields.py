@@ -222,7 +222,7 @@ BucketColumns = Annotated[dict[str, Labels], Data("labels", "bucket", named=True
 KeyColumns = Annotated[dict[str, Labels], Data("labels", "key", named=True)]
 IdColumn = Annotated[Labels, Data("labels", "id")]
 Vector = Annotated[Floats, Data("vector")]
-NumberOrVector = Annotated[Floats, Data("number_or_vector")]
+NumberOrVector = Annotated[Floats, Data("number_or_vector", "prediction")]
 LabelColumn = Annotated[Labels, Data("labels")]
 OtherLabelColumns = Annotated[dict[str, Labels], Data("labels", by_row=False, named=True)]
 OtherVector = Annotated[Floats, Data("vector", by_row=False)]

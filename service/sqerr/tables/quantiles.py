@@ -44,7 +44,8 @@ def refuse_quantiles(tables: Sequence[Table], query: TableQuery) -> None:
             detail = (
                 f"the same targets repeat for {len(levels):,} values of {quoted(name)}, and "
                 "quantiles are no point forecasts. Choose the median or the mean, as in "
-                f"{quoted(f'{name}={median}')}, or name the column as `segments` to score each."
+                f"{quoted(f'{name}={median}')}, or name the column as `segments` to score each. "
+                "Judge any other quantile with `loss` pinball and its `quantile`."
             )
             raise problem("invalid-value", detail, "/where")
 

@@ -33,7 +33,7 @@ class PairSums(Accumulator):
         if not (grouped.is_whole and layout.is_ranking and layout.needs_row_variance):
             return None
         total = counted(grouped.moments)
-        statistics = [Statistic("squared", model) for model in layout.models]
+        statistics = [layout.loss.of(model) for model in layout.models]
         factor: Floats = np.empty((0, 1 + len(statistics)))
         for rows in blocks(len(losses), SMALL_BLOCK // 2):
             some = losses[rows]

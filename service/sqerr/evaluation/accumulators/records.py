@@ -14,7 +14,16 @@ from typing_extensions import TypedDict
 
 from sqerr.errors import Fault, pointer_to, problem, problems
 from sqerr.evaluation.grid import EXACT
-from sqerr.evaluation.losses import SQUARED, MomentsByStatistic, Statistic
+from sqerr.evaluation.losses import (
+    LOG_SIGMA,
+    SQUARED,
+    STANDARDIZED,
+    WIDTH,
+    WITHIN,
+    WITHIN_OWN,
+    MomentsByStatistic,
+    Statistic,
+)
 from sqerr.numerics.moments import Moments, pool
 from sqerr.schema.fields import WHOLE
 
@@ -41,6 +50,14 @@ STATISTICS = {
     "difference": Statistic("difference", "y_pred"),
     "difference_w2": Statistic("difference", "y_pred", 2),
     "difference_w3": Statistic("difference", "y_pred", 3),
+} | {
+    key + suffix: statistic._replace(weight_power=power)
+    for key, statistic in [
+        ("loss", Statistic("loss", "y_pred")),
+        ("baseline_loss", Statistic("loss", None)),
+        *((x.quantity, x) for x in (STANDARDIZED, LOG_SIGMA, WIDTH, WITHIN_OWN, *WITHIN.values())),
+    ]
+    for power, suffix in enumerate(["", "_w2", "_w3"], 1)
 }
 KEYS = {statistic: key for key, statistic in STATISTICS.items()}
 _INTEGERS = {"count": np.int64, "weight_exponent": np.int32}
@@ -108,7 +125,7 @@ def moments_from_record(
         if statistic.weight_power == 1:
             agrees = (np.abs(moments.weight_over(found[SQUARED]) - 1) <= SLACK).all()
             require(agrees, "differs from the other weights", f"{place}/weight")
-        if statistic.quantity in ("absolute", "squared"):
+        if statistic.quantity not in ("target", "error", "difference", "log_sigma"):
             require((moments.mean >= 0).all(), "is negative", f"{place}/mean")
     return found
 
@@ -139,7 +156,7 @@ def read_moments(record: MomentsRecord, size: int, pointer: str) -> Moments:
 
 def check_losses_add_up(parts: MomentsByStatistic, whole: MomentsByStatistic, pointer: str) -> None:
     """Refuse groups whose losses are not those of the whole."""
-    for key in ("squared", "baseline", "difference"):
+    for key in ("squared", "baseline", "difference", "loss", "baseline_loss"):
         if (statistic := STATISTICS[key]) in parts:
             require(statistic in whole, "is no part of the whole", f"{pointer}/{key}")
             check_adds_up(pool(parts[statistic]), whole[statistic], f"{pointer}/{key}")

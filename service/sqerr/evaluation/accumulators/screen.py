@@ -128,6 +128,7 @@ class Screen(Accumulator):
     nested: frozenset[tuple[Grouping, Grouping]] = frozenset()
     is_discrete: bool = False  # rows are equal by chance, so equal ones are no copies
     is_sorted: bool = False  # by the target or a prediction, so a trend is no dependence
+    has_sigma: bool = False  # in the tested loss
 
     def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
         """Return the groupings that show dependence among so many rows, with their effects."""
@@ -162,7 +163,9 @@ class Screen(Accumulator):
                 POSITION: self.is_sorted,
             }
             if not is_void.get(grouping):
-                for effects in effects_of(grouping, sums, _labels_in_a_bucket(sums)):
+                for effects in effects_of(
+                    grouping, sums, _labels_in_a_bucket(sums), has_sigma=self.has_sigma
+                ):
                     yield grouping, effects, sums.counts.sum()
 
     def only(self, is_kept: Callable[[Grouping], bool]) -> "Screen":
@@ -190,7 +193,7 @@ class Screen(Accumulator):
         if rows.is_batch or may_be_stacked(losses.y_true):
             groupings[TARGETS] = _by_hash(hash_rows([losses.y_true]))
         width = _stretch_width(len(rows)) if rows.layout.is_undeclared else 0
-        return cls(_summed(errors_of(losses), groupings, width))
+        return cls(_summed(errors_of(losses), groupings, width), has_sigma=losses.loss.has_sigma)
 
     def completed(self, rows: Rows, total: int) -> Self:
         """Return the screen with the tests that need rows, which the first of so many stand for."""
@@ -234,6 +237,7 @@ class Screen(Accumulator):
             outcomes={each: _pooled(each, found) for each, found in outcomes.items()},
             nested=frozenset().union(*(part.nested for part in parts)),
             is_discrete=any(part.is_discrete for part in parts),
+            has_sigma=parts[0].has_sigma,
         )
 
     def to_record(self) -> Json:
@@ -279,7 +283,13 @@ class Screen(Accumulator):
             require(fits, "does not have an entry for each series", f"{reading.pointer}/outcomes")
             outcomes[_grouping(one)] = Outcome(effects, one["rows"])
         nested = {(_grouping(p["first"]), _grouping(p["second"])) for p in record["nested"]}
-        return cls(sums, outcomes, frozenset(nested), record["is_discrete"])
+        return cls(
+            sums,
+            outcomes,
+            frozenset(nested),
+            record["is_discrete"],
+            has_sigma=reading.layout.loss.has_sigma,
+        )
 
 
 def _grouping(record: _Named) -> Grouping:

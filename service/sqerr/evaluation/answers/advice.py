@@ -75,10 +75,11 @@ def _on_more_data(judge: Judge, model: str, comparison: Comparison) -> str:
     reach = float(ndtri(1 - risk / 2) + ndtri(_POWER))
     seen = -float(ndtri(p_value / 2))
     if seen**2 * _HOPELESS < reach**2:
+        rule = "max_mse_increase" if judge.summary.layout.loss.is_squared else "max_loss_increase"
         return (
             f"If the change is truly {wording.change(comparison)}, it would take over {_HOPELESS} "
             f"times the {noun} to settle. Far fewer can show that a model is not much worse, which "
-            "is what max_mse_increase asks in evaluate."
+            f"is what {rule} asks in evaluate."
         )
     needed = count * (reach / seen) ** 2
     rounded = round(math.ceil(needed), 1 - int(math.log10(needed)))

@@ -92,12 +92,14 @@ def _check_same_units(now: Layout, then: Layout) -> None:
         words = [f"transformed by {layout.transform}"] if layout.transform else []
         if "scale" in layout.fields:
             words.append(f"scaled over a season of {layout.season}" if layout.season else "scaled")
+        if layout.season and not layout.loss.is_squared:
+            words.append("by its absolute differences")
         return " and ".join(words) or "plain"
 
     if units(now) != units(then):
         detail = (
             f"its errors are {units(then)}, and these are {units(now)}. "
-            "Summarize both periods with the same `scale`, `history` and `transform`."
+            "Summarize both periods with the same `scale`, `history`, `loss` and `transform`."
         )
         raise problem("conflicting-fields", detail, "/reference")
 

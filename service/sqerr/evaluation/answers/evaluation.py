@@ -12,10 +12,11 @@ from sqerr.evaluation.answers.drift import drift
 from sqerr.evaluation.answers.findings import findings
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
 from sqerr.evaluation.answers.segments import far_off, segments
+from sqerr.evaluation.answers.uncertainty import uncertainty
 from sqerr.evaluation.decomposition import Calibration, Decomposition
 from sqerr.evaluation.gate.percentages import fraction_of
 from sqerr.evaluation.gate.rule import Evidence
-from sqerr.evaluation.losses import CANDIDATE, ERROR, SQUARED
+from sqerr.evaluation.losses import CANDIDATE, ERROR, SQUARED, WITHIN_OWN
 from sqerr.evaluation.requests import EvaluationOptions
 from sqerr.evaluation.results import Evaluation
 from sqerr.evaluation.searched_rows import SearchedRows
@@ -45,6 +46,8 @@ def evaluation_of(
         "comparison": comparison,
         "scores": scores,
         "cluster_mean_rmse": judge.cluster_mean_rmse(CANDIDATE),
+        **judge.loss_fields(CANDIDATE),
+        "uncertainty": uncertainty(judge),
         "mse_interval": interval,
         "rmse_interval": [math.sqrt(end) for end in interval] if interval else None,
         "decomposition": Decomposition.of(scores.mse, whole.moments[ERROR], calibration),
@@ -72,6 +75,10 @@ def _evidence(result: Evaluation, judge: Judge) -> Evidence:
         slice_search=result.slice_search,
         drift=result.drift,
     )
+    if level := summary.layout.level:
+        evidence = evidence._replace(
+            coverage=(level, summary.whole.moments[WITHIN_OWN].mean.item())
+        )
     if not judge.can_compare:
         return evidence
     [is_worse] = limits.are_plainly_worse(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sqerr.evaluation.answers.judge import Judge
-from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, SQUARED
+from sqerr.evaluation.losses import BASELINE, CANDIDATE
 from sqerr.evaluation.results import Finding, SliceSearch
 from sqerr.evaluation.searched_rows import SearchedRows
 from sqerr.numerics.arrays import Ints, with_checkpoints
@@ -24,12 +24,12 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
     losses = searched.losses
     y_pred = losses.models[CANDIDATE]
     columns = searchable(searched)
-    baseline_loss = losses.values(BASELINE_SQUARED) if judge.can_compare else None
+    baseline_loss = losses.values(losses.loss.of(BASELINE)) if judge.can_compare else None
     rows: Ints | slice = slice(None)
     if baseline_loss is not None and judge.summary.overlap:
         rows = np.flatnonzero(~np.isnan(baseline_loss))
     weights = np.ones(len(losses)) if losses.weights is None else losses.weights
-    loss, sizes = losses.values(SQUARED)[rows], losses.rescaled(y_pred)[rows]
+    loss, sizes = losses.values(losses.loss.of(CANDIDATE))[rows], losses.rescaled(y_pred)[rows]
     dependence = judge.dependence
     units = {each: searched.units(each, rows, dependence.lags) for each in dependence.groupings}
     # The rows of one time depend on no other.

@@ -19,7 +19,7 @@ from sqerr.evaluation.inference.dependence import Dependence
 from sqerr.evaluation.inference.ratio import ratio_tests
 from sqerr.evaluation.inference.t_test import Tests, holm_over, mse_intervals, t_tests
 from sqerr.evaluation.layout import OUTPUT
-from sqerr.evaluation.losses import BASELINE_SQUARED, TARGET, Statistic
+from sqerr.evaluation.losses import BASELINE, BASELINE_SQUARED, TARGET, Statistic
 from sqerr.evaluation.results import Comparison, Verdict, is_negligible
 from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Breakdown, Summary
@@ -71,6 +71,8 @@ class Judge:
             "holds_for": scope.holds_for(self.dependence, summary, model),
             "only_on": scope.only_on(self.dependence, summary),
             "ordered_columns": [n for n, each in summary.segments.items() if each.get(SortKeys)],
+            "loss": summary.layout.loss.name,
+            "quantile": summary.layout.loss.quantile,
             "transform": summary.layout.transform,
             "scaled": "scale" in summary.layout.fields,
             "season": summary.layout.season,
@@ -91,6 +93,7 @@ class Judge:
             rows=summary.rows,
             compared_rows=summary.compared.rows,
             confidence=self.confidence,
+            loss=summary.layout.loss_title,
             doubt=doubt,
         )
 
@@ -106,14 +109,26 @@ class Judge:
 
     def cluster_mean_rmse(self, model: str) -> float | None:
         """Return the plain mean of the model's RMSE in each declared cluster, at each origin."""
-        whole, squared = self.summary.whole, Statistic("squared", model)
-        clusters = whole.get(WindowSums) or whole.get(ClusterSums)
-        if clusters is None:
+        own = self._by_cluster(Statistic("squared", model))
+        return None if own is None else float(np.sqrt(own).mean())
+
+    def loss_fields(self, model: str) -> Fields:
+        """Return the model's tested loss over all rows, and the plain mean of each cluster's."""
+        statistic = self.summary.layout.loss.of(model)
+        own = self._by_cluster(statistic)
+        return {
+            "mean_loss": self.summary.whole.moments[statistic].mean.item(),
+            "cluster_mean_loss": None if own is None else float(own.mean()),
+        }
+
+    def _by_cluster(self, statistic: Statistic) -> Floats | None:
+        whole = self.summary.whole
+        if (clusters := whole.get(WindowSums) or whole.get(ClusterSums)) is None:
             return None
-        mse = whole.moments[squared].mean[0]
-        own = mse + clusters.cells.z[squared] / clusters.cells.share
+        mean = whole.moments[statistic].mean[0]
+        own = mean + clusters.cells.z[statistic] / clusters.cells.share
         # The sums are centred, so a perfect cluster is left with rounding, which a root magnifies.
-        return float(np.sqrt(np.where(own > _ROUNDING * mse, own, 0)).mean())
+        return np.where(own > _ROUNDING * mean, own, 0)
 
     def mse_intervals(self, model: str, breakdown: Breakdown) -> list[list[float] | None]:
         """Return the interval for the model's MSE in each group."""
@@ -125,7 +140,7 @@ class Judge:
     def comparisons(self, contests: Sequence[Contest]) -> list[list[Fields]]:
         """Return one for each contest and group. Holm's adjustment over them all decides."""
         compared = self.summary.compared
-        baseline = compared.whole.moments[BASELINE_SQUARED]
+        baseline = compared.whole.moments[compared.layout.loss.of(BASELINE)]
         representable(baseline.mean[0], nonzero=bool(baseline.largest[0]))
         contrasts = [AgainstBaseline(breakdown, model) for model, breakdown in contests]
         tests = [ratio_tests(compared, c, self.dependence, self.confidence) for c in contrasts]
@@ -144,27 +159,34 @@ class Judge:
         is_whole = breakdown.column is None
         gap = t_tests(contrast.difference, errors, self.confidence, mind_skew=is_whole)
         largest = breakdown.moments[contrast.statistic].largest
-        means = contrast.candidate, contrast.baseline, contrast.difference, largest
+        mses = (
+            breakdown.moments[each].mean
+            for each in (contrast.statistic._replace(quantity="squared"), BASELINE_SQUARED)
+        )
+        means = contrast.candidate, contrast.baseline, contrast.difference, largest, *mses
         table = np.array([*means, *gap[:3], *ratio[1:], adjusted]).T
         method = reasons.method(self.dependence)
         for n, row in zip(breakdown.counts.tolist(), table.tolist(), strict=True):
-            mse, baseline_mse, difference, largest, error, *interval, low, high, p, adjusted_p = row
+            loss, baseline, difference, largest, mse, baseline_mse, *tests = row
+            error, *interval, low, high, p, adjusted_p = tests
             is_tested = not math.isnan(p)
             verdict: Verdict = "inconclusive"
             if is_tested and not largest:
                 verdict = "identical"
             elif self.dependence.unmet:
                 is_tested = False
-            elif adjusted_p < 1 - self.confidence and not is_negligible(difference, baseline_mse):
+            elif adjusted_p < 1 - self.confidence and not is_negligible(difference, baseline):
                 verdict = "better" if difference < 0 else "worse"
             relative_interval = [low, high if math.isfinite(high) else None]
             yield {
                 "n": n,
                 "mse": mse,
                 "baseline_mse": baseline_mse,
+                "mean_loss": loss,
+                "baseline_mean_loss": baseline,
                 "difference": difference,
-                "relative_change": max(difference / baseline_mse, -1.0) if baseline_mse else None,
-                "relative_interval": relative_interval if is_tested and baseline_mse else None,
+                "relative_change": max(difference / baseline, -1.0) if baseline else None,
+                "relative_interval": relative_interval if is_tested and baseline else None,
                 "standard_error": None if math.isnan(error) else error,
                 "interval": None if math.isnan(error) else interval,
                 "p_value": p if is_tested else None,

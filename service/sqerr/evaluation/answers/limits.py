@@ -12,7 +12,7 @@ import numpy as np
 from sqerr.evaluation.inference.contrasts import AgainstBaseline
 from sqerr.evaluation.inference.standard_error import StandardError
 from sqerr.evaluation.inference.t_test import holm_over, t_tests
-from sqerr.evaluation.losses import BASELINE_SQUARED, CANDIDATE, SQUARED
+from sqerr.evaluation.losses import BASELINE, CANDIDATE
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.numerics.arrays import Bools, Floats
 
@@ -33,7 +33,7 @@ def are_plainly_worse(
     """
     contrasts = [AgainstBaseline(each, CANDIDATE) for each in breakdowns]
     p_values = holm_over([_p_values(each, limit) for each in contrasts])
-    beyond = _BEYOND_ANY_TAIL * compared.whole.moments[BASELINE_SQUARED].largest
+    beyond = _BEYOND_ANY_TAIL * compared.whole.moments[compared.layout.loss.of(BASELINE)].largest
     return [
         (each.candidate > limit * each.baseline)
         & ((p_value < 1 - confidence) | (each.breakdown.counts * each.difference > beyond))
@@ -60,16 +60,16 @@ def is_far_off_uncompared(summary: Summary, column: str | None, model: str = CAN
 
     No test sees those rows. They may be harder, as new items are, so the bar is high.
     """
-    whole = summary.compared.whole
+    whole, baseline = summary.compared.whole, summary.layout.loss.of(BASELINE)
     own = summary.whole if column is None else summary.segments[column]
     compared = whole if column is None else summary.compared.segments[column]
     numbers = {label: at for at, label in enumerate(own.labels)}
     at = np.array([numbers[label] for label in compared.labels], np.intp)
-    scored, seen = (each.moments[SQUARED._replace(model=model)] for each in (own, compared))
+    scored, seen = (each.moments[summary.layout.loss.of(model)] for each in (own, compared))
     rows, share, loss = scored.count.copy(), np.ones(len(scored)), scored.mean.copy()
-    usual = np.full(len(scored), whole.moments[BASELINE_SQUARED].mean.item())
+    usual = np.full(len(scored), whole.moments[baseline].mean.item())
     rows[at] -= seen.count
     share[at] -= seen.weight_over(scored[at])
     loss[at] -= seen.weight_over(scored[at]) * seen.mean
-    usual[at] = np.maximum(usual[at], compared.moments[BASELINE_SQUARED].mean)
+    usual[at] = np.maximum(usual[at], compared.moments[baseline].mean)
     return np.asarray((rows > 0) & (loss > (4 + 60 / np.maximum(rows, 1)) * usual * share))

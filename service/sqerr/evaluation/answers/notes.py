@@ -128,10 +128,10 @@ def _on_comparisons(
     overall: Sequence[Comparison], by_segment: Sequence[Comparison], field: str
 ) -> Iterator[Note]:
     if any(map(wording.is_rounding, overall)):
-        message = "The MSEs differ by no more than rounding, so the p-value is no evidence."
+        message = "The losses differ by no more than rounding, so the p-value is no evidence."
         yield note("negligible-difference", f"{field}.verdict", message)
     if any(each.relative_change is None for each in (*overall, *by_segment)):
-        message = "Where the baseline's MSE is 0, a relative change is undefined."
+        message = "Where the baseline's loss is 0, a relative change is undefined."
         yield note("perfect-baseline", f"{field}.relative_change", message)
 
 

@@ -11,10 +11,9 @@ from sqerr.evaluation.answers.advice import advice
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
 from sqerr.evaluation.inference.contrasts import ModelPairs
 from sqerr.evaluation.inference.ratio import ratio_tests
-from sqerr.evaluation.losses import Statistic
+from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.requests import RankingOptions
 from sqerr.evaluation.results import NEGLIGIBLE, Ranking, is_negligible
-from sqerr.evaluation.scores import Scores
 from sqerr.evaluation.summary import Summary
 from sqerr.numerics.arrays import blocks
 
@@ -30,9 +29,10 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
         found = judge.comparisons([Contest(name, summary.compared.whole) for name in scores])
         comparisons = {name: fields for name, [fields] in zip(scores, found, strict=True)}
 
-    names = sorted(scores, key=lambda name: scores[name].mse)
+    losses = {name: judge.loss_fields(name) for name in scores}
+    names = sorted(scores, key=lambda name: losses[name]["mean_loss"])
     baseline = _baseline_name(summary, comparisons)
-    contestants = sorted([*names, baseline], key=_place(scores, comparisons)) if baseline else names
+    contestants = sorted([*names, baseline], key=_place(losses, comparisons)) if baseline else names
     beaten_by = _beaten_by(judge, names, contestants, comparisons)
     gaps = _gaps(judge, names)
     models = [
@@ -40,6 +40,7 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
             "name": name,
             "scores": scores[name],
             "cluster_mean_rmse": judge.cluster_mean_rmse(name),
+            **losses[name],
             "mse_interval": judge.mse_intervals(name, summary.whole)[0],
             "in_best_set": name not in beaten_by,
             "beaten_by": beaten_by.get(name),
@@ -61,7 +62,7 @@ def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
     result.gate = options.gate(evidence, reasons.gap(summary))
     for check in result.gate.checks if result.gate else []:
         if check.rule == "require_better":
-            check.detail = f"{quoted(best.name)} has the lowest MSE. {check.detail}"
+            check.detail = f"{quoted(best.name)} has the lowest {result.loss_title}. {check.detail}"
     result.notes = list(notes.of_ranking(result, judge))
     return result
 
@@ -77,14 +78,14 @@ def _baseline_name(summary: Summary, comparisons: Mapping[str, Fields]) -> str |
 
 
 def _place(
-    scores: Mapping[str, Scores], comparisons: Mapping[str, Fields]
+    losses: Mapping[str, Fields], comparisons: Mapping[str, Fields]
 ) -> Callable[[str], float]:
-    baseline_mse = next(iter(comparisons.values()))["baseline_mse"]
-    return lambda name: scores[name].mse if name in scores else baseline_mse
+    baseline = next(iter(comparisons.values()))["baseline_mean_loss"]
+    return lambda name: losses[name]["mean_loss"] if name in losses else baseline
 
 
 def _gaps(judge: Judge, names: list[str]) -> dict[str, Fields]:
-    """Return each model's MSE against that of the first, with its interval."""
+    """Return each model's loss against that of the first, with its interval."""
     found: dict[str, Fields] = {name: {"gap": None, "gap_interval": None} for name in names}
     for at in blocks(len(names) - 1, _pairs_at_once(judge)):
         others = np.arange(1, len(names))[at]
@@ -107,7 +108,7 @@ def _beaten_by(
 ) -> dict[str, str]:
     """Return the best of those that beat each contestant: the models, and any baseline.
 
-    Both lists are in order of rising MSE. The tests are one-sided, with Bonferroni's allowance for
+    Both lists are in order of rising loss. The tests are one-sided, with Bonferroni's allowance for
     each one's rivals.
     """
     level = (1 - judge.confidence) / (len(contestants) - 1)
@@ -116,7 +117,7 @@ def _beaten_by(
         for name in names:
             own = comparisons[name]
             is_sure = own["p_value"] is not None and own["p_value"] / 2 < level
-            if is_sure and not is_negligible(own["difference"], own["baseline_mse"]):
+            if is_sure and not is_negligible(own["difference"], own["baseline_mean_loss"]):
                 loser, winner = (name, baseline) if own["difference"] > 0 else (baseline, name)
                 beaten_by[loser] = min(winner, beaten_by.get(loser, winner), key=contestants.index)
     return beaten_by
@@ -142,11 +143,15 @@ def _beaten_by_a_model(judge: Judge, names: list[str], level: float) -> dict[str
 def _segments(summary: Summary, names: list[str]) -> Iterator[Fields]:
     for column_name, column in summary.segments.items():
         counts = column.counts.tolist()
-        mses = np.array([column.moments[Statistic("squared", name)].mean for name in names]).T
+        mses, losses = (
+            np.array([column.moments[loss.of(name)].mean for name in names]).T
+            for loss in (Loss(), summary.layout.loss)
+        )
         for at in column.listed_order():
             yield {
                 "column": column_name,
                 "value": column.labels[at],
                 "n": counts[at],
                 "mse": dict(zip(names, mses[at].tolist(), strict=True)),
+                "mean_loss": dict(zip(names, losses[at].tolist(), strict=True)),
             }

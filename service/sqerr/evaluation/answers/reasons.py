@@ -95,8 +95,9 @@ def far_off_uncompared(summary: Summary) -> str:
     """Return why no comparison may pass, where the rows that it lacks have large errors."""
     return (
         f"The {summary.n - summary.compared.n:,} rows that the baseline did not predict have many "
-        "times its MSE, and no test sees them. Give the baseline predictions for them, or choose "
-        "the other rows with where, and hold these to max_rmse."
+        f"times its {summary.layout.loss_title}, and no test sees them. Give the baseline "
+        "predictions for them, or choose the other rows with where, and hold these to "
+        "max_rmse."
     )
 
 

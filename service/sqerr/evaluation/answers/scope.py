@@ -27,7 +27,9 @@ def holds_for(dependence: Dependence, summary: Summary, model: str) -> str:
     if times := only_on(dependence, summary):
         text += f", but only {times}"
     if steady := _steady_lead(dependence, summary, model):
-        text += f". The MSE is {steady}" if len(units) > 1 else f", and the MSE is {steady}"
+        text += (
+            f"{'. The' if len(units) > 1 else ', and the'} {summary.layout.loss_title} is {steady}"
+        )
     screen = summary.whole.get(Screen)
     if screen and TARGETS in dependence.groupings:
         text += f": each target appears {screen.repeats:,} times"

@@ -20,6 +20,7 @@ def segments(judge: Judge) -> Iterator[Fields]:
         squared = column.moments[SQUARED]
         counts = squared.count.tolist()
         mses = squared.mean.tolist()
+        losses = column.moments[summary.layout.loss.of(CANDIDATE)].mean.tolist()
         mean_errors = column.moments[ERROR].mean.tolist()
         absolute = column.moments.get(ABSOLUTE)  # without it, the MSE's spread is an estimate too
         maes = [None] * len(counts) if absolute is None else absolute.mean.tolist()
@@ -35,6 +36,7 @@ def segments(judge: Judge) -> Iterator[Fields]:
                 "mse": mses[at],
                 "rmse": math.sqrt(mses[at]),
                 "mae": maes[at],
+                "mean_loss": losses[at],
                 "mse_interval": intervals[at],
                 "mean_error": mean_errors[at],
                 "share": shares[at] if total.mean[0] else None,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from sqerr.errors import pointer_to
 from sqerr.evaluation.accumulators.base import Reading
 from sqerr.evaluation.accumulators.records import (
+    KEYS,
     MomentsRecord,
     check_labels,
     check_losses_add_up,
@@ -30,6 +31,8 @@ def read_groups(
     if column is None:
         require(labels in ([], [None]), "is not null", f"{pointer}/labels")
         needed += ["target", "absolute"]
+    if not layout.loss.is_squared or layout.level:  # no older format has these
+        needed += [KEYS[each] for each in layout.orders(is_whole=column is None)]
     moments = moments_from_record(figures, needed, len(labels), pointer + figures_at)
     for key, statistic in [("target", TARGET), ("error", ERROR)] if column is None else []:
         require(

@@ -22,7 +22,8 @@ from sqerr.evaluation.accumulators.records import (
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
 from sqerr.evaluation.layout import OUTPUT, Layout
 from sqerr.evaluation.leaving import summary_to_store
-from sqerr.evaluation.losses import Transform
+from sqerr.evaluation.loss_options import Probability
+from sqerr.evaluation.losses import Loss, LossName, Transform
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.schema.origins import Origin
 
@@ -42,13 +43,26 @@ class _Breakdowns(TypedDict):
 class _Summary(_Breakdowns):
     format: Literal[4]
     fields: Entries[
-        Literal["baseline", "sample_weight", "cluster", "time", "origin", "row_id", "scale"]
+        Literal[
+            "baseline",
+            "sample_weight",
+            "cluster",
+            "time",
+            "origin",
+            "row_id",
+            "scale",
+            "sigma",
+            "lower",
+        ]
     ]
     lags: Count | None
     independent: bool
     bins: dict[str, str]
     transform: Transform | None
     season: Count | None
+    loss: NotRequired[LossName]
+    quantile: NotRequired[Probability]
+    level: NotRequired[Probability]
     outputs: bool
     names: dict[str, str]
     n: Count
@@ -80,6 +94,13 @@ def store(summary: Summary) -> Json:
         "unused_targets": summary.unused_targets,
         **_store_breakdowns(summary),
     }
+    loss = layout.loss
+    chosen = {
+        "loss": not loss.is_squared and loss.name,
+        "quantile": loss.quantile,
+        "level": layout.level,
+    }
+    stored |= {name: value for name, value in chosen.items() if value}
     return stored | ({"overlap": _store_breakdowns(summary.overlap)} if summary.overlap else {})
 
 
@@ -94,7 +115,11 @@ def load(given: Json, pointer: str) -> Summary:
         transform=stored["transform"],
         season=stored["season"],
         has_outputs=stored["outputs"],
+        loss=Loss(stored.get("loss", "squared"), stored.get("quantile")),
+        level=stored.get("level"),
     )
+    is_stated = bool(layout.fields & {"sigma", "lower"})
+    require(is_stated == bool(layout.level), "contradicts level", f"{pointer}/fields")
     overlap = None
     if "overlap" in stored:
         overlap = _load_breakdowns(stored["overlap"], layout, f"{pointer}/overlap")

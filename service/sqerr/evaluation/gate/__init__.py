@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import create_model
 
 from sqerr.errors import problem
-from sqerr.evaluation.gate.bounds import MaxMse, MaxRmse, MinR2, MinRows
-from sqerr.evaluation.gate.comparisons import MaxMseIncrease, RequireBetter
+from sqerr.evaluation.gate.bounds import MaxMse, MaxRmse, MinCoverage, MinR2, MinRows
+from sqerr.evaluation.gate.comparisons import MaxLossIncrease, MaxMseIncrease, RequireBetter
 from sqerr.evaluation.gate.monitoring import MaxDrift, NoWorseSlices
 from sqerr.evaluation.gate.rule import Evidence, Rule
 from sqerr.evaluation.gate.segments import NoWorseSegments
+from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.results import Check, Gate
 from sqerr.schema.requests import Request
 
@@ -21,7 +22,9 @@ EVALUATION_RULES = (
     MinR2,
     RequireBetter,
     MaxMseIncrease,
+    MaxLossIncrease,
     NoWorseSegments,
+    MinCoverage,
     MaxDrift,
     MinRows,
 )
@@ -40,11 +43,14 @@ class Rules(Request):
             if (setting := getattr(self, kind.name)) is not None and setting is not False:
                 yield kind(setting)
 
-    def check_rules(self, given: Collection[str]) -> None:
-        """Refuse a rule that needs a data field which is not among those given."""
+    def check_rules(self, given: Collection[str], loss: Loss) -> None:
+        """Refuse a rule that needs a data field which is not among those given, or another loss."""
         for rule in self.rules():
+            if isinstance(rule, MaxMseIncrease) and not loss.is_squared:
+                detail = f"the verdict rests on the loss {loss.name}. Give `max_loss_increase`."
+                raise problem("conflicting-fields", detail, f"/{rule.name}")
             for field in rule.needs:
-                if field not in given:
+                if not any(each in given for each in field.split(" or ")):
                     detail = f"this rule needs {field}. Add that field."
                     raise problem("conflicting-fields", detail, f"/{rule.name}")
 

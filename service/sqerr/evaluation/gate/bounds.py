@@ -56,6 +56,35 @@ class MinR2(Rule):
         return self.outcome(r2 >= least, detail, r2, least)
 
 
+class MinCoverage(Rule):
+    """The candidate's own intervals hold at least this share of the targets."""
+
+    name = "min_coverage"
+    field = (
+        float | None,
+        Field(
+            None,
+            ge=0,
+            le=1,
+            description="Gate: at least this share of the rows, such as 0.9, lie within the "
+            "bounds, or within `sigma`'s central interval of `level`.",
+        ),
+    )
+    needs = ("sigma or lower",)
+
+    def check(self, evidence: Evidence) -> Check:
+        assert evidence.coverage is not None
+        level, share = evidence.coverage
+        # A mean of weights can miss an equal share by a rounding.
+        passed = share >= self.setting * (1 - 1e-12)
+        shown, limit = wording.apart(round(100 * share, 9), round(100 * self.setting, 9), least=3)
+        detail = (
+            f"The {wording.level(level)} intervals hold {shown}% of the rows, "
+            f"{'which meets' if passed else 'below'} the minimum of {limit}%."
+        )
+        return self.outcome(passed, detail, share, self.setting)
+
+
 class MinRows(Rule):
     """Enough rows were scored, and compared."""
 

@@ -17,12 +17,13 @@ def all_rows_are_worse(evidence: Evidence, tests: int = 1) -> str | None:
     """Return the reason, if they are plainly so, or by a test that is one of so many."""
     overall = evidence.comparison
     assert overall is not None
+    change = f"{wording.change(overall)} in {evidence.loss}"
     is_sure = (overall.p_value or 0.0) * tests < 1 - evidence.confidence
     if overall.verdict == "worse" and is_sure:
-        return f"All rows together are worse ({wording.change(overall)} in MSE)."
+        return f"All rows together are worse ({change})."
     if evidence.is_plainly_worse:
         return (
-            f"All rows together are plainly worse ({wording.change(overall)} in MSE): that is too "
+            f"All rows together are plainly worse ({change}): that is too "
             "much to pass, even where the rows are too few or too dependent for a verdict."
         )
     return None
@@ -32,7 +33,7 @@ class _OnTheComparison(Rule):
     needs = ("baseline",)
 
     @abstractmethod
-    def _judge(self, comparison: Comparison, scope: str) -> Check:
+    def _judge(self, comparison: Comparison, loss: str, scope: str) -> Check:
         """`scope` names the compared rows, where those are not all."""
 
     def check(self, evidence: Evidence) -> Check:
@@ -40,9 +41,9 @@ class _OnTheComparison(Rule):
         if comparison is None or evidence.doubt:
             return self.outcome(False, evidence.doubt or NOTHING_COMPARED)
         if comparison.n == evidence.n:
-            return self._judge(comparison, "")
+            return self._judge(comparison, evidence.loss, "")
         scope = f" on the {comparison.n:,} of {evidence.n:,} rows that the baseline predicted"
-        check = self._judge(comparison, scope)
+        check = self._judge(comparison, evidence.loss, scope)
         if check.passed:
             # A pass says nothing of the rows that the baseline left out, so its reason shows them.
             overall, among_them = wording.apart(evidence.scores.rmse, math.sqrt(comparison.mse))
@@ -59,7 +60,7 @@ class RequireBetter(_OnTheComparison):
         Field(False, description="Gate: the verdict is `better`. In a ranking, the best model's."),
     )
 
-    def _judge(self, comparison: Comparison, scope: str) -> Check:
+    def _judge(self, comparison: Comparison, loss: str, scope: str) -> Check:
         p_value, kind = comparison.p_value, ""
         if isinstance(comparison, AdjustedComparison):
             p_value, kind = comparison.adjusted_p_value, "adjusted "
@@ -68,41 +69,54 @@ class RequireBetter(_OnTheComparison):
             support = "which is only rounding"
         elif p_value is not None:
             support = kind + wording.p_text(p_value)
-        figures = f"{wording.change(comparison)} in MSE, {support}"
+        figures = f"{wording.change(comparison)} in {loss}, {support}"
         detail = f"The verdict is {comparison.verdict} ({figures}){scope}."
         return self.outcome(comparison.verdict == "better", detail)
 
 
-class MaxMseIncrease(_OnTheComparison):
-    """The MSE is shown to have risen by no more than the limit."""
+class MaxLossIncrease(_OnTheComparison):
+    """The tested loss is shown to have risen by no more than the limit."""
 
-    name = "max_mse_increase"
+    name = "max_loss_increase"
     field = (
         Percentage | None,
         Field(
             None,
-            description="Gate: the interval of the MSE's relative change ends at or below this, "
+            description="Gate: the interval of the loss's relative change ends at or below this, "
             'such as "2%" or 0.02.',
         ),
     )
 
-    def _judge(self, comparison: Comparison, scope: str) -> Check:
+    def _judge(self, comparison: Comparison, loss: str, scope: str) -> Check:
         limit = fraction_of(self.setting)
-        if not comparison.baseline_mse:
+        if not comparison.baseline_mean_loss:
             is_equal = comparison.verdict == "identical"
-            detail = f"The baseline's MSE is 0, and the candidate's is {comparison.mse:.4g}{scope}."
+            detail = (
+                f"The baseline's {loss} is 0, and the candidate's is {comparison.mean_loss:.4g}"
+            )
+            detail += f"{scope}."
             return self.outcome(is_equal, detail, limit=limit)
         worst = None if comparison.relative_interval is None else comparison.relative_interval[1]
         change = wording.change(comparison)
         if worst is None:
             detail = (
-                f"The MSE changes by {change}{scope}, but the rows are too few or too uneven to "
-                f"show that it stays within the limit of {100 * limit:.4g}%."
+                f"The {loss} changes by {change}{scope}, but the rows are too few or too uneven "
+                f"to show that it stays within the limit of {100 * limit:.4g}%."
             )
             return self.outcome(False, detail, limit=limit)
         shown, allowed = wording.apart(100 * worst, 100 * limit)
-        detail = f"At worst the MSE changes by {'+' if worst > 0 else ''}{shown}%{scope}"
+        detail = f"At worst the {loss} changes by {'+' if worst > 0 else ''}{shown}%{scope}"
         detail += f", {'within' if worst <= limit else 'above'} the limit of {allowed}%."
         if (comparison.relative_change or 0.0) <= limit < worst:
             detail += f" On these rows it changes by {change}, so more rows may pass."
         return self.outcome(worst <= limit, detail, worst, limit)
+
+
+class MaxMseIncrease(MaxLossIncrease):
+    """The same rule, where the tested loss is the squared error."""
+
+    name = "max_mse_increase"
+    field = (
+        Percentage | None,
+        Field(None, description="Gate: `max_loss_increase`, where the loss is `squared`."),
+    )

@@ -43,12 +43,12 @@ class NoWorseSlices(Rule):
         if ratio > _MOST_MISSED:
             detail = (
                 f"The search would have missed a tenth of the rows at {_MOST_MISSED} times the "
-                "baseline's MSE, as the rows, clusters or times are too few or too uneven. Add "
-                "more, or name the suspects as segments, with no_worse_segments."
+                f"baseline's {evidence.loss}, as the rows, clusters or times are too few or too "
+                "uneven. Add more, or name the suspects as segments, with no_worse_segments."
             )
             return self.outcome(False, detail, ratio, _MOST_MISSED)
         detail = f"No slice was found to be worse. A tenth of the rows at {ratio:.2g} times the "
-        detail += "baseline's MSE would likely have been."
+        detail += f"baseline's {evidence.loss} would likely have been."
         return self.outcome(True, detail, ratio, _MOST_MISSED)
 
 

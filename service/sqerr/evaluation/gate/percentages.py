@@ -24,12 +24,12 @@ def _checked(limit: float | str, info: ValidationInfo) -> float | str:
     except (InvalidOperation, ArithmeticError, ValueError):
         fraction = float("nan")
     if not -1 <= fraction < float("inf"):
-        detail = f"{quoted(str(limit))} is no change of an MSE. Write it as 2%, from -100% up."
+        detail = f"{quoted(str(limit))} is no change of a loss. Write it as 2%, from -100% up."
         raise problem("invalid-value", detail, pointer)
     if fraction >= 1 and "%" not in str(limit):
         detail = (
             f"{fraction:g} is ambiguous. Write {fraction:g}% or, to allow {1 + fraction:g} times "
-            f"the MSE, {100 * fraction:g}%."
+            f"the loss, {100 * fraction:g}%."
         )
         raise problem("invalid-value", detail, pointer)
     return limit

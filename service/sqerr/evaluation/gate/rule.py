@@ -17,6 +17,7 @@ class Evidence(NamedTuple):
     rows: int  # the caller's, where `n` counts the cells of several outputs
     compared_rows: int  # of them, those that the baseline predicted, or all where there is none
     confidence: float
+    loss: str  # what users call the mean of the tested loss
     doubt: str | None  # why no rule that compares may pass, if that is so
     is_plainly_worse: bool = False  # of all rows together
     segments: Sequence[Segment] = ()
@@ -24,6 +25,7 @@ class Evidence(NamedTuple):
     findings: Sequence[Finding] = ()
     slice_search: SliceSearch | None = None
     drift: Drift | None = None
+    coverage: tuple[float, float] | None = None  # the stated level, and the share of rows within
 
 
 class Rule(ABC):

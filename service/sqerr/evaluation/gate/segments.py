@@ -36,17 +36,15 @@ class NoWorseSegments(Rule):
         worse = [each for each, comparison in compared if comparison.verdict == "worse"]
         plainly = [each for each, c in compared if c.plainly_worse and c.verdict != "worse"]
 
-        reasons = []
+        reasons, usual = [], f"the baseline's {evidence.loss}"
         if worse:
             counted = f"{len(worse):,} of {tested:,} tested segments"
             reasons.append(f"Worse in {counted}: {_named(worse, overall)}.")
         if plainly:
-            reasons.append(
-                f"Plainly worse, at over twice the baseline's MSE: {_named(plainly, overall)}."
-            )
+            reasons.append(f"Plainly worse, at over twice {usual}: {_named(plainly, overall)}.")
         if evidence.far_off:
             named = _named(evidence.far_off, overall)
-            reasons.append(f"At many times the baseline's MSE, in rows that it lacks: {named}.")
+            reasons.append(f"At many times {usual}, in rows that it lacks: {named}.")
         if not tested:
             reasons.append(
                 f"None of the {len(segments):,} segments has enough compared rows to test."
@@ -67,8 +65,8 @@ def _named(segments: Sequence[Segment], overall: Comparison) -> str:
     """The worst come first. Long names keep both ends, as many differ only in the last letters."""
 
     def times_the_baseline(segment: Segment) -> float:
-        baseline_mse = (segment.comparison or overall).baseline_mse
-        return (segment.comparison or segment).mse / baseline_mse if baseline_mse else math.inf
+        baseline = (segment.comparison or overall).baseline_mean_loss
+        return (segment.comparison or segment).mean_loss / baseline if baseline else math.inf
 
     names = [each.name for each in sorted(segments, key=times_the_baseline, reverse=True)]
     shown = [name if len(name) <= 80 else f"{name[:40]}...{name[-37:]}" for name in names]

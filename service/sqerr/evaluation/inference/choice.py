@@ -11,7 +11,6 @@ from sqerr.evaluation.accumulators.screen import POSITION, Screen
 from sqerr.evaluation.inference.contrasts import AgainstBaseline, Contrast, ModelPairs
 from sqerr.evaluation.inference.dependence import Dependence, cells_of, distinct_times
 from sqerr.evaluation.inference.standard_error import quotient
-from sqerr.evaluation.losses import Statistic
 from sqerr.evaluation.rows import Grouping
 from sqerr.evaluation.summary import Summary
 from sqerr.numerics.persistence import FEWEST_TIMES
@@ -92,8 +91,8 @@ def _width(dependence: Dependence, summary: Summary) -> float:
         numbers = np.arange(min(len(models), 6))
         contrast = ModelPairs(summary.whole, models, numbers[:-1], numbers[1:])
     else:
-        squared = Statistic("squared", models[0])
-        wide, plain = dependence.errors_of_mean(summary, summary.whole, squared)
+        loss = summary.layout.loss.of(models[0])
+        wide, plain = dependence.errors_of_mean(summary, summary.whole, loss)
         return float(quotient(wide.value, plain.value).max() ** 2)
     rows = contrast.row_errors()
     wide = dependence.log_ratio_errors(summary, contrast, rows)[0]

@@ -1,6 +1,6 @@
 """What is compared: a model with the baseline in each group, or many pairs of models.
 
-With a and b the two squared errors and A and B their means, a row's influence on log(A / B) is
+With a and b the two losses and A and B their means, a row's influence on log(A / B) is
 that of a/A − b/B.
 """
 
@@ -13,7 +13,7 @@ from sqerr.evaluation.accumulators.cells import Cells
 from sqerr.evaluation.accumulators.pairs import PairSums
 from sqerr.evaluation.inference.independent import allowing_for_heavy_rows, by_row
 from sqerr.evaluation.inference.standard_error import StandardError, quotient
-from sqerr.evaluation.losses import BASELINE_SQUARED, Statistic
+from sqerr.evaluation.losses import BASELINE, Statistic, loss_in
 from sqerr.evaluation.summary import Breakdown
 from sqerr.numerics.arrays import EPSILON, Floats, Ints, norms
 from sqerr.numerics.moments import concatenate
@@ -41,7 +41,7 @@ class RowErrors(NamedTuple):
 
 
 class Contrast(ABC):
-    """Pairs of MSEs on the same rows."""
+    """Pairs of mean losses on the same rows."""
 
     breakdown: Breakdown
     candidate: Floats
@@ -116,21 +116,20 @@ class AgainstBaseline(Contrast):
 
     def __init__(self, breakdown: Breakdown, model: str) -> None:
         self.breakdown = breakdown
-        self._squared = Statistic("squared", model)
+        self._losses = loss_in(breakdown.moments, model), loss_in(breakdown.moments, BASELINE)
         self.statistic = Statistic("difference", model)
-        self.candidate = breakdown.moments[self._squared].mean
-        self.baseline = breakdown.moments[BASELINE_SQUARED].mean
+        self.candidate, self.baseline = (breakdown.moments[each].mean for each in self._losses)
         self.difference = breakdown.moments[self.statistic].mean
 
     def _sums(self, cells: Cells) -> tuple[Runs, Floats, Floats, Floats, Floats] | None:
-        statistics = self._squared, BASELINE_SQUARED, self.statistic
+        statistics = *self._losses, self.statistic
         if not cells.z.keys() >= {*statistics}:
             return None
         candidate, baseline, difference = (cells.z[each] for each in statistics)
         return cells.runs, cells.share, candidate, baseline, difference
 
     def _row_errors(self) -> tuple[StandardError, Floats, Floats, Statistic] | None:
-        statistics = self.statistic, self._squared, BASELINE_SQUARED
+        statistics = self.statistic, *self._losses
         difference, own, other = (by_row(self.breakdown.moments, each) for each in statistics)
         if difference is None or own is None or other is None:
             return None
@@ -144,7 +143,7 @@ class ModelPairs(Contrast):
         self.breakdown = whole
         used, numbers = np.unique([first, second], return_inverse=True)
         self._first, self._second = numbers.reshape(2, -1)
-        self._statistics = [Statistic("squared", models[at]) for at in used]
+        self._statistics = [loss_in(whole.moments, models[at]) for at in used]
         moments = concatenate([whole.moments[each] for each in self._statistics])
         self.candidate, self.baseline = moments.mean[self._first], moments.mean[self._second]
         self.difference = moments[self._first].mean_minus(moments[self._second])

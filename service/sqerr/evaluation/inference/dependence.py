@@ -135,8 +135,8 @@ class Dependence:
             return StandardError.unknown(len(by_row.value))
         if grouping == Grouping("labels", breakdown.column or ""):
             return by_row
-        is_mse = statistic is not None and statistic.quantity == "squared"
-        series = effects.squared_errors if is_mse else effects.compared
+        is_of_one_model = statistic is not None and statistic.quantity != "difference"
+        series = effects.squared_errors if is_of_one_model else effects.compared
         widest = effects.value[series].argmax()
         effect = max(effects.value[series][widest], 1.0)
         freedom = effects.degrees_of_freedom[series][widest] or np.inf

@@ -15,8 +15,8 @@ def interval_column(confidence: float) -> TextColumn:
     return TextColumn(f"{wording.level(confidence)} interval", "aside")
 
 
-def change_columns(confidence: float, title: str = "MSE change") -> list[TextColumn]:
-    """Return the columns of a change in MSE, its verdict and what supports them."""
+def change_columns(confidence: float, title: str) -> list[TextColumn]:
+    """Return the columns of a change in the loss, its verdict and what supports them."""
     return [
         TextColumn(title),
         interval_column(confidence),

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Evaluation
-from sqerr.present.content import errors, findings, numbers, rows, segments, sentences
+from sqerr.present.content import errors, findings, numbers, rows, segments, sentences, uncertainty
 from sqerr.present.outline import KeyFigure, Report, Room, Section, Subject
 
 
@@ -20,6 +20,9 @@ def report_of(result: Evaluation, room: Room) -> Report:
         on_rows = numbers.counted(result.n, "row")
         name = name or "The model"
         verdict = f"{name} has an {sentences.rmse_name(result)} of {rmse} on {on_rows}."
+        if result.loss != "squared":
+            loss = numbers.number(result.mean_loss)
+            verdict = f"{name} has a mean loss ({result.loss_title}) of {loss} on {on_rows}."
     else:
         subject = sentences.subject_of(result, name)
         opening = f"Evaluation of {subject.candidate} against {subject.baseline}"
@@ -35,6 +38,7 @@ def report_of(result: Evaluation, room: Room) -> Report:
         evidence=_evidence(result),
         findings=[
             *(sentences.holds_for(result) if comparison else ()),
+            *uncertainty.sentence(result, subject),
             *findings.sentences_of(result, subject),
         ],
         gate=gate,
@@ -52,6 +56,7 @@ def _sections(result: Evaluation, subject: Subject, room: Room) -> list[Section]
     worse = [*segments.worse_segments(result, subject, room), *findings.slices(result, subject)]
     regressed = rows.regressed_rows(result, subject, room)
     overview = [
+        *uncertainty.section(result),
         *_charts(result, subject),
         *rows.timeline(result, subject),
         *segments.other_segments(result, subject, room),
@@ -85,17 +90,24 @@ def _figures(result: Evaluation, digits: int) -> list[KeyFigure]:
         sentences.rows_figure(result),
         figure("mse", "MSE", scores.mse, result.mse_interval),
         figure("rmse", sentences.rmse_name(result), scores.rmse, result.rmse_interval),
-        figure("mae", "MAE", scores.mae),
+        figure("mae", sentences.mae_name(result), scores.mae),
         figure("mean_error", "Mean error", scores.mean_error),
         figure("r2", "R²", scores.r2),
     ]
-    if result.season and result.cluster_mean_rmse is not None:
+    heading, is_squared = sentences.loss_heading(result), result.loss == "squared"
+    if sentences.has_own_figure(result):
+        figures.append(figure("mean_loss", heading, result.mean_loss))
+    if result.season and result.cluster_mean_rmse is not None and is_squared:
         title = f"Mean {sentences.rmse_name(result)} of the series"
         figures.append(figure("cluster_mean_rmse", title, result.cluster_mean_rmse))
+    elif result.season and result.cluster_mean_loss is not None:
+        title = f"Mean {result.loss_title} of the series"
+        figures.append(figure("cluster_mean_loss", title, result.cluster_mean_loss))
     if (comparison := result.comparison) is not None:
-        baseline = figure("baseline_mse", "Baseline MSE", comparison.baseline_mse)
+        field = "baseline_mse" if is_squared else "baseline_mean_loss"
+        baseline = figure(field, f"Baseline {result.loss_title}", comparison.baseline_mean_loss)
         if 0 < comparison.n < result.n:
-            own = numbers.number(comparison.mse, digits)
+            own = numbers.number(comparison.mean_loss, digits)
             baseline = baseline._replace(aside=f"against {own} on the same rows")
         difference = figure("difference", "Difference", comparison.difference)
         figures += [baseline, difference]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sqerr.evaluation import wording
 from sqerr.evaluation.results import Drift, Evaluation, Finding, RecentDrift, SliceSearch, WorstRun
 from sqerr.present.content import numbers
+from sqerr.present.content.sentences import loss_heading
 from sqerr.present.labels import printable
 from sqerr.present.outline import Row, Section, Subject, TextColumn, TextTable
 
@@ -45,6 +46,8 @@ def harms(result: Evaluation) -> list[str]:
         "a worse verdict": result.comparison and result.comparison.verdict == "worse",
         "a worse segment": any(each.verdict == "worse" or each.plainly_worse for each in segments),
         "a worse slice": result.findings,
+        "intervals that are too narrow": result.uncertainty
+        and result.uncertainty.verdict == "too_narrow",
         "a step up": change and (change.ratio is None or change.ratio > 1),
         "a rise": drift
         and (drift.verdict == "worse" or drift.plainly_worse or _rose(drift.recent)),
@@ -67,7 +70,7 @@ def slices(result: Evaluation, subject: Subject) -> list[Section]:
     columns = [
         TextColumn("Where", "label"),
         TextColumn("Rows"),
-        TextColumn("MSE ratio"),
+        TextColumn(f"{loss_heading(result)} ratio"),
         TextColumn("Interval", "aside"),
         TextColumn("Adjusted p"),
     ]
@@ -78,8 +81,8 @@ def slices(result: Evaluation, subject: Subject) -> list[Section]:
         rows.append(Row(cells, "bad"))
     other = _measured_against(subject.baseline if result.comparison else None)
     lead = (
-        f"The ratio is a slice's MSE over {other}. One half of the rows proposed these slices, "
-        "and the other half confirmed them."
+        f"The ratio is a slice's {result.loss_title} over {other}. One half of the rows proposed "
+        "these slices, and the other half confirmed them."
     )
     return [Section("Slices", lead, TextTable(columns, rows), rule="no_worse_slices")]
 
@@ -102,18 +105,19 @@ def _on_slices(result: Evaluation, search: SliceSearch, baseline: str | None) ->
         first, more = findings[0], numbers.counted(len(findings) - 1, "more slice")
         where = f"Where {_where(first)} ({numbers.counted(first.n, 'row')})"
         ending = f", and the search found {more}" if findings[1:] else ""
-        return f"{where}, the MSE is {_times(first.ratio)} {other}{ending}."
+        return f"{where}, the {result.loss_title} is {_times(first.ratio)} {other}{ending}."
     if search.detectable_ratio is None:
         return wording.why_unsearched(search)
     features = numbers.counted(len(search.features), "feature")
     if result.comparison and result.comparison.verdict == "worse":
         return f"No slice was found in {features} to be worse than the other rows."
+    loss = result.loss_title
     if search.detectable_ratio > _BLIND:
         return (
             f"The rows, clusters or times are too few or too uneven to find a slice in {features}."
         )
     return (
-        f"No worse slice was found in {features}, but a tenth of the rows with an MSE under "
+        f"No worse slice was found in {features}, but a tenth of the rows whose {loss} is under "
         f"{numbers.number(search.detectable_ratio, 2)} times {other} would likely be missed."
     )
 

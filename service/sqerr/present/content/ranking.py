@@ -67,17 +67,18 @@ def _lead_over_others(result: Ranking, names: Names) -> str:
     best, second = result.models[:2]
     rivals = [names[name] for name in result.best_set if name != best.name]
     if not best.in_best_set:
-        return f"{names[best.name]} has the lowest MSE of the models."
+        return f"{names[best.name]} has the lowest {result.loss_title} of the models."
     if not rivals:
-        gap = _gap(second.scores.mse, best.scores.mse)
+        gap = _gap(second.mean_loss, best.mean_loss)
         return (
             f"Every other is ruled out {confidence}, by one-sided tests. "
-            f"Next is {names[second.name]}, with {gap} in MSE."
+            f"Next is {names[second.name]}, with {gap} in {result.loss_title}."
         )
     if len(rivals) > _MOST_NAMED:
         rivals[_MOST_NAMED - 1 :] = [f"{len(rivals) - _MOST_NAMED + 1} others"]
     listed = " or ".join(filter(None, [", ".join(rivals[:-1]), rivals[-1]]))
-    lead = f"{names[best.name]} has the lowest MSE, but cannot be told from {listed} {confidence}."
+    lead = f"{names[best.name]} has the lowest {result.loss_title}, but cannot be told from "
+    lead += f"{listed} {confidence}."
     return f"{lead} {_out_of_turn(result, names)}".rstrip()
 
 
@@ -88,7 +89,8 @@ def _out_of_turn(result: Ranking, names: Names) -> str:
         if model.beaten_by is not None:
             return (
                 f"{names[model.name]} is ruled out before {names[result.models[last].name]}, which "
-                f"has a higher MSE, because it trails {names[model.beaten_by]} more steadily."
+                f"has a higher {result.loss_title}, because it trails {names[model.beaten_by]} "
+                "more steadily."
             )
     return ""
 
@@ -109,37 +111,39 @@ def _gap(mse: float, least: float) -> str:
 def _figures(result: Ranking, digits: int) -> list[KeyFigure]:
     best = result.models[0]
     count = f"{sum(model.in_best_set for model in result.models)} of {len(result.models)}"
+    field = "mse" if result.loss == "squared" else "mean_loss"
     figures = [
         sentences.rows_figure(result),
         KeyFigure("best_set", "Could be the best", count),
-        KeyFigure("mse", "Lowest MSE", numbers.number(best.scores.mse, digits)),
+        KeyFigure(field, f"Lowest {result.loss_title}", numbers.number(best.mean_loss, digits)),
     ]
     if best.comparison is not None:
-        baseline_mse = numbers.number(best.comparison.baseline_mse, digits)
-        figures.append(KeyFigure("baseline_mse", "Baseline MSE", baseline_mse))
+        baseline = numbers.number(best.comparison.baseline_mean_loss, digits)
+        figures.append(KeyFigure(f"baseline_{field}", f"Baseline {result.loss_title}", baseline))
     return figures
 
 
 def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Section:
     best = result.models[0]
-    shown = result.models[: room.models]
+    shown, heading = result.models[: room.models], sentences.loss_heading(result)
     columns = [
         TextColumn("Model", "label"),
         TextColumn(sentences.rmse_name(result)),
         interval_column(result.confidence),
         TextColumn("Mean of series"),
-        TextColumn("MAE", is_extra=True),
-        TextColumn("MSE vs best"),
+        TextColumn(sentences.mae_name(result), is_extra=result.loss != "absolute"),
+        TextColumn(heading),
+        TextColumn(f"{heading} vs best"),
         interval_column(result.confidence),
         TextColumn("Could be best", "word"),
-        *change_columns(result.confidence, "MSE vs baseline"),
+        *change_columns(result.confidence, f"{heading} vs baseline"),
     ]
     rows = [_model_row(model, names[model.name], result) for model in shown]
     left_out = ""
     if hidden := result.models[len(shown) :]:
         rivals = sum(model.in_best_set for model in hidden)
         left_out = (
-            f"Left out: {numbers.counted(len(hidden), 'model')} with a higher MSE, "
+            f"Left out: {numbers.counted(len(hidden), 'model')} with a higher {result.loss_title}, "
             f"of which {rivals or 'none'} could be the best."
         )
     lead = (
@@ -151,7 +155,9 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
         plot = Plot("RMSE (dashed: the baseline's)", best.comparison.baseline_mse**0.5)
     left_out = f"{on_luck(rows, len(result.models), 'models')} {left_out}".strip()
-    table = TextTable(columns, rows, plot, left_out).without_empty_columns()
+    table = TextTable(
+        columns, rows, plot if result.loss == "squared" else None, left_out
+    ).without_empty_columns()
     return Section("Ranking", lead, table, rule="require_better")
 
 
@@ -160,13 +166,15 @@ def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
     scores = model.scores
     interval = numbers.roots(model.mse_interval)
     low, high = interval or [scores.rmse] * 2
+    by_series = model.cluster_mean_rmse if result.loss == "squared" else model.cluster_mean_loss
     cells = [
         name,
         scores.rmse,
         interval,
-        model.cluster_mean_rmse if result.season else None,
+        by_series if result.season else None,
         scores.mae,
-        "" if model is best else _gap(scores.mse, best.scores.mse),
+        model.mean_loss if sentences.has_own_figure(result) else None,
+        "" if model is best else _gap(model.mean_loss, best.mean_loss),
         numbers.percent_interval(model.gap_interval),
         "yes" if model.in_best_set else "no",
         *change_cells(model.comparison, result.confidence),
@@ -182,7 +190,7 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
         return []
 
     def loss(segment: RankedSegment) -> float:
-        return segment.mse[result.best] - min(segment.mse.values())
+        return segment.mean_loss[result.best] - min(segment.mean_loss.values())
 
     shown = selection.chosen(
         result.segments,
@@ -191,20 +199,21 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
         importance=lambda segment: (segment.n * loss(segment), segment.n),
         badness=lambda segment: (loss(segment),),
     )
+    shown_as = sentences.rmse_name(result) if result.loss == "squared" else result.loss_title
     columns = [
         TextColumn("Segment", "label"),
         TextColumn("Rows"),
-        TextColumn("Winner's RMSE"),
+        TextColumn(f"Winner's {shown_as}"),
         TextColumn("Lowest here", "label"),
-        TextColumn("Its RMSE"),
-        TextColumn("Winner's MSE vs it"),
+        TextColumn(f"Its {shown_as}"),
+        TextColumn(f"Winner's {result.loss_title} vs it"),
     ]
     segment_names = selection.SegmentNames(result.segments, room.label)
     rows = [
         Row(
             [
                 segment_names.of(segment.column, segment.value),
-                *_segment_cells(segment, result.best, names),
+                *_segment_cells(segment, result, names),
             ],
             group=segment_names.columns[segment.column],
         )
@@ -212,21 +221,22 @@ def _segments(result: Ranking, names: Names, room: Room) -> list[Section]:
     ]
     left_out = selection.left_out(result.segments, shown, "where the winner loses less in all")
     lead = (
-        f"The winner, {names[result.best]}, beside the model with the lowest MSE in each segment. "
-        "These gaps are not tested, and chance alone makes some."
+        f"The winner, {names[result.best]}, beside the model with the lowest {result.loss_title} "
+        "in each segment. These gaps are not tested, and chance alone makes some."
     )
     return [
         Section("Segments", lead, TextTable(columns, rows, None, left_out).without_empty_columns())
     ]
 
 
-def _segment_cells(segment: RankedSegment, winner: str, names: Names) -> list[object]:
-    mse = segment.mse
-    lowest = min(mse, key=lambda name: (mse[name], name != winner))
+def _segment_cells(segment: RankedSegment, result: Ranking, names: Names) -> list[object]:
+    losses, winner = segment.mean_loss, result.best
+    power = 0.5 if result.loss == "squared" else 1  # so that it is in the target's units
+    lowest = min(losses, key=lambda name: (losses[name], name != winner))
     return [
         f"{segment.n:,}",
-        mse[winner] ** 0.5,
+        losses[winner] ** power,
         names[lowest],
-        mse[lowest] ** 0.5,
-        "" if lowest == winner else _gap(mse[winner], mse[lowest]),
+        losses[lowest] ** power,
+        "" if lowest == winner else _gap(losses[winner], losses[lowest]),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqerr.evaluation.results import Evaluation, Segment
 from sqerr.present.content import numbers, selection
 from sqerr.present.content.changes import change_cells, change_columns, interval_column, on_luck
-from sqerr.present.content.sentences import TONES
+from sqerr.present.content.sentences import TONES, has_own_figure, loss_heading, mae_name, rmse_name
 from sqerr.present.outline import (
     Plot,
     Range,
@@ -33,7 +33,7 @@ def worse_segments(result: Evaluation, subject: Subject, room: Room) -> list[Sec
         left_out = f"Left out: {hidden:,} more that are worse, by less."
     lead = f"Where {subject.candidate} is worse than {subject.baseline}, the worst first. {_HOLM}"
     if any(segment.comparison and segment.comparison.plainly_worse for segment in shown):
-        lead += " A plainly worse segment has too high an MSE for dependence to excuse it."
+        lead += " A plainly worse segment has too high a loss for dependence to excuse it."
     table = _table(result, shown, room, left_out, is_grouped=False)
     return [Section("Worse segments", lead, table, rule="no_worse_segments")]
 
@@ -52,7 +52,7 @@ def other_segments(result: Evaluation, subject: Subject, room: Room) -> list[Sec
         room.segments,
         result.ordered_columns,
         importance=lambda segment: (_is_worse(segment), segment.share or 0.0),
-        badness=lambda segment: (_change(segment), segment.mse),
+        badness=lambda segment: (_change(segment), segment.mean_loss),
     )
     left_out = selection.left_out(
         result.segments, [*shown, *worse], "for their lesser share of the error"
@@ -90,19 +90,20 @@ def _table(
     columns = [
         TextColumn("Segment", "label"),
         TextColumn("Rows"),
-        TextColumn("RMSE"),
+        TextColumn(rmse_name(result)),
         interval_column(result.confidence),
-        TextColumn("MAE"),
+        TextColumn(mae_name(result)),
+        TextColumn(loss_heading(result)),
         TextColumn("Mean error", is_extra=True),
         TextColumn("Share of error", is_extra=True),
-        *change_columns(result.confidence),
+        *change_columns(result.confidence, f"{loss_heading(result)} change"),
     ]
     names = selection.SegmentNames(result.segments, room.label)
     rows = [
         Row(
             cells=[
                 names.of(segment.column, segment.value),
-                *_own_cells(segment),
+                *_own_cells(segment, result),
                 *_change_cells(segment, result),
             ],
             tone=_tone(segment),
@@ -113,17 +114,18 @@ def _table(
     ]
     plot = Plot("RMSE (dashed: all rows)", result.scores.rmse)
     if is_compared:
-        plot = Plot("MSE change: left is better", 0.0, is_change=True)
+        plot = Plot(f"{loss_heading(result)} change: left is better", 0.0, is_change=True)
     left_out = f"{on_luck(rows, len(result.segments), 'segments')} {left_out}".strip()
     return TextTable(columns, rows, plot, left_out).without_empty_columns()
 
 
-def _own_cells(segment: Segment) -> list[object]:
+def _own_cells(segment: Segment, result: Evaluation) -> list[object]:
     return [
         f"{segment.n:,}",
         segment.rmse,
         numbers.roots(segment.mse_interval),
         segment.mae,
+        segment.mean_loss if has_own_figure(result) else None,
         segment.mean_error,
         numbers.share(segment.share),
     ]

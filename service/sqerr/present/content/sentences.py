@@ -88,8 +88,27 @@ def title(result: Result, opening: str, *, is_weighted: bool = False) -> str:
 def rmse_name(result: GatedResult) -> str:
     """Return what forecasters call the RMSE of the result's errors."""
     if result.scaled:
-        return "RMSSE" if result.season and not result.transform else "RMSE"
+        return (
+            "RMSSE"
+            if result.season and not result.transform and result.loss == "squared"
+            else "RMSE"
+        )
     return "RMSLE" if result.transform else "RMSE"
+
+
+def mae_name(result: GatedResult) -> str:
+    """Return what forecasters call the MAE of the result's errors."""
+    return "MASE" if result.season and not result.transform and result.loss != "squared" else "MAE"
+
+
+def loss_heading(result: GatedResult) -> str:
+    """Return the name of the mean loss as the title of a column or a figure."""
+    return result.loss_title[:1].upper() + result.loss_title[1:]
+
+
+def has_own_figure(result: GatedResult) -> bool:
+    """Return whether the mean loss is none of the scores, so that tables must add it."""
+    return result.loss not in ("squared", "absolute")
 
 
 def verdict(comparison: Comparison, subject: Subject, only_on: str | None) -> str:
@@ -108,13 +127,14 @@ def holds_for(result: GatedResult) -> list[str]:
 
 def evidence(result: GatedResult, comparison: Comparison) -> str:
     """Return the reason for the verdict, and then what would settle one that is open."""
-    return f"{_reason(comparison, result.confidence)} {result.advice or ''}".rstrip()
+    reason = _reason(comparison, result.loss_title, result.confidence)
+    return f"{reason} {result.advice or ''}".rstrip()
 
 
-def _reason(comparison: Comparison, confidence: float) -> str:
+def _reason(comparison: Comparison, loss: str, confidence: float) -> str:
     if comparison.verdict == "identical":
-        return "Every row has the same squared error."
-    change = f"The MSE changes by {wording.change(comparison)}"
+        return f"Every row has the same {'squared error' if loss == 'MSE' else 'loss'}."
+    change = f"The {loss} changes by {wording.change(comparison)}"
     if comparison.p_value is None or wording.is_rounding(comparison):
         return f"{change}."
     p_text = wording.p_text(comparison.p_value)
@@ -122,7 +142,7 @@ def _reason(comparison: Comparison, confidence: float) -> str:
         p_text = f"{numbers.p_text(comparison.adjusted_p_value)} allowing for the choice"
         if comparison.verdict == "inconclusive" and comparison.p_value < 1 - confidence:
             return f"{change}, but the best of several can be that far off by luck ({p_text})."
-    if not comparison.baseline_mse:
+    if not comparison.baseline_mean_loss:
         return f"{change}, from the baseline's 0 ({p_text})."
     interval = f"{wording.level(confidence)} interval {numbers.change_interval(comparison)}"
     return f"{change} ({interval}, {p_text})."
