@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from sqerr.evaluation.answers import ranking
 from tests.evaluation import oracles
 from tests.evaluation.oracles import N
 from tests.support import as_json, close_to, refusal
@@ -155,3 +156,18 @@ def test_each_gap_to_the_best_has_the_interval_that_evaluate_gives(client, rows,
         alone = client.evaluate(**rows, **declared, **pair).comparison
         expected = [alone.relative_change, *alone.relative_interval]
         assert [model.gap, *model.gap_interval] == close_to(expected, 1e-8)
+
+
+@pytest.mark.parametrize("tail", [1.5, 3, 30])
+def test_pairs_that_a_bound_spares_would_not_have_been_ruled_out(client, random, monkeypatch, tail):
+    cluster = random.zipf(1.3, 3000) % 200
+    errors = random.standard_t(tail, (25, 200))[:, cluster] + random.normal(size=(25, 3000))
+    errors *= np.geomspace(1, 6, 25)[:, np.newaxis]
+    fields = {
+        "y_true": np.zeros(3000),
+        "models": dict(zip("abcdefghijklmnopqrstuvwxy", errors, strict=True)),
+    }
+    bounded = client.compare(**fields, cluster=cluster, confidence=0.6)
+    monkeypatch.setattr(ranking, "may_differ", lambda *_: np.ones((25, 25), bool))
+    assert as_json(bounded) == as_json(client.compare(**fields, cluster=cluster, confidence=0.6))
+    assert 1 < len(bounded.best_set) < 25

@@ -10,14 +10,14 @@ from sqerr.evaluation.answers import notes, reasons
 from sqerr.evaluation.answers.advice import advice
 from sqerr.evaluation.answers.judge import Contest, Fields, Judge
 from sqerr.evaluation.inference.contrasts import ModelPairs
-from sqerr.evaluation.inference.ratio import ratio_tests
+from sqerr.evaluation.inference.ratio import may_differ, ratio_tests
 from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.requests import RankingOptions
 from sqerr.evaluation.results import NEGLIGIBLE, Ranking, is_negligible
 from sqerr.evaluation.summary import Summary
 from sqerr.numerics.arrays import blocks
 
-_MOST_CELLS = 1_000_000  # of all the pairs that are tested at once
+_MOST_CELLS = 65_536  # of all the pairs that are tested at once, so that they stay in cache
 
 
 def ranking_of(summary: Summary, options: RankingOptions) -> Ranking:
@@ -125,7 +125,7 @@ def _beaten_by(
 
 def _beaten_by_a_model(judge: Judge, names: list[str], level: float) -> dict[str, str]:
     summary = judge.summary
-    ahead, behind = np.triu_indices(len(names), 1)
+    ahead, behind = np.triu(may_differ(summary, names, judge.dependence, level), 1).nonzero()
     rival = np.full(len(names), -1)
     for at in blocks(len(ahead), _pairs_at_once(judge)):
         is_open = rival[behind[at]] < 0

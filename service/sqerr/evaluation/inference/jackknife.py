@@ -17,6 +17,7 @@ from sqerr.numerics.runs import Runs
 
 _DOMINANT = 0.75
 _NEARLY_ALL = 0.96
+_ROUNDING = 1e-8  # more than a sum of products can lose
 
 
 def jackknife(runs: Runs, share: Floats, z: Floats) -> StandardError:
@@ -38,6 +39,20 @@ def jackknife(runs: Runs, share: Floats, z: Floats) -> StandardError:
         units=runs.sizes,
         skewness=skewness_of(runs.sum(moved**2 * moved), squares),
     )
+
+
+def least_errors(share: Floats, z: Floats) -> Floats:
+    """Return a matrix of lower bounds on the jackknife's error of each two models' log ratio.
+
+    `z` has a row for each model, in units of its mean loss, so `share + z` are its shares of loss.
+    Leaving a cluster out moves the estimate by at least its z, and Σo is at most 1 / (1 − max s).
+    """
+    products = z @ z.T
+    own = products.diagonal() * (1 - _ROUNDING)
+    largest = (share + z).max(axis=1)
+    rest = 1 - _ROUNDING - np.maximum.outer(largest, largest)
+    squares = np.add.outer(own, own) - 2 * products
+    return np.sqrt(np.maximum(squares, 0) * np.maximum(rest, 0))
 
 
 def beside_a_dominant_unit(runs: Runs, share: Floats, z: Floats) -> StandardError:

@@ -11,11 +11,13 @@ import numpy as np
 
 from sqerr.evaluation.accumulators.signs import Signs
 from sqerr.evaluation.inference.contrasts import Contrast, RowErrors
-from sqerr.evaluation.inference.dependence import Dependence
+from sqerr.evaluation.inference.dependence import Dependence, cells_of
+from sqerr.evaluation.inference.jackknife import least_errors
 from sqerr.evaluation.inference.standard_error import StandardError, quotient
 from sqerr.evaluation.inference.t_test import Tests, quantiles, t_tests
+from sqerr.evaluation.losses import loss_in
 from sqerr.evaluation.summary import Summary
-from sqerr.numerics.arrays import Floats
+from sqerr.numerics.arrays import Bools, Floats
 
 
 def ratio_tests(
@@ -35,6 +37,29 @@ def ratio_tests(
     return found._replace(
         low=np.where(is_open, -1.0, found.low), high=np.where(is_open, np.inf, found.high)
     )
+
+
+def may_differ(summary: Summary, models: list[str], dependence: Dependence, level: float) -> Bools:
+    """Return a matrix that is False for pairs of models whose one-sided p-value must exceed this.
+
+    Testing each pair over every cluster takes long. One matrix product bounds all their errors, and
+    the rest of the test only widens them.
+    """
+    from scipy.special import ndtri
+
+    whole = summary.whole
+    statistics = [loss_in(whole.moments, each) for each in models]
+    means = np.concatenate([whole.moments[each].mean for each in statistics])
+    is_open = np.ones((len(models), len(models)), bool)
+    for grouping in dependence.groupings:
+        cells = None if grouping.is_serial else cells_of(summary, whole, grouping, None)
+        if cells is None or len(cells.place) < 2 or not means.all():
+            continue
+        z = np.array([cells.z[each] for each in statistics]) / means[:, np.newaxis]
+        least = least_errors(cells.share, z)
+        logs = np.log(means)
+        is_open &= np.abs(logs - logs[:, np.newaxis]) >= -ndtri(level) * least
+    return is_open
 
 
 def _on_log_scale(contrast: Contrast, errors: list[StandardError], confidence: float) -> Tests:
