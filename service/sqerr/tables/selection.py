@@ -14,8 +14,8 @@ from sqerr.errors import InvalidInputError, SqerrError, listed, problem, quoted,
 from sqerr.numerics.arrays import Bools, Ints
 from sqerr.numerics.checkpoints import checkpoint
 from sqerr.schema.labels import Labels
-from sqerr.schema.labels.comparing import is_date
-from sqerr.schema.labels.conditions import Clause, Condition, Doubts, Outcome, outcome_of
+from sqerr.schema.labels.comparing import Written
+from sqerr.schema.labels.conditions import Clause, Condition, Outcome, outcome_of
 from sqerr.schema.labels.measures import are_dates, find_day_formats, has_open_dates
 from sqerr.tables.columns import Column, normalized
 from sqerr.tables.found import NOTHING, Excluded, Found
@@ -32,27 +32,35 @@ class Tested(NamedTuple):
     """This is a block with all its rows, and which of them meet each clause."""
 
     block: Block  # what it has found includes the counts of the others
-    meeting: Mapping[Clause, Bools]
+    outcomes: Sequence[Outcome]  # of each column that has conditions
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """Return the clauses of all the columns."""
+        return [clause for each in self.outcomes for clause in each.meeting]
 
     def kept(self) -> Block:
         """Return the rows that meet all the clauses."""
-        return _taken(self.block, self._is_kept()) if self.meeting else self.block
+        return _taken(self.block, self._is_kept()) if self.outcomes else self.block
 
     def others(self) -> Block:
         """Return the other rows, with a further column of booleans for each clause."""
-        columns = [*self.block.columns, *map(pa.array, self.meeting.values())]
+        meeting = (
+            each.by_row(is_met) for each in self.outcomes for is_met in each.meeting.values()
+        )
+        columns = [*self.block.columns, *map(pa.array, meeting)]
         return _taken(Block(columns, self.block.locate), ~self._is_kept())
 
     def _is_kept(self) -> Bools:
-        return reduce(operator.and_, self.meeting.values())
+        return reduce(operator.and_, map(Outcome.meeting_all, self.outcomes))
 
 
 @dataclass(frozen=True)
 class Where:
-    """These are conditions by column, with the format of each column's open dates."""
+    """These are conditions by column, with their values as that column's format reads them."""
 
     conditions: Mapping[str, Sequence[Condition]]
-    day_formats: Mapping[str, str | None]
+    written: Mapping[str, Written]
 
     @classmethod
     def of(
@@ -71,12 +79,13 @@ class Where:
         for each in conditions:
             name = (own_names or {}).get(each.column, each.column)
             by_column.setdefault(names.setdefault(normalized(name), name), []).append(each)
-        formats = {
-            name: _day_format(name, own, tables, query)
-            for name, own in by_column.items()
-            if any(is_date(each.value, query.time_format) for each in own)
-        }
-        return cls(by_column, formats)
+        written = {}
+        for name, own in by_column.items():
+            values = [each.value for each in own]
+            has_dates = Written(values, query.time_format).dates
+            day_format = _day_format(name, own, tables, query) if has_dates else None
+            written[name] = Written(values, day_format)
+        return cls(by_column, written)
 
     def select(self, table: Table) -> Table:
         """Return the table's rows that meet the conditions."""
@@ -90,17 +99,13 @@ class Where:
         positions = {name: [*wanted, *added].index(name) for name in self.conditions}
         for block in table.blocks(query.asking_for([*query.columns, *map(_column, added)])):
             checkpoint()
-            meeting: dict[Clause, Bools] = {}
-            doubts: Doubts = {}
-            for name, at in positions.items():
-                outcome = self._outcome(name, block.columns[at])
-                meeting |= outcome.meeting
-                doubts |= outcome.doubts
-            failing = {
-                c: Excluded(block.rows - int(np.count_nonzero(m))) for c, m in meeting.items()
-            }
+            outcomes = [self._outcome(name, block.columns[at]) for name, at in positions.items()]
+            failing = {c: Excluded(n) for each in outcomes for c, n in each.failing().items()}
+            doubts = {key: doubt for each in outcomes for key, doubt in each.doubts.items()}
             found = block.found + Found(failing, doubts)
-            yield Tested(block._replace(columns=block.columns[: len(wanted)], found=found), meeting)
+            yield Tested(
+                block._replace(columns=block.columns[: len(wanted)], found=found), outcomes
+            )
 
     def met_by_a_blank(self, name: str) -> dict[Clause, bool]:
         """Return whether a blank meets each of a column's clauses."""
@@ -111,7 +116,7 @@ class Where:
     def _outcome(self, name: str, values: Any) -> Outcome:
         with rewording(lambda fault: replace(fault, pointer="/where")):
             labels = Labels.of(values, "")
-            return outcome_of(labels, self.conditions[name], self.day_formats.get(name))
+            return outcome_of(labels, self.conditions[name], self.written[name])
 
     def refusal(self, tables: Sequence[Table], query: TableQuery) -> SqerrError:
         """Return the error for conditions that no row meets, with the values that were seen."""
@@ -124,7 +129,7 @@ class Where:
                     if len(texts) < _VALUES_KEPT:
                         found = Labels.of(values, "/where").names[:_VALUES_KEPT].to_pylist()
                         texts |= dict.fromkeys(text or "" for text in found)
-                    if np.all(list(self._outcome(name, values).meeting.values()), axis=0).any():
+                    if self._outcome(name, values).meeting_all().any():
                         unmet.discard(name)
         shown = " ".join(
             f"{quoted(name)} has {listed(list(texts), _VALUES_SHOWN) or 'no values'}."

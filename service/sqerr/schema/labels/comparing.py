@@ -5,7 +5,9 @@ Each of the column's values is compared by itself, so it gives the same rows who
 
 import operator
 import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sqerr.errors import problem, quoted
-from sqerr.numerics.arrays import Bools, Floats
+from sqerr.numerics.arrays import Bools, Floats, Ints
 from sqerr.schema.labels.column import Labels, canonical_labels
 from sqerr.schema.labels.durations import DURATION, read_durations
 from sqerr.schema.labels.instants import is_instant, matches
@@ -52,43 +54,91 @@ _WEEK = re.compile(r"\d{4}-?W\d\d")
 class Compared(NamedTuple):
     """This is the outcome for one sign and one value."""
 
-    is_met: Bools  # for each row
+    is_met: Bools  # for each entry
     kind: Kind  # of the value
     has_like: bool = True  # the column has values of that kind
     unlike: str | None = None  # one of its values that cannot be compared with the value
 
 
-def is_date(value: str, day_format: str | None = None) -> bool:
-    """Return whether a value could be a date. A year is one only in a column of dates."""
-    if YEAR.fullmatch(value):
-        return bool(day_format)
-    return bool(re.search(r"\d", value) and are_dates(pa.array([value]), day_format)[0])
+class Written:
+    """These are the values in one column's conditions. They are read once, for all its blocks."""
+
+    def __init__(self, values: Sequence[str], day_format: str | None) -> None:
+        self._values = values
+        self.day_format = day_format  # of the whole column's open dates
+        self._spans: dict[str, Span] = {}
+
+    def span_of(self, value: str) -> Span:
+        """Return the span of a value that is a date or a year."""
+        if value not in self._spans:
+            self._spans[value] = Span.of(value, self._in_iso.get(value), self.day_format, POINTER)
+        return self._spans[value]
+
+    @cached_property
+    def labels(self) -> dict[str, str | None]:
+        """Return the one spelling of each value."""
+        return dict(zip(self._values, canonical_labels(self._values), strict=True))
+
+    @cached_property
+    def dates(self) -> set[str]:
+        """Return the values that could be dates. A year is one only in a column of dates."""
+        if self.day_format:
+            return {*self._in_iso, *filter(YEAR.fullmatch, self._values)}
+        return {
+            x for some in self._by_kind() for x in compress(some, are_dates(pa.array(some), None))
+        }
+
+    @cached_property
+    def _in_iso(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for some in self._by_kind():
+            texts = iso_texts(pa.chunked_array([some]), self.day_format)
+            found.update(compress(zip(some, texts.to_pylist(), strict=True), is_instant(texts)))
+        return found
+
+    def _by_kind(self) -> Iterator[list[str]]:
+        """Numbers are read as dates only where no other text is among them."""
+        values = [x for x in self._values if re.search(r"\d", x) and not YEAR.fullmatch(x)]
+        numbers = [x for x in values if re.fullmatch(NUMBER, x)]
+        return filter(None, [numbers, [x for x in values if not re.fullmatch(NUMBER, x)]])
 
 
 class Values:
-    """These are a column's values. Each way of reading them is worked out once, if it is needed."""
+    """These are a column's values. Each way of reading them is worked out once, if it is needed.
 
-    def __init__(self, labels: Labels, day_format: str | None) -> None:
+    They are compared entry by entry. An entry is a distinct value or, in a column whose type
+    compares as it is, a row.
+    """
+
+    def __init__(self, labels: Labels, written: Written) -> None:
         self._labels = labels
         self._column = labels.column
-        self._day_format = day_format
+        self._written = written
+        self._day_format = written.day_format
+
+    @property
+    def codes(self) -> Ints | None:
+        """Return each row's entry, or None if the entries are the rows."""
+        kind = self._column.type
+        is_typed = pa.types.is_integer(kind) or kind == pa.float64() or pa.types.is_temporal(kind)
+        return None if is_typed else self._labels.distinct_values[0]
 
     def compared(self, sign: str, written: str) -> Compared:
-        """Return which rows have a value that is =, <, <=, > or >= the one that is written."""
-        (value,) = canonical_labels([written])
+        """Return which entries have a value that is =, <, <=, > or >= the one that is written."""
+        value = self._written.labels[written]
         if value is None:
             is_blank = self._are_missing if self.are_measured else _bools(self.texts.is_null())
-            return Compared(is_blank[self._codes], "blank")
+            return Compared(self._by_entry(is_blank), "blank")
         value = _BOOLEANS.get(value, value)
         is_number = bool(re.fullmatch(NUMBER, value))
-        if is_number and not (self._day_format and is_date(written, self._day_format)):
+        if is_number and not (self._day_format and written in self._written.dates):
             found = self._with_number(sign, value)
             if found.has_like or not (YEAR.fullmatch(written) and self._dates[0].any()):
                 return found
             return self._with_date(sign, written)
         # Epidemiological calendars have weeks 53 that are no dates, so weeks compare as text.
         are_weeks = _WEEK.fullmatch(value) and self._are_shaped_like(value).all()
-        if not are_weeks and is_date(written, self._day_format):
+        if not are_weeks and written in self._written.dates:
             return self._with_date(sign, written)
         if re.fullmatch(DURATION, value):
             return self._with_duration(sign, value)
@@ -96,7 +146,7 @@ class Values:
 
     def twin_of(self, written: str) -> str | None:
         """Return a label that is this one but for its case or its quotes, if there is one."""
-        label = (canonical_labels([written])[0] or "").strip("'\"")
+        label = (self._written.labels[written] or "").strip("'\"")
         alike = self.texts.filter(pc.less_equal(pc.utf8_length(self.texts), len(label) + 2))
         twins = alike.filter(matches(alike, f"(?i)^['\"]*{_escaped(label)}['\"]*$"))
         return twins[0].as_py() if len(twins) else None
@@ -127,14 +177,14 @@ class Values:
             is_met = _bools(pc.equal(self._with_booleans, value))
         else:
             is_met = compare(self._numbers, number)
-        return self._by_row(is_met, "number", self._are_numbers)
+        return self._outcome(is_met, "number", self._are_numbers)
 
     def _with_date(self, sign: str, written: str) -> Compared:
         is_typed = pa.types.is_timestamp(self._column.type) or pa.types.is_date(self._column.type)
         fits, clock = (None, self._typed_clock) if is_typed else self._dates
         if fits is not None and not fits.any():
-            return self._by_row(fits, "date", fits)
-        span = Span.of(written, self._day_format, POINTER)
+            return self._outcome(fits, "date", fits)
+        span = self._written.span_of(written)
         if span.has_zone and not clock.zone:
             detail = f"{quoted(written)} has a time zone, and the column has none. Leave it out."
             raise problem("invalid-value", detail, POINTER)
@@ -143,7 +193,7 @@ class Values:
             is_met = (span.first <= times) & (times <= span.last)
         else:
             is_met = _ON_ARRAYS[sign](times, span.last if sign in ("<=", ">") else span.first)
-        return Compared(is_met, "date") if fits is None else self._by_row(is_met, "date", fits)
+        return Compared(is_met, "date") if fits is None else self._outcome(is_met, "date", fits)
 
     def _with_duration(self, sign: str, value: str) -> Compared:
         compare, (size,) = _ON_ARRAYS[sign], read_durations(pa.array([value]))
@@ -151,7 +201,7 @@ class Values:
         if pa.types.is_duration(self._column.type):
             sizes = np.rint(self._column.to_numpy() / np.timedelta64(1, "us"))
             return Compared(compare(sizes, size), kind)
-        return self._by_row(compare(self._sizes, size), kind, ~np.isnan(self._sizes))
+        return self._outcome(compare(self._sizes, size), kind, ~np.isnan(self._sizes))
 
     def _with_label(self, sign: str, value: str) -> Compared:
         is_met = _bools(getattr(pc, _ON_TEXT[sign])(self.texts, value))
@@ -159,7 +209,7 @@ class Values:
             fits = is_met if is_met.any() or self.are_measured else ~self._are_missing
         else:
             fits = self._are_shaped_like(value) & ~self._are_missing
-        return self._by_row(is_met & fits, "label", fits)
+        return self._outcome(is_met & fits, "label", fits)
 
     def _are_shaped_like(self, value: str) -> Bools:
         """Return which labels are missing, or are this numbered one but for their digits."""
@@ -168,14 +218,16 @@ class Values:
         shape = r"\d".join(map(_escaped, re.split("[0-9]", value)))
         return matches(self.texts, f"^{shape}$") | self._are_missing
 
-    def _by_row(self, is_met: Bools, kind: Kind, fits: Bools) -> Compared:
+    def _outcome(self, is_met: Bools, kind: Kind, fits: Bools) -> Compared:
         is_odd = ~fits if fits.all() else ~fits & ~self._are_missing
         unlike = self.texts[int(is_odd.argmax())].as_py() if is_odd.any() else None
-        return Compared(is_met[self._codes], kind, bool(fits.any()), unlike)
+        return Compared(self._by_entry(is_met), kind, bool(fits.any()), unlike)
 
-    @property
-    def _codes(self) -> Any:
-        return self._labels.distinct_values[0]
+    def _by_entry(self, by_distinct_value: Bools) -> Bools:
+        is_by_row = self.codes is None
+        return (
+            by_distinct_value[self._labels.distinct_values[0]] if is_by_row else by_distinct_value
+        )
 
     @property
     def _distinct(self) -> pa.Array:

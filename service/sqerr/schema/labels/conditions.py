@@ -12,10 +12,12 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from sqerr.errors import SqerrError, listed, problem, quoted
-from sqerr.numerics.arrays import Bools
+from sqerr.numerics.arrays import Bools, Ints
 from sqerr.schema.labels.column import Labels
-from sqerr.schema.labels.comparing import POINTER, Compared, Values
+from sqerr.schema.labels.comparing import POINTER, Compared, Values, Written
 from sqerr.schema.labels.dates import refuse_unpadded_periods
 from sqerr.schema.labels.items import MISSING_WORDS
 from sqerr.schema.missing_words import WORD_CURE
@@ -69,8 +71,24 @@ class Condition(NamedTuple):
 class Outcome(NamedTuple):
     """This is what some rows of one column show of its conditions."""
 
-    meeting: dict[Clause, Bools]
+    meeting: dict[Clause, Bools]  # for each entry
     doubts: Doubts
+    codes: Ints | None  # each row's entry, or None if the entries are the rows
+
+    def by_row(self, is_met: Bools) -> Bools:
+        """Return for each row what holds for its entry."""
+        return is_met if self.codes is None else is_met.take(self.codes)
+
+    def meeting_all(self) -> Bools:
+        """Return which rows meet all the clauses."""
+        return self.by_row(reduce(operator.and_, self.meeting.values()))
+
+    def failing(self) -> dict[Clause, int]:
+        """Return how many rows fail each clause."""
+        if self.codes is None or len(self.meeting) == 1:
+            return {c: int(np.count_nonzero(self.by_row(~m))) for c, m in self.meeting.items()}
+        rows = np.bincount(self.codes)
+        return {clause: int(rows[~is_met].sum()) for clause, is_met in self.meeting.items()}
 
 
 def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | None = None) -> Bools:
@@ -78,15 +96,16 @@ def meets(labels: Labels, conditions: Sequence[Condition], day_format: str | Non
 
     `day_format` is that of the whole column's open dates, as `find_day_format` gives it.
     """
-    return reduce(operator.and_, outcome_of(labels, conditions, day_format).meeting.values())
+    written = Written([each.value for each in conditions], day_format)
+    return outcome_of(labels, conditions, written).meeting_all()
 
 
-def outcome_of(labels: Labels, conditions: Sequence[Condition], day_format: str | None) -> Outcome:
+def outcome_of(labels: Labels, conditions: Sequence[Condition], written: Written) -> Outcome:
     """Return which rows meet each clause, and the doubts that the rows raise or clear."""
-    if not day_format and any(each.sign in _ORDERS for each in conditions):
+    if not written.day_format and any(each.sign in _ORDERS for each in conditions):
         refuse_unpadded_periods(labels.column, POINTER)
-    values = Values(labels, day_format)
-    outcome = Outcome({}, {})
+    values = Values(labels, written)
+    outcome = Outcome({}, {}, values.codes)
     choices: dict[str, Bools] = {}
     for each in conditions:
         text = str(each)

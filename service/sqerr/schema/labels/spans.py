@@ -28,17 +28,21 @@ class Span(NamedTuple):
     has_zone: bool
 
     @classmethod
-    def of(cls, text: str, day_format: str | None, pointer: str) -> "Span":
-        """Return the span of a year, or of a text that is a date in this format or in any."""
+    def of(cls, text: str, iso: str | None, day_format: str | None, pointer: str) -> "Span":
+        """Return the span of a year, or of a text that is a date in this format or in any.
+
+        `iso` is its start in ISO, if that is known. It is then read in a tenth of the time.
+        """
         if YEAR.fullmatch(text):
-            unit, text, day_format = "year", f"{text}-01-01", None
+            unit, iso = "year", f"{text}-01-01"
         else:
             unit = _unit_of(text, day_format, pointer)
-        lone = pa.chunked_array([[text]])
-        clock = read_clock(lone, day_format or find_day_format(lone, pointer), pointer, "")
+        lone = pa.chunked_array([[iso or text]])
+        day_format = None if iso else day_format or find_day_format(lone, pointer)
+        clock = read_clock(lone, day_format, pointer, "")
         first = float(clock.utc[0])
         if ends := _FROM_TO.fullmatch(text):
-            return cls(first, cls.of(ends[1], None, pointer).last, has_zone=False)
+            return cls(first, cls.of(ends[1], None, None, pointer).last, has_zone=False)
         if unit in _DAYS_IN:
             return cls(first, first + max(_DAYS_IN[unit] * DAY - 1, 0), bool(clock.zone))
         after = np.datetime64(int(first), "us").astype("M8[M]") + _MONTHS_IN[unit]

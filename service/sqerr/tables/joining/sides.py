@@ -53,7 +53,7 @@ class Rest:
         pieces: dict[Column | Clause, list[Any]] = {column: [] for column in self.columns.values()}
         keys = list(pieces)
         for tested in self.tested:
-            for name, values in zip([*keys, *tested.meeting], tested.others().columns, strict=True):
+            for name, values in zip([*keys, *tested.clauses], tested.others().columns, strict=True):
                 pieces.setdefault(name, []).append(values)
         return pieces
 
