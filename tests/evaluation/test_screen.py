@@ -14,7 +14,7 @@ from sqerr.evaluation import formats
 from sqerr.evaluation.accumulators.groupings import GroupingSums
 from sqerr.evaluation.losses import SQUARED
 from sqerr.evaluation.rows import Grouping
-from sqerr.numerics.design_effect import PowerSums
+from sqerr.numerics.design_effect import PowerSums, design_effect
 from tests.evaluation.oracles import N, differences
 from tests.support import close_to, codes, refusal
 
@@ -51,6 +51,8 @@ def test_the_design_effects_follow_their_formula(random):
     series = (series - series.mean())[np.bincount(group)[group] > 1]
     expected = (series.groupby(group[series.index]).sum() ** 2).sum() / (series**2).sum()
     assert sums.design_effects().value.tolist() == close_to(expected.tolist(), 1e-10)
+    from_rows = [design_effect([new * 1e90, old * 1e90], each, group) for each in range(5)]
+    assert from_rows == close_to(expected.tolist(), 1e-10)
 
 
 @pytest.mark.parametrize("width", [4, 1000, 32_768])

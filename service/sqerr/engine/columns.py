@@ -18,6 +18,7 @@ from sqerr.evaluation.losses import Loss, Losses
 from sqerr.evaluation.requests import STATED
 from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
+from sqerr.numerics.runs import distinct
 from sqerr.schema.buckets import names_an_id
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.chunks import factorize
@@ -56,7 +57,6 @@ def with_screened_columns(tables: Tables) -> Tables:
     names = candidates(tables.ends_and_largest(), query)
     takes_dates = "lags" not in query.options and all(c.role != "time" for c in query.columns)
     looks: dict[Screened, screening.Look] = {}
-    counts: dict[str, int] = {}
     repeats_by: list[tuple[int, str]] = []
     has_more = False
     for first, has_more in _first_rows(tables, names):
@@ -65,8 +65,10 @@ def with_screened_columns(tables: Tables) -> Tables:
             return tables if not has_more else tables.screening([*map(Screened, names)])
         target = as_matrix(first.fields["y_true"])[:, 0]
         errors, repeats = screening.errors_of(losses), screening.Repeats.of(target)
+        target_ranks = _centred_ranks(target)
+        columns: dict[Screened, tuple[Grouping, Ints]] = {}
         for name, labels in with_checkpoints(first.fields["buckets"].items()):
-            if (found := _read(name, labels, target)) is None:
+            if (found := _read(name, labels, target_ranks)) is None:
                 continue
             screened, keys = found
             codes = _numbered(keys, is_ordered=screened.is_ordered)
@@ -74,16 +76,15 @@ def with_screened_columns(tables: Tables) -> Tables:
                 repeats_by.append((int(codes.max()), name))
             if takes_dates or not screened.is_ordered:
                 grouping = Grouping("dates" if screened.is_ordered else "labels", name)
-                looks[screened] = screening.Look.at(
-                    grouping, codes[rows], errors, has_sigma=losses.loss.has_sigma
-                )
-                counts[name] = len(np.unique(codes[rows]))
+                columns[screened] = grouping, codes.take(rows)
+        seen = screening.Look.at_each([*columns.values()], errors, has_sigma=losses.loss.has_sigma)
+        looks.update(zip(columns, seen, strict=True))
     kept = screening.worth_reading(list(looks.values()), has_more=has_more)
     chosen = [each for each, is_kept in zip(looks, kept, strict=True) if is_kept]
     return replace(
         tables.screening(
             [_with_day_format(each, tables) for each in chosen],
-            None if has_more else {each.name: counts[each.name] for each in chosen},
+            None if has_more else {each.name: looks[each].labels for each in chosen},
         ),
         repeats_by=min(repeats_by)[1] if repeats_by else None,
     )
@@ -143,18 +144,17 @@ def _losses(first: Batch) -> tuple[Losses, Ints]:
     return losses[rows], rows // y_true.shape[1]
 
 
-def _read(name: str, labels: Labels, target: Floats) -> tuple[Screened, Ints] | None:
+def _read(name: str, labels: Labels, target_ranks: Floats) -> tuple[Screened, Ints] | None:
     """Return how to read a column, with a number for each row, or None if it cannot group rows."""
     column = labels.column
     if (numbers := whole_numbers(column)) is not None:
         known = numbers[numbers != BLANK]
-        if not names_an_id(name) and abs(_rank_correlation(numbers, target)) >= _SAME_ORDER:
+        if not names_an_id(name) and abs(_centred_ranks(numbers) @ target_ranks) >= _SAME_ORDER:
             return None  # it is the target over again, or a prediction of it
         # Shuffled rows that are numbered one by one may be a series.
-        is_dense = len(known) >= _FEWEST_NUMBERED and np.ptp(known) < 2 * len(known)
-        is_index = (
-            is_dense and (np.diff(known) < 0).any() and len(np.unique(known)) > 0.9 * len(known)
-        )
+        fewest = 0.9 * len(known)
+        is_dense = len(known) >= _FEWEST_NUMBERED and fewest - 1 < np.ptp(known) < 2 * len(known)
+        is_index = is_dense and (np.diff(known) < 0).any() and len(distinct(known)) > fewest
         return Screened(name, is_ordered=bool(is_index) and not names_an_id(name)), numbers
     texts = Labels.of(column[:1000], "").names[:100].to_pylist()
     kind = kind_of_texts(texts)
@@ -201,8 +201,9 @@ def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
     return factorize(pa.array(keys))[0]
 
 
-def _rank_correlation(first: Ints, second: Floats) -> float:
-    some = slice(None, None, 1 + len(first) // 2048)
-    ranks = np.array([np.sort(x[some]).searchsorted(x[some]) for x in (first, second)], float)
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    return float(ranks[0] @ ranks[1] / max(np.prod(np.linalg.norm(ranks, axis=1)), 1.0))
+def _centred_ranks(values: Ints | Floats) -> Floats:
+    """Return those of some rows, scaled so that the product of two is their correlation."""
+    some = values[:: 1 + len(values) // 2048]
+    ranks = np.sort(some).searchsorted(some).astype(np.float64)
+    ranks -= ranks.mean()
+    return np.asarray(ranks / (np.linalg.norm(ranks) or 1.0))

@@ -13,7 +13,7 @@ import numpy as np
 
 from sqerr.evaluation.losses import BASELINE, Losses
 from sqerr.evaluation.rows import Grouping
-from sqerr.numerics.arrays import Floats, Ints
+from sqerr.numerics.arrays import Floats, Ints, blocks
 from sqerr.numerics.design_effect import DesignEffects, PowerSums
 from sqerr.numerics.persistence import FEWEST_TIMES
 from sqerr.numerics.runs import Runs, distinct
@@ -31,6 +31,7 @@ _FEWEST_LABELS = 8  # fewer are more likely regions or weekdays than a sample of
 SHORTEST_PERIOD = 16  # a shorter one is more likely a week or a year of months than a panel
 _FEWEST_UNNAMED = 16  # of repeated rows or targets
 _MOST_MODELS = 6
+_COLUMNS_IN_A_PASS = 8  # they share the work on the errors, but each holds its own sums
 _RISK_OF_ALL_COLUMNS = 0.05
 _LONG_RUN = 100  # rows with one label, so that rows sorted by it may go on to many more
 
@@ -63,14 +64,20 @@ class Look(NamedTuple):
     p_values: Floats
     is_kept: bool  # whatever they show
     is_cleared: bool  # no further rows would make it a sample of subjects
+    labels: int
 
     @classmethod
-    def at(
-        cls, grouping: Grouping, codes: Ints, errors: list[Floats], *, has_sigma: bool
-    ) -> "Look":
-        """Test the groups, which are numbered from 0."""
-        [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
-        sums = sums[np.flatnonzero(sums.counts)]
+    def at_each(
+        cls, columns: Sequence[tuple[Grouping, Ints]], errors: list[Floats], *, has_sigma: bool
+    ) -> Iterator["Look"]:
+        """Test the groups of each column, which are numbered from 0."""
+        for at in blocks(len(columns), _COLUMNS_IN_A_PASS):
+            coded = [(codes, int(codes.max()) + 1) for _, codes in columns[at]]
+            for column, sums in zip(columns[at], PowerSums.by_each(errors, coded), strict=True):
+                yield cls._at(*column, sums[np.flatnonzero(sums.counts)], has_sigma=has_sigma)
+
+    @classmethod
+    def _at(cls, grouping: Grouping, codes: Ints, sums: PowerSums, *, has_sigma: bool) -> "Look":
         tests = [each.p_values() for each in effects_of(grouping, sums, has_sigma=has_sigma)]
         is_cleared = False
         if needs_correlation(grouping) and _has_enough_labels(grouping, sums.counts):
@@ -82,7 +89,8 @@ class Look(NamedTuple):
         elif needs_correlation(grouping):
             is_cleared = int(np.count_nonzero(np.diff(codes))) > len(codes) / _LONG_RUN
         # An id may repeat only from one summary to the next.
-        return cls(np.concatenate([[], *tests]), names_an_id(grouping.name), is_cleared)
+        is_kept = names_an_id(grouping.name)
+        return cls(np.concatenate([[], *tests]), is_kept, is_cleared, len(sums.counts))
 
 
 def worth_reading(looks: Sequence[Look], *, has_more: bool) -> list[bool]:
@@ -158,7 +166,7 @@ def least_correlation(sums: PowerSums, *, has_sigma: bool) -> float:
     Where the loss takes a sigma, a model can be wrong about a subject's spread with no bias at all.
     It is then enough that all the losses move together, and the gaps between them too.
     """
-    found = sums.correlations()
+    found = sums.correlations
     models = (len(found) + 1) // 3
     return float(max(found[:models].min(), found[models:].min() if has_sigma else -1))
 

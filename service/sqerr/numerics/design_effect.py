@@ -7,12 +7,13 @@ few groups hold most of the squares. Weights play no part, since they make no ro
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.numerics.arrays import SMALL_BLOCK, Floats, Ints, blocks, exponent_of
+from sqerr.numerics.arrays import SMALL_BLOCK, Floats, Ints, blocks, exponent_of, unit_scaled
 
 # Centred squares this small beside the raw ones are rounding.
 _ROUNDING = 1e-11
@@ -119,44 +120,75 @@ class PowerSums:
 
     def design_effects(self, centred_in: int | None = None) -> DesignEffects:
         """Test each series, centred on its mean, or on that of so many neighbouring groups."""
-        counts = self.counts[:, np.newaxis]
-        sums, squares, magnitude = self._series()
+        counts = self.table[:, :1]
+        sums, squares, magnitude = self._series
         starts = np.arange(0, len(counts), centred_in or len(counts))
         means = np.add.reduceat(sums, starts) / np.maximum(np.add.reduceat(counts, starts), 1)
-        means = np.repeat(means, centred_in or len(counts), axis=0)[: len(counts)]
-        squares = np.maximum(squares - means * (2 * sums - counts * means), 0)
-        sums = sums - counts * means
+        if centred_in:
+            means = np.repeat(means, centred_in, axis=0)[: len(counts)]
+        sums, squares = _centred(sums, squares, counts, means)
         # A group of one row says nothing, and would only water the others down.
-        is_shared = self.counts > 1
-        counts, sums, squares = counts[is_shared], sums[is_shared], squares[is_shared]
-        total = squares.sum(axis=0)
-        total = np.where(total > _ROUNDING * magnitude, total, np.inf)
-        noise = ((squares / total) ** 2 * (counts - 1) / (counts + 2)).sum(axis=0)
-        freedom = 1 / np.where(noise > 0, noise, np.inf)
-        return DesignEffects(np.where(noise > 0, (sums**2).sum(axis=0) / total, 1.0), freedom)
+        if len(shared := (self.counts > 1).nonzero()[0]) < len(counts):
+            counts, sums, squares = (x.take(shared, axis=0) for x in (counts, sums, squares))
+        total = _totals(squares)
+        total[total <= _ROUNDING * magnitude] = np.inf
+        noise = _totals((squares / total) ** 2 * (counts - 1) / (counts + 2))
+        freedom = 1 / np.where(is_testable := noise > 0, noise, np.inf)
+        return DesignEffects(np.where(is_testable, _totals(sums * sums) / total, 1.0), freedom)
 
+    @cached_property
     def correlations(self) -> Floats:
         """Return the correlation between two rows of one group, for each series."""
-        counts = self.counts[:, np.newaxis]
-        sums, squares, magnitude = self._series()
-        means = sums.sum(axis=0) / counts.sum()
-        squares = np.maximum(squares - means * (2 * sums - counts * means), 0)
-        products = ((sums - counts * means) ** 2 - squares).sum(axis=0)
-        most = (squares * np.maximum(counts - 1, 0)).sum(axis=0)
+        counts = self.table[:, :1]
+        sums, squares, magnitude = self._series
+        sums, squares = _centred(sums, squares, counts, _totals(sums) / counts.sum())
+        most = np.maximum(self.counts - 1, 0) @ squares
         # A series that is constant, as a perfect model's errors are, speaks against no grouping.
-        is_varied = squares.sum(axis=0) > _ROUNDING * magnitude
+        is_varied = _totals(squares) > _ROUNDING * magnitude
+        products = _totals(sums * sums - squares)
         return np.where(is_varied, products / np.where(most > 0, most, np.inf), 1.0)
 
+    @cached_property
     def _series(self) -> tuple[Floats, Floats, Floats]:
         """Each series' sums and sums of squares by group, and the size of those squares' terms."""
-        errors, losses, fourth, products = (each.T for each in _by_power(self.table.T))
-        means = losses.sum(axis=0) / self.counts.sum()
-        means = np.where(means > 0, means, np.inf)
+        models = len(self.exponents)
+        totals = _totals(self.table)[:, np.newaxis]
+        means = _by_power(totals)[1] / totals[0]
+        means[means == 0] = np.inf
+        columns = np.ascontiguousarray(self.table.T)  # NumPy is slow on short rows
+        _, losses, fourth, products = _by_power(columns)
         shares, squared_shares = losses / means, fourth / means**2
-        both = squared_shares[:, :-1] + squared_shares[:, 1:]
-        sums = np.hstack([errors, losses, shares[:, :-1] - shares[:, 1:]])
-        squares = np.hstack([losses, fourth, both - 2 * products / (means[:-1] * means[1:])])
-        return sums, squares, np.hstack([losses, fourth, both]).sum(axis=0)
+        both = squared_shares[:-1] + squared_shares[1:]
+        sums, squares = np.empty((2, len(self.table), 3 * models - 1))
+        np.concatenate([columns[1 : 2 * models + 1], shares[:-1] - shares[1:]], out=sums.T)
+        contrasts = both - 2 * products / (means[:-1] * means[1:])
+        np.concatenate([losses, fourth, contrasts], out=squares.T)
+        return sums, squares, np.concatenate([totals[models + 1 : 3 * models + 1, 0], both.sum(1)])
+
+
+def _centred(sums: Floats, squares: Floats, counts: Floats, means: Floats) -> tuple[Floats, Floats]:
+    expected = counts * means
+    return sums - expected, np.maximum(squares - means * (2 * sums - expected), 0)
+
+
+def _totals(table: Floats) -> Floats:
+    """The sum of each column, in a third of the time that `sum` takes on short rows."""
+    return np.asarray(np.einsum("ij->j", table))
+
+
+def design_effect(errors: Sequence[Floats], series: int, codes: Ints) -> float:
+    """Return one series' design effect from the rows, for groups too many to sum every power of."""
+    kind, model = divmod(series, len(errors))
+    values = unit_scaled(errors[model]) ** (2 if kind else 1)
+    magnitude = values @ values
+    if kind == 2:
+        squares = values, unit_scaled(errors[model + 1]) ** 2
+        own, other = (each / (each.mean() or np.inf) for each in squares)
+        values, magnitude = own - other, own @ own + other @ other
+    values -= values.mean()
+    values *= (np.bincount(codes) > 1).take(codes)
+    sums, total = np.bincount(codes, values), values @ values
+    return float(sums @ sums / total) if total > _ROUNDING * magnitude else 1.0
 
 
 def _by_power(columns: Floats) -> list[Floats]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -31,7 +32,7 @@ from sqerr.evaluation.screening import (
     may_be_stacked,
 )
 from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
-from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
+from sqerr.numerics.design_effect import DesignEffects, PowerSums, design_effect, likeliest_period
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import Runs, distinct
 from sqerr.schema.buckets import BUCKETS, bucket_of
@@ -133,10 +134,10 @@ class Screen(Accumulator):
     def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
         """Return the groupings that show dependence among so many rows, with their effects."""
         shown = {}
-        for grouping, effects, seen in self._tests():
+        for grouping, effects, seen, p_value in self._tested:
             share = min(seen / rows, 1)
             risk = _RISK_OF_COPIES if grouping == COPIES else RISK
-            if share >= _LEAST_SEEN and effects.p_values().min() < risk * share:
+            if share >= _LEAST_SEEN and p_value < risk * share:
                 # Where a grouping has several tests, the later is the wider.
                 shown[grouping] = _for_more_rows(effects, share if grouping.name else 1)
         return shown
@@ -151,6 +152,10 @@ class Screen(Accumulator):
         """Return whether the two groupings show the same dependence."""
         pair = min(first, second), max(first, second)
         return pair in self.nested or (first.is_serial and second.is_serial)
+
+    @cached_property
+    def _tested(self) -> list[tuple[Grouping, DesignEffects, float, float]]:
+        return [(*test, test[1].p_values().min()) for test in self._tests()]
 
     def _tests(self) -> Iterator[tuple[Grouping, DesignEffects, float]]:
         """Yield each test, with the number of rows that it saw."""
@@ -357,11 +362,6 @@ def _summed(
     }
 
 
-def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
-    [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
-    return sums.design_effects()
-
-
 def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
     """Of sorted rows, only what is left around their trend counts."""
     [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], NEIGHBOURS)
@@ -396,13 +396,14 @@ def _nested(
     """Two groupings are nested if the rows that both join show most of the lesser one's effect."""
     if len(suspects) < 2:
         return
-    codes = {each: own.astype(np.int32) % BUCKETS for each, own in suspects.items()}
-    excess = {each: _design_effects(errors, codes[each]).value - 1 for each in codes}
+    codes = {each: own.astype(np.intp) & (BUCKETS - 1) for each, own in suspects.items()}
+    sums = PowerSums.by_each(errors, [(own, BUCKETS) for own in codes.values()])
+    excess = {each: own.design_effects().value - 1 for each, own in zip(codes, sums, strict=True)}
     widest = sorted(codes, key=lambda each: -excess[each][-1])[:_MOST_CROSSED]
     for first, second in combinations(sorted(widest), 2):
         lesser = np.minimum(excess[first], excess[second])
-        shared = _design_effects(errors, codes[first] * BUCKETS + codes[second]).value - 1
-        if shared[lesser.argmax()] > lesser.max() / 3:
+        both = codes[first] * BUCKETS + codes[second]
+        if design_effect(errors, int(lesser.argmax()), both) - 1 > lesser.max() / 3:
             yield first, second
 
 
