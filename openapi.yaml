@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: sqerr
-  version: 0.3.0
+  version: 0.4.0
   description: |
     Evaluates regression models by squared error, with e = y_true − y_pred.
 

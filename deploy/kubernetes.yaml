@@ -17,7 +17,7 @@ spec:
       terminationGracePeriodSeconds: 70
       containers:
         - name: sqerr
-          image: sqerr:0.3.0 # the image that you built and pushed
+          image: sqerr:0.4.0 # the image that you built and pushed
           ports:
             - {name: http, containerPort: 8000}
           env:

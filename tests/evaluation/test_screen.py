@@ -258,6 +258,16 @@ def test_the_text_says_where_what_was_found_leaves_a_verdict_open(visits):
     )
 
 
+def test_a_short_panel_says_what_holds_on_its_own_times(random):
+    shop, week = np.divmod(np.arange(400), 10)
+    rows = {"y_true": np.zeros(400), "cluster": shop, "baseline": random.normal(size=400)}
+    rows["y_pred"] = random.normal(size=400) * np.linspace(1.2, 0.1, 10)[week]
+    assert client.evaluate(**rows).comparison.verdict == "better"
+    panel = client.evaluate(**rows, time=week)
+    assert panel.comparison.verdict == "inconclusive"
+    assert panel.advice.startswith("It is better on these 10 times, and open for other times.")
+
+
 def test_compare_finds_it_too(visits):
     assert client.compare(visits, models=["y_pred", "old"]).dependent_on == ["patient"]
 

@@ -28,7 +28,27 @@ def advice(judge: Judge, model: str, comparison: Comparison | None) -> str | Non
         return "A test takes at least two rows, and two of any clusters or times. Add more."
     if wording.is_rounding(comparison):
         return "No more data would settle it: the models are the same but for rounding."
-    return _on_found_dependence(judge, model) or _on_more_data(judge, model, comparison)
+    if found := _on_found_dependence(judge, model):
+        return found
+    return f"{_on_these_times(judge, model)} {_on_more_data(judge, model, comparison)}".lstrip()
+
+
+def _verdict_under(dependence: Dependence, judge: Judge, model: str) -> str:
+    contest = Contest(model, judge.summary.compared.whole)
+    [[fields]] = replace(judge, dependence=dependence).comparisons([contest])
+    return str(fields["verdict"])
+
+
+def _on_these_times(judge: Judge, model: str) -> str:
+    """A short panel often settles the verdict for its own times, though not for others."""
+    groupings = judge.dependence.groupings
+    others = tuple(each for each in groupings if each.kind != "time")
+    if not others or others == groupings:
+        return ""
+    verdict = _verdict_under(replace(judge.dependence, groupings=others), judge, model)
+    if verdict == "inconclusive":
+        return ""
+    return f"It is {verdict} on {scope.these_times(judge.summary)}, and open for other times."
 
 
 def _on_found_dependence(judge: Judge, model: str) -> str | None:
@@ -37,15 +57,14 @@ def _on_found_dependence(judge: Judge, model: str) -> str | None:
         return None
     if len(dependence.found) < len(dependence.groupings):
         return None  # `independent` would undo what was declared, too
-    plain = replace(judge, dependence=Dependence())
-    [[fields]] = plain.comparisons([Contest(model, judge.summary.compared.whole)])
-    if fields["verdict"] == "inconclusive":
+    verdict = _verdict_under(Dependence(), judge, model)
+    if verdict == "inconclusive":
         return None
     cure = f"give {reasons.declaration(dependence)}, and add more of them"
     widest, *others = dependence.found
     if widest.kind != "labels" or others:
         return (
-            f"As independent rows, the verdict would be {fields['verdict']}. "
+            f"As independent rows, the verdict would be {verdict}. "
             f"{reasons.finding(dependence)}, which leaves it open. If that is how the rows came, "
             f"{cure}. If they are unrelated, and that is only a feature or their order, give "
             "--independent."
@@ -53,7 +72,7 @@ def _on_found_dependence(judge: Judge, model: str) -> str | None:
     count = scope.label_count(widest, judge.summary)
     these = f"these {f'{count:,} ' if count else ''}{scope.values_of(widest, judge.summary)}"
     return (
-        f"It is {fields['verdict']} for {these}, and open for new ones. If the model will meet "
+        f"It is {verdict} for {these}, and open for new ones. If the model will meet "
         f"only these, give --independent. If it will meet new ones, {cure}."
     )
 

@@ -40,7 +40,7 @@ def only_on(dependence: Dependence, summary: Summary) -> str | None:
     """Return the declared times as a phrase, if they were too few to count as time."""
     if not summary.layout.has_time or not summary.layout.is_serial or dependence.unmet:
         return None
-    return None if Grouping("time") in dependence.groupings else f"on {_these_times(summary)}"
+    return None if Grouping("time") in dependence.groupings else f"on {these_times(summary)}"
 
 
 def new_units(grouping: Grouping, summary: Summary) -> str:
@@ -52,7 +52,7 @@ def new_units(grouping: Grouping, summary: Summary) -> str:
             count = label_count(grouping, summary)
             return f"new {values_of(grouping, summary)} like these{f' {count:,}' if count else ''}"
         case "time":
-            return f"other times like {_these_times(summary)}"
+            return f"other times like {these_times(summary)}"
         case "dates":
             return f"other times like those in {quoted(grouping.name)}"
         case "targets":
@@ -75,7 +75,8 @@ def label_count(grouping: Grouping, summary: Summary) -> int | None:
     return summary.label_counts.get(grouping.name)
 
 
-def _these_times(summary: Summary) -> str:
+def these_times(summary: Summary) -> str:
+    """Return the rows' times as a phrase, with their number where that is known exactly."""
     sample, count = summary.whole.get(DistinctTimes), round(distinct_times(summary))
     noun = "date" if sample and sample.scale.kind == "date" else "time"
     if count == 1:

@@ -129,7 +129,6 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
     columns = [
         TextColumn("Model", "label"),
         TextColumn(sentences.rmse_name(result)),
-        interval_column(result.confidence),
         TextColumn("Mean of series"),
         TextColumn(sentences.mae_name(result), is_extra=result.loss != "absolute"),
         TextColumn(heading),
@@ -147,8 +146,8 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
             f"of which {rivals or 'none'} could be the best."
         )
     lead = (
-        "Models are compared on the same rows, so one can be ruled out though its own interval "
-        "overlaps that of the best."
+        "Models are compared on the same rows, so one can be ruled out though its RMSE's own "
+        "interval overlaps that of the best."
     )
     plot = Plot("RMSE (dashed: the lowest)", best.scores.rmse)
     if best.comparison is not None:
@@ -164,13 +163,11 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
 def _model_row(model: RankedModel, name: str, result: Ranking) -> Row:
     best = result.models[0]
     scores = model.scores
-    interval = numbers.roots(model.mse_interval)
-    low, high = interval or [scores.rmse] * 2
+    low, high = numbers.roots(model.mse_interval) or [scores.rmse] * 2
     by_series = model.cluster_mean_rmse if result.loss == "squared" else model.cluster_mean_loss
     cells = [
         name,
         scores.rmse,
-        interval,
         by_series if result.season else None,
         scores.mae,
         model.mean_loss if sentences.has_own_figure(result) else None,
