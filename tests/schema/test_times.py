@@ -13,6 +13,7 @@ import sqerr
 from sqerr.engine.encoding import encode
 from sqerr.operations.evaluate import EvaluateRequest
 from sqerr.schema.labels import Labels
+from sqerr.schema.labels.dates import by_pattern
 from sqerr.schema.times import Times, TimeScale
 from tests.support import refusal
 
@@ -206,3 +207,16 @@ def test_numbers_that_are_no_dates_stay_numbers():
     for column in columns:
         times = read(column)
         assert (times.kind, times.values.tolist()) == ("number", list(column))
+
+
+@pytest.mark.parametrize(
+    "pattern", ["%d.%m.%Y %H:%M", "%d/%b/%Y:%H:%M:%S %z", "%b %d, %y %I:%M %p", "%Y-%j-%H:%M:%S.%f"]
+)
+def test_a_pattern_reads_what_strptime_reads(random, pattern):
+    start = dt.datetime(2020, 1, 1, tzinfo=dt.timezone(dt.timedelta(hours=-5)))
+    times = (start + dt.timedelta(seconds=each) for each in random.uniform(0, 1e8, 200))
+    texts = [each.strftime(pattern) for each in (start, *times)]
+    expected = [dt.datetime.strptime(each, pattern).isoformat() for each in texts]
+    misfits = ["31.02.2020 10:00", "01.02.2020 24:00", "Feb 01, 20 13:00", None]
+    found = by_pattern(pa.array([*texts, *misfits]), pattern).to_pylist()
+    assert found == [*(each.removesuffix("T00:00:00") for each in expected), *misfits]

@@ -36,6 +36,9 @@ _REWRITES = {
 }
 _ANY_TIME = datetime(2026, 6, 15, tzinfo=UTC)
 _DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T ](?P<clock>\d\d?:.*))?$"
+_DAY_AND_CLOCK_PATTERN = re.compile(
+    r"(?P<day>(?:%[aAbBdjmyY]|[^%])+)(?P<gap>[T :_-])(?P<clock>%[HI]:(?:%[MSfpz]|[^%])+)"
+)
 _OPEN_DAY = r"^\s*(?P<first>\d\d?)[/-](?P<second>\d\d?)[/-](?P<year>\d{4})(?:[T\s]|$)"
 # As 01.16, 012016 (a week), 280116 or 280120261430: a short year, or one that is not first.
 _DIGITS_OF_A_DATE = (
@@ -105,7 +108,22 @@ def by_pattern(texts: pa.Array, pattern: str) -> pa.Array:
         # Stored as a number, 010220 has lost its zero, and strptime would read the 10th.
         width = len(pattern) + 2 * pattern.count("Y")
         texts = pc.if_else(pc.ascii_is_decimal(texts), pc.ascii_lpad(texts, width, "0"), texts)
-    return _reformatted(texts, [pattern], lambda at: at.isoformat().removesuffix("T00:00:00"))
+    found = _by_day_and_clock(texts, pattern)
+    rest = _parsed(pc.if_else(found.is_null(), texts, None), [pattern], datetime.isoformat)
+    found = pc.coalesce(found, rest)
+    is_midnight = pc.ends_with(found, "T00:00:00")
+    return pc.coalesce(pc.if_else(is_midnight, pc.utf8_slice_codeunits(found, 0, 10), found), texts)
+
+
+def _by_day_and_clock(texts: pa.Array, pattern: str) -> pa.Array:
+    """Return the texts in ISO, or null. Timestamps seldom repeat, but their days and clocks do."""
+    if not (parts := _DAY_AND_CLOCK_PATTERN.fullmatch(pattern)):
+        return pa.nulls(len(texts), pa.string())
+    cut = rf"^(?P<day>.*?){parts['gap']}(?P<clock>\d\d?:.*)$"
+    day, clock = pc.extract_regex(texts, cut).flatten()
+    day = _parsed(day, [parts["day"]], lambda parsed: parsed.date().isoformat())
+    clock = _parsed(clock, [parts["clock"]], lambda parsed: parsed.timetz().isoformat())
+    return pc.binary_join_element_wise(day, clock, "T")
 
 
 def to_iso(texts: pa.Array, day_format: str | None) -> pa.Array:
@@ -226,7 +244,12 @@ def _split_digits(numbers: Floats) -> tuple[Bools, Ints, Ints, Ints]:
 def _reformatted(
     texts: pa.Array, formats: Sequence[str], spell: Callable[[datetime], str]
 ) -> pa.Array:
-    """Parse each distinct text once. One that fits no format stays as it is."""
+    """A text that fits no format stays as it is."""
+    return pc.coalesce(_parsed(texts, formats, spell), texts)
+
+
+def _parsed(texts: pa.Array, formats: Sequence[str], spell: Callable[[datetime], str]) -> pa.Array:
+    """Parse each distinct text once. One that fits no format becomes null."""
     # strptime keeps only five patterns compiled, so a text tries just those with its own marks.
     alike: dict[str | int, list[str]] = {}
     for pattern in formats:
@@ -242,11 +265,11 @@ def _reformatted(
         return None
 
     encoded = texts.dictionary_encode()
-    spelled = encoded.dictionary.to_pylist()
+    spelled: list[str | None] = [None] * len(encoded.dictionary)
     misfits = 0
-    for at, text in enumerate(with_checkpoints(spelled)):
-        spelled[at] = (found := reformatted(text)) or text
-        misfits += found is None
+    for at, text in enumerate(with_checkpoints(encoded.dictionary.to_pylist())):
+        spelled[at] = reformatted(text)
+        misfits += spelled[at] is None
         if misfits > 1_000:  # a column of other text is refused without a look at all of it
             break
     return pa.array(spelled, pa.string()).take(encoded.indices)
