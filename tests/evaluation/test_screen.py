@@ -336,3 +336,9 @@ def test_a_key_of_a_join_is_screened_too(visits):
     old = {"old": visits[[*keys, "old"]]}
     found = client.evaluate(visits.drop(columns="old"), join=old, on=keys, baseline="old")
     assert found.dependent_on == ["patient"]
+
+
+def test_many_columns_that_the_first_rows_cannot_clear_are_all_screened(visits, random):
+    others = {f"other_{at}_id": random.integers(500, size=len(visits)) for at in range(70)}
+    wide = pd.concat([pd.DataFrame(others), visits.rename(columns={"patient": "z"})], axis=1)
+    assert client.evaluate(wide, baseline="old").dependent_on == ["z"]

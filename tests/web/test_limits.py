@@ -2,14 +2,17 @@
 
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 import sqerr
-from sqerr import Client
+from sqerr import Client, engine
+from sqerr.operations.evaluate import EVALUATE
 from sqerr.schema.limits import Budget
+from sqerr.tables.batches import Batch
 from tests.support import Server, as_json, codes, command, read_batch, refusal
 from tests.tables.test_binary import arrow, parquet
 
@@ -119,3 +122,16 @@ def test_summaries_that_a_service_refuses_are_merged_in_process(tmp_path):
         assert answer["notes"].pop()["code"] == "reduced-locally"
         assert answer == expected
     assert (twice.code, twice.errors[0].pointer) == ("repeated-rows", "/summaries/30")
+
+
+def test_too_many_columns_to_explain_are_refused_before_the_screen_reads_them(http, monkeypatch):
+    monkeypatch.setattr("sqerr.engine.columns.with_screened_columns", None)
+    body = "y_true,y_pred," + ",".join(f"c{at}" for at in range(1500)) + "\n" + "1," * 1501 + "1\n"
+    answer = http.post("/v1/evaluate?explain=true", data=body, content_type="text/csv")
+    assert (answer.status_code, answer.json["errors"][0]["pointer"]) == (413, "/features")
+
+
+def test_too_many_rows_are_refused_before_their_times_are_read():
+    fields = {"y_true": np.ones(3), "y_pred": np.ones(3), "time": ["no date"] * 3}
+    with pytest.raises(sqerr.LimitError, match="3 rows are over the limit of 2"):
+        engine.run(replace(EVALUATE, max_rows=2), Batch(fields), engine.WithinLimits())

@@ -39,7 +39,8 @@ from sqerr.tables.columns import Column
 from sqerr.tables.schemas import kind_of_texts
 
 FIRST_ROWS = 32_768
-_COLUMNS_AT_ONCE = 128
+_CELLS_AT_ONCE = 128 * FIRST_ROWS
+_FEWEST_ROWS = 256  # a column takes the memory of about so many, however short it is
 _LONGEST_LABEL = 100  # longer ones are free text
 _SAME_ORDER = 0.9  # a rank correlation
 _FEWEST_NUMBERED = 16
@@ -92,20 +93,20 @@ def with_screened_columns(tables: Tables) -> Tables:
 
 def _first_rows(tables: Tables, names: Sequence[str]) -> Iterator[tuple[Batch, bool]]:
     """Yield the first rows with some of the columns at a time, and whether more rows follow."""
-    if not names:
-        return
-    if len(names) <= _COLUMNS_AT_ONCE:
+    count, has_met_a_limit = _CELLS_AT_ONCE // FIRST_ROWS, False
+    while some := names[:count]:
         try:
-            batches = tables.preview(list(map(_as_stored, names))).batches(FIRST_ROWS + 1)
+            batches = tables.preview(list(map(_as_stored, some))).batches(FIRST_ROWS + 1)
             first = first_rows_of(batches, FIRST_ROWS + 1)
         except LimitError:
-            if len(names) == 1:
+            if len(some) == 1:
                 raise
-        else:
-            yield first.up_to(FIRST_ROWS), first.rows > FIRST_ROWS
-            return
-    yield from _first_rows(tables, names[: len(names) // 2])
-    yield from _first_rows(tables, names[len(names) // 2 :])
+            count, has_met_a_limit = len(some) // 2, True
+            continue
+        yield first.up_to(FIRST_ROWS), first.rows > FIRST_ROWS
+        names = names[count:]
+        if not has_met_a_limit:  # each look parses every column of a text file
+            count = max(count, _CELLS_AT_ONCE // max(first.rows, _FEWEST_ROWS))
 
 
 def _as_stored(name: str) -> Column:
@@ -156,6 +157,10 @@ def _read(name: str, labels: Labels, target_ranks: Floats) -> tuple[Screened, In
         is_dense = len(known) >= _FEWEST_NUMBERED and fewest - 1 < np.ptp(known) < 2 * len(known)
         is_index = is_dense and (np.diff(known) < 0).any() and len(distinct(known)) > fewest
         return Screened(name, is_ordered=bool(is_index) and not names_an_id(name)), numbers
+    if column.type == pa.float64():  # spelling them as labels takes far longer
+        some = (each for each in column[:20].drop_null().to_pylist() if each % 1 > 0)
+        if kind_of_texts(map(str, some)) == "numbers":
+            return None
     texts = Labels.of(column[:1000], "").names[:100].to_pylist()
     kind = kind_of_texts(texts)
     if kind == "numbers" and measurements(column) is not None:

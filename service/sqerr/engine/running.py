@@ -7,7 +7,15 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from sqerr.engine.executors import Executor, Here, OnDask, OnService, reduced_locally, run_instead
+from sqerr.engine.executors import (
+    Executor,
+    Here,
+    OnDask,
+    OnService,
+    WithinLimits,
+    reduced_locally,
+    run_instead,
+)
 from sqerr.engine.plan import Plan
 from sqerr.engine.streaming import Reduced, Stream, batches_of
 from sqerr.errors import LimitError, problem
@@ -82,6 +90,9 @@ def _with_screened_columns(tables: Tables) -> Tables:
 def _run_whole(
     operation: Operation[Any, ResultT], batch: Batch, executor: Executor, history: "History | None"
 ) -> tuple[ResultT, Found]:
+    if isinstance(executor, WithinLimits):
+        with batch.naming_faults():
+            operation.check_rows(batch.fields)
     request = Plan.of_whole(operation, batch, history).request(batch)
     with batch.naming_faults():
         try:

@@ -232,7 +232,7 @@ class Rows:
             # Bands are features of the rows. Periods and labels may be the units they came in.
             if not self.layout.bins.get(name, "").startswith("["):
                 labels = self.columns[name].labels
-                buckets = bucket_of(labels.name_hashes())[self.only_kept(labels.codes)]
+                buckets = bucket_of(labels.name_hashes()).take(self.only_kept(labels.codes))
                 found[Grouping("labels", name)] = _in_buckets(buckets)
         for grouping, placed in placements_of(self.data).items():
             if self.layout.is_undeclared or not grouping.is_serial:
@@ -256,12 +256,20 @@ def placements_of(data: EvaluationData | RankingData) -> dict[Grouping, Placemen
         numbers = bucket_numbers(labels).astype(np.uint8, copy=False)
         found[Grouping("labels", name)] = _in_buckets(numbers)
     for name, labels in (data.date_buckets or {}).items():
-        codes, values = labels.distinct_values
-        steps = bucket_numbers(Labels.of(values, "")).astype(np.float64)
-        level = finest_level(np.sort(steps), EXACT, at_most(BUCKETS))
-        starts, ranks = np.unique(starts_at(level, steps), return_inverse=True)
-        found[Grouping("dates", name)] = Placement(ranks.astype(np.uint8)[codes], starts, level)
+        found[Grouping("dates", name)] = _on_a_grid(bucket_numbers(labels).astype(np.float64))
     return found
+
+
+def _on_a_grid(steps: Floats) -> Placement:
+    """A sample shows how coarse the grid is at least, which leaves few distinct steps to find."""
+    import pyarrow as pa
+
+    level = finest_level(np.sort(steps[:: 1 + len(steps) // 4096]), EXACT, at_most(BUCKETS))
+    encoded = pa.array(starts_at(level, steps)).dictionary_encode()
+    steps = encoded.dictionary.to_numpy()
+    level = finest_level(np.sort(steps), level, at_most(BUCKETS))
+    starts, ranks = np.unique(starts_at(level, steps), return_inverse=True)
+    return Placement(ranks.astype(np.uint8).take(encoded.indices.to_numpy()), starts, level)
 
 
 def places_of(labels: Labels, codes: Ints) -> Placement:

@@ -63,10 +63,15 @@ class Operation(Generic[RequestT, ResultT]):
         """Return whether a table can hold the request's data."""
         return bool(self.request.data_fields())
 
+    def check_rows(self, fields: Mapping[str, Any]) -> None:
+        """Refuse more rows than a shared worker takes. That needs no look at their values."""
+        for name, data in self.request.data_fields().items():
+            if data.by_row and isinstance(array := fields.get(name), np.ndarray) and array.ndim:
+                check_limit(len(array), self.max_rows, "rows", self.size_cure, f"/{name}")
+
     def check_service_limits(self, request: RequestT) -> None:
         """Refuse a request that would take a shared worker too much memory or time."""
         for pointer, array in request.row_fields():
-            check_limit(len(array), self.max_rows, "rows", self.size_cure, pointer)
             # The search for slices passes over free text.
             if isinstance(array, Labels) and request.role_at(pointer) != "slice":
                 array.check_service_limits(

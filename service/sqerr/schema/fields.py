@@ -22,6 +22,8 @@ from sqerr.schema.limits import MAX_COLUMNS, MAX_SEGMENT_COLUMNS, check_limit
 from sqerr.schema.numbers import refuse_infinite, refuse_where, to_floats
 from sqerr.schema.times import Times
 
+_NO_SCREEN = "Rows may depend on any of them. Give `cluster` or `independent`, or leave some out."
+
 Kind = Literal["vector", "matrix", "number_or_vector", "labels", "times"]
 # What a column is for. The layers below a request go by this, and never by a field's name.
 Role = Literal[
@@ -99,8 +101,9 @@ class Data:
             return self._array(value, pointer)
         columns = named_columns(value, pointer)
         if self.kind == "labels":
-            most = MAX_COLUMNS if self.role == "slice" else MAX_SEGMENT_COLUMNS
-            check_limit(len(columns), most, "columns", "Send fewer.", pointer)
+            most = MAX_COLUMNS if self.role in ("slice", "bucket") else MAX_SEGMENT_COLUMNS
+            cure = _NO_SCREEN if self.role == "bucket" else "Send fewer."
+            check_limit(len(columns), most, "columns", cure, pointer)
         return {
             name: self._array(each, pointer + pointer_to(name)) for name, each in columns.items()
         }

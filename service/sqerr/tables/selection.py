@@ -205,7 +205,8 @@ def _day_format(
     def pieces(table: Table) -> Iterator[Labels]:
         for block in table.blocks(query.asking_for([_column(name)])):
             checkpoint()
-            if not (labels := Labels.of(block.columns[0], "/where")).is_blank().all():
+            labels = Labels.of(block.columns[0], "/where")
+            if not all(some.is_blank().all() for some in (labels[:1], labels)):
                 yield labels
 
     if pattern := query.time_format:  # it is not meant for a column of plain numbers

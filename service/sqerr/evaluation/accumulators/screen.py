@@ -46,6 +46,7 @@ TARGETS = Grouping("targets")
 # Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
 _ALIKE = 1.25
 _MOST_CROSSED = 5
+_MOST_IN_A_PASS = 64  # groupings, as its memory grows with their square
 _STORED_STRETCHES = 32
 # Buckets of rows that are all distinct pass any test now and then, and copies pass by far.
 _RISK_OF_COPIES = RISK / 100
@@ -355,7 +356,11 @@ def _summed(
     if width:
         places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float), EXACT
     coded = [(own.codes, len(own.places)) for own in groupings.values()]
-    found = PowerSums.by_each(errors, coded, width) if places else []
+    found = []
+    while len(coded) > _MOST_IN_A_PASS:
+        found += PowerSums.by_each(errors, coded[:_MOST_IN_A_PASS])
+        del coded[:_MOST_IN_A_PASS]
+    found += PowerSums.by_each(errors, coded, width) if places else []
     return {
         each: Sums.of(own, sums, level)
         for (each, (own, level)), sums in zip(places.items(), found, strict=True)

@@ -23,7 +23,7 @@ class Gatherer:
     def __init__(self, columns: Sequence[Column], budget: Budget, keys: Sequence[str] = ()) -> None:
         # A join has counted its `keys`. The screen's buckets are small, and count by their bytes.
         self._joined = {c for c in columns if c.role == "key" and c.name in keys}
-        self._buckets = [c for c in columns if c.role == "bucket"]
+        self._buckets = {c for c in columns if c.role == "bucket"}
         self._budget = budget
         self._columns = columns
         self._places = Places()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from sqerr.schema.buckets import DATE_STEP, INDEX_STEP, bucket_of
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.measures import are_dates
 from sqerr.schema.labels.spelling import match_starts
+from sqerr.schema.limits import MAX_COLUMNS, check_limit
 from sqerr.schema.times import Times
 from sqerr.tables.columns import Column, normalized
 from sqerr.tables.query import TableQuery
@@ -77,11 +79,14 @@ def with_other_columns(query: TableQuery, table: Table, field: str) -> TableQuer
     schema = table.schema(query)
     models = getattr(getattr(table, "long_form", None), "labels", ())
     named = [each.name for each in query.columns if each.role != "segment"]
+    names = _names_besides([*named, *query.keys, *models], schema.names)
+    fit = (name for name in names if schema.kind_of(name) != "other")
     others = [
         Column(field, name, is_label=True, is_named=True, role="slice")
-        for name in _names_besides([*named, *query.keys, *models], schema.names)
-        if schema.kind_of(name) != "other"
+        for name in islice(fit, MAX_COLUMNS + 1)
     ]
+    cure = f"Name those to search in `{field}`."
+    check_limit(len(others), MAX_COLUMNS, "or more columns", cure, f"/{field}")
     options = {**query.options, field: {}, "explain": True}
     return replace(query, columns=[*query.columns, *others], options=options)
 
@@ -121,7 +126,11 @@ def keys_of(values: Any) -> Ints:
 
 def steps_of(labels: Labels, day_format: str | None) -> Ints:
     """Return whole numbers that rise with the date, or with the number. A blank has 0."""
-    codes, values = labels.distinct_values
+    codes: Ints | slice
+    if pa.types.is_timestamp(kind := labels.column.type):  # they seldom repeat, and need no zone
+        codes, values = slice(None), labels.column.combine_chunks().cast(pa.timestamp(kind.unit))
+    else:
+        codes, values = labels.distinct_values
     times = None
     with suppress(InvalidInputError):
         times = Times.read(pa.chunked_array([values]), day_format, "")
@@ -129,4 +138,6 @@ def steps_of(labels: Labels, day_format: str | None) -> Ints:
         dates = pc.if_else(are_dates(values, day_format), values, None)
         times = Times.read(pa.chunked_array([dates]), day_format, "")
     step = INDEX_STEP if times.kind == "number" else DATE_STEP
-    return np.asarray(np.nan_to_num(np.floor(times.values / step)).astype(np.int64)[codes])
+    steps = np.floor(times.values / step)
+    steps[np.isnan(steps)] = 0
+    return np.asarray(steps.astype(np.int64)[codes])
