@@ -114,6 +114,8 @@ def test_horizons_can_be_banded_ranked_and_gated(random):
         ({"time": None}, "needs `time`"),
         ({"time": "cutoff", "origin": "ds"}, "Swap them"),
         ({"origin": "at"}, "numbers beside dates"),
+        ({"where": "step=43"}, "only one `time`"),
+        ({"where": "horizon<=2"}, "makes a segment for each horizon"),
     ],
 )
 def test_an_origin_that_cannot_be_one_is_refused(random, fields, words):

@@ -2,9 +2,12 @@
 
 import io
 import json
+from datetime import timedelta
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -139,3 +142,28 @@ def test_merge_carries_on_only_the_columns_of_format_3_that_may_leave():
     for each in (merged, client.merge(summaries=[merged])):
         assert each.dependent_on == ["patient"]
         assert each.comparison.p_value == close_to(stored["answer"]["comparison"]["p_value"], 1e-9)
+
+
+def test_a_merge_says_that_it_cannot_see_what_stayed_at_home():
+    frame = table(0)
+    parts = [client.summarize(each, baseline="old") for each in (frame[:900], frame[900:])]
+    assert "dependent_on" in [note.field for note in client.merge(summaries=parts).notes]
+    declared = client.merge(summaries=parts, independent=True)
+    assert "dependent_on" not in [note.field for note in declared.notes]
+
+
+@pytest.mark.parametrize("kind", [float, Decimal, lambda each: timedelta(minutes=each)])
+def test_subjects_are_found_in_a_polars_frame_of_any_type(kind):
+    frame = table(1).dropna()
+    frame["patient"] = frame.patient.str[1:].astype(int).map(kind)
+    assert client.evaluate(pl.from_pandas(frame), baseline="old").dependent_on == ["patient"]
+
+
+def test_a_column_that_starts_blank_is_screened_in_a_csv(tmp_path):
+    frames = [table(0).assign(patient=None).sample(12_000, replace=True, random_state=0), table(1)]
+    frame = pd.concat(frames).rename(columns={"patient": "patient_id"})
+    frame.iloc[:12_000, -2:] += np.random.default_rng(0).normal(size=(12_000, 2))
+    frame = frame[["patient_id", "y_true", "y_pred", "old"]]
+    frame.to_csv(tmp_path / "late.csv", index=False)
+    for rows in (frame, tmp_path / "late.csv"):
+        assert "patient_id" in client.evaluate(rows, baseline="old").dependent_on

@@ -123,3 +123,24 @@ def test_what_could_not_be_tested_is_no_pass(rule):
     row = {"y_true": [1], "y_pred": [1.5], "baseline": [2], "segments": {"s": [1]}}
     fields = {"features": {"x": [1]}, "reference": client.summarize(**row), rule: RULES[rule]}
     assert not passes(**row, **fields)
+
+
+@pytest.mark.parametrize("loss", ["squared", "absolute"])
+@pytest.mark.parametrize("start", [30, 90])
+def test_a_broken_period_fails_though_the_gain_elsewhere_hides_it(random, loss, start):
+    day = np.arange(5000) // 50
+    new, old = random.normal(size=(2, 5000))
+    rows = pd.DataFrame({"day": day, "y_true": 0, "old": old, "half": day % 2, "x": new > 9})
+    fields = {"baseline": "old", "time": "day", "segments": ["half"], "loss": loss}
+    assert passes(rows.assign(y_pred=0.5 * new), **fields, no_worse_segments=True)
+    rows["y_pred"] = new * np.where((start <= day) & (day < start + 10), 3.1, 0.5)
+    gate = client.evaluate(rows, **fields, no_worse_segments=True, no_worse_slices=True).gate
+    assert ["A period that starts" in check.detail for check in gate.checks] == [True, True]
+
+
+def test_a_dead_output_is_a_worse_slice(random):
+    y_true = random.normal(size=(2000, 2)) * [1000, 10]
+    new, old = y_true + random.normal(size=(2, 2000, 2)) * [[[50, 1]], [[100, 1]]]
+    fields = {"y_true": y_true, "baseline": old, "features": {"x": random.random(2000)}}
+    assert passes(y_pred=new, **fields, no_worse_slices=True)
+    assert not passes(y_pred=new * [1, 0], **fields, no_worse_slices=True)

@@ -148,3 +148,24 @@ def test_no_green_banner_stands_above_harm_and_a_remnant_is_faint(random):
         True,
     ]
     assert ["Few rows" in each.to_html() for each in (harmed, healthy)] == [True, False]
+
+
+def test_a_holiday_in_the_reference_does_not_hide_a_dead_model(random):
+    reference = client.summarize(days(random, [4, 8, 12, 12, 8, 4] + [1] * 22), time="day")
+    assert alarm(days(random, [1] * 20, "2026-02-01"), reference).gate.passed
+    assert not alarm(days(random, [1] * 12 + [3] * 8, "2026-02-01"), reference).gate.passed
+
+
+def test_a_bad_hour_or_one_row_of_a_new_day_does_not_ring(random):
+    reference = client.summarize(days(random, [1] * 28 * 24, rows=10, every="h"), time="day")
+    now = days(random, [1] * (5 * 24 - 1) + [2.5], "2026-02-01", rows=10, every="h")
+    assert alarm(now, reference).gate.passed
+    now = days(random, [1] * 6, "2026-02-01")[:1001]
+    now.loc[1000, "y_pred"] += 6
+    assert alarm(now, client.summarize(days(random, [1] * 28), time="day")).gate.passed
+
+
+def test_the_alarm_is_refused_for_a_quantile(random):
+    rows, fields = days(random, [1] * 9), {"loss": "pinball", "quantile": 0.9}
+    reference = client.summarize(rows, **fields)
+    assert "max_loss_increase" in str(refusal(alarm, rows, reference, **fields))

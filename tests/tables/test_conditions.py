@@ -224,3 +224,12 @@ def test_fiscal_quarters_are_not_the_calendars():
     assert sqerr.evaluate(rows, segments="q").segments[0].value == "2025Q1"
     joined = {"join": {"truth": rows[["q", "y_true"]]}, "on": "q"}
     assert "start_time" in str(refusal(sqerr.score, rows[["q", "y_pred"]], **joined))
+
+
+def test_versions_that_are_one_number_stay_apart():
+    rows = pd.DataFrame({"y_true": 0, "y_pred": [1, 2, 3], "version": ["1.1", "1.10", "1.90"]})
+    assert sqerr.score(rows, where="version='1.10'").mse == 4
+    assert sqerr.score(rows, where="version!='1.1'").mse == 6.5
+    assert sqerr.score(rows, where="version=1.9").mse == 9
+    for condition in ("version!=1.1", "version!='1.9'"):
+        assert "in quotes" in str(refusal(sqerr.score, rows, where=condition))

@@ -46,6 +46,12 @@ class Horizons(NamedTuple):
             detail = "no `time` lies after its origin. This is when a forecast was made. Swap them."
             raise problem("invalid-value", detail, "/origin")
         times = times if past is None else _with(times, past)
+        if len(times) == 1:
+            detail = (
+                "the rows have only one `time`, which cannot show how many steps ahead it lies. "
+                "Give `history`, or leave out `origin`."
+            )
+            raise problem("conflicting-fields", detail, "/origin")
         if not len(both := np.union1d(origins, times)):
             return cls(both, both)
         if kind == "number":

@@ -12,6 +12,9 @@ import numpy as np
 from sqerr.numerics.arrays import SMALLEST, Floats
 from sqerr.numerics.persistence import inflation, persistence
 
+# In spans of the reference, which cannot show how shorter ones differ, as a day's last hour does.
+_SHORTEST_RUN = 0.9
+
 
 class Spans(NamedTuple):
     """Spans of time in order, each with its weight, its MSE and that MSE's standard error."""
@@ -60,10 +63,12 @@ def recent_runs(
     of_typical = variance * factor / count
     quantile = float(-stdtrit(max((count - 1) / math.sqrt(factor), 1), risk))
     bar = math.cbrt(limit)
-    runs = []
+    runs: list[Run] = []
     for start in range(len(now.mse)):
         left = len(now.mse) - start
         spans = left * length
+        if runs and spans < _SHORTEST_RUN:
+            break
         # An MSE of fewer rows has a lower cube root, so the run is cut as the reference was.
         _, mse, errors = now.joined(min(max(round(spans), 1), left), start)
         roots = np.cbrt(mse) / typical

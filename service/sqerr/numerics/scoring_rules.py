@@ -16,6 +16,7 @@ def gaussian_crps(error: Floats, sigma: Floats) -> Floats:
     """Return the continuous ranked probability score of a normal forecast."""
     from scipy.special import erf
 
-    z = error / (sigma * math.sqrt(2))
+    with np.errstate(divide="ignore", invalid="ignore"):  # a sigma of 0 is refused later
+        z = error / (sigma * math.sqrt(2))
     spread = (math.sqrt(2) * np.exp(-z * z) - 1) / math.sqrt(math.pi)
     return np.asarray(error * erf(z) + sigma * spread)

@@ -12,6 +12,12 @@ from sqerr.evaluation.requests import EvaluationOptions, RowOptions
 from sqerr.evaluation.results import Evaluation
 from sqerr.operations.base import Operation
 from sqerr.operations.summarize import SUMMARIZE
+from sqerr.schema.results import note
+
+_UNSEEN = (
+    "Summaries hold few of the columns that nobody named, so subjects that recur from one to the "
+    "next can go unseen. If any do, summarize with `cluster`. If none do, give `independent`."
+)
 
 
 class MergeRequest(EvaluationOptions, RowOptions):
@@ -58,6 +64,9 @@ def merge(request: MergeRequest) -> MergeResult:
         raise problem("no-rows", "no part has a usable row. Add one that has.", "/summaries")
     result = evaluation_of(merged, request)
     result.notes += notes_on_names(parts)
+    is_decided = result.comparison and result.comparison.verdict in ("better", "worse")
+    if len(parts) > 1 and is_decided and merged.layout.is_screened and not result.dependent_on:
+        result.notes.append(note("needs-all-rows", "dependent_on", _UNSEEN))
     return MergeResult.model_construct(**vars(result), summary=store(merged))
 
 

@@ -10,7 +10,7 @@ from sqerr.schema.labels import MISSING_WORDS
 from sqerr.tables.arrow_types import is_numeric, is_text, value_type
 from sqerr.tables.columns import is_from_pandas, leaves, with_dotted_names, with_index_named
 
-ColumnKind = Literal["numbers", "whole numbers", "floats", "labels", "dates", "other"]
+ColumnKind = Literal["numbers", "whole numbers", "floats", "labels", "dates", "blank", "other"]
 
 _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0)?")  # pandas writes 17.0 beside a blank
 _NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
@@ -23,7 +23,7 @@ class Schema(NamedTuple):
 
     A kind is that of the stored type or, in a text file, what the first rows show. It is worked
     out only when it is asked for. `floats` is a stored type, whose values may still be whole.
-    Lists, and columns with no value to go by, are `other`.
+    A column with no value to go by is `blank`, though later rows may have some. Lists are `other`.
     """
 
     names: list[str]
@@ -47,12 +47,16 @@ def schema_of_fields(fields: Any) -> Schema:
 def kind_of_field(field: Any) -> ColumnKind:
     """Return the kind of an Arrow field. Categories are labels, whatever their values."""
     kind = field.type
-    if is_from_pandas(field) or pa.types.is_null(kind) or pa.types.is_nested(kind):
+    if is_from_pandas(field) or pa.types.is_nested(kind):
         return "other"
+    if pa.types.is_null(kind):
+        return "blank"
     if pa.types.is_date(value_type(kind)) or pa.types.is_timestamp(value_type(kind)):
         return "dates"
     is_uuid = isinstance(kind, pa.UuidType)
     if pa.types.is_dictionary(kind) or pa.types.is_boolean(kind) or is_text(kind) or is_uuid:
+        return "labels"
+    if pa.types.is_duration(kind) or pa.types.is_time(kind):
         return "labels"
     if pa.types.is_integer(kind):
         return "whole numbers"
@@ -63,7 +67,7 @@ def kind_of_texts(cells: Iterable[str | None]) -> ColumnKind:
     """Return the narrowest kind that holds all these cells, but for missing ones."""
     texts = list({(cell or "").strip() for cell in cells} - {"", *MISSING_WORDS})
     if not texts:
-        return "other"
+        return "blank"
     if all(map(_WHOLE_NUMBER.fullmatch, texts)):
         return "labels" if any(map(_CODE.fullmatch, texts)) else "whole numbers"
     if all(map(_YEAR.search, texts)) and _are_dates(texts):

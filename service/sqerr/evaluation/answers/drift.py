@@ -24,6 +24,7 @@ from sqerr.numerics.arrays import Floats
 from sqerr.numerics.change import FEWEST_SPANS, ratio_interval, usual_reach
 from sqerr.numerics.persistence import FEWEST_TIMES
 from sqerr.numerics.recent import Run, Spans, recent_runs
+from sqerr.schema.labels.instants import DAY
 from sqerr.schema.origins import column_names
 
 _DOUBLED = 2.0
@@ -48,7 +49,7 @@ def drift(judge: Judge, stored: Json, looks: int, limit: float) -> Drift:
     if mse == 0 < earlier[0]:
         low = high = 0.0
     ratio = mse / reference_mse if reference_mse else math.inf if mse else 1.0
-    runs = _recent_runs(now, then, limit, 1 - confidence) if reference_mse else []
+    runs, is_high = _recent_runs(now, then, limit, 1 - confidence) if reference_mse else ([], False)
     # Where the reference shows how times differ, one of them may be as bad as its worst.
     doubled = _DOUBLED * (_span_mses(then).max() / reference_mse if runs else 1)
     plain_bar = max(doubled, limit * _plain_reach(now, then, confidence))
@@ -65,7 +66,7 @@ def drift(judge: Judge, stored: Json, looks: int, limit: float) -> Drift:
         relative_interval=[low - 1, _as_change(high)] if low >= 0 else None,
         verdict=verdict,
         recent=_recent(now, runs) if runs else None,
-        plainly_worse=ratio >= plain_bar,
+        plainly_worse=ratio >= plain_bar or is_high,
         detectable_change=_as_change(detectable),
     )
 
@@ -121,16 +122,39 @@ def _recent(now: Summary, runs: list[Run]) -> RecentDrift:
     )
 
 
-def _recent_runs(now: Summary, then: Summary, limit: float, risk: float) -> list[Run]:
-    """Return none unless both have times, and the reference enough to show how they differ."""
+def _recent_runs(now: Summary, then: Summary, limit: float, risk: float) -> tuple[list[Run], bool]:
+    """Return the runs of the latest times, and whether those have stayed plainly high.
+
+    There are none unless both have times, and the reference enough to show how they differ.
+    """
     earlier, later = _spans(then), _spans(now)
     if earlier is None or later is None or len(earlier.mse) < FEWEST_TIMES:
-        return []
+        return [], False
     length = _span_length(now, then)
-    if length > 1:
-        count = max(round(len(earlier.mse) / length), FEWEST_TIMES)
-        earlier, length = earlier.joined(count), length * count / len(earlier.mse)
-    return recent_runs(earlier.mse, later, length, limit, risk)
+    # Hours differ by the time of day, and far more wildly than days do, so they are joined.
+    count = max(round(min(len(earlier.mse) / max(length, 1), _days(then))), FEWEST_TIMES)
+    earlier, length = earlier.joined(count), length * count / len(earlier.mse)
+    runs = recent_runs(earlier.mse, later, length, limit, risk)
+    return runs, (_has_stayed_high(earlier, later, length, limit))
+
+
+def _has_stayed_high(earlier: Spans, later: Spans, length: float, limit: float) -> bool:
+    """Return whether each of the latest spans has twice the MSE of most of the reference's.
+
+    A holiday in the reference can blunt every test, but it hardly moves the upper quartile.
+    """
+    start = len(later.mse) - math.ceil(FEWEST_TIMES / min(length, 1))
+    bar = _DOUBLED * limit * np.quantile(earlier.mse, 0.75)
+    return start >= 0 and bool(later.joined(FEWEST_TIMES, start).mse.min() > bar)
+
+
+def _days(summary: Summary) -> float:
+    """Return over how many days its timestamps run, or infinity if those are few or none."""
+    timeline, sample = summary.whole.get(Timeline), summary.whole.get(DistinctTimes)
+    assert timeline
+    assert sample
+    days = (timeline.last[-1] - timeline.first[0]) // DAY + 1
+    return days if sample.scale.kind == "timestamp" and days >= FEWEST_TIMES else math.inf
 
 
 def _spans(summary: Summary) -> Spans | None:
@@ -139,7 +163,7 @@ def _spans(summary: Summary) -> Spans | None:
         return None
     own = timeline.moments[SQUARED]
     if error := by_row(timeline.moments, SQUARED):
-        errors = error.value
+        errors = np.where(own.count > 1, error.value, math.sqrt(2) * own.mean)  # as if normal
     else:  # each span is then taken to vary as all the rows do
         errors = own.mean * _relative_error(summary).value * np.sqrt(summary.n / own.count)
     return Spans(own.weight_over(summary.whole.moments[SQUARED]), own.mean, errors)

@@ -2,6 +2,7 @@
 
 import math
 
+from sqerr.evaluation import wording
 from sqerr.evaluation.accumulators.hash_sample import DistinctTimes
 from sqerr.evaluation.accumulators.listed_rows import RegressedRows, WorstRows
 from sqerr.evaluation.accumulators.timeline import Timeline
@@ -85,8 +86,11 @@ def _evidence(result: Evaluation, judge: Judge) -> Evidence:
         compared, [compared.whole], limits.OF_ALL_ROWS, judge.confidence
     )
     places = far_off(summary) if summary.overlap else set()
+    since = limits.plainly_worse_from(compared, judge.confidence)
+    times = summary.whole.get(DistinctTimes)
     return evidence._replace(
         is_plainly_worse=bool(is_worse[0]),
+        worse_from=wording.time(times.scale.spell(since)) if times and since is not None else None,
         far_off=[each for each in result.segments if (each.column, each.value) in places],
     )
 

@@ -110,9 +110,10 @@ def gap(summary: Summary) -> str | None:
             "where on their own table, or give allow_unused_targets."
         )
     if summary.unscored:
-        scale = "scale, " if "scale" in summary.layout.fields else ""
+        more = {"scale": "scale, ", "sigma": "sigma, ", "lower": "bound, "}
+        also = "".join(word for field, word in more.items() if field in summary.layout.fields)
         return (
-            f"There is no prediction, weight, {scale}cluster or time for {summary.unscored:,} of "
+            f"There is no prediction, weight, {also}cluster or time for {summary.unscored:,} of "
             "the rows that have a target. Leaving them out could hide the worst errors. "
             "Fill those in, or choose the targets with where."
         )

@@ -49,6 +49,12 @@ class Rules(Request):
             if isinstance(rule, MaxMseIncrease) and not loss.is_squared:
                 detail = f"the verdict rests on the loss {loss.name}. Give `max_loss_increase`."
                 raise problem("conflicting-fields", detail, f"/{rule.name}")
+            if isinstance(rule, MaxDrift) and loss.quantile is not None:
+                detail = (
+                    "this watches the MSE, which can fall when a quantile forecast breaks. Give a "
+                    "`baseline`, and gate on `max_loss_increase`."
+                )
+                raise problem("conflicting-fields", detail, f"/{rule.name}")
             for field in rule.needs:
                 if not any(each in given for each in field.split(" or ")):
                     detail = f"this rule needs {field}. Add that field."

@@ -13,8 +13,11 @@ from sqerr.evaluation.results import AdjustedComparison, Check, Comparison
 NOTHING_COMPARED = "The baseline predicted none of the rows, so none was compared."
 
 
-def all_rows_are_worse(evidence: Evidence, tests: int = 1) -> str | None:
-    """Return the reason, if they are plainly so, or by a test that is one of so many."""
+def shared_harm(evidence: Evidence, tests: int = 1) -> str | None:
+    """Return the harm that all groups share, in all rows or in a period, if there is any.
+
+    The test of all rows is one of so many.
+    """
     overall = evidence.comparison
     assert overall is not None
     change = f"{wording.change(overall)} in {evidence.loss}"
@@ -25,6 +28,11 @@ def all_rows_are_worse(evidence: Evidence, tests: int = 1) -> str | None:
         return (
             f"All rows together are plainly worse ({change}): that is too "
             "much to pass, even where the rows are too few or too dependent for a verdict."
+        )
+    if evidence.worse_from:
+        return (
+            f"A period that starts at {evidence.worse_from} is plainly worse, at over twice the "
+            f"baseline's {evidence.loss}."
         )
     return None
 

@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
+from sqerr.errors import quoted
 from sqerr.evaluation import wording
-from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, all_rows_are_worse
+from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, shared_harm
 from sqerr.evaluation.gate.percentages import Percentage, fraction_of
 from sqerr.evaluation.gate.rule import Evidence, Rule
 from sqerr.evaluation.results import Check, Drift
@@ -36,8 +37,13 @@ class NoWorseSlices(Rule):
                 False, f"Slices that are worse: {len(found)}. The surest is {where}."
             )
         # The search looks for rows that differ from the rest, so it misses a loss that all share.
-        if reason := evidence.doubt or all_rows_are_worse(evidence):
+        if reason := evidence.doubt or shared_harm(evidence):
             return self.outcome(False, reason)
+        # Nor does it see the outputs, or any segment that is not among the features.
+        for each in evidence.segments:
+            if each.comparison and each.comparison.plainly_worse:
+                detail = f"The segment {quoted(each.name)} is plainly worse, at over twice the "
+                return self.outcome(False, f"{detail}baseline's {evidence.loss}.")
         if (ratio := search.detectable_ratio) is None:
             return self.outcome(False, wording.why_unsearched(search))
         if ratio > _MOST_MISSED:
@@ -84,8 +90,8 @@ class MaxDrift(Rule):
             return self.outcome(False, f"{detail}, above the limit of {allowed}%.", least, limit)
         if drift.plainly_worse:
             detail = (
-                f"The MSE drifted by {wording.percent(drift.relative_change)}, which is plainly "
-                f"above the limit of {allowed}%, however the rows depend on each other."
+                f"The MSE drifted by {wording.percent(drift.relative_change)}. In all these rows, "
+                f"or in each of the latest times, it is plainly above the limit of {allowed}%."
             )
             return self.outcome(False, detail, drift.relative_change, limit)
         if drift.detectable_change is None:

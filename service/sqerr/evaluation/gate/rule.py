@@ -20,6 +20,7 @@ class Evidence(NamedTuple):
     loss: str  # what users call the mean of the tested loss
     doubt: str | None  # why no rule that compares may pass, if that is so
     is_plainly_worse: bool = False  # of all rows together
+    worse_from: str | None = None  # the start of a period that is plainly worse
     segments: Sequence[Segment] = ()
     far_off: Sequence[Segment] = ()  # those whose rows without a baseline have large errors
     findings: Sequence[Finding] = ()

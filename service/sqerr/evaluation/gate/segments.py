@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from sqerr.errors import enumerated
-from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, all_rows_are_worse
+from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, shared_harm
 from sqerr.evaluation.gate.rule import Evidence, Rule
 from sqerr.evaluation.results import Check, Comparison, Segment
 
@@ -50,7 +50,7 @@ class NoWorseSegments(Rule):
                 f"None of the {len(segments):,} segments has enough compared rows to test."
             )
         # The whole counts as one more test, so that the rule fails by chance hardly more often.
-        if not reasons and (reason := evidence.doubt or all_rows_are_worse(evidence, tested + 1)):
+        if not reasons and (reason := evidence.doubt or shared_harm(evidence, tested + 1)):
             reasons.append(reason)
         passed = not reasons
         if passed:

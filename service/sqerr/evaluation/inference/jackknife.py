@@ -52,7 +52,7 @@ def least_errors(share: Floats, z: Floats) -> Floats:
     largest = (share + z).max(axis=1)
     rest = 1 - _ROUNDING - np.maximum.outer(largest, largest)
     squares = np.add.outer(own, own) - 2 * products
-    return np.sqrt(np.maximum(squares, 0) * np.maximum(rest, 0))
+    return np.asarray(np.sqrt(np.maximum(squares, 0) * np.maximum(rest, 0)))
 
 
 def beside_a_dominant_unit(runs: Runs, share: Floats, z: Floats) -> StandardError:

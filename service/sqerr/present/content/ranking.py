@@ -129,7 +129,7 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
     columns = [
         TextColumn("Model", "label"),
         TextColumn(sentences.rmse_name(result)),
-        TextColumn("Mean of series"),
+        TextColumn("Mean of series" if result.loss == "squared" else f"{heading} by series"),
         TextColumn(sentences.mae_name(result), is_extra=result.loss != "absolute"),
         TextColumn(heading),
         TextColumn(f"{heading} vs best"),

@@ -144,6 +144,10 @@ class Values:
             return self._with_duration(sign, value)
         return self._with_label(sign, value)
 
+    def are_spelled(self, written: str) -> Bools:
+        """Return which distinct values have this very label."""
+        return _bools(pc.equal(self.texts, self._written.labels[written]))
+
     def twin_of(self, written: str) -> str | None:
         """Return a label that is this one but for its case or its quotes, if there is one."""
         label = (self._written.labels[written] or "").strip("'\"")

@@ -111,6 +111,9 @@ def outcome_of(labels: Labels, conditions: Sequence[Condition], written: Written
         text = str(each)
         found = values.compared("=" if each.sign == "!=" else each.sign, each.value)
         if each.sign not in _ORDERS:
+            found, twins = _as_spelled(each, found, values)
+            if twins:
+                outcome.doubts[text, "value"] = _differing_in_zeros(each, twins)
             outcome.doubts.update({(text, kind): d for kind, d in _doubts(each, found, values)})
         elif found.unlike is not None:
             raise _without_an_order(each, found)
@@ -132,6 +135,30 @@ def narrowed(conditions: Sequence[str], further: Sequence[str]) -> list[str]:
 
     picked = set(map(choice, further)) - {None}
     return [*(each for each in conditions if choice(each) not in picked), *further]
+
+
+def _as_spelled(
+    condition: Condition, found: Compared, values: Values
+) -> tuple[Compared, list[str]]:
+    """Keep versions such as 1.1 and 1.10 apart: in quotes, a number meets only its own spelling.
+
+    The other spellings that it would have met come second.
+    """
+    if found.kind != "number" or "." not in condition.value or values.codes is None:
+        return found, []
+    spellings = values.texts.filter(found.is_met).unique().to_pylist()
+    if not condition.quote:
+        if len(spellings) > 1:
+            raise problem("invalid-value", _differing_in_zeros(condition, spellings), POINTER)
+        return found, []
+    return found._replace(is_met=values.are_spelled(condition.value)), spellings
+
+
+def _differing_in_zeros(condition: Condition, spellings: Sequence[str]) -> str:
+    return (
+        f"in {quoted(str(condition))}, the column writes that number as {listed(spellings, 3)}. "
+        "Put the label that you mean in quotes, as the column writes it."
+    )
 
 
 def _doubts(

@@ -32,6 +32,10 @@ _TO_JOIN = (
     "Several files are read one after the other. To pair their columns, "
     "`join` them, with the key in `on`."
 )
+_HORIZON_IS_NO_COLUMN = (
+    "`origin` makes a segment for each horizon, and no column. Read those segments, or add a "
+    "column of horizons to the table."
+)
 _TO_READ_LESS = (
     "Columns that nobody named are read to see whether rows depend on each other. With `cluster` "
     "or `independent`, they are not."
@@ -185,6 +189,9 @@ class Tables:
         spare = {column.field for column in self.query.columns if column.is_spare}
         if spare and (error.errors[0].field in spare or isinstance(error, LimitError)):
             return _TO_READ_LESS
+        is_of_horizon = error.code == "unknown-column" and "'horizon'" in error.errors[0].detail
+        if is_of_horizon and any(column.field == "origin" for column in self.query.columns):
+            return _HORIZON_IS_NO_COLUMN
         if error.code == "unknown-column" and len(self.tables) > 1:
             return _TO_JOIN
         data = self.model.data_fields().get(error.errors[0].field)

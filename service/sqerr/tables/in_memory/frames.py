@@ -272,10 +272,7 @@ class FrameTable:
 
         def kind_of(name: str) -> ColumnKind:
             (column,) = head().columns([names.index(name)])
-            values = _as_arrow(column)
-            kind = kind_of_field(pa.field(name, values.type))
-            # Only reading can tell whole floats, and a lazy frame would compute them all for it.
-            return "numbers" if kind == "floats" and not len(values) else kind
+            return kind_of_field(pa.field(name, _as_arrow(column).type))
 
         return Schema(names, kind_of)
 

@@ -176,7 +176,9 @@ class Side:
         }
         start = 0
         with suppress(SqerrError):  # a column that cannot be read tells nothing apart
-            others = [key_column(name) for name in seen if schema.kind_of(name) != "other"]
+            others = [
+                key_column(name) for name in seen if schema.kind_of(name) not in ("blank", "other")
+            ]
             for block in self.table.blocks(query.asking_for([*others, *keys])):
                 own = rows[(rows >= start) & (rows < start + block.rows)] - start
                 for column, values in zip(others, block.columns, strict=False):
