@@ -133,7 +133,8 @@ def test_a_broken_period_fails_though_the_gain_elsewhere_hides_it(random, loss, 
     rows = pd.DataFrame({"day": day, "y_true": 0, "old": old, "half": day % 2, "x": new > 9})
     fields = {"baseline": "old", "time": "day", "segments": ["half"], "loss": loss}
     assert passes(rows.assign(y_pred=0.5 * new), **fields, no_worse_segments=True)
-    rows["y_pred"] = new * np.where((start <= day) & (day < start + 10), 3.1, 0.5)
+    size = 2.5 if loss == "squared" else 4
+    rows["y_pred"] = new * np.where((start <= day) & (day < start + 10), size, 0.5)
     gate = client.evaluate(rows, **fields, no_worse_segments=True, no_worse_slices=True).gate
     assert ["A period that starts" in check.detail for check in gate.checks] == [True, True]
 

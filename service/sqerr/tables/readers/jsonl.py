@@ -143,6 +143,8 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
     sample = cache(lambda: [each for chunk in head for _, each in islice(chunk.records(), 200)])
 
     def kind_of(name: str) -> ColumnKind:
+        if paths[name] not in examples:  # the part that has it will tell
+            return "other"
         try:
             texts = {json_values.label(_value_at(each, paths[name])) for each in sample()}
             return kind_of_texts(texts - query.missing_words)

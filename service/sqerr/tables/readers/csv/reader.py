@@ -61,7 +61,10 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
         layout = find_layout(head, present, _usual_delimiter(source))
         return {name: [row[at] for row in layout.sample] for at, name in enumerate(layout.names)}
 
-    return Schema(names, lambda name: kind_of_texts(sample().get(name, ())))
+    # A mark before the header, such as #, heads no column.
+    return Schema(
+        names, lambda name: kind_of_texts(sample()[name]) if name in sample() else "other"
+    )
 
 
 def _head(texts: Iterator[bytes]) -> bytes:
