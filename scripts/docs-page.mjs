@@ -1,84 +1,108 @@
-// Uses the docs page as a visitor would. scripts/check-docs and scripts/check-proxy run it.
+// Uses the docs page on a phone, as a visitor would. scripts/check-docs and scripts/check-proxy run it.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { answer, browser, choose, fill, open, page, reportSays, settled, submit, textOf, token, url } from "./docs-visitor.mjs";
 
-const [url, executablePath, token = ""] = process.argv.slice(2);
-const browser = await chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu"] });
-const page = await browser.newPage({ viewport: { width: 390, height: 800 }, isMobile: true });
-page.on("request", (sent) => assert.match(sent.url(), new RegExp(`^(${url}|data:|blob:)`)));
-page.on("pageerror", assert.ifError);
-const report = page.frameLocator("iframe");
+const MOST_TABS = 15;
 
-// A field that takes several columns has a box for each.
-async function pick(name, column) {
-  const field = page.locator(`[name=${name}]`);
-  if ((await field.first().getAttribute("type")) !== "checkbox") return field.selectOption(column);
-  for (const box of await field.all()) await box.setChecked((await box.inputValue()) === column);
+function file(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, "latin1");
+  return path;
 }
 
-async function readingColumns(action) {
-  await Promise.all([page.waitForResponse(/docs\/columns/), action()]);
-  await page.waitForTimeout(200); // the fields are drawn after the answer
+function assertInView(selector) {
+  return page.waitForFunction((selector) => {
+    const { top, bottom } = document.querySelector(selector).getBoundingClientRect();
+    return top >= 0 && bottom > top && bottom <= innerHeight + 1;
+  }, selector, { timeout: 3000 });
 }
 
-function choose(name, text) {
-  const file = { name, mimeType: "application/vnd.ms-excel", buffer: Buffer.from(text, "latin1") };
-  return readingColumns(() => page.locator("#picker").setInputFiles(file));
-}
+const focused = () => page.evaluate(() => document.activeElement.name || document.activeElement.id);
+const listed = () => page.locator("#files bdi").allTextContents();
 
-async function expectReport(text) {
-  await page.getByRole("button", { name: "Show the report" }).click();
-  await report.getByText(text).first().waitFor({ timeout: 10_000 });
-}
-
-await page.goto(url);
-await page.locator("#page .opblock").first().waitFor();
-assert.ok((await page.locator("#picker").boundingBox()).y < 300, "the file picker comes first");
 if (token) {
-  await choose("early.csv", "a,b\n1,2\n");
-  assert.match(await page.getByRole("alert").textContent(), /token/);
-  await page.locator("#token").fill(token);
-  await page.reload();
+  await page.goto(url);
   await page.locator("#page .opblock").first().waitFor();
+  await choose(file("early.csv", "a,b\n1,2\n"));
+  assert.match(await textOf("#problem"), /token/);
 }
 
-// The file that is shown is the file that is sent, also after another was removed.
-await choose("first.csv", "id,sold,<b>guess\n1,3,10\n2,5,12\n");
-await choose("second.csv", "id;sold;<b>guess\n1;3;5\n2;5;7\n");
-await readingColumns(() => page.getByRole("button", { name: "Remove first.csv" }).click());
-assert.deepEqual(await page.locator("#files bdi").allTextContents(), ["second.csv"]);
+// The keyboard alone leads to a first report.
+await open();
+await assertInView("#picker");
+await page.locator("#picker").focus();
+await choose(file("first.csv", "id,sold,guess\n1,3,10\n2,5,12\n"));
+await assertInView("#run");
+for (let presses = 1; (await focused()) !== "run"; presses++) {
+  assert.ok(presses <= MOST_TABS, "the button is near");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type({ y_true: "sold", y_pred: "guess" }[await focused()] ?? "");
+}
+await page.keyboard.press("Enter");
+await reportSays("guess has an RMSE of 7 on 2 rows.");
 
-// A refusal is in view, and opens the options only if it names one.
-await pick("y_true", "sold");
-await page.getByRole("button", { name: "Show the report" }).click();
-const refusal = await page.getByText("there is no column 'y_pred'").boundingBox();
-assert.ok(refusal.y >= 0 && refusal.y + refusal.height <= 801, "the refusal is in view");
-await pick("y_pred", "<b>guess");
-await expectReport("<b>guess has an RMSE of 2 on 2 rows.");
-await report.getByText("in second.csv").waitFor();
-assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+// Back leads to the form, also after a link in the report and a second report.
+await submit();
+await reportSays("Worst rows");
+await page.locator("iframe").evaluate((frame) => frame.contentDocument.querySelector("nav a").click());
+await page.evaluate(() => history.back());
+await page.waitForFunction(() => !history.state.isAtAnswer);
+await assertInView("#run");
+await reportSays("guess has an RMSE of 7 on 2 rows.");
 
-// A report goes when its files change. A later file is joined, in the encoding that is named.
-await page.getByText("Options", { exact: true }).click();
-await page.locator("[name=encoding]").fill("cp1252");
-await readingColumns(() => page.locator("[name=encoding]").blur());
-await choose("new.csv", "id,pr\xe9vu\n2,8\n1,6\n");
+// A page that loads anew, as it may on a return to it, needs only its files again.
+await page.reload();
+await page.locator("#page .opblock").first().waitFor();
+await choose("first.csv");
+assert.equal(JSON.parse(await answer()).scores.rmse, 7);
+
+// The file that is shown is the file that is sent, and a report goes when its files change.
+await open();
+await choose("first.csv");
+await choose(file("second.csv", "id;sold;<b>guess\n1;3;5\n2;5;7\n"));
+await page.getByRole("button", { name: "Remove first.csv" }).click();
+await settled();
+assert.deepEqual(await listed(), ["second.csv"]);
+
+// A refusal is in view, and leads to the field that it names.
+await fill("y_true", "sold");
+await submit();
+assert.match(await textOf("#problem"), /there is no column 'y_pred'/);
+await assertInView("#problem");
+await page.locator("#problem button").first().click();
+assert.equal(await focused(), "y_pred");
+await fill("y_pred", "<b>guess");
+await submit();
+await reportSays("<b>guess has an RMSE of 2 on 2 rows.");
+await reportSays("in second.csv");
+assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+
+// Files of one name both stay, and a file's name gives it no role.
+await fill("encoding", "cp1252");
+await choose(file("a/reference.csv", "key,pr\xe9vu\n2,8\n1,6\n"));
 assert.ok(await page.locator("iframe").isHidden());
-await page.locator("[name=on]").fill("id");
-await page.locator("[name=on]").blur();
-await pick("y_pred", "new.prévu");
-await expectReport("has an RMSE of 3 on 2 rows.");
+await choose(file("b/reference.csv", "key,pr\xe9vu\n1,7\n2,9\n"));
+assert.equal((await listed()).length, 3);
+await fill("on", { typed: "id=key" });
+await fill("y_pred", "reference.prévu");
+await fill("baseline", "reference_2.prévu");
+const { comparison } = JSON.parse(await answer());
+assert.deepEqual([comparison.mse, comparison.baseline_mse], [9, 16]);
 
-await page.locator("#operation").selectOption("ols");
-await pick("y", "sold");
-await pick("x", "new.prévu");
-await expectReport("The fit explains 100.0% of the variance of sold.");
+// An output that lacks a partner is refused, and takes no other's.
+await open();
+await choose(file("outputs.csv", "a,b,c,d\n1,2,3,4\n2,4,6,9\n"));
+await fill("y_true", ["a", ""]);
+await fill("y_pred", ["", "d"]);
+await submit();
+assert.match(await textOf("#problem"), /name is empty/);
 
 // The JSON calls below use the same token.
 await page.locator("#operations-operations-evaluate .opblock-summary-control").click();
 await page.waitForTimeout(1000); // the page takes up its example only after a pause
-const answer = page.waitForResponse(/\/v1\/evaluate$/);
 await page.getByRole("button", { name: "Execute" }).click();
-assert.ok((await (await answer).json()).scores.mse > 0);
+await page.locator(".live-responses-table").getByText('"scores"').waitFor();
 assert.equal(await page.locator("[data-param-name]").count(), 0);
 await browser.close();

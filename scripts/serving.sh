@@ -45,7 +45,12 @@ check_answers() {
 }
 
 use_docs_page() {
-  cp scripts/docs-page.mjs "$scratch"
-  (cd "$scratch" && npm install --silent playwright-core@1 &&
-    node docs-page.mjs "$1" "$(command -v chromium)" "${2-}")
+  in_browser docs-page.mjs "$1" "$(command -v chromium)"
+}
+
+# Runs a script of this folder in the scratch folder, with its arguments. Later releases of
+# Playwright send a command that Firefox ESR lacks.
+in_browser() {
+  cp scripts/*.mjs "$scratch"
+  (cd "$scratch" && { [ -d node_modules ] || npm install --silent playwright-core@1.60; } && node "$@")
 }

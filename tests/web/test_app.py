@@ -4,7 +4,6 @@ import json
 import re
 from urllib.parse import urljoin
 
-import pyarrow.parquet
 import pytest
 
 from sqerr.numerics import scores
@@ -65,33 +64,6 @@ def test_the_docs_page_loads_only_from_the_service_under_any_prefix(http, path):
         address = urljoin(f"/prefix{path}", link)
         assert address.startswith("/prefix/")
         assert http.get(address.removeprefix("/prefix")).status_code == 200
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.csv", b"# exported\nsold;guess\n1;2\n"),
-        ("a.jsonl", b'{"sold": 1, "guess": 2}\n'),
-        ("a.json", b'[{"sold": 1, "guess": 2}]'),
-        ("a.parquet", None),
-    ],
-)
-def test_the_docs_page_learns_the_columns_of_a_file(http, name, content):
-    file = io.BytesIO(content or b"")
-    if content is None:
-        pyarrow.parquet.write_table(pyarrow.table({"sold": [1], "guess": [2]}), file)
-        file.seek(0)
-    answer = http.post("/docs/columns", data={"files": (file, name)})
-    assert answer.json == [{"name": "a", "columns": ["sold", "guess"]}]
-
-
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.json", "a.parquet", "a.arrow", "a.xlsx"])
-def test_columns_need_a_table_and_the_token(http, name):
-    def post(to):
-        return to.post("/docs/columns", data={"files": (io.BytesIO(b"PK\x03\x04\xff"), name)})
-
-    assert post(http).status_code in (400, 415, 422)
-    assert post(create_app(Settings(token="secret")).test_client()).status_code == 401
 
 
 def test_the_token_guards_all_but_health_and_docs():

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import click
 from pydantic.fields import FieldInfo
@@ -13,7 +13,7 @@ from sqerr.errors import MAX_FAULTS, SqerrError
 from sqerr.operations.base import Operation
 from sqerr.schema.requests import Request
 from sqerr.tables.storage.sources import Format
-from sqerr.tables.text_options import OPTION_SYNTAXES, is_repeatable, text_fields
+from sqerr.tables.text_options import OPTION_SYNTAXES, choices_of, is_repeatable, text_fields
 
 _FIELD_IN_TEXT = re.compile(r"`(\w+)`")
 
@@ -125,8 +125,6 @@ def _form(model: type[Request], name: str, field: FieldInfo) -> str:
     data = model.data_fields().get(name)
     if data and data.by_row:
         return "NUMBER|COLUMN" if data.takes_one_number else "COLUMN"
-    kinds = (field.annotation, *get_args(field.annotation))
-    choices = [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
-    if choices:
+    if choices := choices_of(field):
         return f"[{'|'.join(choices)}]"
-    return "TEXT" if str in kinds else "NUMBER"
+    return "TEXT" if str in (field.annotation, *get_args(field.annotation)) else "NUMBER"

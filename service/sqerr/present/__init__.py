@@ -20,8 +20,8 @@ def as_markdown(result: ReportedResult) -> str:
     return markdown.render(result)
 
 
-def as_html(result: ReportedResult) -> str:
-    """Return the report as one page that loads nothing."""
+def as_html(result: Result) -> str:
+    """Return the report, or else the result's fields, as one page that loads nothing."""
     from sqerr.present.html import page
 
     return page.render(result)

@@ -153,6 +153,19 @@ def dataset_of(
     )
 
 
+def columns_of(inputs: Sequence[Input], query: TableQuery) -> list[str]:
+    """Return the names that fields can give, once the inputs are joined and reshaped."""
+    from sqerr.tables.joining.joined_table import JoinedTable
+    from sqerr.tables.joining.long_form import LongForm
+
+    if query.by_position:
+        inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
+    sides = {each.name: as_parts(each.tables) for each in inputs}
+    tables = {name: Concatenation(own) for name, own in _long_table_first(sides, query).items()}
+    form = query.long_form and LongForm.of(next(iter(tables.values())), query, *query.long_form)
+    return JoinedTable(tables, long_form=form).schema(query).names
+
+
 def _long_table_first(sides: Sides, query: TableQuery) -> Sides:
     """A long table is the main one, wherever it stands."""
     for name in query.long_form or ():

@@ -15,7 +15,7 @@ from sqerr.tables.readers.file_table import FileTable
 _SUMMARY_POINTER = re.compile(r"(?<!\S)/summaries/(\d+)")
 
 
-def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
+def summaries_in(files: Input, given: Mapping[str, Any], budget: Budget | None = None) -> Batch:
     """Return the request to merge. A file holds a summary, an answer with one, or a request."""
     fields: dict[str, Any] = {}
     summaries: list[Any] = []
@@ -24,7 +24,7 @@ def summaries_in(files: Input, given: Mapping[str, Any]) -> Batch:
         with naming_source(table.name):
             if not isinstance(table, FileTable):
                 raise problem("invalid-value", "merge takes summaries, not a table of rows.")
-            document = read_document(table.source.read_text())
+            document = _document_in(table, "/summaries", budget)
             if isinstance(document.get("summaries"), list):
                 found = document.pop("summaries")
                 _add_options(fields, document)
@@ -54,10 +54,14 @@ def reference_in(files: Input, budget: Budget | None = None) -> dict[str, Any]:
         detail = "this takes one summary. Merge several, and store that answer."
         raise problem("invalid-value", detail, "/reference")
     with naming_source(table.name):
-        text = table.source.read_text()
-        if budget:
-            spend_on_objects(memoryview(text), "/reference", budget)
-        return read_document(text)
+        return _document_in(table, "/reference", budget)
+
+
+def _document_in(file: FileTable, pointer: str, budget: Budget | None) -> dict[str, Any]:
+    text = file.source.read_text()
+    if budget:
+        spend_on_objects(memoryview(text), pointer, budget)
+    return read_document(text)
 
 
 def _add_options(fields: dict[str, Any], options: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
@@ -42,6 +42,12 @@ def is_repeatable(model: type[Request], name: str) -> bool:
     if data is None:
         return name in OPTION_SYNTAXES
     return data.kind == "matrix" or data.named or not data.by_row
+
+
+def choices_of(field: FieldInfo) -> list[str]:
+    """Return the words of which the field takes one, or none if it takes other values."""
+    kinds = (field.annotation, *get_args(field.annotation))
+    return [choice for kind in kinds if get_origin(kind) is Literal for choice in get_args(kind)]
 
 
 def parse_text_options(model: type[Request], texts: Mapping[str, Sequence[str]]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from sqerr.server.access import check_headers
 from sqerr.server.settings import Settings
 from sqerr.server.telemetry import Telemetry, describe_failure
 from sqerr.server.wsgi import BUFFERED_BODY, FAILURE, PROBLEM, REFUSAL
+from sqerr.web.form.routes import add_form_routes
 from sqerr.web.instant import Shortcut
 from sqerr.web.operate import operate
 from sqerr.web.pages import add_pages
@@ -24,7 +25,8 @@ def create_app(settings: Settings | None = None) -> Flask:
     app = Flask("sqerr.web", static_folder=None)
     app.url_map.merge_slashes = app.url_map.strict_slashes = False
     names = {f"/v1/{operation.name}": operation.name for operation in OPERATIONS}
-    telemetry = Telemetry(Shortcut(app.wsgi_app), names, STATUSES.values(), settings.workers)
+    counted = names | {f"/docs/{name}/answer": name for name in names.values()}
+    telemetry = Telemetry(Shortcut(app.wsgi_app), counted, STATUSES.values(), settings.workers)
     app.extensions["telemetry"] = telemetry
     app.wsgi_app = telemetry  # type: ignore[method-assign]
     app.before_request(partial(_admit, settings))
@@ -32,6 +34,7 @@ def create_app(settings: Settings | None = None) -> Flask:
 
     for path, operation in zip(names, OPERATIONS, strict=True):
         app.add_url_rule(path, path, partial(operate, operation, settings), methods=["POST"])
+        add_form_routes(app, operation, settings)
     add_pages(app, telemetry.metrics, settings)
     return app
 

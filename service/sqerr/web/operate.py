@@ -1,5 +1,7 @@
 """An HTTP request as a dataset and options, and the result as a response."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import flask
@@ -16,14 +18,15 @@ from sqerr.tables.batches import Batch
 from sqerr.tables.opening import Input, dataset_of
 from sqerr.tables.readers.file_table import FileTable
 from sqerr.tables.storage.sources import MEDIA_TYPES, SAVE_AS_CSV, Source, text_codec
-from sqerr.tables.summaries import reference_in
+from sqerr.tables.summaries import reference_in, summaries_in
 from sqerr.tables.text_options import parse_text_options
 from sqerr.web.bodies import budget_for, read_body
-from sqerr.web.uploads import MULTIPART, read_uploads, within_limits
+from sqerr.web.uploads import MULTIPART, Inputs, inputs_by_part, read_uploads, within_limits
 
 if TYPE_CHECKING:
     from sqerr.engine.history import History
 
+Read = tuple[Batch, "History | None"]
 _JSON = "application/json"
 _REPORTS = {"text/html": present.as_html, "text/markdown": present.as_markdown}
 _WITHIN_LIMITS = engine.WithinLimits()
@@ -31,9 +34,7 @@ _WITHIN_LIMITS = engine.WithinLimits()
 
 def operate(operation: Operation[Any, Any], settings: Settings) -> Response:
     """Return the operation's response to the current request, in the format that it accepts."""
-    batch, history = _read(operation, settings)
-    result = engine.run(operation, batch, _WITHIN_LIMITS, history=history)
-    del batch, history  # the rows must not be held while the answer is written
+    result = result_of(operation, partial(_read, operation, settings))
     if operation.has_report:
         # Each type comes in one form, so parameters such as charset or variant choose nothing.
         accepted = [(kind.partition(";")[0], q) for kind, q in flask.request.accept_mimetypes]
@@ -48,30 +49,39 @@ def media_types(operation: Operation[Any, Any]) -> list[str]:
     return [*MEDIA_TYPES, MULTIPART] if operation.takes_tables else [_JSON]
 
 
-def _read(operation: Operation[Any, Any], settings: Settings) -> tuple[Batch, "History | None"]:
+def result_of(operation: Operation[Any, Any], read: Callable[[], Read]) -> Any:
+    """Return the result for the rows that `read` gives. Neither they nor the body outlast it."""
+    batch, history = read()
+    return engine.run(operation, batch, _WITHIN_LIMITS, history=history)
+
+
+def rows_of(
+    operation: Operation[Any, Any], inputs: Inputs, given: dict[str, Any], settings: Settings
+) -> Read:
     """Return all rows at once, so that the body is freed before the arithmetic starts."""
-    environ = flask.request.environ
-    inputs = _inputs(operation, settings)
-    words = flask.request.args.to_dict(flat=False) if environ.get("QUERY_STRING") else {}
-    if words and inputs[0].is_a_request:
-        detail = "query parameters go with tables only. Put this field in the JSON body."
-        raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
-    given = parse_text_options(operation.request, words)
-    budget = budget_for(environ, settings, operation.max_values)
+    budget = budget_for(flask.request.environ, settings, operation.max_values)
     budget.cure = operation.size_cure
-    if "reference" in operation.request.model_fields and len(inputs) > 1:
-        given |= {one.name: reference_in(one, budget) for one in inputs if one.name == "reference"}
-        inputs = [each for each in inputs if each.name != "reference"]
-    history = None
-    past = [each for each in inputs if each.name == "history"]
-    if past and len(inputs) > 1 and operation.request.field_with("scale"):
-        inputs.remove(past[0])
-        history = engine.read_history(past[0], given, budget)
-    dataset = dataset_of(operation.request, given, inputs, budget)
+    if inputs.reference:
+        given["reference"] = reference_in(inputs.reference, budget)
+    history = engine.read_history(inputs.history, given, budget) if inputs.history else None
+    if not operation.takes_tables and inputs.tables[0].titles:  # files of summaries
+        return summaries_in(inputs.tables[0], given, budget), None
+    dataset = dataset_of(operation.request, given, inputs.tables, budget)
     return (dataset if isinstance(dataset, Batch) else engine.read_whole(dataset)), history
 
 
-def _inputs(operation: Operation[Any, Any], settings: Settings) -> list[Input]:
+def _read(operation: Operation[Any, Any], settings: Settings) -> Read:
+    inputs = _inputs(operation, settings)
+    has_query = flask.request.environ.get("QUERY_STRING")
+    words = flask.request.args.to_dict(flat=False) if has_query else {}
+    main, *joined = inputs.tables
+    if words and not joined and len(main.tables) == 1 and main.is_a_request:
+        detail = "query parameters go with tables only. Put this field in the JSON body."
+        raise problem("conflicting-fields", detail, pointer_to(next(iter(words))))
+    return rows_of(operation, inputs, parse_text_options(operation.request, words), settings)
+
+
+def _inputs(operation: Operation[Any, Any], settings: Settings) -> Inputs:
     environ = flask.request.environ
     media_type, parameters = parse_options_header(environ.get("CONTENT_TYPE", ""))
     media_type = media_type.lower()
@@ -81,9 +91,10 @@ def _inputs(operation: Operation[Any, Any], settings: Settings) -> list[Input]:
         detail = f"cannot read {quoted(media_type)}. Set Content-Type to {' or '.join(accepted)}."
         raise problem("unsupported-media-type", detail)
     if media_type == MULTIPART:
-        boundary = parameters.get("boundary", "")
         is_joined = "on" in flask.request.args or "by_position" in flask.request.args
-        return read_uploads(environ, boundary, settings, is_joined=is_joined)
+        return inputs_by_part(
+            operation.request, *read_uploads(environ, settings), is_joined=is_joined
+        )
     encoding = text_codec(parameters["charset"]) if "charset" in parameters else "utf-8"
     source = Source(read_body(environ, settings), MEDIA_TYPES[media_type], encoding)
-    return [Input("data", [FileTable(within_limits(source, environ, settings))])]
+    return Inputs([Input("data", [FileTable(within_limits(source, environ, settings))])])

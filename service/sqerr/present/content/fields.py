@@ -13,7 +13,7 @@ from sqerr.schema.results import Record, Result
 _MOST_VALUES = 6
 MOST_TERMS = 201  # an intercept, and 200 columns
 _REPEATED_IN_TERMS = ("coefficients", "intercept", "standard_errors", "p_values")
-_KEEP_SUMMARY = "To keep the summary for sqerr merge, add --json and save the output."
+_KEEP_SUMMARY = "To keep the summary for merge, save the answer as JSON. The command takes --json."
 
 
 def sections_of(result: Result, room: Room) -> list[Section]:

@@ -18,21 +18,23 @@ PAGE_ROOM = Room(segments=100, rows=50, models=200, label=120, digits=4)
 NOTEBOOK_ROOM = Room(segments=20, rows=10, models=25, label=120, digits=4)
 
 
-def render(result: ReportedResult) -> str:
-    """Return the report as a whole page."""
-    return _fill("page.html", report=content.report_of(result, PAGE_ROOM), version=__version__)
+def render(result: Result) -> str:
+    """Return any result as a whole page."""
+    return _fill("page.html", result, PAGE_ROOM)
 
 
 def render_fragment(result: Result) -> str:
     """Return any result as HTML for a notebook's cell."""
+    return _fill("notebook.html", result, NOTEBOOK_ROOM)
+
+
+def _fill(template: str, result: Result, room: Room) -> str:
+    values: dict[str, Any] = {"version": __version__, "report": None}
     if isinstance(result, ReportedResult):
-        return _fill("notebook.html", report=content.report_of(result, NOTEBOOK_ROOM))
-    sections = content.sections_of(result, NOTEBOOK_ROOM)
-    notes = [note.message for note in result.notes]
-    return _fill("notebook.html", report=None, sections=sections, notes=notes)
-
-
-def _fill(template: str, **values: Any) -> str:
+        values["report"] = content.report_of(result, room)
+    else:
+        values["sections"] = content.sections_of(result, room)
+        values["notes"] = [note.message for note in result.notes]
     with np.errstate(all="ignore"):  # axes may span all of float64
         return _environment().get_template(template).render(values)
 

@@ -27,7 +27,7 @@ class LocalPath:
     @classmethod
     def of(cls, name: str) -> "LocalPath":
         """Return the path that the caller wrote as `name`."""
-        return cls(name, Path(name).expanduser().absolute())
+        return cls(name, Path(os.path.expanduser(name)).absolute())
 
     @property
     def written_path(self) -> PurePath:
