@@ -279,7 +279,7 @@ def test_the_error_is_the_jackknife_of_the_log_ratio(random):
     loss, base, weights = random.exponential(size=(3, 40))
     weights /= np.bincount(np.arange(40) % 8, weights)[np.arange(40) % 8]
     units, everywhere = np.arange(40) % 8, np.ones(40, bool)
-    found = _log_ratio(Errors(loss, base, loss, weights), everywhere, None, units)
+    found = _log_ratio(Errors(loss, base, loss, weights, loss), everywhere, None, units)
     without = [
         np.log((weights * loss)[units != u].sum() / (weights * base)[units != u].sum())
         for u in range(8)
@@ -311,3 +311,21 @@ def test_eight_days_show_a_plain_slice_once(client, random):
         found = explained(client, rows, time="day").findings
         assert ["town=c"] in [each.conditions for each in found]
         assert len([each for each in found if "town=c" in each.conditions]) == 1
+
+
+@pytest.mark.parametrize("fault", ["none", "noise", "offset"])
+def test_a_predictions_own_error_brings_no_false_slice(client, random, fault):
+    """Extreme predictions then have large errors, which must not make the middle look bad."""
+    n, false = 12_000, 0
+    for _ in range(4):
+        size, kind = random.uniform(0.5, 10, n), random.integers(9, size=n)
+        noise, is_bad = random.normal(size=(2, n)), (kind == 0) & (fault != "none")
+        y_true, y_pred = size + 0.3 * noise[0], size + noise[1] * np.where(is_bad, 3, 1)
+        if fault == "offset":
+            y_true, y_pred = size + noise[0], size + 4 * is_bad
+        features = {"size": size, "kind": list(map("k{}".format, kind))}
+        findings = client.evaluate(y_true=y_true, y_pred=y_pred, features=features).findings
+        found = [each.conditions for each in findings]
+        assert (["kind=k0"] in found) == (fault != "none")
+        false += any("kind=k0" not in each for each in found)
+    assert false <= 1

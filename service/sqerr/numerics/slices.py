@@ -33,16 +33,17 @@ class Errors(NamedTuple):
     baseline_loss: Floats | None
     predictions: Floats
     weights: Floats
+    targets: Floats
 
     def among(self, rows: Ints) -> "Errors":
         """Return these rows. Without a baseline, a loss becomes a multiple of the usual one."""
         loss, predictions, weights = self.loss[rows], self.predictions[rows], self.weights[rows]
-        weights = unit_scaled(weights)
+        weights, targets = unit_scaled(weights), self.targets[rows]
         if self.baseline_loss is None:
-            loss = _over_the_usual(unit_scaled(loss), unit_scaled(predictions), weights)
-            return Errors(loss, None, predictions, weights)
+            loss = _over_the_usual(unit_scaled(loss), _sizes(predictions, targets), weights)
+            return Errors(loss, None, predictions, weights, targets)
         loss, baseline_loss = unit_scaled(np.array([loss, self.baseline_loss[rows]]))
-        return Errors(loss, baseline_loss, predictions, weights)
+        return Errors(loss, baseline_loss, predictions, weights, targets)
 
     def excess(self) -> Floats:
         """Return the weighted loss beyond what all rows suggest, with its extremes cut."""
@@ -135,7 +136,12 @@ def _search(
         inside = half.rows_in(splits)
         # A later slice must also hold without the rows of the earlier ones.
         tests = [half.test(inside, ~inside)]
-        tests += [] if is_fresh.all() else [half.test(inside & is_fresh, ~inside & is_fresh)]
+        if not is_fresh.all() and len(proposed) * tests[0].p_value < 1 - confidence:
+            tests.append(
+                half.judged_by(errors, is_fresh).test(inside & is_fresh, ~inside & is_fresh)
+            )
+        if errors.baseline_loss is None and inside.mean() > _WIDE_SHARE:
+            tests.append(half.as_it_is(errors).test(inside, ~inside))
         is_fresh = is_fresh & ~inside
         p_value = len(proposed) * max(each.p_value for each in tests)
         if p_value >= 1 - confidence or tests[0].log_ratio < math.log(_LEAST_RATIO):
@@ -181,6 +187,18 @@ class _TestingHalf(NamedTuple):
 
     def rows_in(self, splits: Sequence[Split]) -> Bools:
         return _rows_in(splits, self.features, self.rows)
+
+    def judged_by(self, errors: Errors, is_kept: Bools) -> "_TestingHalf":
+        """Return it with the usual loss of these rows alone, which a bad slice would distort."""
+        if errors.baseline_loss is not None or not is_kept.any():
+            return self
+        loss = np.zeros(len(self.rows))
+        loss[is_kept] = errors.among(self.rows[is_kept]).loss
+        return self._replace(errors=self.errors._replace(loss=loss))
+
+    def as_it_is(self, errors: Errors) -> "_TestingHalf":
+        """Return it with the plain losses. A few wild predictions excuse all that lie near them."""
+        return self._replace(errors=self.errors._replace(loss=unit_scaled(errors.loss[self.rows])))
 
     def test(self, inside: Bools, outside: Bools | None) -> _Test:
         tests = [_log_ratio(self.errors, inside, outside, units) for units in self.all_units]
@@ -289,6 +307,22 @@ def _log_ratio(
     moved = signs @ np.log(left_out)
     error = max(math.sqrt(moved @ moved * (1 - 1 / count)), 1e-12)
     return float(signs @ np.log(totals)) if totals[0] else 0.0, error, count - 1
+
+
+def _sizes(predictions: Floats, targets: Floats) -> Floats:
+    """Return the predictions, less the part of them that is their own error.
+
+    A noisy prediction is extreme because it is wrong. Held against others of its size, its error
+    would look usual, and the rows in the middle would look bad. A calibrated model has no such part.
+    """
+    predictions, targets = unit_scaled(np.array([predictions, targets]))
+    errors = predictions - targets
+    low, high = np.quantile(errors, [0.05, 0.95], method="nearest")
+    is_usual = (low <= errors) & (errors <= high)  # a few wild rows must not decide for all
+    usual = errors[is_usual] - errors[is_usual].mean()
+    by_chance = 2 * predictions[is_usual].std() * math.sqrt(usual @ usual)
+    share = np.clip((predictions[is_usual] @ usual - by_chance) / (usual @ usual or math.inf), 0, 1)
+    return np.asarray(predictions - share * errors)
 
 
 def _over_the_usual(loss: Floats, predictions: Floats, weights: Floats) -> Floats:

@@ -35,7 +35,13 @@ def findings(judge: Judge, searched: SearchedRows) -> tuple[list[Finding], Slice
     # The rows of one time depend on no other.
     units = {each: codes for each, codes in units.items() if each.kind != "time" or codes.any()}
     search = find_slices(
-        Errors(loss, take(baseline_loss, rows), sizes, weights[rows]),
+        Errors(
+            loss,
+            take(baseline_loss, rows),
+            sizes,
+            weights[rows],
+            losses.rescaled(losses.y_true)[rows],
+        ),
         [each.feature._replace(values=each.feature.values[rows]) for each in columns],
         declared=[codes for each, codes in units.items() if each not in dependence.found],
         suspected=[codes for each, codes in units.items() if each in dependence.found],
