@@ -3073,6 +3073,8 @@ paths:
                 where: []
                 left_out: null
                 status: unfinished
+                optimizer: gd
+                batch_size: 5
                 learning_rate: 0.05
                 critical_learning_rate: 0.084524053
                 eigenvalue_min: 0.33809621
@@ -6575,9 +6577,13 @@ components:
           enum: [converged, unfinished, diverged]
           type: string
           description: '`converged`: `mse` exceeds the optimum by at most 1e-10 of the mean of y².'
+        optimizer:
+          enum: [gd, sgd, adam]
+          type: string
+        batch_size: {type: integer, description: The rows in a step., format: int64}
         learning_rate: {type: number, description: The one that was used., format: double}
-        critical_learning_rate: {type: number, description: 'Above it, full-batch descent diverges.',
-          format: double}
+        critical_learning_rate: {type: number, description: 'Above it, plain descent on all rows diverges.
+            Batches can diverge below it.', format: double}
         eigenvalue_min: {type: number, format: double}
         eigenvalue_max: {type: number, format: double}
         condition_number:
@@ -6604,8 +6610,9 @@ components:
           type: array
           items: {$ref: '#/components/schemas/TracePoint'}
           description: At most 200 points, closest near step 0.
-      required: [n, dropped, notes, names, where, left_out, status, learning_rate, critical_learning_rate,
-        eigenvalue_min, eigenvalue_max, condition_number, coefficients, intercept, mse, optimal_mse, trace]
+      required: [n, dropped, notes, names, where, left_out, status, optimizer, batch_size, learning_rate,
+        critical_learning_rate, eigenvalue_min, eigenvalue_max, condition_number, coefficients, intercept,
+        mse, optimal_mse, trace]
       title: GradientDescentResult
       description: Sets the descent beside the exact optimum.
     RobustFitRequest:

@@ -44,7 +44,8 @@ function* faultsOf(page, view) {
   }
   for (const label of all("td.label:first-child bdi")) {
     const lines = new Set(textBoxes(label).map((box) => Math.round(box.bottom)));
-    if (/^[\w-]{1,36}$/.test(label.textContent) && lines.size > 1) yield "an id is broken";
+    const hasRoom = all(".label", label.closest("tr")).length < 3;
+    if (hasRoom && /^[\w-]{1,36}$/.test(label.textContent) && lines.size > 1) yield "an id is broken";
   }
   for (const chart of all(".chart > svg, td.plot")) {
     if (boxOf(chart).width < 120) yield "a chart is squashed";

@@ -261,3 +261,32 @@ def test_clean_data_rarely_gets_a_note(random):
         noted += bool(ols(x=x[order], y=y[order], factors={"f": random.integers(4, size=n)}).notes)
     assert noted <= 2
     assert not ols(x=np.arange(999), y=np.arange(999) * 0.1).notes
+
+
+def test_a_bend_is_named_with_its_cure(client, random):
+    x, other, noise = random.uniform(0, 10, 300), *random.normal(size=(2, 300))
+    for rows in (np.arange(300), x.argsort()):
+        parabola = {"x": x[rows], "y": (0.5 * x**2 + noise)[rows]}
+        (found,) = client.ols(**parabola).notes
+        assert (found.code, "Set degree to 2" in found.message) == ("curved-residuals", True)
+        assert not client.ols(**parabola, degree=2).notes
+    assert "degree to 3" in client.ols(x=x, y=(x - 5) ** 3 + noise, degree=2).notes[0].message
+    several = {"x": np.c_[other, x], "x_names": ["age", "dose"], "y": other + x**2 + noise}
+    (found,) = client.ols(**several, cluster=np.arange(300) % 40).notes
+    assert "bend with 'dose'" in found.message
+    assert "Add a column" in found.message
+
+
+@pytest.mark.parametrize("kind", ["funnel", "skewed", "weights", "wild", "no intercept", "series"])
+def test_a_line_is_not_called_bent(client, random, kind):
+    for _ in range(15):
+        x, noise = np.sort(random.uniform(0, 10, 300)), random.normal(size=300)
+        options = {"sample_weight": 1 / x**2} if kind == "weights" else {}
+        errors = {
+            "skewed": x * (np.exp(noise) - np.exp(0.5)),
+            "wild": np.append(noise[1:], 1000),
+            "no intercept": noise + 5,
+            "series": np.convolve(noise, np.ones(4), "same"),
+        }.get(kind, x * noise)
+        fit = client.ols(x=x, y=3 * x + errors, fit_intercept=kind != "no intercept", **options)
+        assert "curved-residuals" not in codes(fit)

@@ -184,3 +184,40 @@ def test_long_labels_take_no_ticks_from_an_upright_axis():
     page = sqerr.evaluate(y_true=errors, y_pred=0 * errors, time=range(12)).to_html()
     ticks = page.partition("Mean error over time")[2].partition("<svg")[0]
     assert re.findall("<i>(.*?)</i>", ticks) == ["−0.02", "0", "0.02", "0.04", "0.06"]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"optimizer": "sgd", "batch_size": 1, "learning_rate": 0.027}, "can diverge below"),
+        ({"optimizer": "adam", "learning_rate": 50, "steps": 2}, "the MSE has risen"),
+    ],
+)
+def test_a_failed_descent_names_its_optimizer_and_a_rate_that_works(random, options, words):
+    x = random.uniform(0, 10, 200)
+    result = sqerr.gradient_descent(x=x, y=x**2, **options)
+    text = " ".join(str(result).split())
+    assert f"The optimizer is {options['optimizer']}" in text
+    assert words in text
+    rate = float(re.search(r"Lower learning_rate to (\S+)\.", text)[1])
+    again = sqerr.gradient_descent(x=x, y=x**2, **options | {"learning_rate": rate})
+    assert again.mse < np.mean(x**4)
+
+
+def test_a_robust_fit_counts_what_it_leaves_out_and_says_what_to_do(random):
+    x = random.uniform(0, 10, 200)
+    y = 2 * x + random.uniform(-1, 1, 200)
+    assert "So ols will do." in sqerr.robust_fit(x=x, y=y).to_html()
+    y[:20] += 15
+    markdown = sqerr.robust_fit(x=x, y=y).to_markdown()
+    assert "Left out: 15 nearer rows." in markdown
+    assert "correct any that are mistakes" in markdown
+
+
+def test_one_wild_value_flattens_no_chart(random):
+    x = random.uniform(0, 10, 200)
+    y = np.append(1e6, (2 * x + random.uniform(-1, 1, 200))[1:])
+    html = sqerr.robust_fit(x=x, y=y).to_html()
+    assert html.count("drawn at the edge: 1.") == html.count('<path class="dots far"') == 2
+    for path in re.findall(r'class="dots main" d="(.*?)"', html):
+        assert np.ptp([float(each) for each in re.findall(r" ([\d.]+)h0", path)]) > 80

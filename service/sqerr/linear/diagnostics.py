@@ -1,10 +1,11 @@
-"""Whether a fit's residuals plainly contradict the assumptions behind its standard errors."""
+"""Whether a fit's residuals plainly contradict its form, or the assumptions behind its errors."""
 
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
+from sqerr.linear.curvature import Bend, clearest_bend
 from sqerr.linear.fit import Fit
 from sqerr.numerics.arrays import EPSILON, Floats, Ints
 
@@ -18,22 +19,21 @@ _LEAST_DEGREES_OF_FREEDOM = 10
 class ResidualDiagnostics(NamedTuple):
     """Each flag says that the residuals contradict an assumption of the standard errors."""
 
-    is_heteroscedastic: bool = (
-        False  # the residuals' size follows a column, the fit or the leverage
-    )
+    is_heteroscedastic: bool = False  # their size follows a column, the fit or the leverage
     is_autocorrelated: bool = False  # each residual resembles the one before it
+    bend: Bend | None = None
 
 
-def diagnose_residuals(fit: Fit) -> ResidualDiagnostics:
-    """Test a sample of the residuals for plain heteroscedasticity and autocorrelation."""
+def diagnose_residuals(fit: Fit, clusters: Ints | None) -> ResidualDiagnostics:
+    """Test a sample of the residuals for a plain bend, heteroscedasticity and autocorrelation."""
     design, solution = fit.design, fit.solution
     if fit.degrees_of_freedom < _LEAST_DEGREES_OF_FREEDOM or _is_rounding(fit):
         return ResidualDiagnostics()
     rows = _stretches(len(design.y))
-    basis, residuals = solution.weighted(rows, roughly=True)
+    basis, plain = solution.weighted(rows, roughly=True)
     leverage = np.einsum("ij,ij->i", basis, basis)
     is_free = leverage < 0.99
-    residuals = np.where(is_free, residuals, 0.0) / np.sqrt(np.where(is_free, 1 - leverage, 1.0))
+    residuals = np.where(is_free, plain, 0.0) / np.sqrt(np.where(is_free, 1 - leverage, 1.0))
     if not residuals.any():
         return ResidualDiagnostics()
     # Bounded, so that heavy tails and single wild rows raise no alarm.
@@ -46,11 +46,18 @@ def diagnose_residuals(fit: Fit) -> ResidualDiagnostics:
     )
     if not is_free.all():
         causes, bounded = causes[:, is_free], bounded[is_free]
-    return ResidualDiagnostics(
-        is_heteroscedastic=_follows_any(np.abs(bounded), causes),
-        is_autocorrelated=_follows_any(bounded[1:], bounded[None, :-1], rising=True)
-        and not _is_sorted(design.y[rows]),  # which orders the residuals of any fit
-    )
+    is_ordered = _follows_any(bounded[1:], bounded[None, :-1], rising=True)
+    is_ordered = is_ordered and not _is_sorted(design.y[rows])  # which orders any fit's residuals
+
+    if len(features := columns.T[design.x_columns][:: design.degree]):
+        units = None if clusters is None else clusters[rows]
+        roots = np.ones(len(plain)) if design.weights is None else np.sqrt(design.weights[rows])
+        bend = clearest_bend(features, design.degree, basis, plain, roots, units)
+        if bend and bend.correlation > _PLAIN_CORRELATION and bend.p_value < _FALSE_ALARMS:
+            # A bend itself makes the spread uneven, and orders rows that are sorted by its feature.
+            is_ordered = is_ordered and not _is_sorted(features[bend.feature])
+            return ResidualDiagnostics(is_autocorrelated=is_ordered, bend=bend)
+    return ResidualDiagnostics(_follows_any(np.abs(bounded), causes), is_ordered)
 
 
 def _is_rounding(fit: Fit) -> bool:

@@ -134,14 +134,13 @@ def _search(
     is_fresh = np.ones(len(second), np.bool_)
     for splits in proposed:
         inside = half.rows_in(splits)
-        # A later slice must also hold without the rows of the earlier ones.
         tests = [half.test(inside, ~inside)]
+        # A later slice must also hold without the rows of the earlier ones.
         if not is_fresh.all() and len(proposed) * tests[0].p_value < 1 - confidence:
-            tests.append(
-                half.judged_by(errors, is_fresh).test(inside & is_fresh, ~inside & is_fresh)
-            )
+            fresh = half.judged_by(errors, is_fresh)
+            tests.append(fresh.test(inside & is_fresh, ~inside & is_fresh))
         if errors.baseline_loss is None and inside.mean() > _WIDE_SHARE:
-            tests.append(half.as_it_is(errors).test(inside, ~inside))
+            tests.append(half.with_plain_losses(errors).test(inside, ~inside))
         is_fresh = is_fresh & ~inside
         p_value = len(proposed) * max(each.p_value for each in tests)
         if p_value >= 1 - confidence or tests[0].log_ratio < math.log(_LEAST_RATIO):
@@ -196,8 +195,8 @@ class _TestingHalf(NamedTuple):
         loss[is_kept] = errors.among(self.rows[is_kept]).loss
         return self._replace(errors=self.errors._replace(loss=loss))
 
-    def as_it_is(self, errors: Errors) -> "_TestingHalf":
-        """Return it with the plain losses. A few wild predictions excuse all that lie near them."""
+    def with_plain_losses(self, errors: Errors) -> "_TestingHalf":
+        """Return it with no usual loss, by which a few wild rows would excuse those near them."""
         return self._replace(errors=self.errors._replace(loss=unit_scaled(errors.loss[self.rows])))
 
     def test(self, inside: Bools, outside: Bools | None) -> _Test:
@@ -313,7 +312,7 @@ def _sizes(predictions: Floats, targets: Floats) -> Floats:
     """Return the predictions, less the part of them that is their own error.
 
     A noisy prediction is extreme because it is wrong. Held against others of its size, its error
-    would look usual, and the rows in the middle would look bad. A calibrated model has no such part.
+    would look usual, and the middle rows would look bad. A calibrated model has no such part.
     """
     predictions, targets = unit_scaled(np.array([predictions, targets]))
     errors = predictions - targets

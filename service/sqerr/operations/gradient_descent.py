@@ -57,8 +57,12 @@ class GradientDescentResult(ReportedResult):
     status: Status = Field(
         description="`converged`: `mse` exceeds the optimum by at most 1e-10 of the mean of y²."
     )
+    optimizer: Optimizer
+    batch_size: int = Field(description="The rows in a step.")
     learning_rate: float = Field(description="The one that was used.")
-    critical_learning_rate: float = Field(description="Above it, full-batch descent diverges.")
+    critical_learning_rate: float = Field(
+        description="Above it, plain descent on all rows diverges. Batches can diverge below it."
+    )
     eigenvalue_min: float
     eigenvalue_max: float
     condition_number: float | None = Field(description="The steps needed grow with it.")
@@ -67,6 +71,11 @@ class GradientDescentResult(ReportedResult):
     mse: float | None
     optimal_mse: float = Field(description="That of least squares.")
     trace: list[TracePoint] = Field(description="At most 200 points, closest near step 0.")
+
+    @property
+    def ends_above_its_start(self) -> bool:
+        """Return whether a descent that did not diverge still made the MSE worse."""
+        return self.status == "unfinished" and self.trace[-1].mse > self.trace[0].mse
 
 
 def gradient_descent(request: GradientDescentRequest) -> GradientDescentResult:
@@ -89,14 +98,17 @@ def gradient_descent(request: GradientDescentRequest) -> GradientDescentResult:
         x, means, spreads = standardized(x)
     with single_threaded():
         loss = QuadraticLoss(x, y)
-        rate = request.learning_rate or loss.safe_rate(request.optimizer, batch_size)
+        safe_rate = loss.safe_rate(request.optimizer, batch_size)
+        rate = request.learning_rate or safe_rate
         status, theta, trace = descend(
             loss, request.optimizer, rate, request.steps, batch_size, request.seed
         )
     condition = loss.eigenvalue_max / loss.eigenvalue_min if loss.eigenvalue_min else None
     coefficients, has_result = theta[1:] / spreads, status != "diverged"
-    return GradientDescentResult(
+    result = GradientDescentResult(
         status=status,
+        optimizer=request.optimizer,
+        batch_size=batch_size,
         learning_rate=rate,
         critical_learning_rate=2 / loss.eigenvalue_max,
         eigenvalue_min=loss.eigenvalue_min,
@@ -109,17 +121,28 @@ def gradient_descent(request: GradientDescentRequest) -> GradientDescentResult:
         trace=[TracePoint(step=step, mse=mse) for step, mse in trace],
         n=rows.n,
         dropped=rows.dropped,
-        notes=_notes(request, loss, status, condition),
+        notes=[],
     )
+    result.notes += _on_the_rate(result, safe_rate) + _notes(request, loss, condition)
+    return result
+
+
+def _on_the_rate(result: GradientDescentResult, safe_rate: float) -> list[Note]:
+    rate = result.learning_rate
+    cure = f"Lower learning_rate to {safe_rate if safe_rate < rate / 2 else rate / 10:.3g}."
+    if result.status == "diverged":
+        return [
+            note("diverged", "coefficients", f"The descent diverges, so it has no result. {cure}")
+        ]
+    if result.ends_above_its_start:
+        return [note("overshoots", "mse", f"The steps are too long to settle. {cure}")]
+    return []
 
 
 def _notes(
-    request: GradientDescentRequest, loss: QuadraticLoss, status: Status, condition: float | None
+    request: GradientDescentRequest, loss: QuadraticLoss, condition: float | None
 ) -> list[Note]:
     notes = []
-    if status == "diverged":
-        message = "The descent diverges, so it has no result. Lower learning_rate, or leave it out."
-        notes.append(note("diverged", "coefficients", message))
     # Standardized, the Hessian is twice the correlation matrix, with a 1 for the intercept.
     root = loss.fit.condition_number
     if condition is None or root is None:

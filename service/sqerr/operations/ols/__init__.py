@@ -104,7 +104,7 @@ def _answer(
         dropped=rows.dropped,
         notes=[],
     )
-    result.notes += notes_on(result, model, fit)
+    result.notes += notes_on(result, model, fit, None if clusters is None else clusters.codes)
     _draw_sample(request, result, fit)
     return result
 

@@ -16,7 +16,6 @@ _FIRST_STEPS = 20
 
 def report_of(result: GradientDescentResult, room: Room) -> Report:
     """Return the report, which says whether the descent reached the optimum."""
-    rate, critical = map(numbers.number, (result.learning_rate, result.critical_learning_rate))
     figures = [
         sentences.rows_figure(result),
         sentences.figure(result, "mse", "MSE"),
@@ -25,10 +24,10 @@ def report_of(result: GradientDescentResult, room: Room) -> Report:
     ]
     shown = ["status", "trace", *(figure.field for figure in figures)]
     return Report(
-        title=sentences.title(result, "Gradient descent"),
+        title=sentences.title(result, f"Gradient descent ({result.optimizer})"),
         verdict=_verdict(result),
-        evidence=f"The learning rate is {rate}, and plain descent diverges above {critical}.",
-        tone=_TONES[result.status],
+        evidence=_evidence(result),
+        tone="bad" if result.ends_above_its_start else _TONES[result.status],
         notes=sentences.notes(result),
         figures=figures,
         sections=[
@@ -44,8 +43,29 @@ def _verdict(result: GradientDescentResult) -> str:
     steps = numbers.counted(result.trace[-1].step, "step")
     if result.status == "converged":
         return f"The descent reaches the optimum within {steps}."
+    if result.ends_above_its_start:
+        start, end = numbers.number(result.trace[0].mse), numbers.number(result.mse)
+        return f"After {steps}, the MSE has risen from {start} to {end}."
     excess = numbers.number(result.mse - result.optimal_mse)
     return f"After {steps}, the MSE is still {excess} above the optimum."
+
+
+def _evidence(result: GradientDescentResult) -> str:
+    rate, critical = map(numbers.number, (result.learning_rate, result.critical_learning_rate))
+    if result.optimizer == "gd":
+        return f"The learning rate is {rate}, and plain descent diverges above {critical}."
+    rows = numbers.counted(result.batch_size, "row")
+    run = (
+        f"The optimizer is {result.optimizer}, with {rows} in a step and a learning rate of {rate}."
+    )
+    if result.optimizer == "adam":
+        return f"{run} It moves each coefficient by about that rate, whatever the slope."
+    if result.batch_size == result.n:
+        return f"{run} On all rows it is plain descent, which diverges above {critical}."
+    return (
+        f"{run} A batch can be steeper than all rows together, so it can diverge below their "
+        f"limit of {critical}."
+    )
 
 
 def _charts(result: GradientDescentResult) -> list[Chart]:

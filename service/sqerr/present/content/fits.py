@@ -31,7 +31,7 @@ from sqerr.present.outline import (
 )
 
 _MOST_NAMED = 4
-_MOST_ROWS = 10
+_FARTHEST_DRAWN = 4  # times the range of the other rows, beyond which a far row would flatten them
 _ROWS_TO_A_FAR_ONE = 370  # under normal noise
 _ERRORS = {
     "classical": "for independent rows with one spread",
@@ -48,7 +48,7 @@ def report_of(result: OlsResult | RobustFitResult, room: Room) -> Report:
     else:
         opening, (verdict, evidence) = f"Robust fit ({result.method})", _on_outliers(result)
         main = {"scale": "Scale of the residuals"}
-    sections = [_pictures(result), *_coefficients(result, room), *_farthest(result, room)]
+    sections = [*_pictures(result), *_coefficients(result, room), *_farthest(result, room)]
     if isinstance(result, OlsResult):
         sections.append(fields.other_figures(result, ["n", "dropped", "terms", *main], room))
     figures = [sentences.figure(result, field, title) for field, title in main.items()]
@@ -56,6 +56,7 @@ def report_of(result: OlsResult | RobustFitResult, room: Room) -> Report:
         title=sentences.title(result, opening),
         verdict=verdict,
         evidence=evidence,
+        findings=_next_step(result) if isinstance(result, RobustFitResult) else (),
         notes=sentences.notes(result),
         figures=[sentences.rows_figure(result), *figures],
         sections=sections,
@@ -88,13 +89,29 @@ def _on_outliers(result: RobustFitResult) -> tuple[str, str]:
         verdict = "No row lies far from the robust fit."
     elif result.scale and (expected := result.n // _ROWS_TO_A_FAR_ONE):
         verdict += f" Normal noise alone would put about {expected:,} there."
-    plain = [result.ols.intercept, *result.ols.coefficients]
     if not any(term.interval for term in result.terms):
         return verdict, ""
-    moved = [t for t, other in zip(result.terms, plain, strict=True) if _leaves_out(t, other)]
-    if not moved:
+    if not (moved := _moved(result)):
         return verdict, "Least squares gives about the same coefficients."
     return verdict, f"Least squares falls outside the robust interval for {_named(moved)}."
+
+
+def _moved(result: RobustFitResult) -> list[Term]:
+    plain = [result.ols.intercept, *result.ols.coefficients]
+    return [t for t, other in zip(result.terms, plain, strict=True) if _leaves_out(t, other)]
+
+
+def _next_step(result: RobustFitResult) -> list[str]:
+    expected = result.n / _ROWS_TO_A_FAR_ONE if result.scale else 0
+    is_like_noise = len(result.outliers) <= expected + 3 * expected**0.5
+    if result.outliers and (_moved(result) or not is_like_noise):
+        return [
+            "Look the far rows up, and correct any that are mistakes. If they are real, fit "
+            "robustly or add the feature that sets them apart, but still score on all rows."
+        ]
+    # Without intervals, nothing says whether least squares agrees.
+    agrees = any(term.interval for term in result.terms) and not _moved(result)
+    return ["So ols will do."] if agrees else []
 
 
 def _leaves_out(term: Term, value: float) -> bool:
@@ -161,9 +178,8 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
         TextColumn("Fitted"),
         TextColumn("Residual"),
     ]
-    shown = np.flatnonzero(_are_far(result, sample)[: len(sample.origins)])[
-        : min(room.rows, _MOST_ROWS)
-    ]
+    is_far = _are_far(result, sample)
+    shown = np.flatnonzero(is_far[: len(sample.origins)])[: room.rows]
     if not len(shown):
         return []
     y, fitted = sample.y[shown], sample.fitted[shown]
@@ -177,16 +193,33 @@ def _farthest(result: OlsResult | RobustFitResult, room: Room) -> list[Section]:
         f"The farthest of those more than {OUTLIER_SCALES:g} {scale} from the fit. Normal noise "
         f"alone puts 1 row in {_ROWS_TO_A_FAR_ONE} that far. Rows count from 0."
     )
-    return [Section("Far rows", lead, TextTable(columns, rows).without_empty_columns())]
+    left_out = ""
+    if isinstance(result, RobustFitResult) and (hidden := len(result.outliers) - len(shown)):
+        left_out = (
+            f"Left out: {numbers.counted(hidden, 'nearer row')}. The answer's outliers has all."
+        )
+    elif hidden := int(is_far.sum()) - len(shown):
+        least = "at least " * (len(sample.rows) < result.n)
+        left_out = f"Left out: {least}{numbers.counted(hidden, 'nearer row')}."
+    table = TextTable(columns, rows, left_out=left_out)
+    return [Section("Far rows", lead, table.without_empty_columns())]
 
 
-def _pictures(result: OlsResult | RobustFitResult) -> Section:
+def _pictures(result: OlsResult | RobustFitResult) -> list[Section]:
     sample = result.sample
     if sample is None:
-        return Section("Charts", "These need single rows, and JSON does not keep them.")
+        return []  # JSON keeps no single rows
     lead = sentences.on_sample(len(sample.rows), result.n)
     lead += " The farthest rows are always drawn." * bool(lead)
-    return Section("Charts", lead, charts=partial(_charts, result, sample))
+    return [Section("Charts", lead, charts=partial(_charts, result, sample))]
+
+
+def _axis_of(values: Floats, is_far: Bools) -> Axis:
+    """Return the axis of the values, less those of far rows that would flatten the others."""
+    near = values[~is_far]
+    if not (len(near) and (reach := _FARTHEST_DRAWN * np.ptp(near))):
+        return Axis.spanning(values)
+    return Axis.spanning(values[(near.min() - reach <= values) & (values <= near.max() + reach)])
 
 
 def _charts(result: OlsResult | RobustFitResult, sample: FitSample) -> list[Chart]:
@@ -194,10 +227,14 @@ def _charts(result: OlsResult | RobustFitResult, sample: FitSample) -> list[Char
     target = sentences.name_of(result, "y") or "y"
 
     def scatter(title: str, caption: str, titles: tuple[str, str], x: Floats, y: Floats) -> Chart:
+        across, up = _axis_of(x, is_far), _axis_of(y, is_far)
         dots = [Series("dots", x[~is_far], y[~is_far])]
         if is_far.any():
-            dots.append(Series("dots", x[is_far], y[is_far], "far", "Far from the fit"))
-        return Chart(title, caption, *titles, Axis.spanning(x), Axis.spanning(y), dots, "wide")
+            far = x[is_far].clip(*across.ends), y[is_far].clip(*up.ends)
+            dots.append(Series("dots", *far, "far", "Far from the fit"))
+            if beyond := np.count_nonzero((far[0] != x[is_far]) | (far[1] != y[is_far])):
+                caption += f" Rows beyond the axes, drawn at the edge: {beyond:,}."
+        return Chart(title, caption.strip(), *titles, across, up, dots, "wide")
 
     residuals = scatter(
         "Residuals against fitted values",
