@@ -112,4 +112,14 @@ await check("sqerr ols fertility.csv --y fertility --x trend --x earlier --facto
 await check("sqerr gradient-descent fertility.csv --x earlier --x year --y fertility --standardize", fertility, {
   y: "fertility", x: ["earlier", "year"], standardize: true,
 });
+
+// 7. Other losses, and a model's own uncertainty
+const intervals = "sqerr evaluate intervals.parquet --y-true fertility --y-pred boosted --cluster country";
+const boosted = { y_true: "fertility", y_pred: "boosted", cluster: "country" };
+await check(`${intervals} --baseline linear --sigma boosted_sigma --baseline-sigma linear_sigma --loss crps --min-coverage 0.93`, ["intervals.parquet"], {
+  ...boosted, baseline: "linear", sigma: "boosted_sigma", baseline_sigma: "linear_sigma", loss: "crps", min_coverage: "0.93",
+});
+await check(`${intervals} --lower q05 --upper q95 --level 0.9 --min-coverage 0.85`, ["intervals.parquet"], {
+  ...boosted, lower: "q05", upper: "q95", level: "0.9", min_coverage: "0.85",
+});
 await browser.close();

@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { answer, browser, choose, fill, open, page, reportSays, settled, submit, textOf, token, url } from "./docs-visitor.mjs";
 
-const MOST_TABS = 15;
+const MOST_TABS = 16;
 
 function file(path, text) {
   mkdirSync(dirname(path), { recursive: true });

@@ -39,15 +39,12 @@ def _layout(operation: Operation[Any, Any]) -> dict[str, Any]:
 
 
 def _field(model: type[Request], name: str, field: FieldInfo) -> dict[str, Any]:
-    data = model.data_fields().get(name)
     step = _step(model, name)
     hint = (field.description or "").replace("`", "")
     if step in ("pairing", "scored", "grouping"):  # a phone's first screens have little room
         hint = hint.partition(". ")[0].removesuffix(".") + "."
     elif name in OPTION_SYNTAXES:
         hint += f" As in {OPTION_SYNTAXES[name].example}."
-    target = model.data_fields().get(model.field_with("target") or "")
-    has_outputs = target is not None and target.kind == "matrix"
     return {
         "name": name,
         "step": step,
@@ -57,7 +54,8 @@ def _field(model: type[Request], name: str, field: FieldInfo) -> dict[str, Any]:
         "is_switch": field.annotation is bool,
         "is_required": field.is_required(),
         "is_list": is_repeatable(model, name),
-        "is_by_output": bool(has_outputs and step == "scored" and data and data.kind == "matrix"),
+        "is_by_output": _is_by_output(model, name),
+        "is_folded": not field.is_required() and name != "baseline",  # within its output
         "shapes_columns": name in TableOptions.model_fields or name in FileOptions.model_fields,
     }
 
@@ -67,11 +65,18 @@ def _step(model: type[Request], name: str) -> str:
     role = data.role if data and data.by_row else None
     if name in _PAIRING:
         return "pairing"
-    if role in _SCORED_ROLES:
+    if role in _SCORED_ROLES or _is_by_output(model, name):
         return "scored"
     if role in _GROUPING_ROLES or name == "independent":
         return "grouping"
     return "rules" if name in (rule.name for rule in getattr(model, "kinds", ())) else "more"
+
+
+def _is_by_output(model: type[Request], name: str) -> bool:
+    """Return whether the field has a column for each of the target's."""
+    data = model.data_fields()
+    both = (name, model.field_with("target"))
+    return all(each in data and data[each].kind == "matrix" for each in both)
 
 
 def _choices(model: type[Request], name: str, field: FieldInfo) -> str | list[str] | None:

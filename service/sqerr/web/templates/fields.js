@@ -58,12 +58,13 @@ function drawField(field, values, offered) {
 function drawOutputs(fields, valuesOf, offered) {
   const rows = element("div");
   const add = (at) => {
-    const labels = fields.map((field) => {
-      const value = valuesOf(field)[at] ?? "";
-      return drawField({ ...field, is_list: false, hint: at ? "" : field.hint }, [value], offered);
-    });
+    const draw = (field) => drawField({ ...field, is_list: false, hint: at ? "" : field.hint }, [valuesOf(field)[at] ?? ""], offered);
+    const grid = (own) => element("div", { className: "fields" }, ...own.map(draw));
+    const folded = fields.filter((field) => field.is_folded);
+    const state = { hidden: !folded.length, open: folded.some((field) => valuesOf(field)[at]) };
+    const rest = element("details", state, element("summary", {}, folded.map((field) => field.name).join(", ")), grid(folded));
     const legend = element("legend", { hidden: !at }, `Output ${at + 1}`);
-    rows.append(element("fieldset", {}, legend, element("div", { className: "fields" }, ...labels)));
+    rows.append(element("fieldset", {}, legend, grid(fields.filter((field) => !field.is_folded)), rest));
   };
   const count = Math.max(1, ...fields.map((field) => valuesOf(field).length));
   for (let at = 0; at < count; at++) add(at);

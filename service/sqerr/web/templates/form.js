@@ -114,7 +114,7 @@ function drawFields(onlyColumns) {
 
 // No choice acts unseen: a folded step names those that it holds.
 function showWhatIsFolded() {
-  for (const step of all("#steps details")) {
+  for (const step of all("#steps > details")) {
     const chosen = layout().fields.filter((field) => field.step === step.id && shownIn(field).length);
     step.querySelector("span").textContent = chosen.length ? `: ${chosen.map((field) => field.name).join(", ")}` : "";
   }
