@@ -64,7 +64,7 @@ def rows_of(
     if inputs.reference:
         given["reference"] = reference_in(inputs.reference, budget)
     history = engine.read_history(inputs.history, given, budget) if inputs.history else None
-    if not operation.takes_tables and inputs.tables[0].titles:  # files of summaries
+    if not operation.takes_tables and inputs.tables[0].titles:  # files; a JSON body has no title
         return summaries_in(inputs.tables[0], given, budget), None
     dataset = dataset_of(operation.request, given, inputs.tables, budget)
     return (dataset if isinstance(dataset, Batch) else engine.read_whole(dataset)), history

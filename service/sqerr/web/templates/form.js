@@ -48,7 +48,7 @@ function showProblem(text) {
     const name = piece.replace(/^\W+|`$/g, "").replaceAll("-", "_");
     const isOfFiles = ["data", "join", "history", "reference"].includes(name);
     const find = () => $(isOfFiles ? "#files select" : `form [name="${name}"], input#${name}`);
-    if (at % 2 === 0 || /^\d/.test(name) || !find()) return piece;
+    if (at % 2 === 0 || !/^[a-z]/.test(name) || !find()) return piece;
     return button(name, () => {
       find().closest("details")?.setAttribute("open", "");
       find().focus();
