@@ -181,7 +181,7 @@ def _check_reading(reading: Keywords, *, has_data: bool) -> None:
 
 
 def _plain(option: Any) -> Any:
-    """Requests are strict about types, as JSON is. Callers also hold tuples, arrays and paths."""
+    """Convert tuples, arrays and paths to JSON's types, since requests accept only those."""
     if type(option) in (str, int, float, bool):
         return option
     if isinstance(option, Mapping):

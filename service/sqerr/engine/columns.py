@@ -1,7 +1,7 @@
-"""Choose the columns to screen for dependence, by what the errors in the first rows show.
+"""Choose the unnamed columns to screen for dependence, by the errors in a table's first rows.
 
-Those are the same rows however the table is cut into files, and all its columns are looked at.
-Only the columns that they cannot clear are read further.
+The first rows are the same however the table is cut into files. Every column is tested on them, and
+only one that shows dependence, or might with more rows, is read any further.
 """
 
 from collections.abc import Iterator, Sequence
@@ -112,7 +112,7 @@ def _as_stored(name: str) -> Column:
 
 
 def _losses(first: Batch) -> tuple[Losses, Ints]:
-    """Return the usable rows, or cells of several outputs, and the number of each one's row."""
+    """Return the losses of the usable rows or cells, and the number of the row that each is in."""
     fields = first.fields
     y_true = as_matrix(fields["y_true"])
     codes = [each for each in fields.get("na_values") or () if isinstance(each, int | float)]
@@ -180,7 +180,7 @@ def _day_format(column: Any) -> str | None:
 
 
 def _with_day_format(screened: Screened, tables: Tables) -> Screened:
-    """Where the first rows could have the day or the month first, all the others are asked."""
+    """Settle whether the day or the month comes first, from all rows if the first do not tell."""
     if screened.day_format != _AMBIGUOUS:
         return screened
     batches = tables.preview([_as_stored(screened.name)]).batches(FIRST_ROWS)
@@ -192,7 +192,7 @@ def _with_day_format(screened: Screened, tables: Tables) -> Screened:
 
 
 def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
-    """Number the groups from 0, in their order if they have one. A blank label is alone in its."""
+    """Number the groups from 0, in any order that they have. Each blank row is its own group."""
     if is_ordered:
         return np.unique(keys, return_inverse=True)[1]
     if len(blanks := np.flatnonzero(keys == BLANK)):

@@ -64,7 +64,7 @@ def _connect(address: str) -> Any:
 
 
 def _wait_for(client: Any, future: Any) -> None:
-    """Dask itself would wait for ever on a cluster that has no workers, or has lost them."""
+    """Wait for the task, but give up on a cluster without workers, as Dask itself never does."""
     from distributed import wait
 
     idle_since = None

@@ -24,7 +24,7 @@ def find_formats(batches: Iterator[Batch]) -> DateFormats:
 
 
 def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
-    """Return the batch's fields, with no date left open."""
+    """Return the batch's fields, with its dates read in the formats of their whole columns."""
     fields = dict(batch.fields)
     for column, labels in _date_columns(batch):
         day_format = formats.get(column.pointer)
@@ -39,7 +39,7 @@ def with_dates_read(batch: Batch, formats: DateFormats) -> dict[str, Any]:
 
 
 def times_in(fields: Mapping[str, Any], name: str) -> Times:
-    """Return a field as times, by any `time_format`."""
+    """Return a field as times, read by the request's `time_format` if it has one."""
     values, pattern = fields[name], fields.get("time_format")
     if isinstance(pattern, str) and not isinstance(values, Times):
         from sqerr.schema.labels.dates import check_pattern

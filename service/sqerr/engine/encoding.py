@@ -45,7 +45,7 @@ def _plain(value: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 
 def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
-    """None if a table and a query string cannot say the same as the request."""
+    """Return the request as an Arrow table and a query, or None if those cannot express it."""
     from sqerr.schema.labels.measures import read_numbers
 
     if not given.keys() <= text_fields(model).keys():
@@ -95,7 +95,7 @@ def _arrow_column(array: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 
 def _read_back(model: type[Request], texts: dict[str, list[str]], options: dict[str, Any]) -> bool:
-    """A comma in a crossed column's name, for one, does not survive as a word."""
+    """Return whether the options survive as a query. A comma in a crossed name would not."""
     try:
         return parse_text_options(model, texts) == options
     except SqerrError:

@@ -1,4 +1,4 @@
-"""A table of past targets becomes each row's `scale`, so that no operation knows of it."""
+"""Turn a table of past targets into each row's `scale`, so that operations need no history."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -55,9 +55,10 @@ class _Past(Scaling):
 
 
 class Scales(NamedTuple):
-    """Each window has a row of scales, one for each output. A last row of NaN serves all others.
+    """`values` has a row for each window, with the scale of each output.
 
-    A window is a series at an origin, or without origins, the series itself.
+    A window is a series at one origin or, where there are no origins, the series itself. A last row
+    of NaN stands for any window that is not listed.
     """
 
     series: pa.Array
@@ -93,7 +94,7 @@ class Scales(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """A history holds past targets in memory, with the way back to their files."""
+    """A history holds past targets in memory, and knows the file and line of each."""
 
     batch: Batch
     notes: list[Note] = field(default_factory=list)
@@ -103,7 +104,7 @@ class History:
     def read(
         cls, table: Input, given: Mapping[str, Any], budget: Budget | None = None
     ) -> "History":
-        """Read the columns that `given` names, as it says."""
+        """Read the history's columns from the table, by the names and options of the request."""
         if given.get("scale") is not None:
             raise problem("conflicting-fields", "give this or `scale`, not both.", "/history")
         if given.get("time") is None:
@@ -258,14 +259,17 @@ class History:
 
 
 def _spelled_as_in(present: list[str], name: str, keys: Sequence[str]) -> str:
-    """Return a column's name without its table's, or a key's other name, if only that is there."""
+    """Return the name by which the history knows a column of the scored rows.
+
+    It may lack a joined table's prefix, or be the other name in a key such as `a=b`.
+    """
     pairs = [key.split("=") for key in keys]
     spellings = [name, name.partition(".")[2] or name, *(s for p in pairs if name in p for s in p)]
     return next((each for each in spellings if has_column(each, present)), name)
 
 
 def _conditions(given: Mapping[str, Any], present: list[str], own: Mapping[str, Any]) -> list[str]:
-    """Return those of `where` that are on the history's columns, but not on its times or values."""
+    """Return the conditions of `where` on the history's columns, other than time and target."""
     texts, targets = _listed(given.get("where")), _listed(given.get("y_true"))
     table = targets[0][: targets[0].find(".") + 1] if targets else ""  # as in truth.cases
     found = [

@@ -1,4 +1,4 @@
-"""How many steps of its series each forecast looks ahead, from its `origin` to its `time`."""
+"""Count how many steps each forecast looks ahead, from its `origin` to its `time`."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ class Horizons(NamedTuple):
 
     @classmethod
     def of(cls, rows: Iterable[tuple[Times, Times]], past: Times | None) -> "Horizons":
-        """Return the steps of these origins and times. Those of a history show them too."""
+        """Number the steps among these origins and times, and any past times of a history."""
         origins: Floats = np.empty(0)
         times = origins
         kind: TimeKind = "number"
@@ -59,7 +59,7 @@ class Horizons(NamedTuple):
         return cls(both, step_numbers(counted))
 
     def segments_for(self, fields: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the rows' segment columns, with `horizon` first unless they have it."""
+        """Return the rows' segment columns, led by `horizon`. A given `horizon` is kept."""
         origin, time = fields["origin"].values, fields["time"].values
         given = (
             {} if fields.get("segments") is None else named_columns(fields["segments"], "/segments")
@@ -71,7 +71,7 @@ class Horizons(NamedTuple):
         return {HORIZON: Labels.of(horizons, "/origin"), **given}
 
     def _step_at(self, times: Floats) -> Floats:
-        """Return the step of each time or, for one between two, the step before the next."""
+        """Return each time's step. One between two known times is a step before the later."""
         if not len(self.times):
             return np.zeros(len(times))
         at = np.minimum(self.times.searchsorted(times), len(self.times) - 1)

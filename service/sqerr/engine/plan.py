@@ -1,4 +1,4 @@
-"""What only a look at the data can settle. It is settled once, before any row is reduced."""
+"""Settle what depends on the data, such as date formats and bands, before any row is reduced."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -44,7 +44,7 @@ class Plan:
         read_all: ReadAll,
         history: "History | None",
     ) -> "Plan":
-        """Return the plan for a stream. It is read only for what its first rows leave open."""
+        """Return the plan for a stream. All rows are read only if the first do not suffice."""
         assert operation.reducer
         try:
             formats = find_formats(iter([first]))

@@ -103,7 +103,10 @@ def _run_in_flat_memory(
     advance: Advance,
     history: "History | None",
 ) -> tuple[ResultT, Found]:
-    """Rows are held for as long as they are few. If more come, those held start the stream."""
+    """Run a small dataset as one request, and a large one as a stream of batches.
+
+    The size is not known in advance, so batches are held until they end or prove too many.
+    """
     assert operation.reducer
     held: deque[Batch] = deque()
     is_on_dask = isinstance(executor, OnDask)
@@ -161,6 +164,6 @@ def _advancing(batches: Iterator[Batch], advance: Advance) -> Iterator[Batch]:
 
 
 def _draining(batches: deque[Batch]) -> Iterator[Batch]:
-    """Each batch is freed as soon as it has been used."""
+    """Yield the batches and remove them from the queue, so that each is freed once it is used."""
     while batches:
         yield batches.popleft()

@@ -52,7 +52,7 @@ class Stream(Generic[ResultT]):
         return Reduced(state, earlier.found + later.found)
 
     def finish(self, reduced: Reduced, first: Batch) -> ResultT:
-        """Return the answer for the state of all rows, of which these are the first."""
+        """Return the answer for the state of all rows. The first batch supplies the options."""
         request = self.plan.request(first)
         result = refusing_overflow(self.reducer.finish, reduced.state, request)
         carry_names(request, result)

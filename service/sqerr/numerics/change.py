@@ -39,9 +39,10 @@ class Series(NamedTuple):
         )
 
     def ratio(self, at: int) -> float:
-        """Return the MSE from that span on, over the MSE before. Each is over the baseline's.
+        """Return the MSE from span `at` on, divided by the MSE before it.
 
-        A single wild span is trimmed where it would turn a rise into a fall, or the reverse.
+        With a baseline, each MSE is first divided by the baseline's. A single wild span is trimmed
+        where it would turn a rise into a fall, or the reverse.
         """
 
         def of(own: Floats, other: Floats) -> float:
@@ -108,7 +109,11 @@ class Series(NamedTuple):
         return np.ones(len(self.mse)) if self.baseline_mse is None else self.baseline_mse
 
     def _levels(self) -> Floats:
-        """The cube root makes an MSE nearly normal. The contrast ignores how hard a span was."""
+        """Return the value of each span in which a step is looked for.
+
+        That is the cube root of the MSE, which is nearly normal. With a baseline it is a contrast
+        of the two MSEs, which does not depend on how hard a span was.
+        """
         if self.baseline_mse is None:
             return _trimmed(np.cbrt(unit_scaled(self.mse)))
         both = unit_scaled(self.mse), unit_scaled(self.baseline_mse)
@@ -118,12 +123,16 @@ class Series(NamedTuple):
 
 
 def _trimmed(values: Floats) -> Floats:
-    """The highest and the lowest become their runners-up, as one wild span would hide a step."""
+    """Clip the extremes to the next values, as one wild span would hide a step."""
     return np.asarray(np.clip(values, *np.sort(values)[[1, -2]]))
 
 
 def cusum(values: Floats, weights: Floats) -> float:
-    """Return the largest step, over the wandering on its two sides. The ends are passed over."""
+    """Return the self-normalised CUSUM statistic.
+
+    It is the largest step in the mean, relative to how much the values wander on either side of it.
+    Steps near the ends of the series do not count.
+    """
 
     def from_the_start(x: Floats, w: Floats) -> Floats:
         share, total = np.cumsum(w), np.cumsum(w * x)
@@ -150,7 +159,7 @@ def ratio_interval(now: Floats, then: Floats) -> tuple[float, float]:
 
 
 def usual_reach(mses: Floats, length: float, confidence: float) -> float:
-    """Return how far the log MSE of a period strays, if its `length` spans vary as these do."""
+    """Return how far chance can move the log MSE of `length` spans that vary as these do."""
     from scipy.special import stdtrit
 
     if len(mses) < 2 or not mses.any():

@@ -44,7 +44,10 @@ class DesignEffects(NamedTuple):
         return slice(2 * self.models, None) if self.models > 1 else self.squared_errors
 
     def p_values(self) -> Floats:
-        """Return those of the errors, which show dependence soonest, and of what is compared."""
+        """Return the p-values of the errors and of the series that a verdict rests on.
+
+        The errors are tested too because they show dependence soonest.
+        """
         from scipy.special import chdtrc
 
         freedom = self.degrees_of_freedom
@@ -148,7 +151,7 @@ class PowerSums:
         return np.where(is_varied, products / np.where(most > 0, most, np.inf), 1.0)
 
     def _series(self) -> tuple[Floats, Floats, Floats]:
-        """Each series' sums and sums of squares by group, and the size of those squares' terms."""
+        """Return each series' sums and sums of squares by group, and the size of their terms."""
         errors, losses, fourth, products = (each.T for each in _by_power(self.table.T))
         means = losses.sum(axis=0) / self.counts.sum()
         means = np.where(means > 0, means, np.inf)
@@ -160,13 +163,13 @@ class PowerSums:
 
 
 def _by_power(columns: Floats) -> list[Floats]:
-    """The errors, their squares, their fourth powers and the products, of a table's columns."""
+    """Split a table's columns into errors, squares, fourth powers and products."""
     models = len(columns) // 4
     return [columns[start : start + models] for start in range(1, 4 * models + 1, models)]
 
 
 def _membership(codes: Sequence[Ints], starts: Sequence[int]) -> Any:
-    """A product with this matrix adds each row to all its groups, far faster than bincount does."""
+    """Return a matrix whose product sums the rows by group, far faster than bincount does."""
     from scipy.sparse import csc_array
 
     groups = np.empty((len(codes[0]), len(codes)), np.int32)

@@ -9,9 +9,10 @@ _MOST = 0.85  # beyond it, a few dozen values are about one
 
 
 def persistence(lag_one: Floats, count: Ints | int) -> Floats:
-    """Return the correlation of neighbours, raised for its bias and for luck.
+    """Return a cautious estimate of the correlation between neighbours.
 
-    `lag_one` is the plain one of a centred series. Too short a series is taken to have none.
+    `lag_one` is the sample correlation of a centred series of `count` values. It is raised, since
+    it is biased low and may be low by chance. Too short a series is taken to have none.
     """
     raised = (lag_one * count + 2) / np.maximum(count - 4, 1)
     return np.asarray(np.clip(raised, 0, _MOST) * (count >= FEWEST_TIMES))

@@ -31,7 +31,7 @@ class Spans(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The spans from `start` to the last. All figures are ratios to the reference's typical MSE."""
+    """A run is the spans from `start` on. Its MSE is relative to the reference's typical one."""
 
     start: int
     ratio: float

@@ -148,7 +148,10 @@ def rising_order(values: Values) -> tuple[Ints, Values]:
 
 
 def _nearly_rising(values: Floats | Ints) -> Ints | None:
-    """By whole steps, which sort in half the time and are fine enough to tell most values apart."""
+    """Return an order in which the values nearly rise, or None if their range is extreme.
+
+    They are rounded to a fine grid of integers, which sort in half the time.
+    """
     if (values[:-1] <= values[1:]).all():
         return np.arange(len(values))
     lowest = float(values.min())
@@ -160,7 +163,7 @@ def _nearly_rising(values: Floats | Ints) -> Ints | None:
 
 
 def reordered(values: Floats, order: Ints) -> Floats:
-    """Return a block in this order. A copy draws it into cache, which pays three times over."""
+    """Return a block in this order. Copying it first brings it into the cache, which is faster."""
     return values.copy().take(order)
 
 
