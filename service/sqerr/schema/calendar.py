@@ -26,7 +26,7 @@ _MOST_DRIFT = 0.2  # of a day: a daily time moves with summer time, and with an 
 
 
 def evenly_counted(times: Floats, kind: TimeKind) -> Floats:
-    """Return the times in their order, but so that each next one of their calendar is as far on."""
+    """Return the times on a scale on which the steps of their calendar are equally long."""
     if not len(times):
         return times
     codes, values = factorize(pa.array(times))
@@ -55,7 +55,7 @@ def _known(columns: Sequence[Floats]) -> Floats:
 
 
 def _as_short_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
-    """Yield each pattern in which these rising numbers are all dates, and them evenly counted."""
+    """Yield each pattern that reads all these rising numbers as dates, with them evenly counted."""
     if not len(numbers) or numbers[0] < 1 or (numbers % 1).any():
         return
     for pattern in _SHORT_YEARS:
@@ -70,7 +70,7 @@ def _as_short_years(numbers: Floats) -> Iterator[tuple[str, Floats]]:
 
 
 def _skipped(counted: Floats) -> float:
-    """Return how many steps among these distinct times have none of them."""
+    """Return how many steps between the first and the last of these times have no time."""
     return float(step_numbers(np.unique(counted))[-1] + 1 - len(counted))
 
 
@@ -84,7 +84,7 @@ def step_numbers(rising: Floats) -> Floats:
 
 
 def _in_periods(numbers: Floats) -> Floats:
-    """Count numbers such as 20251231, 202552 or 2025.12. Any others are returned themselves."""
+    """Count dates in digits, such as 20251231 or 2025.12, evenly. Return other numbers as is."""
     digits = np.round(numbers * (100 if numbers.max() < 10**4 else 1), 6)
     width = len(f"{digits.min():.0f}") - 4  # of what follows the year
     if (

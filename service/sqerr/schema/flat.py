@@ -93,7 +93,7 @@ def _columns(
 
 
 def _prefix_inside(prefix: str, field: str) -> str:
-    """Scores go by their own names, so that `mse` is `mse` for every operation."""
+    """Return the prefix of a nested record. Scores get none, so `mse` has one name everywhere."""
     return prefix if field == "scores" else f"{prefix}{field}."
 
 

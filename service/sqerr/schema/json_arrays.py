@@ -76,7 +76,7 @@ def read_labels(text: memoryview, pointer: str, budget: Budget) -> Labels:
 
 
 def _packed(numbers: list[float]) -> Floats:
-    """Several times as fast as np.array."""
+    """Return the numbers as an array, several times as fast as np.array does."""
     return np.frombuffer(struct.Struct(f"{len(numbers)}d").pack(*numbers))
 
 
@@ -88,7 +88,7 @@ def count_bytes(text: memoryview | bytes, wanted: bytes) -> int:
 
 
 def _slices(text: memoryview, *, may_hold_strings: bool = False) -> Iterator[memoryview]:
-    """Cut at commas between items."""
+    """Yield the text of an array in slices, which are cut at commas between its items."""
     start = 0
     while len(text) - start > _SLICE and (comma := _COMMA.search(text, start + _SLICE)):
         checkpoint()

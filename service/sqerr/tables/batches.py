@@ -24,7 +24,7 @@ Array = Floats | Labels
 
 @dataclass(frozen=True)
 class Batch:
-    """A batch holds a request's fields. One of arrays or of a JSON request has no columns."""
+    """A batch holds a request's fields. `columns` is empty unless they came from a table."""
 
     fields: Mapping[str, Any]  # data and options
     columns: Sequence[Column] = ()
@@ -57,7 +57,7 @@ class Batch:
 
     @property
     def start(self) -> Start:
-        """Return the origin of the first row, and the way to those of the others."""
+        """Return where the first row came from, with a function for the others if they skip."""
         return Start(*self.origin(0), self.origin if self.is_renumbered else None)
 
     def with_options(self, options: Mapping[str, Any]) -> "Batch":
@@ -119,7 +119,7 @@ def first_rows_of(batches: Iterable[Batch], rows: int) -> Batch:
 
 
 def positions_by_array(columns: Sequence[Column]) -> dict[Column, list[int]]:
-    """Return the positions of each array's columns, by its first. Only a matrix has several."""
+    """Return the positions of the columns that make up each array, keyed by its first column."""
     arrays: dict[object, list[int]] = {}
     for position, column in enumerate(columns):
         arrays.setdefault(column if column.is_named else column.field, []).append(position)
@@ -138,7 +138,7 @@ def as_fields(arrays: Mapping[Column, Array]) -> dict[str, Any]:
 
 
 def _hashable(labels: Labels, column: Column) -> Floats | Hashes:
-    """Return times as numbers where the batch alone shows them, which is faster than spelling."""
+    """Return the labels' hashes or, for times that can be read at once, their faster numbers."""
     if column.role == "time":
         with suppress(InvalidInputError):
             return Times.read(labels.column, None, "").values

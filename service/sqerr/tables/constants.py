@@ -15,7 +15,7 @@ from sqerr.tables.table import Concatenation
 
 
 def numbers_in_text(model: type[Request], given: Mapping[str, Any]) -> dict[str, float]:
-    """Return each field that may be constant and whose one text spells a number, with that."""
+    """Return the number of each field that may be a constant and was given one as text."""
     found = {}
     for name in model.constant_fields():
         value = given.get(name)

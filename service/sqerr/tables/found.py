@@ -1,6 +1,7 @@
-"""What reading found besides the rows. It travels with them, from blocks to batches to the answer.
+"""What reading found besides the rows, such as how many a condition left out.
 
-Each reading of a table reports anew, so one that is only a preview, or is repeated, counts nowhere.
+It travels with the rows, from blocks to batches to the answer. So a preview or a second reading of
+a table cannot count anything twice.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +18,7 @@ _PLACES_NAMED = 5
 
 
 class Excluded(NamedTuple):
-    """These rows fail a clause."""
+    """This counts the rows that fail one clause of `where`."""
 
     rows: int = 0
     unmatched: int = 0  # of them, those whose key a lookup lacks
@@ -33,7 +34,7 @@ class Unused(NamedTuple):
 
 @dataclass(frozen=True)
 class Found:
-    """This is what was found in reading some rows. That of other rows adds to it."""
+    """This is what was found in reading some rows. Add those of several parts with `+`."""
 
     excluded: Mapping["Clause", Excluded] = field(default_factory=dict)
     doubts: "Doubts" = field(default_factory=dict)

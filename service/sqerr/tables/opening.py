@@ -221,7 +221,7 @@ def _table_of(location: Location, size: int, kind: Format | None, encoding: str)
 
 
 def _named_apart(tables: Sequence[Table]) -> list[Table]:
-    """Uploads can share a name, and so can URLs that differ only in their query."""
+    """Number the tables that share a name, as uploads can, or URLs with unlike queries."""
     seen: Counter[str | None] = Counter()
     named: list[Table] = []
     for table in tables:
@@ -256,7 +256,7 @@ def _refuse_what_is_no_object(file: FileTable) -> None:
 def _request_in(
     file: FileTable, model: type[Request], given: Mapping[str, Any], budget: Budget
 ) -> Batch:
-    """What is given beside the request replaces its own options."""
+    """Return the JSON request in a file, with the given options in place of its own."""
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
     options |= numbers_in_text(model, given)
@@ -296,7 +296,7 @@ def _check_join(inputs: Sequence[Input], query: TableQuery) -> None:
 
 
 def _refuse_a_file_on_two_sides(inputs: Sequence[Input]) -> None:
-    """Its column could then be both target and prediction."""
+    """Refuse a file that is in two tables, as a column could be both target and prediction."""
     sides: dict[Hashable, str] = {}
     for each in inputs:
         for location in each.locations:

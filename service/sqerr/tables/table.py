@@ -49,7 +49,7 @@ class Table(Protocol):
         """Return what an error calls the table: its file, if it is one."""
 
     def schema(self, query: TableQuery) -> Schema:
-        """Return all its columns. The query's help to find a header, and may be absent."""
+        """Return all its columns. The query's columns help to find a header, but need not exist."""
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield all its rows in order, with the query's columns."""

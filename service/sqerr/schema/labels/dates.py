@@ -197,14 +197,17 @@ class OpenDates:
             self._dates.add((key // 10**6, key // 10**4 % 100, key % 10**4))
 
     def _are_counts(self) -> bool:
-        """Return whether they run as 42001, 42002 or as 1.2, 2.2 do, in order under any reading."""
+        """Return whether the values are counts that only look like dates, as 42001, 42002 do."""
         heads = {date[:2] for date in self._dates}
         years = {date[2] for date in self._dates}
         are_round = years in ({1900}, {2000}) and not any(first for first, _ in heads)
         return are_round or (len(heads) == 1 and len(years) > 1)
 
     def _could_be_counts(self) -> bool:
-        """Return whether a few runs, as from 12000 and from 22000, do not go round the year."""
+        """Return whether they may be runs of counts, as from 12000 and from 22000.
+
+        Real dates would have months that are spread evenly over the year.
+        """
         heads = {date[:2] for date in self._dates}
         months = (sorted({head[at] for head in heads}) for at in (0, 1))
         is_even = any(len(m) > 1 and not np.ptp(np.diff([*m, m[0] + 12])) for m in months)
@@ -253,7 +256,7 @@ def _reformatted(
 
 
 def _marks(text: str) -> str | int:
-    """Its punctuation or, without any, its number of words."""
+    """Return a text's punctuation or, if it has none, its number of words."""
     return re.sub(r"[\w\s]+", "", text) or len(text.split())
 
 

@@ -104,7 +104,7 @@ def zone_offsets(timestamps: pa.Array | pa.ChunkedArray) -> Ints:
         return np.array([each.total_seconds() for each in found], np.int64)
 
     def by_stretch(instants: Ints, length: int) -> Ints:
-        """Only a stretch in which the clocks change is looked at in shorter ones."""
+        """Return the offsets, looking closer only at stretches in which the clocks change."""
         encoded = pa.array(instants // length * length).dictionary_encode()
         codes, starts = encoded.indices.to_numpy(), encoded.dictionary.to_numpy()
         first = offsets_at(starts)

@@ -170,7 +170,7 @@ def read_clock(column: pa.ChunkedArray, day_format: str | None, pointer: str, cu
 
 
 def _plainly_cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
-    """Ten times as fast as looking at each text, where all are tidy."""
+    """Cast tidy text at once, which is ten times as fast, or return None if that fails."""
     if column.type != pa.string():
         return None
     try:

@@ -200,14 +200,14 @@ def _in_utc(texts: pa.Array) -> pa.Array:
 
 
 def _timestamp_texts(timestamps: pa.Array) -> pa.Array:
-    """In UTC, as 2026-01-31 14:30:00.25."""
+    """Return the timestamps as text in UTC, such as 2026-01-31 14:30:00.25."""
     unit = timestamps.type.unit
     plain = timestamps.cast(pa.timestamp(unit)).cast(pa.string())
     return _without_midnight(plain if unit == "s" else _without_zeros(plain))
 
 
 def _texts_with_offsets(timestamps: pa.Array) -> pa.Array:
-    """As 2026-01-31 15:30:00+0100, or with Z in UTC."""
+    """Return the timestamps as text such as 2026-01-31 15:30:00+0100, or with Z in UTC."""
     unit = timestamps.type.unit
     minutes = zone_offsets(timestamps) // 60
     local = pc.add(timestamps.cast(pa.int64()), minutes * 60 * TICKS_IN_A_SECOND[unit])
@@ -235,7 +235,7 @@ def _without_midnight(texts: pa.Array) -> pa.Array:
 
 
 def _duration_texts(durations: pa.Array) -> pa.Array:
-    """As pandas writes them."""
+    """Return the durations as pandas writes them."""
     unit = durations.type.unit
     ticks = durations.cast(pa.int64()).fill_null(0).to_numpy()
     days, rest = np.divmod(ticks, 86_400 * TICKS_IN_A_SECOND[unit])

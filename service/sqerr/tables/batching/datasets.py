@@ -91,7 +91,7 @@ class Tables:
         return replace(self, query=query, screened=screened)
 
     def preview(self, further: Sequence[Column] = ()) -> "Tables":
-        """Return the dataset, with any further columns, for a look that counts nowhere."""
+        """Return the dataset with any further columns, to look at rows that will be read again."""
         query = self.query.for_a_preview().asking_for([*self.query.columns, *further])
         return replace(self, query=query, is_part=True)
 
@@ -140,7 +140,7 @@ class Tables:
         return [table for table in self.tables if isinstance(table, FileTable)]
 
     def _batches_of(self, table: Table, rows: int, columns: list[Column]) -> Iterator[Batch]:
-        """The first block of the first table fills `columns`."""
+        """Yield one table's batches. If `columns` is empty, the first block fills it in."""
         gatherer = None
         is_empty = True
         unique_key = None
@@ -181,7 +181,7 @@ class Tables:
         return block._replace(columns=[*block.columns[:named], *numbers])
 
     def _further_cure(self, error: SqerrError) -> str | None:
-        """What a reader cannot know."""
+        """Return advice for a reader's error that depends on the whole query, if there is any."""
         spare = {column.field for column in self.query.columns if column.is_spare}
         if spare and (error.errors[0].field in spare or isinstance(error, LimitError)):
             return _TO_READ_LESS
@@ -193,7 +193,7 @@ class Tables:
         return None
 
     def _with_categories_apart(self, block: Block) -> Iterator[Column]:
-        """Where a matrix has a field for them, text and categorical columns go there."""
+        """Yield the columns, with text and categories moved to a field such as `factors`."""
         for column, values in zip(self.query.columns, block.columns, strict=False):
             factors = self.model.data_fields()[column.field].categories_to
             with rewording(partial(replace, column=column.name)):

@@ -90,7 +90,7 @@ def _share_a_dictionary(first: Any, second: Any) -> bool:
 
 
 class _Matrix:
-    """Grows by rows."""
+    """This matrix grows as rows are appended."""
 
     def __init__(self, width: int) -> None:
         self._array: Floats = np.empty((0, width))
@@ -117,7 +117,7 @@ class _Matrix:
         return rows[:, 0] if rows.shape[1] == 1 else rows
 
     def _capacity(self, room: int | None) -> int:
-        """Pages that are never written cost nothing, so it grows in long steps."""
+        """Return how many rows to allocate. It is generous, as unwritten pages cost no memory."""
         values = self._rows * self._array.shape[1]
         if room is None:
             return (8 if values < 2**24 else 2) * self._rows

@@ -1,4 +1,4 @@
-"""The columns that nobody named, as the numbers by which the screen groups their rows."""
+"""Turn the columns that nobody named into numbers, by which the screen groups their rows."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -94,7 +94,10 @@ def _names_besides(taken: Iterable[str], names: Sequence[str]) -> list[str]:
 
 
 def whole_numbers(column: Any) -> Ints | None:
-    """Return the same from text as from integers, so that shards agree whatever their formats."""
+    """Return the column as whole numbers, or None if it holds anything else.
+
+    Text and integers give the same numbers, so that shards agree whatever their formats.
+    """
     kind = getattr(column.type, "value_type", column.type)
     if pa.types.is_temporal(kind) or pa.types.is_boolean(kind):
         return None

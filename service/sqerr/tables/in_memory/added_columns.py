@@ -140,7 +140,7 @@ def _is_held(frame: Frame, name: str, values: Any, operand: Operand) -> bool:
 
 
 def _free_name(name: str, taken: Sequence[str], operand: Operand) -> str:
-    """An array never hides a column, which another field or a condition may name."""
+    """Return a name that hides no column, since another field or a condition may need that."""
     if operand.key is not None and has_column(name, taken):
         detail = f"the frame has another column named {quoted(name)}. Give this one a new name."
         raise problem("ambiguous-table", detail, operand.pointer)

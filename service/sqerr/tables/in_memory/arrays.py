@@ -125,7 +125,7 @@ class Arrays:
             each.values = each.values.reshape(len(each.values), -1)
 
     def _refuse_the_target_as_a_model(self) -> None:
-        """As when `models` is a whole frame, and `y_true` one of its columns."""
+        """Refuse a model that is the target, as when `models` is a frame that holds `y_true`."""
         target = next((each for each in self.operands if each.data.role == "target"), None)
         for each in self.operands:
             if target is None or each.data.role != "prediction" or each.key not in target.titles:

@@ -158,7 +158,7 @@ def _columns_of(table: Any) -> list[tuple[str, Any]]:
 
 
 def _as_matrix(names: list[str], columns: list[Any], pointer: str, words: Words) -> Floats:
-    """A column at a time, since a whole frame's conversion can turn dates into numbers."""
+    """Convert a frame a column at a time, since converting it whole can turn dates to numbers."""
     vectors = []
     for name, column in zip(names, columns, strict=True):
         with rewording(partial(replace, column=name)):
@@ -167,7 +167,7 @@ def _as_matrix(names: list[str], columns: list[Any], pointer: str, words: Words)
 
 
 def _ordinary(value: Any) -> Any:
-    """Two more kinds of array that carry labels, as the kinds that they are paired as."""
+    """Return dask's frames as pandas', and an xarray Variable as a DataArray, for pairing."""
     if is_instance(value, "dask.dataframe", "Series", "DataFrame"):
         return value.compute()
     if is_instance(value, "xarray", "Variable"):

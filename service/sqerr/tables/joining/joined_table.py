@@ -175,7 +175,11 @@ class _Join:
                 self._found += Found(unique_key=query.keys[0])
 
     def _number_keys(self, homes: Sequence[_Homes]) -> None:
-        """A lookup's rest is not needed where its conditions keep every key, as for a holdout."""
+        """Number the keys of all tables alike.
+
+        The rows that conditions left out of a lookup are skipped if no other table has their keys,
+        as with a holdout.
+        """
         keys, sides = self._query.keys, self._sides.values()
         cut = [side for side in sides if side.rest]
         if (
@@ -386,7 +390,7 @@ class _Join:
         return Block(columns, locate, found=self._found)
 
     def _key_values(self, key: str, giving: Sequence[Side]) -> Any:
-        """Each table's own rows follow those of the tables before it."""
+        """Return a key of the joined rows, each from the first table that has the row."""
         pieces, start = [], 0
         for side in giving:
             rows = self._matches[side.part.name][start:]

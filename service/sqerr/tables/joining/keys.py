@@ -176,7 +176,7 @@ def _has_times(values: Any, *, with_zone: bool) -> bool:
 
 
 def _number_integers(columns: Sequence[Ints]) -> list[Codes]:
-    """Either way is faster than a hash table, in a fraction of its memory."""
+    """Number integer keys by offset or by sorting, which is faster and leaner than hashing."""
     filled = [column for column in columns if len(column)]
     low = min((int(column.min()) for column in filled), default=0)
     count = max((int(column.max()) for column in filled), default=0) - low + 1

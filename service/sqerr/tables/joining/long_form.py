@@ -66,7 +66,7 @@ class LongForm:
         return stored | {column: column.name for column in (self.names, self.values)}
 
     def widened_by_position(self, long: Side) -> Side:
-        """Return the side in which each label's first rows are one row, and so on."""
+        """Return the wide side, whose nth row holds the nth row of each label."""
         labels = Labels(long.values[self.names])
         sizes = np.bincount(labels.codes, minlength=1)
         if sizes.min() < sizes.max():

@@ -66,7 +66,10 @@ class Plan:
         return None
 
     def add_conditions(self, conditions: Sequence[Condition]) -> list[list[tuple[Part, str]]]:
-        """Give each condition to all tables with its column. Return those homes, but for keys."""
+        """Give each condition to every table that has its column.
+
+        Return those tables, with their names for it, for each such column that is not a key.
+        """
         found = {}
         for each in conditions:
             if (key := self.key_named(each.column)) is not None:

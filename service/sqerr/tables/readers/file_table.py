@@ -153,7 +153,7 @@ def as_parts(tables: Sequence[Table]) -> Sequence[Table]:
 
 
 def _scalar(text: str | None, *, is_label: bool) -> Any:
-    """Text that is no number stays text, and is refused as any column of text would be."""
+    """Return a folder's value. Text that is no number stays text, to be refused later."""
     value = pa.scalar(text, pa.string())
     try:
         return value if is_label else value.cast(pa.float64())

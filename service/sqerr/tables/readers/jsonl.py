@@ -179,7 +179,7 @@ def _without_null_objects(examples: dict[FieldPath, Any]) -> dict[FieldPath, Any
 
 @contextmanager
 def _opened(source: Source) -> Iterator[tuple[dict[FieldPath, Any], Iterator[_Chunk]]]:
-    """The first value of each key, and all the chunks."""
+    """Open the file, and yield an example value of each key, with all the chunks of records."""
     with source.open_text() as stream:
         is_array = source.format == "json"
         split = record_lines if is_array else chunks.line_chunks

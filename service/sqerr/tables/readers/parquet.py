@@ -118,7 +118,7 @@ def _refuse_nested(wanted: list[Column], paths: list[FieldPath], schema: Any) ->
 
 
 def _leaves(stored: Any, paths: list[FieldPath]) -> dict[int, Any]:
-    """The stored columns that hold these paths, by position. A list's has a longer path."""
+    """Return the stored columns for these paths, by position. A list is stored one level down."""
     names = {".".join(steps) for steps in paths}
     lists = tuple(f"{name}." for name in names)
     return {

@@ -51,7 +51,7 @@ class Listing:
             self._refuse_tables(folder for place in places for folder in place.parents())
 
     def _add(self, location: Location, *, is_found: bool = True) -> int:
-        """The number of files that it leads to, or 1 if it was added before."""
+        """Add the files of a location and return their count, or 1 if it was added before."""
         with _naming_failures(location):
             if not self._is_new(location.identity()):
                 return 1

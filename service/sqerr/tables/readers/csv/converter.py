@@ -152,7 +152,10 @@ def _shapes(cells: Any) -> _Shapes:
 
 
 def _follows_marks(role: str | None, sample: list[str]) -> bool:
-    """A segment's 1.200 or 123 456 may be a code. Its 1,200.25 can only be an amount."""
+    """Return whether a column of labels is read as numbers with the file's marks.
+
+    A segment's 1.200 or 123 456 may be a code, so it needs a sure amount, such as 1,200.25.
+    """
     if role == "segment":
         is_wanted = any(numbers.is_grouped_fraction(numbers.tidy(cell)) for cell in sample)
     else:
@@ -169,7 +172,7 @@ def _has_marks(shapes: _Shapes) -> bool:
 
 
 def _plain_numbers(cells: Any, signs: set[str], mark: str) -> Floats:
-    """Cells that are known to be numbers. `signs` has the characters that they use."""
+    """Convert cells that are known to be numbers. `signs` has the characters that they use."""
     import pyarrow.compute as pc
 
     for sign in signs - set(f"0123456789eE+-−{mark}"):

@@ -175,7 +175,7 @@ def _rows_below(header: Header, lines: list[str]) -> list[_SampleRow]:
 
 
 def _is_aligned(header: Header, lines: list[str]) -> bool:
-    """Otherwise each single space is a delimiter, and two in a row enclose a missing value."""
+    """Return whether runs of spaces part the cells. If not, two spaces enclose an empty cell."""
     names = next(records(lines[header.start :], " ")).cells
     rows = _rows_below(header, lines)
     return (
@@ -208,7 +208,7 @@ def _all_end_blank(rows: list[_SampleRow]) -> bool:
 
 
 def _has_row_names(header: str, rows: list[_SampleRow], delimiter: str) -> bool:
-    """R and pandas may give the row names no heading. They quote both, or count the rows."""
+    """Return whether the first cells are row names with no heading, as R and pandas write them."""
     names = [row.cells[0] for row in rows]
     if len(set(names)) < len(names) or _all_end_blank(rows):
         return False

@@ -61,7 +61,7 @@ def _read(text: Any, layout: CsvLayout, types: dict[int, Any], mark: str | None)
 
 
 def _rewritten(rows: RawRows, layout: CsvLayout) -> Any:
-    """Rows that pyarrow cannot take as they are, in plain CSV. This names a ragged row's line."""
+    """Rewrite rows that pyarrow cannot read as plain CSV, or refuse a ragged one by its line."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=layout.delimiter, quoting=csv.QUOTE_ALL)
     for row, line in enumerate(rows.lines):
@@ -73,7 +73,7 @@ def _rewritten(rows: RawRows, layout: CsvLayout) -> Any:
 
 
 def _fitted(cells: list[str], layout: CsvLayout, line: int) -> list[str]:
-    """The cells, if there are as many as the header has."""
+    """Return the cells, or refuse a row that has more or fewer than the header."""
     width = len(layout.names) - layout.has_spare_cell
     has_spare_cell = layout.has_spare_cell and len(cells) == width + 1 and not cells[-1].strip()
     if len(cells) == width or has_spare_cell:
