@@ -59,7 +59,7 @@ def _check_alike(first: Summary, other: Summary, index: int, *, is_independent: 
 
 
 def _made_from(summary: Summary) -> set[str]:
-    """The fields that decide which sums it has."""
+    """Return the fields and options that decide which sums a summary has."""
     layout = summary.layout
     found = {*layout.fields, *(f"segments.{name}" for name in summary.segments)}
     if layout.has_outputs:
@@ -124,7 +124,7 @@ def _check_no_shard_twice(parts: Sequence[Summary]) -> None:
 
 
 def _check_no_whole_beside_its_pieces(parts: Sequence[Summary]) -> None:
-    """As where `*.json` takes in the summary of a month beside those of its days."""
+    """Refuse a summary beside its own pieces, as when `*.json` matches a month and its days."""
     wholes = {
         at: reduce(Shard.plus, own) for at, part in enumerate(parts) if (own := _shards(part))
     }
@@ -139,7 +139,7 @@ def _check_no_whole_beside_its_pieces(parts: Sequence[Summary]) -> None:
 
 
 def _check_no_shared_rows(parts: Sequence[Summary]) -> None:
-    """As where a day was summarized before all its labels had come, and again after."""
+    """Refuse summaries that share rows, as of a day before and after its late labels came."""
     samples = {at: found for at, part in enumerate(parts) if (found := part.whole.get(RowSample))}
     for first, second in likely_pairs(samples):
         for own, other in (first, second), (second, first):
@@ -154,7 +154,7 @@ def _check_no_shared_rows(parts: Sequence[Summary]) -> None:
 
 
 def _has_varied_targets(summary: Summary) -> bool:
-    """On two days on which nothing sold, even the predictions can be the same."""
+    """Return whether the targets vary. If not, as on days without sales, shards can be equal."""
     return bool(summary.whole.moments[TARGET].variance[0])
 
 

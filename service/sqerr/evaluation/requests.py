@@ -252,13 +252,13 @@ class Context(Scaling, RowOptions):
         return self
 
     def check_segment_labels(self, rows: int) -> None:
-        """A cross costs as much as a column, but takes no room in the request."""
+        """Refuse too many labels in segment columns. A cross costs as much memory as a column."""
         what = "labels in segment columns and crosses"
         labels = rows * self._segment_columns
         check_limit(labels, MAX_SEGMENT_VALUES, what, _RUN_IN_PROCESS, "/segments")
 
     def check_cluster_sums(self, limit: int, *, ids_can_cluster: bool) -> None:
-        """There are sums for each cluster, and for each segment's part of it."""
+        """Refuse too many sums. Each cluster has one, and so has each segment's part of it."""
         clusters, pointer = self.cluster, "/cluster"
         if clusters is None and ids_can_cluster and not self.independent:
             clusters, pointer = self.row_id, "/row_id"

@@ -240,7 +240,7 @@ class Rows:
         return found
 
     def _by_id(self) -> Placement:
-        """A row without an id is a cluster by itself. A batch can keep only a few hundred."""
+        """Group the rows by id. One without an id is alone, and a batch hashes ids into buckets."""
         hashes = self.id_hashes
         hashes = np.where(hashes == _blank_hash(), self.losses.hashes, hashes)
         if self.is_batch:

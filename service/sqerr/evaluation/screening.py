@@ -96,21 +96,21 @@ def worth_reading(looks: Sequence[Look], *, has_more: bool) -> list[bool]:
 
 
 class Repeats(NamedTuple):
-    """Each target occurs a multiple of some number of times, as in stacked repeats or seeds."""
+    """The targets are stacked copies, as from several seeds: each occurs a multiple of `times`."""
 
     codes: Ints
     times: int
 
     @classmethod
     def of(cls, targets: Floats) -> "Repeats | None":
-        """Return None where the targets are not so."""
+        """Return the repeats, or None if the targets are not stacked copies."""
         if not may_be_stacked(targets):
             return None
         _, codes, counts = np.unique(targets, return_inverse=True, return_counts=True)
         return cls(codes, times) if (times := int(np.gcd.reduce(counts))) > 1 else None
 
     def are_told_apart_by(self, labels: Ints) -> bool:
-        """Return whether each target has a label for each repeat, and others share them."""
+        """Return whether these labels tell the copies apart, as a column of seeds would."""
         count = int(labels.max()) + 1
         targets = distinct(self.codes.astype(np.int64) * count + labels) // count
         return 2 * count <= len(labels) and bool(np.bincount(targets).min() >= self.times)

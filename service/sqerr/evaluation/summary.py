@@ -80,7 +80,7 @@ class Summary:
 
     @property
     def rows(self) -> int:
-        """Return the number of the caller's rows, or of them at least, that have a usable cell."""
+        """Return how many of the caller's rows have a usable cell, or a lower bound on that."""
         if not self.layout.has_outputs:
             return self.n
         return self.table_rows or int(self.segments[OUTPUT].counts.max(initial=0))
@@ -97,7 +97,7 @@ class Summary:
         return replace(self, whole=change(self.whole), segments=segments, overlap=overlap)
 
     def in_the_order_of(self, first: Rows) -> "Summary":
-        """Return the summary of batches, with what only their first rows together can show."""
+        """Add the tests of the rows' order to a summary of batches, from their first rows."""
         screen = self.whole.get(Screen)
         if screen is None or not len(first):
             return self
@@ -187,6 +187,6 @@ def _merged(parts: list[Breakdown]) -> Breakdown:
 
 
 def _shared_names(parts: Iterable[dict[str, str]]) -> dict[str, str]:
-    """Those on which all the parts that have names agree."""
+    """Return the names on which all the parts that have any agree."""
     named = [names for names in parts if names] or [{}]
     return {key: name for key, name in named[0].items() if all(n.get(key) == name for n in named)}

@@ -36,7 +36,7 @@ class BucketSums(GridSums):
 
 
 class _Stored(BucketSums):
-    """To store them, neighbouring buckets join as times do, and are valid clusters still."""
+    """A stored summary has fewer buckets. Neighbours are joined, and remain valid clusters."""
 
     most_in_a_segment = 64
     most_cells = 8 * _MOST_SEGMENTS
@@ -119,7 +119,7 @@ def _summed(grouped: GroupedRows, grouping: Grouping) -> BucketSums | None:
 
 
 def _from_cross(grouped: GroupedRows, grouping: Grouping, places: Placement) -> Cells | None:
-    """The cells of a segment column follow from its cross, with no further pass over the rows."""
+    """Derive a segment column's cells from its cross, if that saves a pass over the rows."""
     rows, name = grouped.rows, grouping.name
     cross = grouped.crosses.get(name)
     if cross is None or grouping.kind != "labels" or name in (rows.data.buckets or {}):

@@ -92,6 +92,6 @@ def likely_pairs(samples: Mapping[int, RowSample]) -> list[tuple[int, int]]:
 
 
 def _unrepeated(entries: Ints) -> Ints:
-    """Return those that occur once. A row that is common in one summary is so in any other."""
+    """Return the entries that occur once. A common row would be in any other summary too."""
     distinct, counts = np.unique(entries, return_counts=True)
     return np.asarray(distinct[counts == 1])

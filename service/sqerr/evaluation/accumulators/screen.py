@@ -1,4 +1,4 @@
-"""What it takes to see dependence that nobody declared: one test, put to each likely grouping."""
+"""The screen looks for dependence that nobody declared, by one test of each likely grouping."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -77,7 +77,7 @@ class Sums(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """The design effects of a test that needs the rows, and the rows that it speaks for."""
+    """These design effects come from a test on the rows themselves, and stand for so many rows."""
 
     effects: DesignEffects
     rows: int
@@ -117,7 +117,11 @@ class ScreenRecord(TypedDict):
 
 @dataclass(frozen=True)
 class Screen(Accumulator):
-    """The evidence on each grouping. Where it is sums, shards find what the whole finds."""
+    """The screen holds the evidence of dependence for each grouping.
+
+    `sums` merge exactly, so shards find what the whole finds. `outcomes` are of tests that need the
+    rows themselves.
+    """
 
     key = "screen"
     record_type = ScreenRecord
@@ -143,7 +147,7 @@ class Screen(Accumulator):
 
     @property
     def repeats(self) -> int:
-        """Return the number of which each target's count is a multiple."""
+        """Return how many times the targets repeat: the greatest common divisor of their counts."""
         sums = self.sums.get(TARGETS)
         return int(np.gcd.reduce(sums.sums.counts.astype(np.int64))) if sums else 1
 
@@ -196,7 +200,7 @@ class Screen(Accumulator):
         return cls(_summed(errors_of(losses), groupings, width), has_sigma=losses.loss.has_sigma)
 
     def completed(self, rows: Rows, total: int) -> Self:
-        """Return the screen with the tests that need rows, which the first of so many stand for."""
+        """Add the tests that need the rows themselves. The first rows stand for all `total`."""
         positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
         if not (count := int(positions.searchsorted(BLOCK))):
             return self
@@ -309,7 +313,7 @@ def _is_discrete(losses: Losses) -> bool:
 
 
 def _has_repeats(hashes: Hashes) -> bool:
-    """Only the rows with the smallest hashes are looked at. Their copies are all among them."""
+    """Return whether a row repeats. A sample by smallest hash keeps copies together."""
     some = hashes[hashes <= (2**64 - 1) * SMALL_BLOCK // max(len(hashes), SMALL_BLOCK)]
     return len(distinct(some)) < len(some)
 
@@ -336,7 +340,7 @@ def _labels_in_a_bucket(sums: PowerSums) -> float:
 
 
 def _for_more_rows(found: DesignEffects, share: float) -> DesignEffects:
-    """The rows that a test did not see may belong to the same groups, which are then larger."""
+    """Scale up effects that were found in a share of the rows, as the groups are larger in all."""
     return (
         found if share >= 1 else found._replace(value=np.maximum(1 + (found.value - 1) / share, 0))
     )
@@ -345,7 +349,7 @@ def _for_more_rows(found: DesignEffects, share: float) -> DesignEffects:
 def _summed(
     errors: list[Floats], groupings: Mapping[Grouping, Placement], width: int
 ) -> dict[Grouping, Sums]:
-    """With `width`, positions in stretches of so many rows are one more grouping."""
+    """Return each grouping's sums. With `width`, stretches of that many rows are one more."""
     places = {each: (own.places, own.level) for each, own in groupings.items()}
     if width:
         places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float), EXACT
@@ -363,13 +367,17 @@ def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
 
 
 def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
-    """Of sorted rows, only what is left around their trend counts."""
+    """Test whether neighbouring rows are alike. If they are sorted, their trend is removed."""
     [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], NEIGHBOURS)
     return sums.design_effects(centred_in=NEIGHBOURS if is_sorted else None)
 
 
 def _period(positions: Ints, errors: list[Floats]) -> tuple[Ints, DesignEffects] | None:
-    """A season, or the series of a panel in date order. Dropped rows keep their positions."""
+    """Return the rows' groups by their likeliest period, with its effects, if it is significant.
+
+    Such a period is a season, or the series of a panel in date order. Dropped rows keep their
+    positions.
+    """
     if len(positions) < 2 * SHORTEST_PERIOD:
         return None
     filled = np.zeros((len(errors), positions[-1] + 1))
@@ -393,7 +401,10 @@ def _period(positions: Ints, errors: list[Floats]) -> tuple[Ints, DesignEffects]
 def _nested(
     errors: list[Floats], suspects: Mapping[Grouping, Ints]
 ) -> Iterator[tuple[Grouping, Grouping]]:
-    """Two groupings are nested if the rows that both join show most of the lesser one's effect."""
+    """Yield the pairs of groupings that show the same dependence.
+
+    That is so if the groups of both together still show much of the lesser one's effect.
+    """
     if len(suspects) < 2:
         return
     codes = {each: own.astype(np.int32) % BUCKETS for each, own in suspects.items()}

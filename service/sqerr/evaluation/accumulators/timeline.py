@@ -92,7 +92,7 @@ class Timeline(Accumulator):
         return cls(record["level"], first, last, moments)
 
     def baseline_mses(self, compared: "Timeline | None") -> list[float | None]:
-        """Return one for each span, from the timeline of the rows that the baseline predicted."""
+        """Return the baseline's MSE in each span, from the timeline of the rows it predicted."""
         if compared is None or BASELINE_SQUARED not in compared.moments:
             return [None] * len(self.first)
         spans = self.first.searchsorted(compared.first, side="right") - 1

@@ -16,7 +16,7 @@ from sqerr.numerics.change import Series
 
 
 def change_fields(judge: Judge) -> Fields:
-    """Return the step in the timeline or, where none is shown, the least that would have been."""
+    """Return the step in the timeline or, if there is none, the least that could have been seen."""
     whole = (judge.summary.compared if judge.can_compare else judge.summary).whole
     timeline, times = whole.get(Timeline), whole.get(DistinctTimes)
     fields: Fields = {"change": None, "detectable_change": None, "worst_run": None}
@@ -41,7 +41,7 @@ def change_fields(judge: Judge) -> Fields:
 
 
 def _finer(whole: Breakdown, spans: Series) -> tuple[Series, Floats] | None:
-    """The sums by time, with their first times, where they can date a step within a span."""
+    """Return a finer series than the timeline, with its times, to date a step within a span."""
     sums = whole.get(TimeSums)
     statistics = [SQUARED] if spans.baseline_mse is None else [SQUARED, BASELINE_SQUARED]
     if not sums or len(sums.cells.place) <= len(spans.mse) or {*statistics} - {*sums.cells.z}:

@@ -30,9 +30,10 @@ _DOUBLED = 2.0
 
 
 def drift(judge: Judge, stored: Json, looks: int, limit: float) -> Drift:
-    """Return the MSE against that of the reference. The looks share the risk.
+    """Compare the MSE with that of the reference.
 
-    `limit` is the ratio that the gate allows, or 1.
+    `looks` is the number of such checks that share the risk of a false alarm. `limit` is the ratio
+    that the gate allows, or 1.
     """
     now, then = judge.summary, load(stored, "/reference")
     check_same_target(now.names, stored)
@@ -122,7 +123,7 @@ def _recent(now: Summary, runs: list[Run]) -> RecentDrift:
 
 
 def _recent_runs(now: Summary, then: Summary, limit: float, risk: float) -> list[Run]:
-    """Return none unless both have times, and the reference enough to show how they differ."""
+    """Return the runs of latest times, if both periods have times and the reference has enough."""
     earlier, later = _spans(then), _spans(now)
     if earlier is None or later is None or len(earlier.mse) < FEWEST_TIMES:
         return []
@@ -187,7 +188,7 @@ def _span_mses(summary: Summary) -> Floats:
 
 
 def _with_interval(judge: Judge, usual: Summary) -> Floats:
-    """The low end, the MSE and the high end, where times differ as those of `usual` do."""
+    """Return the MSE between the ends of its interval. `usual` shows how much times differ."""
     summary, dependence, spans, reach = judge.summary, judge.dependence, _span_mses(usual), 0.0
     is_own_measure = summary is usual and len(spans) >= FEWEST_SPANS
     if len(spans) and not is_own_measure and not summary.layout.is_independent:

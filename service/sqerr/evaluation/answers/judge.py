@@ -58,7 +58,7 @@ class Judge:
         return self.summary.layout.has_baseline and self.summary.compared.n > 0
 
     def common_fields(self, model: str) -> Fields:
-        """Return those of every `GatedResult`. Some are left to follow from the finished answer."""
+        """Return the fields of every `GatedResult`. Some are filled in from the finished answer."""
         summary = self.summary
         return {
             "n": summary.n,
@@ -138,7 +138,7 @@ class Judge:
         return [None if math.isnan(pair[0]) else pair for pair in ends.tolist()]
 
     def comparisons(self, contests: Sequence[Contest]) -> list[list[Fields]]:
-        """Return one for each contest and group. Holm's adjustment over them all decides."""
+        """Return a comparison for each contest and group, with Holm's adjustment over them all."""
         compared = self.summary.compared
         baseline = compared.whole.moments[compared.layout.loss.of(BASELINE)]
         representable(baseline.mean[0], nonzero=bool(baseline.largest[0]))

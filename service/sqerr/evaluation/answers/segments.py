@@ -54,7 +54,7 @@ def far_off(summary: Summary) -> set[tuple[str, str | None]]:
 
 
 def _comparisons(judge: Judge) -> dict[tuple[str, str | None], Fields]:
-    """By column and label, for the segments in which the baseline predicted a row."""
+    """Return the comparison of each segment that the baseline predicted, by column and label."""
     compared = judge.summary.compared
     columns = list(compared.segments.values())
     if not (judge.can_compare and columns):

@@ -13,7 +13,7 @@ _LENDER = 0.8  # a wider interval misses too few rows to show how its misses clu
 
 
 def uncertainty(judge: Judge) -> Uncertainty | None:
-    """Return None unless the rows came with `sigma`, or with bounds."""
+    """Judge the model's own intervals, or return None if it gave neither `sigma` nor bounds."""
     layout, moments = judge.summary.layout, judge.summary.whole.moments
     if layout.level is None:
         return None
@@ -39,13 +39,13 @@ def uncertainty(judge: Judge) -> Uncertainty | None:
 
 
 def _verdict(shortfall: list[float] | None) -> WidthVerdict:
-    """The interval is of a figure that is above 0 where the model's are too narrow."""
+    """Return the verdict. `shortfall` is an interval that lies above 0 for too narrow a model."""
     low, high = shortfall or (0, 0)
     return "too_narrow" if low > 0 else "too_wide" if high < 0 else "inconclusive"
 
 
 def _coverage(judge: Judge, statistic: Statistic, level: float) -> IntervalCoverage:
-    """The interval is Wilson's, on as many independent rows as these are worth."""
+    """Return the coverage with Wilson's interval, on the effective number of independent rows."""
     share = min(judge.summary.whole.moments[statistic].mean.item(), 1.0)
     measures = [statistic, WITHIN[_LENDER]] if level > _LENDER else [statistic]
     # This is the squared quantile over the number of rows.

@@ -76,7 +76,7 @@ def _with_variances(
 
 
 def _correlation(own: Floats, gap: Floats, share: Floats, cells: Cells | None) -> Floats:
-    """Return an estimate of that between the candidate's loss and the difference."""
+    """Estimate the correlation between the candidate's loss and the difference of the losses."""
     if cells and DIFFERENCE in cells.z:
         runs = cells.runs
         first = quotient(cells.z[SQUARED], runs.spread(own))

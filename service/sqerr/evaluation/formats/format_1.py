@@ -186,7 +186,7 @@ def _shard(summary: Summary) -> Shard:
 def _with_clusters(
     summary: Summary, stored: _Breakdown, cells: dict[str, _Cells], pointer: str
 ) -> Summary:
-    """It has moments for each cluster, and of the difference in each segment's part of one."""
+    """Add the sums by cluster, from format 1's moments of each cluster and its segments."""
     labels = stored["labels"]
     place = f"{pointer}/clusters/figures"
     check_labels(labels, f"{pointer}/clusters/labels")

@@ -240,7 +240,7 @@ def _screen(summary: Summary, stored: _Summary) -> Screen:
 
 
 def _copies(counts: list[int]) -> int:
-    """The count that so many of the sampled rows share that chance cannot explain it, or else 1."""
+    """Return how often the sampled rows repeat, if more agree on it than by chance, or else 1."""
     from scipy.special import bdtrc
 
     values, rows_with = np.unique([1, *counts], return_counts=True)

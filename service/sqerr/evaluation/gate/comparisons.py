@@ -14,7 +14,7 @@ NOTHING_COMPARED = "The baseline predicted none of the rows, so none was compare
 
 
 def all_rows_are_worse(evidence: Evidence, tests: int = 1) -> str | None:
-    """Return the reason, if they are plainly so, or by a test that is one of so many."""
+    """Return why all rows together are worse, or None. The risk is shared by so many `tests`."""
     overall = evidence.comparison
     assert overall is not None
     change = f"{wording.change(overall)} in {evidence.loss}"

@@ -62,7 +62,7 @@ class NoWorseSegments(Rule):
 
 
 def _named(segments: Sequence[Segment], overall: Comparison) -> str:
-    """The worst come first. Long names keep both ends, as many differ only in the last letters."""
+    """List the segments, worst first. A long name keeps its end, where many of them differ."""
 
     def times_the_baseline(segment: Segment) -> float:
         baseline = (segment.comparison or overall).baseline_mean_loss

@@ -51,7 +51,7 @@ def _declared(summary: Summary) -> Dependence:
 
 
 def _with_found(declared: Dependence, summary: Summary) -> Dependence:
-    """Add the widest grouping that shows dependence, and the widest that cross it."""
+    """Add the found grouping that widens the intervals most, and others not nested with it."""
     screen = summary.whole.get(Screen)
     if screen is None or declared.unmet or not summary.layout.is_screened:
         return declared

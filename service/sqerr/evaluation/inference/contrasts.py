@@ -54,7 +54,10 @@ class Contrast(ABC):
 
     @abstractmethod
     def _row_errors(self) -> tuple[StandardError, Floats, Floats, Statistic] | None:
-        """Those of the difference, the candidate and the baseline, and whose weights they have."""
+        """Return the standard errors of the difference, the candidate and the baseline.
+
+        The last item is the statistic whose weights they have.
+        """
 
     @property
     def relative_change(self) -> Floats:

@@ -98,7 +98,7 @@ class Dependence:
         return [self._combined(summary, breakdown, errors, by_row), *guards] if errors else []
 
     def counts(self, summary: Summary, breakdown: Breakdown, grouping: Grouping) -> Bools:
-        """Return in which groups a grouping counts. Beside clusters, a few times do not."""
+        """Return the groups in which a grouping applies. Beside clusters, too few times do not."""
         if grouping.kind != "time" or len(self.groupings) == 1 or breakdown.column is None:
             return np.array([True])
         return np.asarray(_times(summary, breakdown) >= FEWEST_TIMES)
@@ -130,7 +130,7 @@ class Dependence:
         by_row: StandardError,
         statistic: Statistic | None,
     ) -> StandardError:
-        """The error of independent rows, times the root of the design effect of all rows."""
+        """Estimate the error where a grouping has no sums, from the design effect of all rows."""
         if (effects := self.found.get(grouping)) is None:
             return StandardError.unknown(len(by_row.value))
         if grouping == Grouping("labels", breakdown.column or ""):
@@ -196,6 +196,6 @@ def _times(summary: Summary, breakdown: Breakdown) -> Floats:
 
 
 def _counting_units_with_loss(error: StandardError, runs: Runs, share: Floats) -> StandardError:
-    """Units in which both models are perfect are no evidence for the sign test."""
+    """Leave out of the sign test the units in which both models are perfect."""
     with_loss = runs.sum((share > 0).astype(np.int64))
     return error._replace(units=np.minimum(error.units, np.maximum(with_loss, 2)))

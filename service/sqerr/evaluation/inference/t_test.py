@@ -83,7 +83,7 @@ def quantiles(error: StandardError, confidence: float) -> Floats:
 
 
 def _test(mean: Floats, error: StandardError, confidence: float, *, mind_skew: bool) -> Tests:
-    """Skewness only widens an end, and the p-value shrinks t by as much."""
+    """Return the t-tests. Skewness may widen an end, and the p-value is made to agree with it."""
     from scipy.special import stdtr
 
     student = quantiles(error, confidence)

@@ -112,7 +112,7 @@ def _period_name(start: datetime.date, period: Period) -> str:
 
 
 def _part(label: str | None) -> str:
-    """In quotes where it could be mistaken, so that no two combinations read alike."""
+    """Return a label as part of a cross's name, in quotes where it could be mistaken."""
     if label is None:
         return _BLANK
     is_unclear = label == _BLANK or label.startswith('"') or CROSS_SIGN.strip() in label
