@@ -14,7 +14,7 @@ from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
 from sqerr.tables.text_options import format_option, parse_text_options, text_fields
 
-ARROW_FROM_VALUES = 5_000
+ARROW_FROM_VALUES = 5_000  # below this, JSON is cheap enough
 # A request line may have 8,190 bytes, and many proxies allow no more.
 _LONGEST_QUERY = 7_500
 _MOST_COLUMNS = 1_000

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _TRY_AGAIN = {429, 502, 503, 504}
 _LONGEST_BACKOFF = 20
-_LONGEST_RETRY_AFTER = 120
+_LONGEST_RETRY_AFTER = 120  # seconds, so that a proxy cannot make a caller wait for hours
 # For answers from a proxy, which are not problem documents.
 _CODES = {401: "unauthorized", 413: "too-large", 429: "busy", 503: "busy"}
 

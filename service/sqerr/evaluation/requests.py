@@ -64,9 +64,10 @@ OF_THE_BASELINE = ("baseline", "baseline_sigma")
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
+# These keep a service's worker within its memory, as benchmarks/resilience.py shows.
 MAX_CELLS = 1_000_000  # of several outputs
-MAX_SPREAD_BYTES = 80_000_000
-MAX_SEGMENT_VALUES = 20_000_000
+MAX_SPREAD_BYTES = 80_000_000  # of labels and features, which are copied for each output
+MAX_SEGMENT_VALUES = 20_000_000  # rows × segment columns, crosses included
 _RUN_IN_PROCESS = "Send fewer rows, or run in process."
 
 WorstRows = Annotated[

@@ -1,4 +1,7 @@
-"""Limits on the size of a request. The service sets them; in process there are none."""
+"""Limits on the size of a request, which keep a service's worker within 1 GiB.
+
+benchmarks/resilience.py measures a worker at each of them. Few of them hold in process.
+"""
 
 import sys
 

@@ -21,7 +21,7 @@ Answer = TypeVar("Answer")
 _QUICK_SECONDS = 0.8
 _LARGE_BYTES = 2 * 2**20  # of input
 _PEAK_BYTES_A_BYTE = 10  # what work usually takes for each byte of its input
-_MAX_WAITING = 256
+_MAX_WAITING = 256  # in each lane; further requests get 503
 
 
 class _Interrupted(BaseException):
@@ -66,7 +66,7 @@ class Lanes:
     def __init__(self) -> None:
         self.quick = _Lane(8)
         self.long = _Lane(2)
-        self.large = _Lane(1)
+        self.large = _Lane(1)  # one at a time bounds the memory
         self.threads = ThreadPoolExecutor(self.quick.width + self.long.width + self.large.width)
 
 

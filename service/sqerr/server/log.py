@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_MAX_WAITING_LINES = 4_000
+_MAX_WAITING_LINES = 4_000  # so that a log which nobody reads cannot fill the memory
 _FLUSH_SECONDS = 0.05
 _LAST_FLUSH_SECONDS = 1
 

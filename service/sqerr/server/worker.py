@@ -16,7 +16,7 @@ from gunicorn.workers import base
 from sqerr.server.connection import Connection
 
 _SWEEP_SECONDS = 0.25
-_PATIENCE_WHEN_STOPPING = 3
+_PATIENCE_WHEN_STOPPING = 3  # seconds, so that a stalled socket does not hold up a shutdown
 # The kernel would take megabytes of an answer at a time, and a slow reader would seem stalled.
 _KERNEL_BYTES = 128 * 1024
 # Linux's number, for Pythons that are built against headers too old to name it, as conda's are.

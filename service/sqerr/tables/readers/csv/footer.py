@@ -16,7 +16,7 @@ from sqerr.tables.readers.csv.totals import MOST_ROUNDING, TotalsCandidate, is_l
 _FOOTER_ROWS = 4  # the totals may be followed by a mean, a count or a remark
 _LABELS_LOOKED_AT = 3
 _NEARBY_ROWS = 100
-_SUBTOTAL_WITHIN_ROWS = 10_000
+_SUBTOTAL_WITHIN_ROWS = 10_000  # a file with subtotals shows its first one early
 
 
 class ParsedRows(NamedTuple):
