@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from sqerr import Client
 from sqerr.cli.commands import sqerr as command
 from sqerr.errors import SqerrError
-from sqerr.numerics.change import Series, cusum
+from sqerr.numerics.change import MseSeries, cusum
 from tests.support import ROOT
 
 
@@ -95,7 +95,7 @@ def test_the_statistic_is_shao_and_zhangs(random):
 
 def test_steady_series_seldom_show_a_step(random):
     counts = random.integers(5, 200, 50).astype(float)
-    series = [Series(counts, counts, random.chisquare(counts) / counts) for _ in range(1_000)]
+    series = [MseSeries(counts, counts, random.chisquare(counts) / counts) for _ in range(1_000)]
     assert 0.015 < np.mean([each.p_value() < 0.05 for each in series]) < 0.06
 
 

@@ -21,7 +21,7 @@ _MARGIN = 1.07  # without it, levels that follow AR(0.5) show a step in 6% of se
 _RATIOS_TRIED = np.exp(np.geomspace(0.001, 7, 255))
 
 
-class Series(NamedTuple):
+class MseSeries(NamedTuple):
     """Spans of time in order, each with its rows, their total weight, and their MSEs."""
 
     counts: Floats

@@ -76,7 +76,7 @@ class Sums(NamedTuple):
         return Sums.of(starts_at(level, self.places), self.sums, level)
 
 
-class Outcome(NamedTuple):
+class MeasuredEffects(NamedTuple):
     """These design effects come from a test on the rows themselves, and stand for so many rows."""
 
     effects: DesignEffects
@@ -127,7 +127,7 @@ class Screen(Accumulator):
     record_type = ScreenRecord
 
     sums: Mapping[Grouping, Sums] = field(default_factory=dict)
-    outcomes: Mapping[Grouping, Outcome] = field(default_factory=dict)
+    outcomes: Mapping[Grouping, MeasuredEffects] = field(default_factory=dict)
     # Pairs that show the same dependence, as patients and their ages do. Others cross.
     nested: frozenset[tuple[Grouping, Grouping]] = frozenset()
     is_discrete: bool = False  # rows are equal by chance, so equal ones are no copies
@@ -211,10 +211,12 @@ class Screen(Accumulator):
         codes = {each: placed.codes[:count] for each, placed in rows.groupings.items()}
         if rows.layout.is_undeclared:
             is_sorted = any(map(_is_sorted, _outcomes(losses)))
-            outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), total)}
+            outcomes = {
+                POSITION: MeasuredEffects(_among_neighbours(errors, is_sorted=is_sorted), total)
+            }
             if not is_sorted and (period := _period(positions, errors)):
                 codes[PERIOD], effects = period
-                outcomes[PERIOD] = Outcome(_for_more_rows(effects, count / total), total)
+                outcomes[PERIOD] = MeasuredEffects(_for_more_rows(effects, count / total), total)
             screen = replace(screen, outcomes=outcomes, is_sorted=is_sorted)
         if not (shown := screen.findings(total)):
             return screen
@@ -229,7 +231,7 @@ class Screen(Accumulator):
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
         sizes = [counted(each.own).count.sum() for each in regroupings]
         by_grouping: dict[Grouping, list[Sums]] = {}
-        outcomes: dict[Grouping, list[Outcome]] = {}
+        outcomes: dict[Grouping, list[MeasuredEffects]] = {}
         for part, start in zip(parts, np.cumsum([0, *sizes]), strict=False):
             for grouping, sums in part.sums.items():
                 moved = sums._replace(places=sums.places + start) if grouping == POSITION else sums
@@ -285,7 +287,7 @@ class Screen(Accumulator):
             )
             fits = {*map(len, effects)} == {3 * models - 1}
             require(fits, "does not have an entry for each series", f"{reading.pointer}/outcomes")
-            outcomes[_grouping(one)] = Outcome(effects, one["rows"])
+            outcomes[_grouping(one)] = MeasuredEffects(effects, one["rows"])
         nested = {(_grouping(p["first"]), _grouping(p["second"])) for p in record["nested"]}
         return cls(
             sums,
@@ -423,13 +425,13 @@ def _merged(parts: Sequence[Sums]) -> Sums:
     return Sums.of(places, sums, max(part.level for part in parts))
 
 
-def _pooled(grouping: Grouping, parts: Sequence[Outcome]) -> Outcome:
+def _pooled(grouping: Grouping, parts: Sequence[MeasuredEffects]) -> MeasuredEffects:
     effects, freedom = np.array([part.effects for part in parts]).transpose(1, 0, 2)
     rows = sum(part.rows for part in parts)
     if grouping == PERIOD:
         # The same series recur in every part, so their effect grows with each.
         pooled = np.maximum(1 + (effects - 1).sum(axis=0), 0)
-        return Outcome(DesignEffects(pooled, freedom.max(axis=0)), rows)
+        return MeasuredEffects(DesignEffects(pooled, freedom.max(axis=0)), rows)
     total = freedom.sum(axis=0)
     pooled = (effects * freedom).sum(axis=0) / np.maximum(total, 1e-300)
-    return Outcome(DesignEffects(pooled, total), rows)
+    return MeasuredEffects(DesignEffects(pooled, total), rows)

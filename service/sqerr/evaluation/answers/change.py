@@ -12,7 +12,7 @@ from sqerr.evaluation.losses import BASELINE_SQUARED, SQUARED
 from sqerr.evaluation.results import Change, WorstRun
 from sqerr.evaluation.summary import Breakdown
 from sqerr.numerics.arrays import Floats
-from sqerr.numerics.change import Series
+from sqerr.numerics.change import MseSeries
 
 
 def change_fields(judge: Judge) -> Fields:
@@ -24,7 +24,7 @@ def change_fields(judge: Judge) -> Fields:
         return fields
     own, other = timeline.moments[SQUARED], timeline.moments.get(BASELINE_SQUARED)
     weights = np.ldexp(own.weight, own.weight_exponent - own.weight_exponent.max())
-    series = Series(own.count * 1.0, weights, own.mean, other.mean if other else None)
+    series = MseSeries(own.count * 1.0, weights, own.mean, other.mean if other else None)
     risk = 1 - judge.confidence
     if (p_value := series.p_value()) >= risk:
         worst_run = _worst_run(timeline, times, series)
@@ -40,7 +40,7 @@ def change_fields(judge: Judge) -> Fields:
     return fields | {"change": change}
 
 
-def _finer(whole: Breakdown, spans: Series) -> tuple[Series, Floats] | None:
+def _finer(whole: Breakdown, spans: MseSeries) -> tuple[MseSeries, Floats] | None:
     """Return a finer series than the timeline, with its times, to date a step within a span."""
     sums = whole.get(TimeSums)
     statistics = [SQUARED] if spans.baseline_mse is None else [SQUARED, BASELINE_SQUARED]
@@ -48,10 +48,10 @@ def _finer(whole: Breakdown, spans: Series) -> tuple[Series, Floats] | None:
         return None
     share, z = sums.cells.share, sums.cells.z
     mses = (np.fmax(whole.moments[each].mean + z[each] / share, 0) for each in statistics)
-    return Series(share, share, *mses), sums.cells.place
+    return MseSeries(share, share, *mses), sums.cells.place
 
 
-def _worst_run(timeline: Timeline, times: DistinctTimes, series: Series) -> WorstRun | None:
+def _worst_run(timeline: Timeline, times: DistinctTimes, series: MseSeries) -> WorstRun | None:
     if (found := series.worst_run()) is None:
         return None
     first, last, ratio = found

@@ -47,7 +47,7 @@ from sqerr.schema.labels import Labels
 _TELLING_ROWS = 1_000
 
 
-class _Breakdown(TypedDict):
+class _Format1Breakdown(TypedDict):
     labels: Entries[str | None]
     figures: dict[str, MomentsRecord]
 
@@ -67,15 +67,15 @@ class _Row(TypedDict):
     weight: Positive
 
 
-class _Summary(TypedDict):
+class _Format1Summary(TypedDict):
     format: Literal[1]
     fields: Entries[Literal["baseline", "sample_weight", "cluster", "row_id"]]
     n: Count
     dropped: Count
     unpredicted: Count
     whole: dict[str, MomentsRecord]
-    segments: dict[str, _Breakdown]
-    clusters: _Breakdown | None
+    segments: dict[str, _Format1Breakdown]
+    clusters: _Format1Breakdown | None
     cells: dict[str, _Cells]
     neighbour_pairs: Count
     neighbour_correlation: Annotated[float, Field(ge=-1, le=1)]
@@ -85,14 +85,14 @@ class _Summary(TypedDict):
 
 def load(given: Json, pointer: str) -> Summary:
     """Read a summary of this format."""
-    stored: _Summary = validated(_Summary, given, pointer)
+    stored: _Format1Summary = validated(_Format1Summary, given, pointer)
     layout = Layout(fields=frozenset(stored["fields"]))
     has_cluster = stored["clusters"] is not None
     require(has_cluster == layout.has_cluster, "contradicts fields", f"{pointer}/clusters")
     unexplained = stored["dropped"] - stored["unpredicted"]
     require(unexplained >= 0, "is above dropped", f"{pointer}/unpredicted")
 
-    def breakdown(record: _Breakdown, column: str | None, place: str) -> Breakdown:
+    def breakdown(record: _Format1Breakdown, column: str | None, place: str) -> Breakdown:
         reading = read_groups(
             record["labels"],
             record["figures"],
@@ -146,7 +146,7 @@ def _worst(summary: Summary) -> list[ListedRow]:
     return worst.rows if worst else []
 
 
-def _with_rows(summary: Summary, stored: _Summary, pointer: str) -> Summary:
+def _with_rows(summary: Summary, stored: _Format1Summary, pointer: str) -> Summary:
     limit, rows = stored["worst_limit"], stored["worst_rows"]
     require(
         len(rows) == min(limit, summary.n),
@@ -184,7 +184,7 @@ def _shard(summary: Summary) -> Shard:
 
 
 def _with_clusters(
-    summary: Summary, stored: _Breakdown, cells: dict[str, _Cells], pointer: str
+    summary: Summary, stored: _Format1Breakdown, cells: dict[str, _Cells], pointer: str
 ) -> Summary:
     """Add the sums by cluster, from format 1's moments of each cluster and its segments."""
     labels = stored["labels"]

@@ -51,7 +51,7 @@ from sqerr.schema.times import TimeKind
 _SEASON = 4.26  # standard errors, above which a correlation at a longer lag counted
 
 
-class _Breakdown(TypedDict):
+class _Format2Breakdown(TypedDict):
     labels: Entries[str | None]
     figures: dict[str, MomentsRecord]
     by_cluster: NotRequired[CellsRecord]
@@ -73,8 +73,8 @@ class _Neighbours(TypedDict):
 
 
 class _Tally(TypedDict):
-    whole: _Breakdown
-    segments: dict[str, _Breakdown]
+    whole: _Format2Breakdown
+    segments: dict[str, _Format2Breakdown]
     clusters: NotRequired[Entries[str | None]]
     neighbours: NotRequired[_Neighbours]
     times: NotRequired[HashSampleRecord]
@@ -91,7 +91,7 @@ class _TimeScale(TypedDict):
     zone: str | None
 
 
-class _Summary(TypedDict):
+class _Format2Summary(TypedDict):
     format: Literal[2]
     fields: Entries[Literal["baseline", "sample_weight", "cluster", "time", "row_id"]]
     lags: NotRequired[Count]
@@ -117,7 +117,7 @@ class _Summary(TypedDict):
 
 def load(given: Json, pointer: str) -> Summary:
     """Read a summary of this format."""
-    stored: _Summary = validated(_Summary, given, pointer)
+    stored: _Format2Summary = validated(_Format2Summary, given, pointer)
     layout = Layout(
         fields=frozenset(stored["fields"]),
         lags=stored.get("lags"),
@@ -143,8 +143,8 @@ def load(given: Json, pointer: str) -> Summary:
     return merge_summaries([summary])
 
 
-def _tally(summary: _Summary, stored: _Tally, layout: Layout, pointer: str) -> Summary:
-    def breakdown(record: _Breakdown, column: str | None, place: str) -> Breakdown:
+def _tally(summary: _Format2Summary, stored: _Tally, layout: Layout, pointer: str) -> Summary:
+    def breakdown(record: _Format2Breakdown, column: str | None, place: str) -> Breakdown:
         reading = read_groups(record["labels"], record["figures"], layout, column, place)
         is_crossed = column is not None and is_cross(column, stored["segments"])
         labels = older.respelled(reading.labels, is_crossed=is_crossed)
@@ -167,7 +167,9 @@ def _tally(summary: _Summary, stored: _Tally, layout: Layout, pointer: str) -> S
     return found
 
 
-def _sums(stored: _Breakdown, clusters: list[str | None], reading: Reading) -> list[Accumulator]:
+def _sums(
+    stored: _Format2Breakdown, clusters: list[str | None], reading: Reading
+) -> list[Accumulator]:
     found: list[Accumulator] = []
     if "by_cluster" in stored:
         place = reading.at("by_cluster")
@@ -182,7 +184,7 @@ def _sums(stored: _Breakdown, clusters: list[str | None], reading: Reading) -> l
     return found
 
 
-def _with_all_else(summary: Summary, stored: _Summary, pointer: str) -> Summary:
+def _with_all_else(summary: Summary, stored: _Format2Summary, pointer: str) -> Summary:
     reading = Reading(summary.layout, [None], summary.whole.moments, pointer)
 
     def listed(rows: list[RowRecord]) -> Any:
@@ -215,7 +217,7 @@ def _with_all_else(summary: Summary, stored: _Summary, pointer: str) -> Summary:
     return replace(summary, whole=summary.whole.with_(*found), segments=segments)
 
 
-def _screen(summary: Summary, stored: _Summary) -> Screen:
+def _screen(summary: Summary, stored: _Format2Summary) -> Screen:
     neighbours = stored["scored"]["neighbours"]
     n, layout = summary.n, summary.layout
     is_sorted = len(set(neighbours["trend"])) == 2

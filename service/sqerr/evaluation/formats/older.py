@@ -6,7 +6,7 @@ import numpy as np
 
 from sqerr.evaluation.accumulators.cells import Cells
 from sqerr.evaluation.accumulators.clusters import ClusterSums
-from sqerr.evaluation.accumulators.screen import POSITION, Outcome, Screen
+from sqerr.evaluation.accumulators.screen import POSITION, MeasuredEffects, Screen
 from sqerr.evaluation.layout import Layout
 from sqerr.evaluation.rows import places_of
 from sqerr.evaluation.segmenting.columns import CROSS_SIGN
@@ -30,10 +30,14 @@ def cluster_sums(cells: Cells, clusters: list[str | None]) -> ClusterSums:
     return ClusterSums(replace(cells, place=places[codes]).in_order())
 
 
-def same_effect(effect: float, degrees_of_freedom: float, rows: int, layout: Layout) -> Outcome:
+def same_effect(
+    effect: float, degrees_of_freedom: float, rows: int, layout: Layout
+) -> MeasuredEffects:
     """Return the outcome of a test in which every series has this design effect."""
     series = np.ones(5 if layout.has_baseline else 2)
-    return Outcome(DesignEffects(max(effect, 0) * series, degrees_of_freedom * series), rows)
+    return MeasuredEffects(
+        DesignEffects(max(effect, 0) * series, degrees_of_freedom * series), rows
+    )
 
 
 def screen_of_correlation(correlation: float, rows: int, layout: Layout) -> Screen:

@@ -36,7 +36,7 @@ from sqerr.tables.joining.keys import (
     taken,
 )
 from sqerr.tables.joining.long_form import TELL_APART, LongForm
-from sqerr.tables.joining.plan import Part, Plan
+from sqerr.tables.joining.plan import JoinPlan, Part
 from sqerr.tables.joining.sides import Rest, Side, key_column, take
 from sqerr.tables.places import Place
 from sqerr.tables.query import TableQuery
@@ -76,7 +76,7 @@ class JoinedTable:
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
         """Yield all the rows at once, with missing values where a table lacks a key."""
-        plan = Plan({side: own.names for side, own in self._schemas(query).items()}, query)
+        plan = JoinPlan({side: own.names for side, own in self._schemas(query).items()}, query)
         join = _Join(plan, query)
         homes = plan.add_conditions(self.conditions)
         join.read(self.tables, self.long_form, homes)
@@ -103,7 +103,7 @@ class JoinedTable:
 class _Join:
     """One reading of a joined table, step by step."""
 
-    def __init__(self, plan: Plan, query: TableQuery) -> None:
+    def __init__(self, plan: JoinPlan, query: TableQuery) -> None:
         self._plan = plan
         self._query = query
         self._sides: dict[str, Side] = {}

@@ -29,7 +29,7 @@ class Part:
         return any(column.role in roles for column in self.columns)
 
 
-class Plan:
+class JoinPlan:
     """A plan finds each column's home among the tables, of which the first is the main one."""
 
     def __init__(self, names: Mapping[str, Sequence[str]], query: TableQuery) -> None:
