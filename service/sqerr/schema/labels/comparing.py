@@ -29,7 +29,7 @@ from sqerr.schema.labels.measures import (
     read_clock,
     read_numbers,
 )
-from sqerr.schema.labels.spans import YEAR, Span
+from sqerr.schema.labels.spans import YEAR, DateSpan
 from sqerr.schema.labels.spelling import match_starts
 
 Kind = Literal["blank", "number", "date", "duration or time of day", "label"]
@@ -66,12 +66,14 @@ class Written:
     def __init__(self, values: Sequence[str], day_format: str | None) -> None:
         self._values = values
         self.day_format = day_format  # of the whole column's open dates
-        self._spans: dict[str, Span] = {}
+        self._spans: dict[str, DateSpan] = {}
 
-    def span_of(self, value: str) -> Span:
+    def span_of(self, value: str) -> DateSpan:
         """Return the span of a value that is a date or a year."""
         if value not in self._spans:
-            self._spans[value] = Span.of(value, self._in_iso.get(value), self.day_format, POINTER)
+            self._spans[value] = DateSpan.of(
+                value, self._in_iso.get(value), self.day_format, POINTER
+            )
         return self._spans[value]
 
     @cached_property

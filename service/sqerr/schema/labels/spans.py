@@ -20,7 +20,7 @@ _DAYS_IN = {"instant": 0, "day": 1, "week": 7}
 _DIRECTIVES = {"instant": "HIMSfcX", "day": "djuwaAx", "month": "mbB", "year": "Yy"}
 
 
-class Span(NamedTuple):
+class DateSpan(NamedTuple):
     """A span has its first and last microsecond since 1970. For an instant, they are one."""
 
     first: float
@@ -28,7 +28,7 @@ class Span(NamedTuple):
     has_zone: bool
 
     @classmethod
-    def of(cls, text: str, iso: str | None, day_format: str | None, pointer: str) -> "Span":
+    def of(cls, text: str, iso: str | None, day_format: str | None, pointer: str) -> "DateSpan":
         """Return the span of a year, or of a text that is a date in this format or in any.
 
         `iso` is its start in ISO, if that is known. It is then read in a tenth of the time.
