@@ -24,6 +24,7 @@ _ALIKE = 1.25
 _LEAST_GAIN = 2.5  # in standard errors, for a further split
 _FOUND_BEYOND = 1.5  # standard errors past the test's bar, for a slice found half of the time
 _SLIGHT_DESIGN_EFFECT = 1.5
+_EASILY_FOUND = 2  # below this ratio, a closer look is not worth its time
 
 
 class Errors(NamedTuple):
@@ -154,7 +155,7 @@ def _search(
             slices.append(Slice(needed, ratio, (low, high), p_value))
     slices = [each for each in slices if not any(each.is_told_by(other) for other in slices)]
     slices.sort(key=lambda each: each.p_value)
-    return Search(slices, half.detectable_ratio())
+    return Search(slices, half.detectable_ratio(is_by_row=not groupings))
 
 
 class _Test(NamedTuple):
@@ -216,11 +217,21 @@ class _TestingHalf(NamedTuple):
                 splits = others
         return splits
 
-    def detectable_ratio(self) -> float | None:
-        test = self.test(self.rows_in([]), None)
-        error = test.errors.max()
-        log_ratio = (test.reach(0.05 / _MOST_SLICES) + _FOUND_BEYOND * error) * math.sqrt(10)
-        return max(math.exp(min(log_ratio, 20)), _LEAST_RATIO) if error < math.inf else None
+    def detectable_ratio(self, *, is_by_row: bool) -> float | None:
+        """A slice may be whole clusters or times, so the error of all of them is scaled to a tenth.
+
+        Single rows are tried in real tenths, since one wild row need not lie in the slice.
+        """
+
+        def needed(inside: Bools) -> float:
+            test = self.test(inside, None)
+            return float(test.reach(0.05 / _MOST_SLICES) + _FOUND_BEYOND * test.errors.max())
+
+        log_ratio = needed(self.rows_in([])) * math.sqrt(10)
+        if is_by_row and math.log(_EASILY_FOUND) < log_ratio < math.inf:
+            tenths = np.arange(len(self.rows)) % 10
+            log_ratio = min(log_ratio, float(np.median([needed(tenths == at) for at in range(10)])))
+        return max(math.exp(min(log_ratio, 20)), _LEAST_RATIO) if log_ratio < math.inf else None
 
 
 def _proposals(clues: Sequence[Floats], bins: Sequence[Bins]) -> Iterator[list[Split]]:

@@ -48,7 +48,7 @@ class NoWorseSlices(Rule):
             return self.outcome(False, wording.why_unsearched(search))
         if ratio > _MOST_MISSED:
             detail = (
-                f"The search would have missed a tenth of the rows at {_MOST_MISSED} times the "
+                f"The search could have missed a tenth of the rows at {_MOST_MISSED} times the "
                 f"baseline's {evidence.loss}, as the rows, clusters or times are too few or too "
                 "uneven. Add more, or name the suspects as segments, with no_worse_segments."
             )

@@ -78,5 +78,6 @@ def _charts(found: Uncertainty) -> list[Chart]:
         x=axis,
         y=axis,
         series=[*series, Series("dots", stated, observed)],
+        shape="long",
     )
     return [chart]
