@@ -4,6 +4,7 @@ import io
 import json
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ import pytest
 
 from sqerr import Client
 from sqerr.engine import service
-from tests.support import ROOT, close_to, codes
+from sqerr.schema.limits import Budget
+from tests.support import ROOT, close_to, codes, read_batch, refusal
 
 client = Client()
 N = 1800
@@ -167,3 +169,10 @@ def test_a_column_that_starts_blank_is_screened_in_a_csv(tmp_path):
     frame.to_csv(tmp_path / "late.csv", index=False)
     for rows in (frame, tmp_path / "late.csv"):
         assert "patient_id" in client.evaluate(rows, baseline="old").dependent_on
+
+
+def test_a_limit_that_the_screen_passes_names_its_cure():
+    content = table(3).to_csv(index=False).encode()
+    read = partial(read_batch, content, "csv", baseline="old")
+    assert read(budget=Budget(3 * N + 200), independent="true").rows == N
+    assert "`independent`" in str(refusal(read, budget=Budget(3 * N + 200)))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -155,7 +156,8 @@ class Tables:
                 if not columns:
                     columns += self._with_categories_apart(block)
                 gatherer = gatherer or Gatherer(columns, self.query.budget, self.query.keys)
-                gatherer.add(block)
+                with self._further_cures(LimitError):
+                    gatherer.add(block)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table, unique_key)
                 gatherer = None
@@ -165,10 +167,15 @@ class Tables:
             yield self._completed(gatherer.finish(), table, unique_key)
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
-        try:
+        with self._further_cures(SqerrError):
             for block in self._selected(table).blocks(self.query):
                 yield from map(self._with_numbers, block.split(rows))
-        except SqerrError as error:
+
+    @contextmanager
+    def _further_cures(self, kind: type[SqerrError]) -> Iterator[None]:
+        try:
+            yield
+        except kind as error:
             if not (cure := self._further_cure(error)):
                 raise
             fault = error.errors[0]
