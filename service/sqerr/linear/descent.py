@@ -14,6 +14,7 @@ from sqerr.numerics.runs import Runs
 Optimizer = Literal["gd", "sgd", "adam"]
 Status = Literal["converged", "unfinished", "diverged"]
 TRACE_POINTS = 200
+# Each is relative to the MSE at the start, so that units do not matter.
 _CONVERGED, _DIVERGED, _HOPELESS = 1e-10, 1e3, 1e100
 
 

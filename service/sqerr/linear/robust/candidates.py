@@ -8,8 +8,8 @@ from sqerr.linear.fit import Fit
 from sqerr.linear.lapack import finite
 from sqerr.numerics.arrays import SMALLEST, Floats, Ints, norms, with_checkpoints
 
-_ROWS = 2000
-_ROWS_OF_A_RARE_KIND = 12
+_ROWS = 2000  # on which the trials are judged
+_ROWS_OF_A_RARE_KIND = 12  # of high leverage, added so that a rare 0/1 column is not missed
 _LEAST_TRIALS, _MOST_TRIALS = 200, 2000
 _MOST_WORK = 3 * 10**8  # trials × parameters³
 _FARTHEST = 1e60  # in spreads, so that the products of a few such values stay in range
