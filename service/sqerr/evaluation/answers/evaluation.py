@@ -63,7 +63,8 @@ def evaluation_of(
     }
     result = Evaluation.model_validate(judge.common_fields(CANDIDATE) | fields)
     result.advice = advice(judge, CANDIDATE, result.comparison)
-    result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
+    if any(options.rules()):
+        result.gate = options.gate(_evidence(result, judge), reasons.gap(summary))
     result.notes = list(notes.of_evaluation(result, options, judge))
     return result
 
