@@ -33,7 +33,10 @@ class Plan:
         cls, operation: Operation[Any, Any], whole: Batch, history: "History | None"
     ) -> "Plan":
         """Return the plan for a batch that has all the rows. Its request settles the rest."""
-        plan = cls(operation.request)._with_horizons(whole, lambda: iter([whole]), history)
+        plan = cls(operation.request)
+        if history is None and "origin" not in whole.fields:
+            return plan
+        plan = plan._with_horizons(whole, lambda: iter([whole]), history)
         return plan._with_scales(history, lambda: iter([whole]))
 
     @classmethod

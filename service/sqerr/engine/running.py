@@ -61,7 +61,8 @@ def run(
         result, found = _run_in_flat_memory(operation, dataset, executor, advance, history)
     result.notes.extend([*dataset.notes, *found.notes(), *(history.notes if history else ())])
     result.set_where(dataset.conditions)
-    result.left_out = found.left_out(dataset.conditions) or None
+    if found.excluded:
+        result.left_out = found.left_out(dataset.conditions)
     if dataset.repeats_by:
         result.name_repeats(dataset.repeats_by)
     return result

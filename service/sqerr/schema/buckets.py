@@ -23,7 +23,7 @@ def names_an_id(name: str) -> bool:
 
 def bucket_of(hashes: Hashes) -> Ints:
     """Return each hash's bucket. Equal labels share one, so buckets are valid clusters."""
-    return (hashes >> np.uint64(56)).astype(np.uint8)
+    return np.right_shift(hashes, np.uint64(56), np.empty(len(hashes), np.uint8), casting="unsafe")
 
 
 def bucket_numbers(labels: Labels) -> Ints:

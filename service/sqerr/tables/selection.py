@@ -82,9 +82,10 @@ class Where:
         written = {}
         for name, own in by_column.items():
             values = [each.value for each in own]
-            has_dates = Written(values, query.time_format).dates
-            day_format = _day_format(name, own, tables, query) if has_dates else None
-            written[name] = Written(values, day_format)
+            written[name] = Written(values, query.time_format)
+            day_format = _day_format(name, own, tables, query) if written[name].dates else None
+            if day_format != query.time_format:
+                written[name] = Written(values, day_format)
         return cls(by_column, written)
 
     def select(self, table: Table) -> Table:

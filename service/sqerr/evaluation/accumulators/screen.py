@@ -194,7 +194,7 @@ class Screen(Accumulator):
     def of(cls, rows: Rows) -> Self:
         """Return the sums of the rows, which are the same however they are cut into batches."""
         losses, groupings = rows.losses, dict(rows.groupings)
-        if rows.is_batch or (not _is_discrete(losses) and _has_repeats(losses.hashes)):
+        if rows.is_batch or (_has_repeats(losses.hashes) and not _is_discrete(losses)):
             groupings[COPIES] = _by_hash(losses.hashes)
         if rows.is_batch or may_be_stacked(losses.y_true):
             groupings[TARGETS] = _by_hash(hash_rows([losses.y_true]))
@@ -209,8 +209,8 @@ class Screen(Accumulator):
         positions, losses = positions[:count], rows.losses
         losses = losses if count == len(losses) else losses[:count]
         errors = errors_of(losses)
-        screen = replace(self, is_discrete=_is_discrete(losses))
-        codes = {each: placed.codes[:count] for each, placed in rows.groupings.items()}
+        screen = replace(self, is_discrete=COPIES in self.sums and _is_discrete(losses))
+        codes = {}
         if rows.layout.is_undeclared:
             is_sorted = any(map(_is_sorted, _outcomes(losses)))
             outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), total)}
@@ -220,6 +220,7 @@ class Screen(Accumulator):
             screen = replace(screen, outcomes=outcomes, is_sorted=is_sorted)
         if not (shown := screen.findings(total)):
             return screen
+        codes |= {each: placed.codes[:count] for each, placed in rows.groupings.items()}
         codes[POSITION] = np.arange(count) // _stretch_width(count)
         codes[COPIES], codes[TARGETS] = map(bucket_of, (losses.hashes, hash_rows([losses.y_true])))
         suspects = {each: codes[each] for each in shown if each in codes}

@@ -35,14 +35,17 @@ class Histogram:
         return int(np.count_nonzero(self._counts == 1))
 
     def add(self, values: Floats) -> None:
-        ordered = np.sort(values[np.isfinite(values)] + 0.0)  # -0.0 is 0.0
+        """Count the finite values."""
+        ordered = np.sort(values)
+        finite = slice(ordered.searchsorted(-np.inf, "right"), ordered.searchsorted(np.inf))
+        if not len(equal := Runs.of_sorted(ordered := ordered[finite])):
+            return
+        ordered = ordered[equal.starts] + 0.0  # -0.0 is 0.0
         self.has_fractions |= bool((np.floor(ordered) < ordered).any())
         cells = _flip_negatives(ordered.view(np.int64)) >> self._ignored_bits
-        if not len(cells):
-            return
         runs = Runs.of_sorted(cells)
         cells = np.concatenate([self._cells, cells[runs.starts]])
-        counts = np.concatenate([self._counts, runs.sizes])
+        counts = np.concatenate([self._counts, runs.sum(equal.sizes)])
         order = np.argsort(cells, kind="stable")
         cells = cells[order]
 

@@ -166,7 +166,9 @@ class Values:
         first = self.texts.take(np.flatnonzero(~self._are_missing)[:10])
         if matches(first, f"{NUMBER}|{_BOOLEAN}").all():
             return bool((self._are_numbers | self._are_missing).all())
-        return bool(matches(first, DURATION).all() or are_dates(first, None).all())
+        if matches(first, DURATION).all():
+            return True
+        return bool(matches(first, r"\d{4}").all() and are_dates(first, None).all())
 
     def _with_number(self, sign: str, value: str) -> Compared:
         column, compare = self._column, _ON_ARRAYS[sign]
