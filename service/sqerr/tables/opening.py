@@ -153,6 +153,19 @@ def dataset_of(
     )
 
 
+def columns_of(inputs: Sequence[Input], query: TableQuery) -> list[str]:
+    """Return the names that fields can give, once the inputs are joined and reshaped."""
+    from sqerr.tables.joining.joined_table import JoinedTable
+    from sqerr.tables.joining.long_form import LongForm
+
+    if query.by_position:
+        inputs = [replace(each, tables=_with_lone_column(each)) for each in inputs]
+    sides = {each.name: as_parts(each.tables) for each in inputs}
+    tables = {name: Concatenation(own) for name, own in _long_table_first(sides, query).items()}
+    form = query.long_form and LongForm.of(next(iter(tables.values())), query, *query.long_form)
+    return JoinedTable(tables, long_form=form).schema(query).names
+
+
 def _long_table_first(sides: Sides, query: TableQuery) -> Sides:
     """A long table is the main one, wherever it stands."""
     for name in query.long_form or ():
@@ -221,7 +234,7 @@ def _table_of(location: Location, size: int, kind: Format | None, encoding: str)
 
 
 def _named_apart(tables: Sequence[Table]) -> list[Table]:
-    """Uploads can share a name, and so can URLs that differ only in their query."""
+    """Number the tables that share a name, as uploads can, or URLs with unlike queries."""
     seen: Counter[str | None] = Counter()
     named: list[Table] = []
     for table in tables:
@@ -256,7 +269,7 @@ def _refuse_what_is_no_object(file: FileTable) -> None:
 def _request_in(
     file: FileTable, model: type[Request], given: Mapping[str, Any], budget: Budget
 ) -> Batch:
-    """What is given beside the request replaces its own options."""
+    """Return the JSON request in a file, with the given options in place of its own."""
     data = model.data_fields()
     options = {name: value for name, value in given.items() if value is not None}
     options |= numbers_in_text(model, given)
@@ -296,7 +309,7 @@ def _check_join(inputs: Sequence[Input], query: TableQuery) -> None:
 
 
 def _refuse_a_file_on_two_sides(inputs: Sequence[Input]) -> None:
-    """Its column could then be both target and prediction."""
+    """Refuse a file that is in two tables, as a column could be both target and prediction."""
     sides: dict[Hashable, str] = {}
     for each in inputs:
         for location in each.locations:
