@@ -1,5 +1,6 @@
 """The `sqerr` command."""
 
+import atexit
 import gc
 import io
 import sys
@@ -24,4 +25,5 @@ def main() -> None:
 
         gc.freeze()
         gc.enable()
+        atexit.register(gc.freeze)  # or Python looks through all the modules as it exits
         sqerr(prog_name="sqerr")

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
@@ -68,6 +68,8 @@ def run(
         dataset = dataset_of(operation.request, given, inputs)
     else:
         dataset = summaries_in(inputs[0], given)
+    if operation.compute_shown and not options.json:
+        operation = replace(operation, compute=operation.compute_shown)
     with _progress(dataset) as advance:
         result = engine.run(operation, dataset, executor, advance, history)
 

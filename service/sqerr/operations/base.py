@@ -36,6 +36,8 @@ class Operation(Generic[RequestT, ResultT]):
     restore: Callable[[RequestT, ResultT], None] | None = None
     # Returns the request as a service may get it, or None if it must be run in this process.
     to_send: Callable[[RequestT], RequestT | None] = lambda request: request
+    # Like `compute`, but without slow figures that neither text nor reports show.
+    compute_shown: Callable[[RequestT], ResultT] | None = None
     is_instant: bool = False  # a small body means little work, whatever the options
 
     @property

@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field, model_validator
 from sqerr.errors import problem
 from sqerr.evaluation.answers.evaluation import evaluation_of
 from sqerr.evaluation.answers.findings import searchable
-from sqerr.evaluation.decomposition import calibration_of
+from sqerr.evaluation.decomposition import Calibration, calibration_of
 from sqerr.evaluation.gate import RowRules
 from sqerr.evaluation.leaving import request_to_send
 from sqerr.evaluation.losses import CANDIDATE, TARGET
@@ -87,15 +88,21 @@ def evaluate(request: EvaluateRequest) -> Evaluation:
     compares its MSE with that of an earlier period. `sigma`, or `lower` and `upper`, are judged
     against the errors.
     """
+    return _evaluated(request, with_calibration=True)
+
+
+def _evaluated(request: EvaluateRequest, *, with_calibration: bool) -> Evaluation:
     rows = Rows.of(request, settle_bins([request.segments], request.bins), is_batch=False)
-    sample = _all_of(rows)
-    calibration = calibration_of(sample.y_true, sample.y_pred, sample.weights)
-    del sample  # rescaled rows are copies
+    calibration = _calibration(_all_of(rows)) if with_calibration else None
     rows = replace(rows, worst_limit=request.worst_rows)
     summary = summary_of(rows)
     result = evaluation_of(summary, request, calibration, _searched(request, rows))
     result._sample = _draw(rows).sample
     return result
+
+
+def _calibration(sample: Sample) -> Calibration:
+    return calibration_of(sample.y_true, sample.y_pred, sample.weights)
 
 
 def _searched(request: EvaluateRequest, rows: Rows) -> SearchedRows | None:
@@ -221,4 +228,5 @@ EVALUATE = Operation(
     reducer=EvaluateReducer(),
     restore=_draw_sample,
     to_send=_to_send,
+    compute_shown=partial(_evaluated, with_calibration=False),
 )

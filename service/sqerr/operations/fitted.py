@@ -84,7 +84,7 @@ class FitResult(ReportedResult):
         beyond = np.flatnonzero(distances > bar)
         farthest = beyond[np.argsort(-distances[beyond], kind="stable")[:FARTHEST]]
         chosen = distinct(np.append(chosen, farthest))
-        chosen = chosen[np.argsort(-distances[chosen], kind="stable")]
+        chosen = chosen[_falling_order(distances[chosen])]
         x = curve = None
         if data.x.shape[1] == 1 and not data.factors:
             x = data.x[chosen, 0]
@@ -108,6 +108,12 @@ class FitResult(ReportedResult):
             fitted += np.append(0.0, coefficients[start : start + factor.levels - 1])[factor.codes]
             start += factor.levels - 1
         return fitted
+
+
+def _falling_order(values: Floats) -> Ints:
+    """Equal values keep their order. Only they need the stable sort, which is ten times as slow."""
+    order = np.argsort(-values)
+    return order if np.diff(values[order]).all() else np.argsort(-values, kind="stable")
 
 
 def terms_of(
