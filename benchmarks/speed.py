@@ -16,8 +16,8 @@ def main():
         "sections",
         nargs="*",
         metavar="SECTION",
-        help="Against tuned peers: targets, breadth. Against the usual ones: http, ols, csv, join, "
-        "forecasts. Alone: evaluate, scaling. By default, all.",
+        help="Against tuned peers: everyday, targets, breadth. Against the usual ones: http, ols, "
+        "csv, join, forecasts. Alone: evaluate, scaling. By default, all.",
     )
     narrow = parser.add_argument_group("to narrow the section breadth")
     narrow.add_argument("--operations", nargs="+", choices=OPERATIONS, default=OPERATIONS)
@@ -25,6 +25,7 @@ def main():
     narrow.add_argument("--surfaces", nargs="+", choices=breadth.SURFACES, default=breadth.SURFACES)
     given = parser.parse_args()
     sections = {
+        "everyday": targets.everyday,
         "targets": targets.main,
         "http": usual.http,
         "ols": usual.ols,

@@ -11,6 +11,7 @@ import pandas as pd
 import polars as pl
 import statsmodels.api as sm
 
+from benchmarks import defaults
 from benchmarks.cases import Case, assert_agree, table, variants
 from benchmarks.measure import Work, cpu_ratio, duration, header, one_thread, row
 from benchmarks.surfaces import as_command, in_python, services
@@ -38,11 +39,8 @@ def kernels():
         report(f"Weighted `{operation}`", "NumPy", 2, in_python(case))
     case = Case.plain("validation-curve", 10**5)
     report("`validation-curve`, 100,000 rows", "One QR in NumPy", 5, in_python(case))
-    case = Case.plain("summarize", MILLION, **weights, segments=["of_5", "of_20", "of_40"])
-    report("Weighted `summarize`, three segment columns", "NumPy's `bincount`", 4, in_python(case))
     case = Case.plain("summarize", MILLION, cluster="customer")
     report("`summarize`, 100,000 clusters", "NumPy", 10, in_python(case))
-    report("`ols`, 10,000 × 4", "statsmodels", 1, against_statsmodels())
     for operation, bound in (("evaluate", 2.8), ("compare", 4)):
         report(
             f"`{operation}`", "NumPy and SciPy", bound, in_python(Case.plain(operation, MILLION))
@@ -133,6 +131,26 @@ def over_http():
         report("`score` over HTTP, JSON", peer, 0.53, running.measure(cases["plain"]))
         small = running.measure(replace(cases["plain"], rows=100))
         report("The same, 100 rows", "The same, which logs nothing", 1.7, small)
+
+
+def everyday():
+    header("Work", "Peer", "sqerr", "Peer's", "Ratio", "At most")
+    with one_thread():
+        work, peer = "`sqerr evaluate` on the wide CSV", "pandas, with a t-test by day"
+        report(f"{work}, whole process", peer, 0.5, defaults.command_over_pandas())
+        work = "`evaluate` on the wide table, nothing declared"
+        report(work, "The same with `cluster`", 2.5, defaults.undeclared_over_declared())
+        work = "`compare`, 200 equal models on 10,000 clusters"
+        report(work, "20 models", 12, defaults.many_models_over_few())
+        work = "Thirty conditions on dates in text"
+        report(work, "One", 1.5, defaults.many_conditions_over_one())
+        fields = {"sample_weight": "weight", "segments": ["of_5", "of_20", "of_40"]}
+        work = "Weighted `summarize`, three segment columns, a million rows"
+        report(work, "NumPy's `bincount`", 4, in_python(Case.plain("summarize", MILLION, **fields)))
+        report("`ols`, 10,000 × 4", "statsmodels", 0.8, against_statsmodels())
+        with services() as running:
+            found = running.measure(Case.plain("evaluate", 100))
+        report("`evaluate` over HTTP, 100 rows", "The tuned service", 6, found)
 
 
 def main():
