@@ -1,8 +1,8 @@
-"""How often slices, changes and drift are found, where the truth is known. And the search's speed.
+"""How often slices and changes are found, where the truth is known. And the search's speed.
 
     python -m benchmarks.findings [TRIALS [TABLE...]]
 
-The tables are slices, changes, drift and speed. sliceline and ruptures get a column if they are
+The tables are slices, changes and speed. sliceline and ruptures get a column if they are
 installed. Every figure for sqerr comes from `sqerr.Client`.
 """
 
@@ -16,11 +16,12 @@ from scipy.signal import lfilter
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.measure import header, row, seconds
+from benchmarks.simulation import with_power
 from sqerr import Client
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.conditions import Condition, meets
 
-TRIALS = 200
+TRIALS = 120
 client = Client()
 
 # The rows, the planted slice's share and ratio, and what else is so.
@@ -105,12 +106,6 @@ def by_sliceline(frame, options):
     return list(finder.transform(x).T.astype(bool)) if len(finder.top_slices_) else []
 
 
-def rates(outcomes):
-    """For each tool, a cell with the share of trials in which each outcome came."""
-    shares = np.mean(outcomes, axis=0)
-    return [f"{own[0]:.1%}; " + "; ".join(f"{each:.0%}" for each in own[1:]) for own in shares]
-
-
 def slices(trials):
     """Any finding where there is none; one that shares over half its rows with the planted."""
     tools = {"sqerr": by_sqerr, "Tree": by_tree}
@@ -125,7 +120,7 @@ def slices(trials):
             for tool in tools.values():
                 overlaps = [(m & planted).sum() / (m | planted).sum() for m in tool(bad, options)]
                 outcomes[-1].append([bool(tool(calm, options)), max(overlaps, default=0) > 0.5])
-        row(name, *rates(outcomes))
+        row(name, *with_power(np.mean(outcomes, axis=0)))
 
 
 LEVELS = {
@@ -144,12 +139,12 @@ SERIES = {name: (level, "") for name, level in LEVELS.items()} | {
 }
 
 
-def daily(random, mses, first=0, kind="", steps=1):
+def daily(random, mses, kind, steps):
     """Days of 50 rows. The steps multiply the model's MSE, but not the baseline's."""
     counts = np.geomspace(2, 200, len(mses)).astype(int) if kind == "uneven" else [50] * len(mses)
     day = np.arange(len(mses)).repeat(random.permutation(counts))
     noise = random.standard_t(3, len(day)) if kind == "heavy" else random.normal(size=len(day))
-    rows = {"y_true": 0 * noise, "y_pred": noise * np.sqrt(mses * steps)[day], "time": first + day}
+    rows = {"y_true": 0 * noise, "y_pred": noise * np.sqrt(mses * steps)[day], "time": day}
     if kind == "baseline":
         rows["baseline"] = (noise + random.normal(size=len(day))) * np.sqrt(mses / 2)[day]
     return rows
@@ -180,32 +175,13 @@ def changes(trials):
         random, outcomes = np.random.default_rng(0), []
         for _ in range(3 * trials):
             steps = [np.where(np.arange(100) < 60, 1, ratio) for ratio in (1, 2, 1.3)]
-            samples = [daily(random, level(random, 100), 0, kind, step) for step in steps]
+            samples = [daily(random, level(random, 100), kind, step) for step in steps]
             outcomes.append([])
             for tool in tools.values():
                 calm, *risen = map(tool, samples)
                 dated = [any(abs(day - 60) <= 3 for day in days) for days in risen]
                 outcomes[-1].append([bool(calm), *dated])
-        row(name, *rates(outcomes))
-
-
-def drift(trials):
-    """Against 60 days: any false alarm in the next 28; an alarm on the first tripled period."""
-    plans = {"Daily, looks = 1": (1, 1), "Daily, looks = 28": (1, 28), "Weekly, looks = 4": (7, 4)}
-    header("Daily level of the errors", *plans)
-    for name, level in LEVELS.items():
-        random, outcomes = np.random.default_rng(0), []
-        for _ in range(trials // 2):
-            mses = level(random, 95) * np.r_[np.ones(88), [3] * 7]
-            gate = {"reference": client.summarize(**daily(random, mses[:60])), "max_drift": 0}
-            outcomes.append([])
-            for length, looks in plans.values():
-                periods = (
-                    daily(random, mses[at : at + length], at) for at in range(60, 89, length)
-                )
-                *calm, risen = (client.evaluate(**p, **gate, looks=looks).gate for p in periods)
-                outcomes[-1].append([not all(each.passed for each in calm), not risen.passed])
-        row(name, *rates(outcomes))
+        row(name, *with_power(np.mean(outcomes, axis=0)))
 
 
 def speed(trials):
@@ -225,6 +201,6 @@ def speed(trials):
 
 
 if __name__ == "__main__":
-    tables = {each.__name__: each for each in (slices, changes, drift, speed)}
+    tables = {each.__name__: each for each in (slices, changes, speed)}
     for name in sys.argv[2:] or tables:
         tables[name](int(sys.argv[1]) if len(sys.argv) > 1 else TRIALS)

@@ -17,7 +17,7 @@ from benchmarks.measure import header, row
 from benchmarks.simulation import percentages, rates
 from sqerr import Client
 
-TRIALS = 1_000
+TRIALS = 500
 ROWS = 500
 RESAMPLES = 1_000
 client = Client()

@@ -162,6 +162,25 @@ def repeated(random):
     return Rows(random.normal(size=(2, 150))[:, ids], {"row_id": ids})
 
 
+def stacked_repeats(random):
+    """Ten repeats of a cross-validation of 200 rows. Each refit moves the predictions a little."""
+    row = random.permutation(np.tile(np.arange(200), 10))
+    errors = 0.95 * random.normal(size=(2, 200))[:, row] + 0.3 * random.normal(size=(2, 2000))
+    return Rows(errors, {"y_true": random.normal(0, 3, 200)[row]})
+
+
+def unlike_sizes(name, random):
+    """Each model's errors have a size of their own at each of 30 sites, but no bias."""
+    site = random.integers(30, size=1500)
+    errors = random.lognormal(0, 0.3, (2, 30))[:, site] * random.normal(size=(2, 1500))
+    return Rows(errors, {}, {name: site})
+
+
+def few_sites(random):
+    errors, fields, _ = reordered(partial(clusters, [80] * 6), random)
+    return Rows(errors, {}, {"site": fields["cluster"]})
+
+
 def sorted_by_target(random):
     """One model shrinks towards the mean, and the other overshoots."""
     target = np.sort(random.normal(size=300))
@@ -229,6 +248,8 @@ UNDECLARED: dict[str, Draw] = {
     "1,000 independent rows, with ten irrelevant columns": with_irrelevant_columns,
     "60 subjects, shuffled, with an id column": hidden(subjects),
     "The same with lognormal weights": hidden(partial(weighted, subjects)),
+    "10 subjects, shuffled, with an id column": hidden(partial(clusters, [50] * 10)),
+    "200 rows in 10 repeats of cross-validation, with no id": stacked_repeats,
     "300 ids by Zipf's law": hidden(partial(clusters, ZIPF)),
     "1,500 patients in order, with an id and an age": partial(unnamed, with_attributes),
     "60 users × 40 items": crossed,
@@ -251,6 +272,7 @@ HARD: dict[str, Draw] = {
     "`cluster`: 21, one with 90% of the rows": partial(clusters, [900] + [5] * 20),
     "`cluster`: 30 stores, one with errors 1,000 times as large": partial(stores, [1] * 29 + [1e3]),
     "`cluster`: the same, 30 times as large": partial(stores, [1] * 29 + [30]),
+    "`time`: AR(0.9), 40 days": partial(timed, partial(series, 40, 0.9)),
     "`time`: AR(0.98), 300 rows": partial(timed, partial(series, 300, 0.98)),
     "`time`: 5 of 100 days have 84% of the rows": partial(days, [1] * 40 + [100] * 5 + [1] * 55),
     "`time`: one week with errors 100 times as large": partial(
@@ -261,7 +283,9 @@ HARD: dict[str, Draw] = {
         untold, partial(reordered, PANEL, by="time")
     ),
     "200 rows, a few with nearly all the weight": partial(weighted, normal(200), spread=3),
-    "10 subjects, shuffled, with an id column": hidden(partial(clusters, [50] * 10)),
+    "6 subjects, shuffled, in a column `site`": few_sites,
+    "30 subjects that differ only in their errors' size, `site`": partial(unlike_sizes, "site"),
+    "The same in a column `site_id`": partial(unlike_sizes, "site_id"),
     "100 rows, Laplace against normal": partial(independent, 100, "Laplace", "normal"),
     "100 rows, t(3) against normal": partial(independent, 100, "t(3)", "normal"),
 }

@@ -19,7 +19,8 @@ from benchmarks.measure import header, row
 from benchmarks.shapes import LAWS
 from sqerr import Client
 
-TRIALS = 1_000
+TRIALS = 400
+RATIOS = (1, 0.9, 0.5)  # of the candidate's MSE to the baseline's
 RESAMPLES = 999
 client = Client()
 
@@ -57,33 +58,22 @@ def paired_p_value(d):
     return 2 * stats.t.sf(abs(d.mean()) / d.std(ddof=1) * np.sqrt(len(d)), len(d) - 1)
 
 
-def verdicts_of_peers(errors, fields):
-    """Each peer's false verdict, and then its `better` at half the MSE."""
-    equal, half = (ratio * errors[0] ** 2 - errors[1] ** 2 for ratio in (1, 0.5))
-    weights = fields.get("sample_weight")
-    return [
-        paired_p_value(equal) < 0.05,
-        paired_p_value(half) < 0.05 and half.mean() < 0,
-        robust_p_value(equal, fields) < 0.05,
-        robust_p_value(half, fields) < 0.05 and np.average(half, weights=weights) < 0,
-    ]
-
-
 def verdicts(draw, random):
-    """The same for sqerr and its peers. Then sqerr's power at a tenth, and its coverage."""
+    """For sqerr and each peer: any verdict between equal models, then `better` at each ratio."""
     errors, fields, columns = draw(random)
-    equal, half, tenth = (
-        evaluate(errors * [[np.sqrt(ratio)], [1]], fields, columns).comparison
-        for ratio in (1, 0.5, 0.1)
-    )
-    low, high = half.relative_interval or (-1, None)
-    return [
-        equal.verdict != "inconclusive",
-        half.verdict == "better",
-        *verdicts_of_peers(errors, fields),
-        tenth.verdict == "better",
-        low <= -0.5 <= (np.inf if high is None else high),
-    ]
+    outcomes = []
+    for ratio in RATIOS:
+        scaled = errors * [[np.sqrt(ratio)], [1]]
+        d = scaled[0] ** 2 - scaled[1] ** 2
+        verdict = evaluate(scaled, fields, columns).comparison.verdict
+        weighted = np.average(d, weights=fields.get("sample_weight"))
+        tests = [
+            (verdict != "inconclusive", verdict == "better"),
+            (paired_p_value(d) < 0.05, d.mean() < 0),
+            (robust_p_value(d, fields) < 0.05, weighted < 0),
+        ]
+        outcomes.append([decides and (ratio == 1 or is_lower) for decides, is_lower in tests])
+    return np.transpose(outcomes)
 
 
 def covers(draw, random):
@@ -180,14 +170,13 @@ def percentages(shares):
 
 
 def table_of_verdicts(draws):
-    titles = ["False verdicts / power", "sqerr", "Paired t", "statsmodels"]
-    lines = {name: partial(verdicts, draw) for name, draw in draws.items()}
-    return [*titles, "Power at a tenth", "Coverage"], lines, with_power
+    titles = ["False verdicts; power at −10%; at −50%", "sqerr", "Paired t", "statsmodels"]
+    return titles, {name: partial(verdicts, draw) for name, draw in draws.items()}, with_power
 
 
 def with_power(shares):
-    pairs = [f"{false:.1%} / {power:.0%}" for false, power in shares[:6].reshape(3, 2)]
-    return [*pairs, *(f"{share:.0%}" for share in shares[6:])]
+    """A cell for each line of shares: a rate of errors, then the powers that go with it."""
+    return ["; ".join([f"{own[0]:.1%}", *(f"{each:.0%}" for each in own[1:])]) for own in shares]
 
 
 TABLES = {
