@@ -17,7 +17,7 @@ from benchmarks.measure import header, row
 from benchmarks.populations import MODELS, POPULATIONS
 from benchmarks.simulation import client, paired_p_value, robust_p_value, with_power
 
-TRIALS = 40
+TRIALS = 30
 RESAMPLES = 999
 RATIOS = (1, 0.9, 0.7)  # of the candidate's loss to the baseline's, in the whole population
 POWERS = {"squared": 2, "absolute": 1}
