@@ -14,7 +14,7 @@ from sqerr.evaluation import formats
 from sqerr.evaluation.accumulators.groupings import GroupingSums
 from sqerr.evaluation.losses import SQUARED
 from sqerr.evaluation.rows import Grouping
-from sqerr.numerics.design_effect import PowerSums
+from sqerr.numerics.design_effect import PowerSums, design_effect
 from tests.evaluation.oracles import N, differences
 from tests.support import close_to, codes, refusal
 
@@ -51,6 +51,8 @@ def test_the_design_effects_follow_their_formula(random):
     series = (series - series.mean())[np.bincount(group)[group] > 1]
     expected = (series.groupby(group[series.index]).sum() ** 2).sum() / (series**2).sum()
     assert sums.design_effects().value.tolist() == close_to(expected.tolist(), 1e-10)
+    from_rows = [design_effect([new * 1e90, old * 1e90], each, group) for each in range(5)]
+    assert from_rows == close_to(expected.tolist(), 1e-10)
 
 
 @pytest.mark.parametrize("width", [4, 1000, 32_768])
@@ -258,6 +260,16 @@ def test_the_text_says_where_what_was_found_leaves_a_verdict_open(visits):
     )
 
 
+def test_a_short_panel_says_what_holds_on_its_own_times(random):
+    shop, week = np.divmod(np.arange(400), 10)
+    rows = {"y_true": np.zeros(400), "cluster": shop, "baseline": random.normal(size=400)}
+    rows["y_pred"] = random.normal(size=400) * np.linspace(1.2, 0.1, 10)[week]
+    assert client.evaluate(**rows).comparison.verdict == "better"
+    panel = client.evaluate(**rows, time=week)
+    assert panel.comparison.verdict == "inconclusive"
+    assert panel.advice.startswith("It is better on these 10 times, and open for other times.")
+
+
 def test_compare_finds_it_too(visits):
     assert client.compare(visits, models=["y_pred", "old"]).dependent_on == ["patient"]
 
@@ -324,3 +336,9 @@ def test_a_key_of_a_join_is_screened_too(visits):
     old = {"old": visits[[*keys, "old"]]}
     found = client.evaluate(visits.drop(columns="old"), join=old, on=keys, baseline="old")
     assert found.dependent_on == ["patient"]
+
+
+def test_many_columns_that_the_first_rows_cannot_clear_are_all_screened(visits, random):
+    others = {f"other_{at}_id": random.integers(500, size=len(visits)) for at in range(70)}
+    wide = pd.concat([pd.DataFrame(others), visits.rename(columns={"patient": "z"})], axis=1)
+    assert client.evaluate(wide, baseline="old").dependent_on == ["z"]

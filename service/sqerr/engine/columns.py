@@ -1,7 +1,7 @@
-"""Choose the columns to screen for dependence, by what the errors in the first rows show.
+"""Choose the unnamed columns to screen for dependence, by the errors in a table's first rows.
 
-Those are the same rows however the table is cut into files, and all its columns are looked at.
-Only the columns that they cannot clear are read further.
+The first rows are the same however the table is cut into files. Every column is tested on them, and
+only one that shows dependence, or might with more rows, is read any further.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,7 @@ from sqerr.evaluation.losses import Loss, Losses
 from sqerr.evaluation.requests import STATED
 from sqerr.evaluation.rows import Grouping
 from sqerr.numerics.arrays import Floats, Ints, with_checkpoints
+from sqerr.numerics.runs import distinct
 from sqerr.schema.buckets import names_an_id
 from sqerr.schema.labels import Labels
 from sqerr.schema.labels.chunks import factorize
@@ -38,7 +39,8 @@ from sqerr.tables.columns import Column
 from sqerr.tables.schemas import kind_of_texts
 
 FIRST_ROWS = 32_768
-_COLUMNS_AT_ONCE = 128
+_CELLS_AT_ONCE = 128 * FIRST_ROWS
+_FEWEST_ROWS = 256  # a column takes the memory of about so many, however short it is
 _LONGEST_LABEL = 100  # longer ones are free text
 _SAME_ORDER = 0.9  # a rank correlation
 _FEWEST_NUMBERED = 16
@@ -56,7 +58,6 @@ def with_screened_columns(tables: Tables) -> Tables:
     names = candidates(tables.ends_and_largest(), query)
     takes_dates = "lags" not in query.options and all(c.role != "time" for c in query.columns)
     looks: dict[Screened, screening.Look] = {}
-    counts: dict[str, int] = {}
     repeats_by: list[tuple[int, str]] = []
     has_more = False
     for first, has_more in _first_rows(tables, names):
@@ -65,8 +66,10 @@ def with_screened_columns(tables: Tables) -> Tables:
             return tables if not has_more else tables.screening([*map(Screened, names)])
         target = as_matrix(first.fields["y_true"])[:, 0]
         errors, repeats = screening.errors_of(losses), screening.Repeats.of(target)
+        target_ranks = _centred_ranks(target)
+        columns: dict[Screened, tuple[Grouping, Ints]] = {}
         for name, labels in with_checkpoints(first.fields["buckets"].items()):
-            if (found := _read(name, labels, target)) is None:
+            if (found := _read(name, labels, target_ranks)) is None:
                 continue
             screened, keys = found
             codes = _numbered(keys, is_ordered=screened.is_ordered)
@@ -74,16 +77,15 @@ def with_screened_columns(tables: Tables) -> Tables:
                 repeats_by.append((int(codes.max()), name))
             if takes_dates or not screened.is_ordered:
                 grouping = Grouping("dates" if screened.is_ordered else "labels", name)
-                looks[screened] = screening.Look.at(
-                    grouping, codes[rows], errors, has_sigma=losses.loss.has_sigma
-                )
-                counts[name] = len(np.unique(codes[rows]))
+                columns[screened] = grouping, codes.take(rows)
+        seen = screening.Look.at_each([*columns.values()], errors, has_sigma=losses.loss.has_sigma)
+        looks.update(zip(columns, seen, strict=True))
     kept = screening.worth_reading(list(looks.values()), has_more=has_more)
     chosen = [each for each, is_kept in zip(looks, kept, strict=True) if is_kept]
     return replace(
         tables.screening(
             [_with_day_format(each, tables) for each in chosen],
-            None if has_more else {each.name: counts[each.name] for each in chosen},
+            None if has_more else {each.name: looks[each].labels for each in chosen},
         ),
         repeats_by=min(repeats_by)[1] if repeats_by else None,
     )
@@ -91,20 +93,20 @@ def with_screened_columns(tables: Tables) -> Tables:
 
 def _first_rows(tables: Tables, names: Sequence[str]) -> Iterator[tuple[Batch, bool]]:
     """Yield the first rows with some of the columns at a time, and whether more rows follow."""
-    if not names:
-        return
-    if len(names) <= _COLUMNS_AT_ONCE:
+    count, has_met_a_limit = _CELLS_AT_ONCE // FIRST_ROWS, False
+    while some := names[:count]:
         try:
-            batches = tables.preview(list(map(_as_stored, names))).batches(FIRST_ROWS + 1)
+            batches = tables.preview(list(map(_as_stored, some))).batches(FIRST_ROWS + 1)
             first = first_rows_of(batches, FIRST_ROWS + 1)
         except LimitError:
-            if len(names) == 1:
+            if len(some) == 1:
                 raise
-        else:
-            yield first.up_to(FIRST_ROWS), first.rows > FIRST_ROWS
-            return
-    yield from _first_rows(tables, names[: len(names) // 2])
-    yield from _first_rows(tables, names[len(names) // 2 :])
+            count, has_met_a_limit = len(some) // 2, True
+            continue
+        yield first.up_to(FIRST_ROWS), first.rows > FIRST_ROWS
+        names = names[count:]
+        if not has_met_a_limit:  # each look parses every column of a text file
+            count = max(count, _CELLS_AT_ONCE // max(first.rows, _FEWEST_ROWS))
 
 
 def _as_stored(name: str) -> Column:
@@ -112,7 +114,7 @@ def _as_stored(name: str) -> Column:
 
 
 def _losses(first: Batch) -> tuple[Losses, Ints]:
-    """Return the usable rows, or cells of several outputs, and the number of each one's row."""
+    """Return the losses of the usable rows or cells, and the number of the row that each is in."""
     fields = first.fields
     y_true = as_matrix(fields["y_true"])
     codes = [each for each in fields.get("na_values") or () if isinstance(each, int | float)]
@@ -143,19 +145,22 @@ def _losses(first: Batch) -> tuple[Losses, Ints]:
     return losses[rows], rows // y_true.shape[1]
 
 
-def _read(name: str, labels: Labels, target: Floats) -> tuple[Screened, Ints] | None:
+def _read(name: str, labels: Labels, target_ranks: Floats) -> tuple[Screened, Ints] | None:
     """Return how to read a column, with a number for each row, or None if it cannot group rows."""
     column = labels.column
     if (numbers := whole_numbers(column)) is not None:
         known = numbers[numbers != BLANK]
-        if not names_an_id(name) and abs(_rank_correlation(numbers, target)) >= _SAME_ORDER:
+        if not names_an_id(name) and abs(_centred_ranks(numbers) @ target_ranks) >= _SAME_ORDER:
             return None  # it is the target over again, or a prediction of it
         # Shuffled rows that are numbered one by one may be a series.
-        is_dense = len(known) >= _FEWEST_NUMBERED and np.ptp(known) < 2 * len(known)
-        is_index = (
-            is_dense and (np.diff(known) < 0).any() and len(np.unique(known)) > 0.9 * len(known)
-        )
+        fewest = 0.9 * len(known)
+        is_dense = len(known) >= _FEWEST_NUMBERED and fewest - 1 < np.ptp(known) < 2 * len(known)
+        is_index = is_dense and (np.diff(known) < 0).any() and len(distinct(known)) > fewest
         return Screened(name, is_ordered=bool(is_index) and not names_an_id(name)), numbers
+    if column.type == pa.float64():  # spelling them as labels takes far longer
+        some = (each for each in column[:20].drop_null().to_pylist() if each % 1 > 0)
+        if kind_of_texts(map(str, some)) == "numbers":
+            return None
     texts = Labels.of(column[:1000], "").names[:100].to_pylist()
     kind = kind_of_texts(texts)
     if kind == "numbers" and measurements(column) is not None:
@@ -180,7 +185,7 @@ def _day_format(column: Any) -> str | None:
 
 
 def _with_day_format(screened: Screened, tables: Tables) -> Screened:
-    """Where the first rows could have the day or the month first, all the others are asked."""
+    """Settle whether the day or the month comes first, from all rows if the first do not tell."""
     if screened.day_format != _AMBIGUOUS:
         return screened
     batches = tables.preview([_as_stored(screened.name)]).batches(FIRST_ROWS)
@@ -192,7 +197,7 @@ def _with_day_format(screened: Screened, tables: Tables) -> Screened:
 
 
 def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
-    """Number the groups from 0, in their order if they have one. A blank label is alone in its."""
+    """Number the groups from 0, in any order that they have. Each blank row is its own group."""
     if is_ordered:
         return np.unique(keys, return_inverse=True)[1]
     if len(blanks := np.flatnonzero(keys == BLANK)):
@@ -201,8 +206,9 @@ def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
     return factorize(pa.array(keys))[0]
 
 
-def _rank_correlation(first: Ints, second: Floats) -> float:
-    some = slice(None, None, 1 + len(first) // 2048)
-    ranks = np.array([np.sort(x[some]).searchsorted(x[some]) for x in (first, second)], float)
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    return float(ranks[0] @ ranks[1] / max(np.prod(np.linalg.norm(ranks, axis=1)), 1.0))
+def _centred_ranks(values: Ints | Floats) -> Floats:
+    """Return those of some rows, scaled so that the product of two is their correlation."""
+    some = values[:: 1 + len(values) // 2048]
+    ranks = np.sort(some).searchsorted(some).astype(np.float64)
+    ranks -= ranks.mean()
+    return np.asarray(ranks / (np.linalg.norm(ranks) or 1.0))

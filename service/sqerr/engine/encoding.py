@@ -14,7 +14,7 @@ from sqerr.schema.requests import Request, as_matrix
 from sqerr.schema.times import Times
 from sqerr.tables.text_options import format_option, parse_text_options, text_fields
 
-ARROW_FROM_VALUES = 5_000
+ARROW_FROM_VALUES = 5_000  # below this, JSON is cheap enough
 # A request line may have 8,190 bytes, and many proxies allow no more.
 _LONGEST_QUERY = 7_500
 _MOST_COLUMNS = 1_000
@@ -45,7 +45,7 @@ def _plain(value: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 
 def _as_arrow(model: type[Request], given: dict[str, Any]) -> Body | None:
-    """None if a table and a query string cannot say the same as the request."""
+    """Return the request as an Arrow table and a query, or None if those cannot express it."""
     from sqerr.schema.labels.measures import read_numbers
 
     if not given.keys() <= text_fields(model).keys():
@@ -95,7 +95,7 @@ def _arrow_column(array: Labels | Times | np.ndarray[Any, Any]) -> Any:
 
 
 def _read_back(model: type[Request], texts: dict[str, list[str]], options: dict[str, Any]) -> bool:
-    """A comma in a crossed column's name, for one, does not survive as a word."""
+    """Return whether the options survive as a query. A comma in a crossed name would not."""
     try:
         return parse_text_options(model, texts) == options
     except SqerrError:

@@ -7,7 +7,15 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from sqerr.engine.executors import Executor, Here, OnDask, OnService, reduced_locally, run_instead
+from sqerr.engine.executors import (
+    Executor,
+    Here,
+    OnDask,
+    OnService,
+    WithinLimits,
+    reduced_locally,
+    run_instead,
+)
 from sqerr.engine.plan import Plan
 from sqerr.engine.streaming import Reduced, Stream, batches_of
 from sqerr.errors import LimitError, problem
@@ -82,6 +90,9 @@ def _with_screened_columns(tables: Tables) -> Tables:
 def _run_whole(
     operation: Operation[Any, ResultT], batch: Batch, executor: Executor, history: "History | None"
 ) -> tuple[ResultT, Found]:
+    if isinstance(executor, WithinLimits):
+        with batch.naming_faults():
+            operation.check_rows(batch.fields)
     request = Plan.of_whole(operation, batch, history).request(batch)
     with batch.naming_faults():
         try:
@@ -103,7 +114,10 @@ def _run_in_flat_memory(
     advance: Advance,
     history: "History | None",
 ) -> tuple[ResultT, Found]:
-    """Rows are held for as long as they are few. If more come, those held start the stream."""
+    """Run a small dataset as one request, and a large one as a stream of batches.
+
+    The size is not known in advance, so batches are held until they end or prove too many.
+    """
     assert operation.reducer
     held: deque[Batch] = deque()
     is_on_dask = isinstance(executor, OnDask)
@@ -161,6 +175,6 @@ def _advancing(batches: Iterator[Batch], advance: Advance) -> Iterator[Batch]:
 
 
 def _draining(batches: deque[Batch]) -> Iterator[Batch]:
-    """Each batch is freed as soon as it has been used."""
+    """Yield the batches and remove them from the queue, so that each is freed once it is used."""
     while batches:
         yield batches.popleft()

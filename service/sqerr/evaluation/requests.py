@@ -64,9 +64,10 @@ OF_THE_BASELINE = ("baseline", "baseline_sigma")
 
 MAX_WORST_ROWS = 1_000
 MAX_MODELS = 200
+# These keep a service's worker within its memory, as benchmarks/resilience.py shows.
 MAX_CELLS = 1_000_000  # of several outputs
-MAX_SPREAD_BYTES = 80_000_000
-MAX_SEGMENT_VALUES = 20_000_000
+MAX_SPREAD_BYTES = 80_000_000  # of labels and features, which are copied for each output
+MAX_SEGMENT_VALUES = 20_000_000  # rows × segment columns, crosses included
 _RUN_IN_PROCESS = "Send fewer rows, or run in process."
 
 WorstRows = Annotated[
@@ -252,13 +253,13 @@ class Context(Scaling, RowOptions):
         return self
 
     def check_segment_labels(self, rows: int) -> None:
-        """A cross costs as much as a column, but takes no room in the request."""
+        """Refuse too many labels in segment columns. A cross costs as much memory as a column."""
         what = "labels in segment columns and crosses"
         labels = rows * self._segment_columns
         check_limit(labels, MAX_SEGMENT_VALUES, what, _RUN_IN_PROCESS, "/segments")
 
     def check_cluster_sums(self, limit: int, *, ids_can_cluster: bool) -> None:
-        """There are sums for each cluster, and for each segment's part of it."""
+        """Refuse too many sums. Each cluster has one, and so has each segment's part of it."""
         clusters, pointer = self.cluster, "/cluster"
         if clusters is None and ids_can_cluster and not self.independent:
             clusters, pointer = self.row_id, "/row_id"

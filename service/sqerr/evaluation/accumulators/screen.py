@@ -1,8 +1,9 @@
-"""What it takes to see dependence that nobody declared: one test, put to each likely grouping."""
+"""The screen looks for dependence that nobody declared, by one test of each likely grouping."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
 
@@ -31,7 +32,7 @@ from sqerr.evaluation.screening import (
     may_be_stacked,
 )
 from sqerr.numerics.arrays import BLOCK, SMALL_BLOCK, Floats, Ints
-from sqerr.numerics.design_effect import DesignEffects, PowerSums, likeliest_period
+from sqerr.numerics.design_effect import DesignEffects, PowerSums, design_effect, likeliest_period
 from sqerr.numerics.fingerprints import Hashes, hash_rows
 from sqerr.numerics.runs import Runs, distinct
 from sqerr.schema.buckets import BUCKETS, bucket_of
@@ -45,6 +46,7 @@ TARGETS = Grouping("targets")
 # Joining unrelated groups in twos leaves a design effect as it is, and joining twins doubles it.
 _ALIKE = 1.25
 _MOST_CROSSED = 5
+_MOST_IN_A_PASS = 64  # groupings, as its memory grows with their square
 _STORED_STRETCHES = 32
 # Buckets of rows that are all distinct pass any test now and then, and copies pass by far.
 _RISK_OF_COPIES = RISK / 100
@@ -76,8 +78,8 @@ class Sums(NamedTuple):
         return Sums.of(starts_at(level, self.places), self.sums, level)
 
 
-class Outcome(NamedTuple):
-    """The design effects of a test that needs the rows, and the rows that it speaks for."""
+class MeasuredEffects(NamedTuple):
+    """These design effects come from a test on the rows themselves, and stand for so many rows."""
 
     effects: DesignEffects
     rows: int
@@ -117,13 +119,17 @@ class ScreenRecord(TypedDict):
 
 @dataclass(frozen=True)
 class Screen(Accumulator):
-    """The evidence on each grouping. Where it is sums, shards find what the whole finds."""
+    """The screen holds the evidence of dependence for each grouping.
+
+    `sums` merge exactly, so shards find what the whole finds. `outcomes` are of tests that need the
+    rows themselves.
+    """
 
     key = "screen"
     record_type = ScreenRecord
 
     sums: Mapping[Grouping, Sums] = field(default_factory=dict)
-    outcomes: Mapping[Grouping, Outcome] = field(default_factory=dict)
+    outcomes: Mapping[Grouping, MeasuredEffects] = field(default_factory=dict)
     # Pairs that show the same dependence, as patients and their ages do. Others cross.
     nested: frozenset[tuple[Grouping, Grouping]] = frozenset()
     is_discrete: bool = False  # rows are equal by chance, so equal ones are no copies
@@ -133,17 +139,17 @@ class Screen(Accumulator):
     def findings(self, rows: int) -> dict[Grouping, DesignEffects]:
         """Return the groupings that show dependence among so many rows, with their effects."""
         shown = {}
-        for grouping, effects, seen in self._tests():
+        for grouping, effects, seen, p_value in self._tested:
             share = min(seen / rows, 1)
             risk = _RISK_OF_COPIES if grouping == COPIES else RISK
-            if share >= _LEAST_SEEN and effects.p_values().min() < risk * share:
+            if share >= _LEAST_SEEN and p_value < risk * share:
                 # Where a grouping has several tests, the later is the wider.
                 shown[grouping] = _for_more_rows(effects, share if grouping.name else 1)
         return shown
 
     @property
     def repeats(self) -> int:
-        """Return the number of which each target's count is a multiple."""
+        """Return how many times the targets repeat: the greatest common divisor of their counts."""
         sums = self.sums.get(TARGETS)
         return int(np.gcd.reduce(sums.sums.counts.astype(np.int64))) if sums else 1
 
@@ -151,6 +157,10 @@ class Screen(Accumulator):
         """Return whether the two groupings show the same dependence."""
         pair = min(first, second), max(first, second)
         return pair in self.nested or (first.is_serial and second.is_serial)
+
+    @cached_property
+    def _tested(self) -> list[tuple[Grouping, DesignEffects, float, float]]:
+        return [(*test, test[1].p_values().min()) for test in self._tests()]
 
     def _tests(self) -> Iterator[tuple[Grouping, DesignEffects, float]]:
         """Yield each test, with the number of rows that it saw."""
@@ -196,7 +206,7 @@ class Screen(Accumulator):
         return cls(_summed(errors_of(losses), groupings, width), has_sigma=losses.loss.has_sigma)
 
     def completed(self, rows: Rows, total: int) -> Self:
-        """Return the screen with the tests that need rows, which the first of so many stand for."""
+        """Add the tests that need the rows themselves. The first rows stand for all `total`."""
         positions = rows.in_request(np.arange(min(len(rows), BLOCK)))
         if not (count := int(positions.searchsorted(BLOCK))):
             return self
@@ -207,10 +217,12 @@ class Screen(Accumulator):
         codes = {each: placed.codes[:count] for each, placed in rows.groupings.items()}
         if rows.layout.is_undeclared:
             is_sorted = any(map(_is_sorted, _outcomes(losses)))
-            outcomes = {POSITION: Outcome(_among_neighbours(errors, is_sorted=is_sorted), total)}
+            outcomes = {
+                POSITION: MeasuredEffects(_among_neighbours(errors, is_sorted=is_sorted), total)
+            }
             if not is_sorted and (period := _period(positions, errors)):
                 codes[PERIOD], effects = period
-                outcomes[PERIOD] = Outcome(_for_more_rows(effects, count / total), total)
+                outcomes[PERIOD] = MeasuredEffects(_for_more_rows(effects, count / total), total)
             screen = replace(screen, outcomes=outcomes, is_sorted=is_sorted)
         if not (shown := screen.findings(total)):
             return screen
@@ -225,7 +237,7 @@ class Screen(Accumulator):
     def merge(cls, parts: Sequence[Self], regroupings: Sequence[Regrouping]) -> Self:
         sizes = [counted(each.own).count.sum() for each in regroupings]
         by_grouping: dict[Grouping, list[Sums]] = {}
-        outcomes: dict[Grouping, list[Outcome]] = {}
+        outcomes: dict[Grouping, list[MeasuredEffects]] = {}
         for part, start in zip(parts, np.cumsum([0, *sizes]), strict=False):
             for grouping, sums in part.sums.items():
                 moved = sums._replace(places=sums.places + start) if grouping == POSITION else sums
@@ -281,7 +293,7 @@ class Screen(Accumulator):
             )
             fits = {*map(len, effects)} == {3 * models - 1}
             require(fits, "does not have an entry for each series", f"{reading.pointer}/outcomes")
-            outcomes[_grouping(one)] = Outcome(effects, one["rows"])
+            outcomes[_grouping(one)] = MeasuredEffects(effects, one["rows"])
         nested = {(_grouping(p["first"]), _grouping(p["second"])) for p in record["nested"]}
         return cls(
             sums,
@@ -309,7 +321,7 @@ def _is_discrete(losses: Losses) -> bool:
 
 
 def _has_repeats(hashes: Hashes) -> bool:
-    """Only the rows with the smallest hashes are looked at. Their copies are all among them."""
+    """Return whether a row repeats. A sample by smallest hash keeps copies together."""
     some = hashes[hashes <= (2**64 - 1) * SMALL_BLOCK // max(len(hashes), SMALL_BLOCK)]
     return len(distinct(some)) < len(some)
 
@@ -336,7 +348,7 @@ def _labels_in_a_bucket(sums: PowerSums) -> float:
 
 
 def _for_more_rows(found: DesignEffects, share: float) -> DesignEffects:
-    """The rows that a test did not see may belong to the same groups, which are then larger."""
+    """Scale up effects that were found in a share of the rows, as the groups are larger in all."""
     return (
         found if share >= 1 else found._replace(value=np.maximum(1 + (found.value - 1) / share, 0))
     )
@@ -345,31 +357,34 @@ def _for_more_rows(found: DesignEffects, share: float) -> DesignEffects:
 def _summed(
     errors: list[Floats], groupings: Mapping[Grouping, Placement], width: int
 ) -> dict[Grouping, Sums]:
-    """With `width`, positions in stretches of so many rows are one more grouping."""
+    """Return each grouping's sums. With `width`, stretches of that many rows are one more."""
     places = {each: (own.places, own.level) for each, own in groupings.items()}
     if width:
         places[POSITION] = np.arange(0, len(errors[0]), width, dtype=float), EXACT
     coded = [(own.codes, len(own.places)) for own in groupings.values()]
-    found = PowerSums.by_each(errors, coded, width) if places else []
+    found = []
+    while len(coded) > _MOST_IN_A_PASS:
+        found += PowerSums.by_each(errors, coded[:_MOST_IN_A_PASS])
+        del coded[:_MOST_IN_A_PASS]
+    found += PowerSums.by_each(errors, coded, width) if places else []
     return {
         each: Sums.of(own, sums, level)
         for (each, (own, level)), sums in zip(places.items(), found, strict=True)
     }
 
 
-def _design_effects(errors: list[Floats], codes: Ints) -> DesignEffects:
-    [sums] = PowerSums.by_each(errors, [(codes, int(codes.max()) + 1)])
-    return sums.design_effects()
-
-
 def _among_neighbours(errors: list[Floats], *, is_sorted: bool) -> DesignEffects:
-    """Of sorted rows, only what is left around their trend counts."""
+    """Test whether neighbouring rows are alike. If they are sorted, their trend is removed."""
     [sums] = PowerSums.by_each([each[:SMALL_BLOCK] for each in errors], [], NEIGHBOURS)
     return sums.design_effects(centred_in=NEIGHBOURS if is_sorted else None)
 
 
 def _period(positions: Ints, errors: list[Floats]) -> tuple[Ints, DesignEffects] | None:
-    """A season, or the series of a panel in date order. Dropped rows keep their positions."""
+    """Return the rows' groups by their likeliest period, with its effects, if it is significant.
+
+    Such a period is a season, or the series of a panel in date order. Dropped rows keep their
+    positions.
+    """
     if len(positions) < 2 * SHORTEST_PERIOD:
         return None
     filled = np.zeros((len(errors), positions[-1] + 1))
@@ -393,16 +408,20 @@ def _period(positions: Ints, errors: list[Floats]) -> tuple[Ints, DesignEffects]
 def _nested(
     errors: list[Floats], suspects: Mapping[Grouping, Ints]
 ) -> Iterator[tuple[Grouping, Grouping]]:
-    """Two groupings are nested if the rows that both join show most of the lesser one's effect."""
+    """Yield the pairs of groupings that show the same dependence.
+
+    That is so if the groups of both together still show much of the lesser one's effect.
+    """
     if len(suspects) < 2:
         return
-    codes = {each: own.astype(np.int32) % BUCKETS for each, own in suspects.items()}
-    excess = {each: _design_effects(errors, codes[each]).value - 1 for each in codes}
+    codes = {each: own.astype(np.intp) & (BUCKETS - 1) for each, own in suspects.items()}
+    sums = PowerSums.by_each(errors, [(own, BUCKETS) for own in codes.values()])
+    excess = {each: own.design_effects().value - 1 for each, own in zip(codes, sums, strict=True)}
     widest = sorted(codes, key=lambda each: -excess[each][-1])[:_MOST_CROSSED]
     for first, second in combinations(sorted(widest), 2):
         lesser = np.minimum(excess[first], excess[second])
-        shared = _design_effects(errors, codes[first] * BUCKETS + codes[second]).value - 1
-        if shared[lesser.argmax()] > lesser.max() / 3:
+        both = codes[first] * BUCKETS + codes[second]
+        if design_effect(errors, int(lesser.argmax()), both) - 1 > lesser.max() / 3:
             yield first, second
 
 
@@ -412,13 +431,13 @@ def _merged(parts: Sequence[Sums]) -> Sums:
     return Sums.of(places, sums, max(part.level for part in parts))
 
 
-def _pooled(grouping: Grouping, parts: Sequence[Outcome]) -> Outcome:
+def _pooled(grouping: Grouping, parts: Sequence[MeasuredEffects]) -> MeasuredEffects:
     effects, freedom = np.array([part.effects for part in parts]).transpose(1, 0, 2)
     rows = sum(part.rows for part in parts)
     if grouping == PERIOD:
         # The same series recur in every part, so their effect grows with each.
         pooled = np.maximum(1 + (effects - 1).sum(axis=0), 0)
-        return Outcome(DesignEffects(pooled, freedom.max(axis=0)), rows)
+        return MeasuredEffects(DesignEffects(pooled, freedom.max(axis=0)), rows)
     total = freedom.sum(axis=0)
     pooled = (effects * freedom).sum(axis=0) / np.maximum(total, 1e-300)
-    return Outcome(DesignEffects(pooled, total), rows)
+    return MeasuredEffects(DesignEffects(pooled, total), rows)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -31,6 +32,10 @@ if TYPE_CHECKING:
 _TO_JOIN = (
     "Several files are read one after the other. To pair their columns, "
     "`join` them, with the key in `on`."
+)
+_HORIZON_IS_NO_COLUMN = (
+    "`origin` makes a segment for each horizon, and no column. Read those segments, or add a "
+    "column of horizons to the table."
 )
 _TO_READ_LESS = (
     "Columns that nobody named are read to see whether rows depend on each other. With `cluster` "
@@ -91,7 +96,7 @@ class Tables:
         return replace(self, query=query, screened=screened)
 
     def preview(self, further: Sequence[Column] = ()) -> "Tables":
-        """Return the dataset, with any further columns, for a look that counts nowhere."""
+        """Return the dataset with any further columns, to look at rows that will be read again."""
         query = self.query.for_a_preview().asking_for([*self.query.columns, *further])
         return replace(self, query=query, is_part=True)
 
@@ -140,7 +145,7 @@ class Tables:
         return [table for table in self.tables if isinstance(table, FileTable)]
 
     def _batches_of(self, table: Table, rows: int, columns: list[Column]) -> Iterator[Batch]:
-        """The first block of the first table fills `columns`."""
+        """Yield one table's batches. If `columns` is empty, the first block fills it in."""
         gatherer = None
         is_empty = True
         unique_key = None
@@ -151,7 +156,8 @@ class Tables:
                 if not columns:
                     columns += self._with_categories_apart(block)
                 gatherer = gatherer or Gatherer(columns, self.query.budget, self.query.keys)
-                gatherer.add(block)
+                with self._further_cures(LimitError):
+                    gatherer.add(block)
             if gatherer.rows >= rows:
                 yield self._completed(gatherer.finish(), table, unique_key)
                 gatherer = None
@@ -161,10 +167,15 @@ class Tables:
             yield self._completed(gatherer.finish(), table, unique_key)
 
     def _blocks_of(self, table: Table, rows: int) -> Iterator[Block]:
-        try:
+        with self._further_cures(SqerrError):
             for block in self._selected(table).blocks(self.query):
                 yield from map(self._with_numbers, block.split(rows))
-        except SqerrError as error:
+
+    @contextmanager
+    def _further_cures(self, kind: type[SqerrError]) -> Iterator[None]:
+        try:
+            yield
+        except kind as error:
             if not (cure := self._further_cure(error)):
                 raise
             fault = error.errors[0]
@@ -181,10 +192,13 @@ class Tables:
         return block._replace(columns=[*block.columns[:named], *numbers])
 
     def _further_cure(self, error: SqerrError) -> str | None:
-        """What a reader cannot know."""
+        """Return advice for a reader's error that depends on the whole query, if there is any."""
         spare = {column.field for column in self.query.columns if column.is_spare}
         if spare and (error.errors[0].field in spare or isinstance(error, LimitError)):
             return _TO_READ_LESS
+        is_of_horizon = error.code == "unknown-column" and "'horizon'" in error.errors[0].detail
+        if is_of_horizon and any(column.field == "origin" for column in self.query.columns):
+            return _HORIZON_IS_NO_COLUMN
         if error.code == "unknown-column" and len(self.tables) > 1:
             return _TO_JOIN
         data = self.model.data_fields().get(error.errors[0].field)
@@ -193,7 +207,7 @@ class Tables:
         return None
 
     def _with_categories_apart(self, block: Block) -> Iterator[Column]:
-        """Where a matrix has a field for them, text and categorical columns go there."""
+        """Yield the columns, with text and categories moved to a field such as `factors`."""
         for column, values in zip(self.query.columns, block.columns, strict=False):
             factors = self.model.data_fields()[column.field].categories_to
             with rewording(partial(replace, column=column.name)):

@@ -143,6 +143,8 @@ def read_schema(source: Source, query: TableQuery) -> Schema:
     sample = cache(lambda: [each for chunk in head for _, each in islice(chunk.records(), 200)])
 
     def kind_of(name: str) -> ColumnKind:
+        if paths[name] not in examples:  # the part that has it will tell
+            return "other"
         try:
             texts = {json_values.label(_value_at(each, paths[name])) for each in sample()}
             return kind_of_texts(texts - query.missing_words)
@@ -179,7 +181,7 @@ def _without_null_objects(examples: dict[FieldPath, Any]) -> dict[FieldPath, Any
 
 @contextmanager
 def _opened(source: Source) -> Iterator[tuple[dict[FieldPath, Any], Iterator[_Chunk]]]:
-    """The first value of each key, and all the chunks."""
+    """Open the file, and yield an example value of each key, with all the chunks of records."""
     with source.open_text() as stream:
         is_array = source.format == "json"
         split = record_lines if is_array else chunks.line_chunks
