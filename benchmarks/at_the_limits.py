@@ -317,11 +317,13 @@ def requests_at_the_limits():
         "`compare`, 200 models, 10,000 segments": lambda: send(
             "compare", **models(200, 98_000), segments=codes(98_000, 10_000)
         ),
-        "`compare`, 8 models, screened": lambda: ranked(8, n),
+        "`compare`, 8 models, screened": lambda: ranked(8, 1_500_000),
         "`compare`, 200 models, screened": lambda: ranked(200, 98_000),
         "`compare`, long form, 4M rows": lambda: long_form(4, 1_000_000),
         "`compare`, long form, 200 models": lambda: long_form(200, 22_000),
-        "`evaluate`, screened, 10,000 segments": lambda: screened("evaluate", n, [2000] * 5),
+        "`evaluate`, screened, 10,000 segments": lambda: screened(
+            "evaluate", 1_400_000, [2000] * 5
+        ),
         "`evaluate`, screened, 32 segment columns": lambda: screened(
             "evaluate", 500_000, [30] * 32
         ),

@@ -1,6 +1,7 @@
 """Which moments an evaluation keeps. That follows from the fields that it was given."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
 
 from sqerr.evaluation.losses import (
     BASELINE,
@@ -18,17 +19,10 @@ from sqerr.evaluation.losses import (
 )
 
 # The optional data fields that change what a summary holds.
-FIELDS = (
-    "baseline",
-    "sample_weight",
-    "cluster",
-    "time",
-    "origin",
-    "row_id",
-    "scale",
-    "sigma",
-    "lower",
-)
+FieldName = Literal[
+    "baseline", "sample_weight", "cluster", "time", "origin", "row_id", "scale", "sigma", "lower"
+]
+FIELDS = get_args(FieldName)
 OUTPUT = "output"  # the segment column of several outputs
 HORIZON = "horizon"  # the one that `origin` adds
 

@@ -20,7 +20,7 @@ from sqerr.evaluation.accumulators.records import (
     validated,
 )
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
-from sqerr.evaluation.layout import OUTPUT, Layout
+from sqerr.evaluation.layout import OUTPUT, FieldName, Layout
 from sqerr.evaluation.leaving import summary_to_store
 from sqerr.evaluation.loss_options import Probability
 from sqerr.evaluation.losses import Loss, LossName, Transform
@@ -42,19 +42,7 @@ class _Breakdowns(TypedDict):
 
 class _Summary(_Breakdowns):
     format: Literal[4]
-    fields: Entries[
-        Literal[
-            "baseline",
-            "sample_weight",
-            "cluster",
-            "time",
-            "origin",
-            "row_id",
-            "scale",
-            "sigma",
-            "lower",
-        ]
-    ]
+    fields: Entries[FieldName]
     lags: Count | None
     independent: bool
     bins: dict[str, str]
