@@ -365,7 +365,7 @@ paths:
         in: query
         description: Tables only. The stated probability of that interval, such as 0.9. With `sigma`,
           that of the central interval for `min_coverage`, 0.95 by default.
-        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+        schema: {type: number, maximum: 0.999999, minimum: 0.001, format: double}
       - name: max_mse
         in: query
         description: 'Tables only. Gate: the MSE is at most this.'
@@ -1226,7 +1226,7 @@ paths:
         in: query
         description: Tables only. The stated probability of that interval, such as 0.9. With `sigma`,
           that of the central interval for `min_coverage`, 0.95 by default.
-        schema: {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+        schema: {type: number, maximum: 0.999999, minimum: 0.001, format: double}
       - name: worst_rows
         in: query
         description: 'Tables only. How many of the worst rows to list. Default: `10`.'
@@ -4217,7 +4217,7 @@ components:
           description: Its upper end.
         level:
           anyOf:
-          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: number, maximum: 0.999999, minimum: 0.001, format: double}
           - {type: 'null'}
           default: null
           description: The stated probability of that interval, such as 0.9. With `sigma`, that of the
@@ -5732,7 +5732,7 @@ components:
           description: Its upper end.
         level:
           anyOf:
-          - {type: number, exclusiveMaximum: 1, exclusiveMinimum: 0, format: double}
+          - {type: number, maximum: 0.999999, minimum: 0.001, format: double}
           - {type: 'null'}
           default: null
           description: The stated probability of that interval, such as 0.9. With `sigma`, that of the

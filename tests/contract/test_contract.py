@@ -201,7 +201,7 @@ def repaired(body, operation):
         summaries = operation.example_request["summaries"]
         reference = None if body.get("reference") is None else summaries[0]
         return body | {"summaries": summaries, "reference": reference}
-    rows = 3 + len(json.dumps(body)) % 5
+    rows, fields = 3 + len(json.dumps(body)) % 5, operation.request.model_fields
 
     def filled(values, data):
         given = [v for v in leaves(values).values() if v not in (None, "") and str(v).strip()]
@@ -226,6 +226,17 @@ def repaired(body, operation):
         body.pop(name, None)
     if body.get("time_format") is not None:  # no schema tells a strptime pattern from other text
         body["time_format"] = "%d/%m/%Y"
+    if body.get("origin") is not None:
+        body |= {"origin": list(range(rows)), "time": list(range(1, rows + 1)), "time_format": None}
+    if "y_pred" in body and any(body.get(x) for x in ("lower", "upper", "level", "min_coverage")):
+        bounds = {"lower": [0] * rows, "upper": [9] * rows, "level": body.get("level") or 0.9}
+        body |= bounds | {"sigma": None, "baseline_sigma": None}
+    if "quantile" in fields:
+        body["quantile"] = 0.9 if body.get("loss") == "pinball" else None
+    if body.get("reference") is not None:
+        body["reference"] = SUMMARY
+    if any(body.get(x) for x in ("no_worse_slices", "max_loss_increase", "require_better")):
+        body["baseline"] = body.get("baseline") or list(range(rows))
     if body.get("factors"):
         body.pop("x_new", None)
     if operation.name == "ols" and body.get("x") is None:

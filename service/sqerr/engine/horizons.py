@@ -44,7 +44,7 @@ class Horizons(NamedTuple):
                 is_ahead |= bool((time.values > origin.values).any())
         if len(times) and len(origins) and not is_ahead:
             detail = "no `time` lies after its origin. This is when a forecast was made. Swap them."
-            raise problem("invalid-value", detail, "/origin")
+            raise problem("conflicting-fields", detail, "/origin")
         times = times if past is None else _with(times, past)
         if len(times) == 1:
             detail = (
@@ -103,4 +103,4 @@ def _check_same_clock(origin: Times, time: Times) -> None:
             "this and `time` are unlike: numbers beside dates, or a time zone beside none. "
             "Write both in one way."
         )
-        raise problem("invalid-value", detail, "/origin")
+        raise problem("conflicting-fields", detail, "/origin")

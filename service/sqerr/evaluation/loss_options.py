@@ -12,6 +12,7 @@ from sqerr.schema.requests import Request
 
 DEFAULT_LEVEL = 0.95
 Probability = Annotated[float, Field(gt=0, lt=1)]
+Level = Annotated[float, Field(ge=0.001, le=0.999999)]  # so that it has a normal quantile
 _ON_THE_LOSS = "What the verdicts, slices and ranking rest on. `pinball` takes `quantile`."
 
 
@@ -55,7 +56,7 @@ class UncertaintyData(PointLossOptions):
         None, description="In place of `sigma`: the lower end of the candidate's interval."
     )
     upper: PredictionMatrix | None = Field(None, description="Its upper end.")
-    level: Probability | None = Field(
+    level: Level | None = Field(
         None,
         description="The stated probability of that interval, such as 0.9. With `sigma`, that of "
         f"the central interval for `min_coverage`, {DEFAULT_LEVEL} by default.",

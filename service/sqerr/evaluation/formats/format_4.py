@@ -22,7 +22,7 @@ from sqerr.evaluation.accumulators.records import (
 from sqerr.evaluation.formats.checks import check_counts, check_segments_add_up, read_groups
 from sqerr.evaluation.layout import OUTPUT, FieldName, Layout
 from sqerr.evaluation.leaving import summary_to_store
-from sqerr.evaluation.loss_options import Probability
+from sqerr.evaluation.loss_options import Level, Probability
 from sqerr.evaluation.losses import Loss, LossName, Transform
 from sqerr.evaluation.summary import Breakdown, Summary
 from sqerr.schema.origins import Origin
@@ -50,7 +50,7 @@ class _Summary(_Breakdowns):
     season: Count | None
     loss: NotRequired[LossName]
     quantile: NotRequired[Probability]
-    level: NotRequired[Probability]
+    level: NotRequired[Level]
     outputs: bool
     names: dict[str, str]
     n: Count
