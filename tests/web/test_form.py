@@ -94,6 +94,12 @@ def test_the_columns_of_a_join_in_any_order(http):
         }
 
 
+def test_the_truth_is_the_main_table_beside_models_that_are_as_wide(http):
+    parts = [("files", name, b"id,pred\n1,2\n") for name in ("new.csv", "old.csv")]
+    found = post(http, "/docs/evaluate/columns", [*parts, ("files", "truth.csv", b"id,y\n1,3\n")])
+    assert found.json["uses"] == {"new.csv": "join", "old.csv": "join", "truth.csv": "data"}
+
+
 def test_the_columns_of_a_long_table_are_its_models(http):
     long = b"id,model,value\n1,a,1\n1,b,2\n"
     parts = [("data", "sales.csv", TARGETS), ("files", "long.csv", long)]

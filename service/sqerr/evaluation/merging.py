@@ -50,6 +50,7 @@ def _check_alike(first: Summary, other: Summary, index: int, *, is_independent: 
     banded = {name for name, _ in first.layout.bins.items() ^ other.layout.bins.items()}
     if fields:
         unlike = f"were made from unlike fields: only one has {listed(sorted(fields), 8)}"
+        unlike += ", which the key of a join also gives" * ("row_id" in fields)
     elif banded:
         unlike = f"have unlike bins for {listed(sorted(banded), 8)}"
     else:

@@ -18,6 +18,7 @@ FEWEST_SPANS = 12
 _QUANTILES = (0.0, 2.75, 4.35, 5.40, 6.35, 7.55, 8.45, 11.2, 13.9, 35.5)
 _TAILS = (1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01, 1e-3, 1e-4, 1e-12)
 _MARGIN = 1.07  # without it, levels that follow AR(0.5) show a step in 6% of series
+_T_TEST_NEEDS = 2.8  # standard errors, for a power of 80%
 _RATIOS_TRIED = np.exp(np.geomspace(0.001, 7, 255))
 
 
@@ -81,7 +82,12 @@ class MseSeries(NamedTuple):
             return self._replace(mse=mse).p_value() < risk
 
         at = bisect_left(_RATIOS_TRIED, True, key=shows)
-        return float(_RATIOS_TRIED[at]) if at < len(_RATIOS_TRIED) else None
+        if at == len(_RATIOS_TRIED):
+            return None
+        # These very spans can flatter the test. It sees no more than a t-test of the halves would.
+        logs = np.log(np.maximum(levels / np.where(is_after, seen, 1), np.median(levels) / 10))
+        least = math.exp(_T_TEST_NEEDS * 2 * float(logs.std()) / math.sqrt(len(logs)))
+        return max(float(_RATIOS_TRIED[at]), least)
 
     def worst_run(self) -> tuple[int, int, float] | None:
         """Return the ends of the run of spans that stands out most, and its ratio to the rest.

@@ -97,8 +97,8 @@ def _on_more_data(judge: Judge, model: str, comparison: Comparison) -> str:
         rule = "max_mse_increase" if judge.summary.layout.loss.is_squared else "max_loss_increase"
         return (
             f"If the change is truly {wording.change(comparison)}, it would take over {_HOPELESS} "
-            f"times the {noun} to settle. Far fewer can show that a model is not much worse, which "
-            f"is what {rule} asks in evaluate."
+            f"times as many {noun} to settle. Far fewer can show that a model is not much "
+            f"worse, which is what {rule} asks in evaluate."
         )
     needed = count * (reach / seen) ** 2
     rounded = round(math.ceil(needed), 1 - int(math.log10(needed)))

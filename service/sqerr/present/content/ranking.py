@@ -149,10 +149,11 @@ def _ranking(result: Ranking, names: Names, subject: Subject, room: Room) -> Sec
         "Models are compared on the same rows, so one can be ruled out though its RMSE's own "
         "interval overlaps that of the best."
     )
-    plot = Plot("RMSE (dashed: the lowest)", best.scores.rmse)
+    plot = Plot(f"{sentences.rmse_name(result)} (dashed: the lowest)", best.scores.rmse)
     if best.comparison is not None:
         lead += f" Verdicts are against {subject.baseline}, and allow for the number of models."
-        plot = Plot("RMSE (dashed: the baseline's)", best.comparison.baseline_mse**0.5)
+        title = f"{sentences.rmse_name(result)} (dashed: the baseline's)"
+        plot = Plot(title, best.comparison.baseline_mse**0.5)
     left_out = f"{on_luck(rows, len(result.models), 'models')} {left_out}".strip()
     table = TextTable(
         columns, rows, plot if result.loss == "squared" else None, left_out

@@ -7,7 +7,7 @@ from sqerr.evaluation.results import Evaluation, Span, WorstRow
 from sqerr.evaluation.segmenting.columns import is_cross
 from sqerr.present.content import numbers
 from sqerr.present.content.selection import SegmentNames
-from sqerr.present.content.sentences import name_of
+from sqerr.present.content.sentences import name_of, rmse_name
 from sqerr.present.content.timeline import charts_of
 from sqerr.present.formats import apart
 from sqerr.present.labels import shortened, shortened_apart
@@ -111,7 +111,7 @@ def timeline(result: Evaluation, subject: Subject) -> list[Section]:
             f"Left out: {hidden} of the {len(spans)} spans."
         )
     table = TextTable(columns, [Row(_span_cells(span)) for span in shown], left_out=left_out)
-    charts = partial(charts_of, spans, subject, result.change, result.drift)
+    charts = partial(charts_of, spans, subject, result.change, result.drift, rmse_name(result))
     return [Section("Timeline", table=table.without_empty_columns(), charts=charts)]
 
 

@@ -112,7 +112,7 @@ def _table(
         )
         for segment in segments
     ]
-    plot = Plot("RMSE (dashed: all rows)", result.scores.rmse)
+    plot = Plot(f"{rmse_name(result)} (dashed: all rows)", result.scores.rmse)
     if is_compared:
         plot = Plot(f"{loss_heading(result)} change: left is better", 0.0, is_change=True)
     left_out = f"{on_luck(rows, len(result.segments), 'segments')} {left_out}".strip()

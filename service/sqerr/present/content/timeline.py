@@ -16,9 +16,9 @@ _THIN = 0.1  # of a usual span's rows
 
 
 def charts_of(
-    spans: Sequence[Span], subject: Subject, change: Change | None, drift: Drift | None
+    spans: Sequence[Span], subject: Subject, change: Change | None, drift: Drift | None, name: str
 ) -> list[Chart]:
-    """Return the charts of the RMSE and of the mean error over time."""
+    """Return the charts of the RMSE and of the mean error over time. `name` is the RMSE's."""
     starts, ends = np.array([[_seconds(span.start), _seconds(span.end)] for span in spans]).T
     middles = starts / 2 + ends / 2
     is_calendar = isinstance(spans[0].start, str)
@@ -53,11 +53,11 @@ def charts_of(
     if change:
         lines.append(Series("line", [_seconds(change.time)] * 2, [0, top], "far", "Change"))
     errors = Chart(
-        title="RMSE over time",
+        title=f"{name} over time",
         caption="Each point is a span of time. Lower is better."
         + " The line breaks where there are no rows." * bool(len(gaps)),
         x_title=subject.time or "Time",
-        y_title="RMSE",
+        y_title=name,
         x=time,
         y=Axis(0.0, top),
         series=lines,

@@ -1,5 +1,6 @@
 """What each file of the form is for. A part's name says so, or leaves that to its columns."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import chain, count
 from typing import Any
@@ -64,7 +65,10 @@ def with_uses(
     if not main and len(set(columns.values())) == 1:
         main = set(columns.values())
     elif not main and columns:
-        parts[min(columns, key=lambda at: (-len(columns[at]), uploads[at].title))] = "data"
+        # Files with the same columns are those of models, and the truth has the rows' order.
+        alike = Counter(columns.values())
+        ranks = {at: (-len(own), alike[own], uploads[at].title) for at, own in columns.items()}
+        parts[min(ranks, key=ranks.__getitem__)] = "data"
     parts = {at: "data" if own in main else "join" for at, own in columns.items()} | parts
     return [each._replace(part=parts[at]) for at, each in enumerate(uploads)]
 

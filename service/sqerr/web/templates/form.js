@@ -86,7 +86,7 @@ function drawFiles() {
       $("#picker").focus();
       changed(true);
     };
-    const alias = file.name === file.content.name ? "" : element("small", {}, "Renamed: another file has its name.");
+    const alias = file.name === file.content.name ? "" : element("small", {}, "Renamed: another file has its name, and is still in use. To replace that one, remove it. For the command, save this one under its new name.");
     return element("li", {}, element("span", {}, element("bdi", {}, file.name), alias), select, button("Remove", remove, `Remove ${file.name}`));
   }));
 }
