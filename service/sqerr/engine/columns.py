@@ -198,6 +198,8 @@ def _with_day_format(screened: Screened, tables: Tables) -> Screened:
 
 def _numbered(keys: Ints, *, is_ordered: bool) -> Ints:
     """Number the groups from 0, in any order that they have. Each blank row is its own group."""
+    if int(keys.max()) - (least := int(keys.min())) < len(keys) and (is_ordered or least != BLANK):
+        return (np.cumsum(np.bincount(keys - least) > 0) - 1).take(keys - least)
     if is_ordered:
         return np.unique(keys, return_inverse=True)[1]
     if len(blanks := np.flatnonzero(keys == BLANK)):

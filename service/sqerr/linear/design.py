@@ -47,8 +47,10 @@ class Observations:
         return len(self.x)
 
     def __getitem__(self, rows: slice | Ints) -> "Observations":
+        # `take` is five times as fast on short rows, but copies all of any other layout.
+        is_taken = isinstance(rows, np.ndarray) and self.x.flags.c_contiguous
         return Observations(
-            x=self.x[rows],
+            x=self.x.take(np.asarray(rows), axis=0) if is_taken else self.x[rows],
             y=None if self.y is None else self.y[rows],
             factors=tuple(Factor(each.codes[rows], each.levels) for each in self.factors),
         )

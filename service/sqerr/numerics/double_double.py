@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sqerr.numerics.arrays import Floats, exponent_of
+from sqerr.numerics.arrays import SMALL_BLOCK, Floats, blocks, exponent_of
 
 DoubleDouble = tuple[Floats, Floats]
 _SPLITTER = 2.0**27 + 1
@@ -134,6 +134,9 @@ def matmul(a: DoubleDouble, b: tuple[Floats, Any]) -> DoubleDouble:
 def matmul_termwise(a: DoubleDouble, b: DoubleDouble) -> DoubleDouble:
     """Return a @ b, to about 2**-104 of each entry's terms. This suits small, ill-scaled input."""
     total: DoubleDouble = (np.zeros(()), np.zeros(()))
-    for k in range(a[0].shape[1]):
-        total = add(total, multiply((a[0][:, k, None], a[1][:, k, None]), (b[0][k], b[1][k])))
+    step = 1 + SMALL_BLOCK // (1 + len(a[0]) * b[0].shape[1])  # terms that are multiplied at once
+    for some in blocks(a[0].shape[1], step):
+        columns = a[0].T[some, :, None], a[1].T[some, :, None]
+        for term in zip(*multiply(columns, (b[0][some, None], b[1][some, None])), strict=True):
+            total = add(total, term)
     return total

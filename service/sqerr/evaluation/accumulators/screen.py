@@ -228,7 +228,9 @@ class Screen(Accumulator):
             return screen
         codes |= {each: placed.codes[:count] for each, placed in rows.groupings.items()}
         codes[POSITION] = np.arange(count) // _stretch_width(count)
-        codes[COPIES], codes[TARGETS] = map(bucket_of, (losses.hashes, hash_rows([losses.y_true])))
+        if shown.keys() & {COPIES, TARGETS}:
+            codes[COPIES] = bucket_of(losses.hashes)
+            codes[TARGETS] = bucket_of(hash_rows([losses.y_true]))
         suspects = {each: codes[each] for each in shown if each in codes}
         if grid := rows.time_grid:
             suspects[Grouping("time")] = grid.codes[:count]

@@ -7,7 +7,7 @@ No library of frames is imported here: whoever holds one of its tables has loade
 import sys
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -212,13 +212,13 @@ def _as_arrow(column: Any) -> pa.Array | pa.ChunkedArray:
         return column
     if is_instance(column, "polars", "Series"):
         if str(column.dtype) in ("Object", "Int128", "UInt128"):  # Arrow has none of these
-            return _from_objects(column.to_list(), column.is_null())
+            return _from_objects(column.to_list(), column.is_null)
         return column.to_arrow()
     if isinstance(column.dtype, np.dtype) and column.dtype == np.float64:
         return pa.array(column.to_numpy())  # NaN is missing as it stands, so nothing is copied
     if is_instance(column.dtype, "pandas", "SparseDtype"):
-        return _from_objects(np.asarray(column), column.isna())
-    return _from_objects(column, column.isna())
+        return _from_objects(np.asarray(column), column.isna)
+    return _from_objects(column, column.isna)
 
 
 def holds_categories(column: Any, pointer: str) -> bool:
@@ -234,7 +234,7 @@ def holds_categories(column: Any, pointer: str) -> bool:
     return is_factor(_as_arrow(column), pointer, ", or make it categorical.", is_declared=True)
 
 
-def _from_objects(values: Any, is_missing: Any) -> pa.Array | pa.ChunkedArray:
+def _from_objects(values: Any, is_missing: Callable[[], Any]) -> pa.Array | pa.ChunkedArray:
     try:
         array = pa.array(values, from_pandas=True)
         # Periods and intervals would read as the integers that they are stored as.
@@ -242,7 +242,7 @@ def _from_objects(values: Any, is_missing: Any) -> pa.Array | pa.ChunkedArray:
             return array
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         pass
-    items = [None if gap else item for item, gap in zip(values, is_missing, strict=True)]
+    items = [None if gap else item for item, gap in zip(values, is_missing(), strict=True)]
     kinds = set(map(type, items)) - {type(None)}
     if all(issubclass(kind, Real | Decimal) for kind in kinds) and kinds != {int}:
         return pa.array(to_floats(items, "", booleans=True), from_pandas=True)
