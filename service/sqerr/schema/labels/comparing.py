@@ -275,6 +275,8 @@ class Values:
         """Return which distinct values are dates, and their instants."""
         values = pa.chunked_array([self._distinct])
         if not (day_format := self._day_format):
+            if values.type == pa.string() and (fits := is_instant(self._distinct)).all():
+                return fits, read_clock(values, None, POINTER, "")
             values = pa.chunked_array([pc.if_else(self._are_numbers, None, self._distinct)])
             day_format = find_day_format(values, POINTER)
         texts = iso_texts(values, day_format)

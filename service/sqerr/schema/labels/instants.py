@@ -1,6 +1,7 @@
 """Dates and instants in ISO text, as pandas, polars, pyarrow, databases and Java write them."""
 
 import datetime
+from contextlib import suppress
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -61,6 +62,8 @@ def is_instant(texts: pa.Array) -> Bools:
 
 def parse_instants(texts: pa.Array) -> Instants:
     """Parse texts that `is_instant` accepts. Digits beyond a microsecond are cut."""
+    if tidy := with_tidy_offsets(texts):
+        return tidy
     if not matches(texts, r":.*[ZU+-]|\.\d{7}").any():
         none = np.zeros(len(texts), np.int64)
         return Instants(_microseconds(texts, None), none, none.astype(bool))
@@ -71,12 +74,24 @@ def parse_instants(texts: pa.Array) -> Instants:
     has_offset = matches(texts, r":.*[Z+-]")
     utc = np.empty(len(texts), np.int64)
     utc[~has_offset] = _microseconds(texts.filter(~has_offset), None)
-    zoned = texts.filter(has_offset)
-    utc[has_offset] = _microseconds(zoned, "UTC")
-    local_minute = _microseconds(pc.utf8_slice_codeunits(zoned, 0, len("2026-01-01T00:00")), None)
     offsets = np.zeros(len(texts), np.int64)
-    offsets[has_offset] = local_minute - utc[has_offset] // MINUTE * MINUTE
+    utc[has_offset], offsets[has_offset], _ = _with_offsets(texts.filter(has_offset))
     return Instants(utc, offsets, has_offset)
+
+
+def with_tidy_offsets(texts: pa.Array | pa.ChunkedArray) -> Instants | None:
+    """Return the instants if all have an offset and Arrow reads them as they are, or else None."""
+    with suppress(pa.ArrowInvalid):
+        if len(texts) and not texts.null_count:
+            _with_offsets(texts[:16])  # a cast that fails for every row is slow
+            return _with_offsets(texts)
+    return None
+
+
+def _with_offsets(texts: pa.Array | pa.ChunkedArray) -> Instants:
+    utc = _microseconds(texts, "UTC")
+    local_minute = _microseconds(pc.utf8_slice_codeunits(texts, 0, len("2026-01-01T00:00")), None)
+    return Instants(utc, local_minute - utc // MINUTE * MINUTE, np.ones(len(utc), bool))
 
 
 def find_zone(name: str) -> datetime.tzinfo | None:

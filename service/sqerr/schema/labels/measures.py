@@ -27,6 +27,7 @@ from sqerr.schema.labels.instants import (
     is_instant,
     matches,
     parse_instants,
+    with_tidy_offsets,
     zone_offsets,
 )
 from sqerr.schema.labels.items import MISSING_WORDS
@@ -160,6 +161,8 @@ def read_clock(column: pa.ChunkedArray, day_format: str | None, pointer: str, cu
         column = _plainly_cast(column, pa.timestamp("us", zone)) or column
     if pa.types.is_timestamp(column.type):
         clock = _clock_of_timestamps(column)
+    elif column.type == pa.string() and not day_format and (tidy := with_tidy_offsets(column)):
+        clock = Clock(tidy.utc * 1.0, (tidy.utc + tidy.offsets) * 1.0, _fixed_zone(tidy.offsets))
     else:
         clock = _clock_of_texts(column, day_format, pointer, cure)
     is_outside = (clock.utc < _YEARS_1_TO_9999[0]) | (clock.utc > _YEARS_1_TO_9999[1])
