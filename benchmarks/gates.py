@@ -116,7 +116,11 @@ def real_coverage(sample, random):
 
 
 def coverage(trials):
-    header("95% intervals that hold 95%; 85%", "`min_coverage` of 0.9 fails", "A verdict")
+    header(
+        "95% intervals that hold 95%; 85%",
+        "`min_coverage` of 0.9 fails",
+        "`uncertainty` has a verdict",
+    )
     normal = [name for name in SIMULATED if "t(3)" not in name and "lognormal" not in name]
     lines = {name: partial(simulated_coverage, SIMULATED[name]) for name in normal}
     lines |= {name: partial(real_coverage, draw) for name, draw in REAL.items()}
