@@ -168,7 +168,9 @@ class Values:
         first = self.texts.take(np.flatnonzero(~self._are_missing)[:10])
         if matches(first, f"{NUMBER}|{_BOOLEAN}").all():
             return bool((self._are_numbers | self._are_missing).all())
-        return bool(matches(first, DURATION).all() or are_dates(first, None).all())
+        if matches(first, DURATION).all():
+            return True
+        return bool(matches(first, r"\d{4}").all() and are_dates(first, None).all())
 
     def _with_number(self, sign: str, value: str) -> Compared:
         column, compare = self._column, _ON_ARRAYS[sign]
@@ -273,6 +275,8 @@ class Values:
         """Return which distinct values are dates, and their instants."""
         values = pa.chunked_array([self._distinct])
         if not (day_format := self._day_format):
+            if values.type == pa.string() and (fits := is_instant(self._distinct)).all():
+                return fits, read_clock(values, None, POINTER, "")
             values = pa.chunked_array([pc.if_else(self._are_numbers, None, self._distinct)])
             day_format = find_day_format(values, POINTER)
         texts = iso_texts(values, day_format)
