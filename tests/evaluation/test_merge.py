@@ -344,7 +344,7 @@ def test_format_3_gives_the_figures_that_its_release_gave(kind):
         if not re.search(f"method_reason|advice|/notes|{retested(merged)}", path)
     }
     # This one has gained a floor.
-    if expected.pop("/detectable_change", None):
+    if expected.pop("/detectable_change", None) is not None:
         assert merged.detectable_change >= FORMAT_3[kind]["answer"]["detectable_change"] - 1e-9
     assert {path: found[path] for path in expected} == expected
 
