@@ -49,7 +49,7 @@ func main() {
 
 	// A limit on a change is a fraction or a percentage.
 	watch := sqerr.NewEvaluateRequest([]any{3, 5}, []any{2, 5})
-	watch.SetBaseline([]any{1, 9})
+	watch.SetBaseline(sqerr.EvaluateRequestBaseline{ArrayOfAny: &[]any{1, 9}})
 	watch.SetMaxMseIncrease(sqerr.EvaluateRequestMaxMseIncrease{String: sqerr.PtrString("2%")})
 	watch.SetMaxDrift(sqerr.EvaluateRequestMaxDrift{Float64: sqerr.PtrFloat64(0.02)})
 	watch.SetReference(summaries[1])
