@@ -74,6 +74,15 @@ def test_compare_counts_its_clusters_but_not_their_segments(monkeypatch, http):
     assert http.post("/v1/compare", json=fields | {"cluster": [1, 2, 3, 4]}).status_code == 413
 
 
+def test_other_losses_and_intervals_leave_room_for_fewer_clusters(monkeypatch, http):
+    monkeypatch.setattr("sqerr.operations.evaluate.MAX_CLUSTER_SUMS", 8)
+    rows = {"y_true": [1, 2, 3, 4, 5], "y_pred": [1, 3, 2, 5, 7]}
+    for fields, most in (({"loss": "absolute"}, 4), ({"sigma": 1}, 2)):
+        for count, status in ((most, 200), (most + 1, 413)):
+            body = rows | fields | {"cluster": [at % count for at in range(5)]}
+            assert http.post("/v1/evaluate", json=body).status_code == status
+
+
 def test_a_search_of_too_many_rows_is_refused(monkeypatch, http):
     monkeypatch.setattr("sqerr.operations.evaluate.MAX_SEARCHED", 2 * 16)
     for rows, status in (([1, 2], 200), ([1, 2, 3], 413)):

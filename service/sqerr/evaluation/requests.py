@@ -338,6 +338,10 @@ class EvaluationData(UncertaintyData, Context, PredictionsRequest):
             check_limit(
                 sums, limit, "cells, times their segment columns", _RUN_IN_PROCESS, "/y_true"
             )
+        if self.sigma is not None or self.lower is not None:
+            limit //= 4  # each sum then has the figures of the intervals too
+        elif self.loss != "squared":
+            limit //= 2
         super().check_cluster_sums(limit, ids_can_cluster=ids_can_cluster)
 
     @property
