@@ -176,3 +176,13 @@ def test_a_limit_that_the_screen_passes_names_its_cure():
     read = partial(read_batch, content, "csv", baseline="old")
     assert read(budget=Budget(3 * N + 200), independent="true").rows == N
     assert "`independent`" in str(refusal(read, budget=Budget(3 * N + 200)))
+
+
+def test_a_placeholder_in_the_first_rows_does_not_clear_a_column(random):
+    patient = np.r_[np.full(12_000, 999), random.integers(100, size=30_000)]
+    errors = random.normal(size=(2, 42_000)) + random.normal(size=(2, 1000))[:, patient] * (
+        patient < 999
+    )
+    frame = pd.DataFrame({"patient": patient, "y_true": 0, "y_pred": errors[0], "old": errors[1]})
+    for rows in (frame, frame[::-1]):
+        assert "patient" in client.evaluate(rows, baseline="old").dependent_on

@@ -33,6 +33,7 @@ _FEWEST_UNNAMED = 16  # of repeated rows or targets
 _MOST_MODELS = 6
 _COLUMNS_IN_A_PASS = 8  # they share the work on the errors, but each holds its own sums
 _RISK_OF_ALL_COLUMNS = 0.05
+_NEARLY_ALL = 0.9
 _LONG_RUN = 100  # rows with one label, so that rows sorted by it may go on to many more
 
 
@@ -81,11 +82,10 @@ class Look(NamedTuple):
         tests = [each.p_values() for each in effects_of(grouping, sums, has_sigma=has_sigma)]
         is_cleared = False
         if needs_correlation(grouping) and _has_enough_labels(grouping, sums.counts):
-            pairs = sums.counts @ (sums.counts - 1) / 2
-            is_cleared = (
-                least_correlation(sums, has_sigma=has_sigma) + 3 / math.sqrt(pairs or 1)
-                < LEAST_CORRELATION
-            )
+            pairs = sums.counts * (sums.counts - 1) / 2
+            most = least_correlation(sums, has_sigma=has_sigma) + 3 / math.sqrt(pairs.sum() or 1)
+            # A placeholder in many rows holds nearly all the pairs, and says nothing of the rest.
+            is_cleared = most < LEAST_CORRELATION and pairs.max() < _NEARLY_ALL * pairs.sum()
         elif needs_correlation(grouping):
             is_cleared = int(np.count_nonzero(np.diff(codes))) > len(codes) / _LONG_RUN
         # An id may repeat only from one summary to the next.
