@@ -106,6 +106,13 @@ def ranked(count, n):
     return unnamed(path, n, {"y_true": gapped(n)} | columns["models"])
 
 
+def by_loss(loss, n, clusters, **fields):
+    if loss == "crps":
+        fields |= {name: 1 + random.random(n) for name in ("sigma", "baseline_sigma")}
+    fields |= {"loss": loss, "missing": "drop", "cluster": np.arange(n) % clusters}
+    return as_the_client_sends("evaluate", **compared(n), **fields)
+
+
 def compared(n):
     return pair(n) | {"baseline": gapped(n), "sample_weight": random.random(n)}
 
@@ -343,34 +350,14 @@ def requests_at_the_limits():
             cluster=np.arange(n) % 120,
             time=np.arange(n) // 120,
         ),
-        "`evaluate`, a panel with gaps, by CRPS": lambda: send(
-            "evaluate",
-            **compared(n),
-            loss="crps",
-            missing="drop",
-            sigma=1 + random.random(n),
-            baseline_sigma=1 + random.random(n),
-            segments=codes(n, 30),
-            cluster=np.arange(n) % 120,
-            time=np.arange(n) // 120,
+        "`evaluate`, a panel with gaps, by CRPS": lambda: by_loss(
+            "crps", n, 120, segments=codes(n, 30), time=np.arange(n) // 120
         ),
-        "`evaluate`, 625,000 clusters, by CRPS": lambda: send(
-            "evaluate",
-            **compared(n),
-            loss="crps",
-            missing="drop",
-            sigma=1 + random.random(n),
-            baseline_sigma=1 + random.random(n),
-            cluster=np.arange(n) % 625_000,
-            time=np.arange(n),
+        "`evaluate`, 625,000 clusters, by CRPS": lambda: by_loss(
+            "crps", n, 625_000, time=np.arange(n)
         ),
-        "`evaluate`, 1.25M clusters, by MAE": lambda: send(
-            "evaluate",
-            **compared(n),
-            loss="absolute",
-            missing="drop",
-            cluster=np.arange(n) % 1_250_000,
-            time=np.arange(n),
+        "`evaluate`, 1.25M clusters, by MAE": lambda: by_loss(
+            "absolute", n, 1_250_000, time=np.arange(n)
         ),
         "`evaluate`, gaps, `scale`, every row a cluster and a time": lambda: send(
             "evaluate", **each_alone(n)

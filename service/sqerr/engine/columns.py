@@ -24,6 +24,7 @@ from sqerr.schema.labels import Labels
 from sqerr.schema.labels.chunks import factorize
 from sqerr.schema.labels.dates import DAY_FIRST
 from sqerr.schema.labels.measures import find_day_format, find_day_formats, measurements
+from sqerr.schema.missing_words import codes_in
 from sqerr.schema.requests import as_matrix
 from sqerr.tables.batches import Batch, first_rows_of
 from sqerr.tables.batching.datasets import Tables
@@ -52,7 +53,7 @@ def with_screened_columns(tables: Tables) -> Tables:
     is_declared = query.options.get("independent") or any(
         each.role in ("cluster", "bucket") for each in query.columns
     )
-    if is_declared or not tables.model.field_with("bucket"):
+    if is_declared:
         return tables
     # A column may be newer than the first file, or the first may be empty.
     names = candidates(tables.ends_and_largest(), query)
@@ -117,7 +118,7 @@ def _losses(first: Batch) -> tuple[Losses, Ints]:
     """Return the losses of the usable rows or cells, and the number of the row that each is in."""
     fields = first.fields
     y_true = as_matrix(fields["y_true"])
-    codes = [each for each in fields.get("na_values") or () if isinstance(each, int | float)]
+    codes = codes_in(fields.get("na_values"))
 
     def cells(values: Any) -> Any:
         with suppress(ValueError, TypeError):  # the request will say what is wrong

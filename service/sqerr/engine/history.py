@@ -303,8 +303,7 @@ def _positions(labels: Labels, among: pa.Array) -> Ints:
 
 
 def _check_same_clock(past: _Past, request: Any) -> None:
-    clocks = {(each.time.kind == "number", each.time.zone is None) for each in (past, request)}
-    if len(clocks) > 1 and len(past.time):
+    if len(past.time) and not past.time.scale.is_like(request.time.scale):
         detail = (
             "these times and those of `history` are unlike: numbers beside dates, or a time zone "
             "beside none. Write both in one way."

@@ -14,6 +14,7 @@ from sqerr.schema.fields import named_columns
 from sqerr.schema.labels import Labels
 from sqerr.schema.times import TimeKind, Times
 
+_COARSE_TO_FINE = ("number", "date", "timestamp")
 _SAME_STEP = 2 / 3  # of the series' step: the shortest month is longer than that
 
 
@@ -34,13 +35,7 @@ class Horizons(NamedTuple):
             if len(origin) and len(origin) == len(time):  # else the request says what is wrong
                 _check_same_clock(origin, time)
                 origins, times = _with(origins, origin), _with(times, time)
-                kind = (
-                    "timestamp"
-                    if time.kind == "timestamp"
-                    else kind
-                    if kind != "number"
-                    else time.kind
-                )
+                kind = max(kind, time.kind, key=_COARSE_TO_FINE.index)
                 is_ahead |= bool((time.values > origin.values).any())
         if len(times) and len(origins) and not is_ahead:
             detail = "no `time` lies after its origin. This is when a forecast was made. Swap them."
@@ -98,7 +93,7 @@ def _with(known: Floats, times: Times) -> Floats:
 
 
 def _check_same_clock(origin: Times, time: Times) -> None:
-    if len({(each.kind == "number", each.zone is None) for each in (origin, time)}) > 1:
+    if not origin.scale.is_like(time.scale):
         detail = (
             "this and `time` are unlike: numbers beside dates, or a time zone beside none. "
             "Write both in one way."

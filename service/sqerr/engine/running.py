@@ -51,13 +51,13 @@ def run(
         dataset = dataset.without_option("season")
     if isinstance(executor, OnDask):
         _check_fit_for_dask(operation, dataset)
+    if isinstance(dataset, Tables):
+        dataset = _with_screened_columns(dataset)
     if isinstance(dataset, Batch):
         result, found = _run_whole(operation, dataset, executor, history)
     elif operation.reducer is None or (dataset.is_in_memory and isinstance(executor, Here)):
-        dataset = _with_screened_columns(dataset)
         result, found = _run_whole(operation, dataset.whole(), executor, history)
     else:
-        dataset = _with_screened_columns(dataset)
         result, found = _run_in_flat_memory(operation, dataset, executor, advance, history)
     result.notes.extend([*dataset.notes, *found.notes(), *(history.notes if history else ())])
     result.set_where(dataset.conditions)

@@ -98,10 +98,14 @@ class GatedResult(ReportedResult):
     season: int | None = Field(description="The steps of the differences that the scales are from.")
 
     @property
+    def is_by_history(self) -> bool:
+        """Return whether the errors are in units of each series' own steps, as in the RMSSE."""
+        return self.season is not None and not self.transform
+
+    @property
     def loss_title(self) -> str:
         """Return what text and reports call the mean loss, such as MSE or MASE."""
-        is_by_history = self.season is not None and not self.transform
-        return Loss(self.loss, self.quantile).title(is_by_history=is_by_history)
+        return Loss(self.loss, self.quantile).title(is_by_history=self.is_by_history)
 
     def name_repeats(self, column: str) -> None:
         if _REPEATED.search(self.holds_for):

@@ -39,6 +39,10 @@ class TimeScale(NamedTuple):
         zone = find_zone(self.zone) or datetime.UTC
         return instant.replace(tzinfo=datetime.UTC).astimezone(zone).isoformat()
 
+    def is_like(self, other: "TimeScale") -> bool:
+        """Return whether both are numbers or both instants, and both have a zone or neither."""
+        return len({(each.kind == "number", each.zone is None) for each in (self, other)}) == 1
+
     def merged(self, other: "TimeScale") -> "TimeScale":
         """Return the scale of two columns together. Numbers beside dates are refused."""
         if self == other:

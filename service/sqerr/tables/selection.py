@@ -18,7 +18,7 @@ from sqerr.schema.labels.comparing import Written
 from sqerr.schema.labels.conditions import Clause, Condition, Outcome, outcome_of
 from sqerr.schema.labels.measures import are_dates, find_day_formats, has_open_dates
 from sqerr.tables.columns import Column, normalized
-from sqerr.tables.found import NOTHING, Excluded, Found
+from sqerr.tables.found import Excluded, Found
 from sqerr.tables.places import Locate, Place
 from sqerr.tables.query import TableQuery
 from sqerr.tables.schemas import Schema
@@ -157,18 +157,8 @@ class Selection:
         return self.table.schema(query)
 
     def blocks(self, query: TableQuery) -> Iterator[Block]:
-        """Yield what is left of each block, which may be nothing.
-
-        One more block, of no rows, has all that was found. A caller that starts again, and skips
-        as many rows as it has had, thus gets it once.
-        """
-        found, block = NOTHING, None
-        for tested in self.where.tested(self.table, query):
-            block = tested.kept()
-            found += block.found
-            yield block._replace(found=NOTHING)
-        if block:
-            yield Block([column[:0] for column in block.columns], block.locate, found=found)
+        """Yield what is left of each block, which may be nothing."""
+        return (tested.kept() for tested in self.where.tested(self.table, query))
 
 
 def _taken(block: Block, is_chosen: Bools) -> Block:

@@ -26,6 +26,7 @@ from sqerr.numerics.persistence import FEWEST_TIMES
 from sqerr.numerics.recent import Run, Spans, recent_runs
 from sqerr.schema.labels.instants import DAY
 from sqerr.schema.origins import column_names
+from sqerr.schema.times import TimeScale
 
 _DOUBLED = 2.0
 
@@ -111,12 +112,10 @@ def _as_change(ratio: float) -> float | None:
 
 
 def _recent(now: Summary, runs: list[Run]) -> RecentDrift:
-    timeline, times = now.whole.get(Timeline), now.whole.get(DistinctTimes)
-    assert timeline
-    assert times
+    timeline, scale = _timeline(now)
     surest = max(runs, key=lambda run: run.evidence)
     return RecentDrift(
-        since=times.scale.spell(timeline.first[surest.start]),
+        since=scale.spell(timeline.first[surest.start]),
         relative_change=surest.ratio - 1,
         relative_interval=[surest.low - 1, _as_change(surest.high)],
         detectable_change=_as_change(runs[-1].detectable),
@@ -136,7 +135,7 @@ def _recent_runs(now: Summary, then: Summary, limit: float, risk: float) -> tupl
     count = max(round(min(len(earlier.mse) / max(length, 1), _days(then))), FEWEST_TIMES)
     earlier, length = earlier.joined(count), length * count / len(earlier.mse)
     runs = recent_runs(earlier.mse, later, length, limit, risk)
-    return runs, (_has_stayed_high(earlier, later, length, limit))
+    return runs, _has_stayed_high(earlier, later, length, limit)
 
 
 def _has_stayed_high(earlier: Spans, later: Spans, length: float, limit: float) -> bool:
@@ -149,13 +148,19 @@ def _has_stayed_high(earlier: Spans, later: Spans, length: float, limit: float) 
     return start >= 0 and bool(later.joined(FEWEST_TIMES, start).mse.min() > bar)
 
 
+def _timeline(summary: Summary) -> tuple[Timeline, TimeScale]:
+    """Return those of a summary that is known to have times."""
+    timeline, times = summary.whole.get(Timeline), summary.whole.get(DistinctTimes)
+    assert timeline
+    assert times
+    return timeline, times.scale
+
+
 def _days(summary: Summary) -> float:
     """Return over how many days its timestamps run, or infinity if those are few or none."""
-    timeline, sample = summary.whole.get(Timeline), summary.whole.get(DistinctTimes)
-    assert timeline
-    assert sample
+    timeline, scale = _timeline(summary)
     days = (timeline.last[-1] - timeline.first[0]) // DAY + 1
-    return days if sample.scale.kind == "timestamp" and days >= FEWEST_TIMES else math.inf
+    return days if scale.kind == "timestamp" and days >= FEWEST_TIMES else math.inf
 
 
 def _spans(summary: Summary) -> Spans | None:
@@ -177,13 +182,11 @@ def _span_length(now: Summary, then: Summary) -> float:
     """
     times, steps, kinds = [], [], set()
     for summary in (now, then):
-        timeline, sample = summary.whole.get(Timeline), summary.whole.get(DistinctTimes)
-        assert timeline
-        assert sample
+        timeline, scale = _timeline(summary)
         starts = timeline.first
         times.append(max(distinct_times(summary) / len(starts), 1))
         steps.append(float(np.median(np.diff(starts))) if len(starts) > 1 else math.inf)
-        kinds.add(sample.scale.kind == "number")
+        kinds.add(scale.kind == "number")
     return min(times[0] / times[1], steps[0] / steps[1] if len(kinds) == 1 else math.inf)
 
 

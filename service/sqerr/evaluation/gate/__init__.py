@@ -46,14 +46,7 @@ class Rules(Request):
     def check_rules(self, given: Collection[str], loss: Loss) -> None:
         """Refuse a rule that needs a data field which is not among those given, or another loss."""
         for rule in self.rules():
-            if isinstance(rule, MaxMseIncrease) and not loss.is_squared:
-                detail = f"the verdict rests on the loss {loss.name}. Give `max_loss_increase`."
-                raise problem("conflicting-fields", detail, f"/{rule.name}")
-            if isinstance(rule, MaxDrift) and loss.quantile is not None:
-                detail = (
-                    "this watches the MSE, which can fall when a quantile forecast breaks. Give a "
-                    "`baseline`, and gate on `max_loss_increase`."
-                )
+            if detail := rule.why_not(loss):
                 raise problem("conflicting-fields", detail, f"/{rule.name}")
             for field in rule.needs:
                 if not any(each in given for each in field.split(" or ")):

@@ -8,6 +8,7 @@ from pydantic import Field
 from sqerr.evaluation import wording
 from sqerr.evaluation.gate.percentages import Percentage, fraction_of
 from sqerr.evaluation.gate.rule import Evidence, Rule
+from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.results import AdjustedComparison, Check, Comparison
 
 NOTHING_COMPARED = "The baseline predicted none of the rows, so none was compared."
@@ -128,3 +129,8 @@ class MaxMseIncrease(MaxLossIncrease):
         Percentage | None,
         Field(None, description="Gate: `max_loss_increase`, where the loss is `squared`."),
     )
+
+    def why_not(self, loss: Loss) -> str | None:
+        if loss.is_squared:
+            return None
+        return f"the verdict rests on the loss {loss.name}. Give `max_loss_increase`."

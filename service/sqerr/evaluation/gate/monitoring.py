@@ -7,6 +7,7 @@ from sqerr.evaluation import wording
 from sqerr.evaluation.gate.comparisons import NOTHING_COMPARED, shared_harm
 from sqerr.evaluation.gate.percentages import Percentage, fraction_of
 from sqerr.evaluation.gate.rule import Evidence, Rule
+from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.results import Check, Drift
 
 # A search that would miss a tenth of the rows at this ratio has shown nothing.
@@ -71,6 +72,14 @@ class MaxDrift(Rule):
         ),
     )
     needs = ("reference",)
+
+    def why_not(self, loss: Loss) -> str | None:
+        if loss.quantile is None:
+            return None
+        return (
+            "this watches the MSE, which can fall when a quantile forecast breaks. Give a "
+            "`baseline`, and gate on `max_loss_increase`."
+        )
 
     def check(self, evidence: Evidence) -> Check:
         drift, limit = evidence.drift, fraction_of(self.setting)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from sqerr.evaluation.losses import Loss
 from sqerr.evaluation.results import Check, Comparison, Drift, Finding, Segment, SliceSearch
 from sqerr.evaluation.scores import Scores
 
@@ -45,6 +46,10 @@ class Rule(ABC):
     @abstractmethod
     def check(self, evidence: Evidence) -> Check:
         """Return the outcome, with its reason in words and figures."""
+
+    def why_not(self, loss: Loss) -> str | None:
+        """Return why the rule cannot judge a model that is tested by this loss, if that is so."""
+        return None
 
     def outcome(
         self, passed: bool, detail: str, value: float | None = None, limit: float | None = None

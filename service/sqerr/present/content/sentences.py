@@ -88,17 +88,13 @@ def title(result: Result, opening: str, *, is_weighted: bool = False) -> str:
 def rmse_name(result: GatedResult) -> str:
     """Return what forecasters call the RMSE of the result's errors."""
     if result.scaled:
-        return (
-            "RMSSE"
-            if result.season and not result.transform and result.loss == "squared"
-            else "RMSE"
-        )
+        return "RMSSE" if result.is_by_history and result.loss == "squared" else "RMSE"
     return "RMSLE" if result.transform else "RMSE"
 
 
 def mae_name(result: GatedResult) -> str:
     """Return what forecasters call the MAE of the result's errors."""
-    return "MASE" if result.season and not result.transform and result.loss != "squared" else "MAE"
+    return "MASE" if result.is_by_history and result.loss != "squared" else "MAE"
 
 
 def loss_heading(result: GatedResult) -> str:
